@@ -1,0 +1,85 @@
+export type ModelAgentKind = "claude" | "codex";
+
+export type AgentSpec =
+  | { name: string; kind: "command"; command: string }
+  /** `command` is the path of the program, when it is not the one on PATH. */
+  | { name: string; kind: ModelAgentKind; model: string | null; command: string | null };
+
+export type Layout = "join" | "chain" | "wait";
+
+export interface Contract {
+  title: string;
+  /** Empty when the title says it all. */
+  goal: string;
+  scope: string[];
+  acceptance: string[];
+  /** The plan-wide checks, then the task's own. */
+  checks: string[];
+  smoke: string | null;
+}
+
+export interface Need {
+  /** The short id of the task that is needed. */
+  task: string;
+  provenance: "native" | "declared" | "inferred";
+  evidence: string;
+}
+
+/** The settings that apply to one task, after flags, plan, project, home and defaults. Times are in milliseconds. */
+export interface TaskSettings {
+  agent: AgentSpec;
+  /** Null means the repository's default branch. */
+  base: string | null;
+  layout: Layout;
+  setup: string | null;
+  teardown: string | null;
+  /** The plan-wide checks alone. */
+  checks: string[];
+  /** Values may hold `{{port}}` and `{{worktree}}`. */
+  env: Record<string, string>;
+  repairs: number;
+  /** For one turn of the agent. */
+  timeout: number;
+  /** For each job: setup, check, smoke, teardown, commit. */
+  checkTimeout: number;
+  /** May hold `{{title}}`, `{{task}}`, `{{plan}}`, `{{attempt}}` and `{{kind}}`. */
+  commitMessage: string;
+}
+
+export interface TaskDefinition {
+  /** The short id. */
+  id: string;
+  contract: Contract;
+  needs: Need[];
+  /** The root of the checkout that the task works on. */
+  checkout: string;
+  priority: number;
+  tags: string[];
+  settings: TaskSettings;
+  /** The settings that the task's own entry sets, in key order. Its `checks` are in the contract, and not listed. */
+  overrides: (keyof TaskSettings)[];
+  /** Ticked in a Markdown plan. It stays in the list, and others may name it as a need. */
+  ticked: boolean;
+}
+
+/** A plan as its author wrote it, checked: ids are unique and safe, every need exists, and there is no cycle. */
+export interface PlanDefinition {
+  id: string;
+  /** The id came from the file's name. */
+  idIsDefault: boolean;
+  title: string;
+  brief: string;
+  maxParallel: number;
+  keepAwake: boolean;
+  tasks: TaskDefinition[];
+}
+
+/** Settings given on the command line. They beat the plan, and a task's own entry too. */
+export interface SettingFlags {
+  id?: string;
+  agent?: string;
+  base?: string;
+  layout?: Layout;
+  maxParallel?: number;
+  repairs?: number;
+}

@@ -1,0 +1,53 @@
+// biome-ignore lint/suspicious/noControlCharactersInRegex: these are what must be removed
+const ESCAPES = /\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)/g;
+// biome-ignore lint/suspicious/noControlCharactersInRegex: these are what must be removed
+const CONTROLS = /[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g;
+
+/** Outside text with nothing left in it that a terminal would obey. */
+export function printable(text: string): string {
+  return text.replace(ESCAPES, "").replace(CONTROLS, "");
+}
+
+/** At most `limit` characters, ending in `mark` when some were cut. */
+export function clip(text: string, limit: number, mark = "…"): string {
+  if (text.length <= limit) return text;
+  return text.slice(0, Math.max(0, limit - mark.length)).replace(/[\ud800-\udbff]$/, "") + mark;
+}
+
+export function oneLine(text: string, limit: number): string {
+  return clip(printable(text).replace(/\s+/g, " ").trim(), limit);
+}
+
+export function plural(count: number, noun: string): string {
+  return `${count.toLocaleString("en-US")} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+/** "a, b and c", or "a, b and 7 more". */
+export function listOf(items: readonly string[], limit = 5): string {
+  const shown = items.length > limit ? [...items.slice(0, limit), `${items.length - limit} more`] : items;
+  return shown.length < 2 ? shown.join("") : `${shown.slice(0, -1).join(", ")} and ${shown.at(-1)}`;
+}
+
+export function formatDuration(milliseconds: number): string {
+  const seconds = Math.round(milliseconds / 1000);
+  if (seconds < 60) return `${seconds}s`;
+  const minutes = Math.floor(seconds / 60);
+  const pad = (value: number): string => String(value % 60).padStart(2, "0");
+  return minutes < 60 ? `${minutes}m${pad(seconds)}s` : `${Math.floor(minutes / 60)}h${pad(minutes)}m`;
+}
+
+export function shortCommit(commit: string): string {
+  return commit.slice(0, 8);
+}
+
+/** A word that a POSIX shell reads back as it is. */
+export function shellWord(word: string): string {
+  return /^[\p{L}\p{N}_@%+=:,./-]+$/u.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+}
+
+/** Replaces each `{{name}}` that has a value. Values are not searched again. */
+export function fillTemplate(template: string, values: Record<string, string>): string {
+  return template.replace(/\{\{\s*(\w+)\s*\}\}/g, (whole, name: string) =>
+    Object.hasOwn(values, name) ? (values[name] ?? whole) : whole,
+  );
+}

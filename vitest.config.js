@@ -1,0 +1,16 @@
+import { defineConfig } from "vitest/config";
+
+const MINUTE = 60_000;
+const project = (name, include, testTimeout) => ({ test: { name, include, testTimeout, hookTimeout: testTimeout } });
+
+export default defineConfig({
+  test: {
+    // Scenarios mostly wait for other processes, so more workers than cores still pays.
+    maxWorkers: 3,
+    projects: [
+      project("unit", ["src/**/*.test.ts"], MINUTE),
+      project("scenarios", ["test/scenarios/**/*.test.ts"], 1.5 * MINUTE),
+      project("real", ["test/real/**/*.test.ts"], 15 * MINUTE),
+    ],
+  },
+});
