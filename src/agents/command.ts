@@ -1,0 +1,26 @@
+import type { AgentSpec } from "../core/definition.ts";
+import { messageOf } from "../core/errors.ts";
+import type { Driver, ShellResult, TurnResult } from "./driver.ts";
+
+const SUMMARY_LIMIT = 2_000;
+
+/** These say that something else ended the command, not that its work was wrong. */
+const KILLED_BY: Record<number, string> = { 137: "SIGKILL", 143: "SIGTERM" };
+
+function endOf(output: string): string {
+  const text = output.trim();
+  if (text.length <= SUMMARY_LIMIT) return text;
+  return `…${text.slice(1 - SUMMARY_LIMIT).replace(/^[\udc00-\udfff]/, "")}`;
+}
+
+function resultOf({ exitCode, output }: ShellResult): TurnResult {
+  if (exitCode === 0) return { outcome: "finished", summary: endOf(output) };
+  const signal = KILLED_BY[exitCode];
+  if (signal) return { outcome: "died", message: `The command was ended by ${signal}.` };
+  return { outcome: "exited", exitCode, output };
+}
+
+export const commandDriver: Driver<AgentSpec & { kind: "command" }> = ({ agent, packet }, host): Promise<TurnResult> =>
+  host
+    .shell(agent.command, packet)
+    .then(resultOf, (error) => ({ outcome: "errored", message: `The command could not start: ${messageOf(error)}` }));

@@ -1,0 +1,14 @@
+import * as z from "zod/mini";
+
+/** A field that a driver can do without. When it is missing or has changed its type, the message still counts. */
+export function maybe<Value>(schema: z.ZodMiniType<Value>): z.ZodMiniType<Value | undefined> {
+  return z.catch(z.optional(schema), undefined);
+}
+
+/** The members of a list that fit the schema. Anything but a list is an empty one. */
+export function known<Value>(schema: z.ZodMiniType<Value>): z.ZodMiniType<Value[]> {
+  return z.pipe(
+    maybe(z.array(maybe(schema))),
+    z.transform((members) => (members ?? []).filter((member) => member !== undefined)),
+  );
+}
