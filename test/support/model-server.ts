@@ -1,0 +1,132 @@
+import { randomUUID } from "node:crypto";
+import { once } from "node:events";
+import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
+import type { AddressInfo } from "node:net";
+import { json } from "node:stream/consumers";
+import { anthropic } from "./model-server-anthropic.ts";
+import { openai } from "./model-server-openai.ts";
+import type { Entry, Protocol, Reply } from "./model-server-protocol.ts";
+
+/** What a packet's first line says. `task` is the short id. */
+export interface PacketHeading {
+  plan: string;
+  task: string;
+  attempt: number;
+  kind: string;
+}
+
+/** A request that an agent made during a turn. The heading is that of its latest packet. */
+export interface ModelRequest extends PacketHeading {
+  /** The latest packet, whole. */
+  packet: string;
+  /** How many tool results have come back since that packet. */
+  step: number;
+  model: string;
+  history: Entry[];
+}
+
+/** A function may wait before it replies, or for ever. */
+export type Step = Reply | ((request: ModelRequest) => Reply | Promise<Reply>);
+
+export interface ModelServer {
+  /** The origin, with no path. */
+  url: string;
+  /** In order of arrival, retries included. */
+  requests: ModelRequest[];
+  /**
+   * Scripts the turns whose packet matches. The script added last wins. A request's place in the script is read from
+   * its own history, so parallel tasks do not disturb each other, and a retried request gets the same step again.
+   * After the last step, or with no script, the model says "Done."
+   */
+  script(match: Partial<PacketHeading>, steps: Step[]): void;
+  /** The first matching request, as soon as there is one. */
+  requested(match: Partial<PacketHeading & { step: number }>): Promise<ModelRequest>;
+  /** Rejects if a step threw, since the agent would only have reported a provider's error. */
+  close(): Promise<void>;
+}
+
+const HEADING = /^# Task ([^/\s]+)\/(\S+), attempt (\d+) \((\w+)\)/m;
+const DONE: Reply = { say: "Done." };
+
+/** A step that never replies, which keeps an agent in the middle of its turn. */
+export const never: Step = () => new Promise(() => {});
+
+function readRequest(history: Entry[], model: string): ModelRequest | undefined {
+  const latest = history.findLastIndex(({ from, text }) => from === "user" && HEADING.test(text));
+  const packet = history[latest]?.text;
+  if (packet === undefined) return undefined;
+  const [, plan = "", task = "", attempt, kind = ""] = HEADING.exec(packet) ?? [];
+  const step = history.slice(latest).filter(({ from }) => from === "tool").length;
+  return { plan, task, attempt: Number(attempt), kind, packet, step, model, history };
+}
+
+function matches(request: ModelRequest, match: Partial<ModelRequest>): boolean {
+  return Object.entries(match).every(([key, value]) => request[key as keyof ModelRequest] === value);
+}
+
+function sendJson(response: ServerResponse, status: number, body: unknown): void {
+  response.writeHead(status, { "content-type": "application/json" }).end(JSON.stringify(body));
+}
+
+/** A model on loopback that follows a script, for running real agent programs with no account. */
+export async function startModelServer(): Promise<ModelServer> {
+  const requests: ModelRequest[] = [];
+  const scripts: { match: Partial<PacketHeading>; steps: Step[] }[] = [];
+  const watchers: ((request: ModelRequest) => void)[] = [];
+  const faults: unknown[] = [];
+
+  async function replyTo(request: ModelRequest): Promise<Reply> {
+    requests.push(request);
+    for (const watcher of watchers) watcher(request);
+    const step = scripts.findLast(({ match }) => matches(request, match))?.steps[request.step] ?? DONE;
+    return typeof step === "function" ? step(request) : step;
+  }
+
+  async function serve<Body>(protocol: Protocol<Body>, incoming: IncomingMessage, response: ServerResponse) {
+    // An agent that is killed may leave its request half sent.
+    const body = (await json(incoming).catch(() => undefined)) as (Body & { model: string }) | undefined;
+    if (!body) return sendJson(response, 400, {});
+    const request = protocol.offersTools(body) ? readRequest(protocol.history(body), body.model) : undefined;
+    const reply = request ? await replyTo(request) : DONE;
+    if ("fail" in reply) {
+      const error = protocol.error(reply.fail);
+      return sendJson(response, error.status, error.body);
+    }
+    const events = protocol.stream(body, reply, randomUUID().replaceAll("-", ""));
+    response.writeHead(200, { "content-type": "text/event-stream" });
+    response.end(events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`).join(""));
+  }
+
+  async function route(incoming: IncomingMessage, response: ServerResponse): Promise<void> {
+    const target = `${incoming.method} ${incoming.url?.split("?")[0]}`;
+    if (target === "POST /v1/messages") return serve(anthropic, incoming, response);
+    if (target === "POST /v1/responses") return serve(openai, incoming, response);
+    sendJson(response, 404, {});
+  }
+
+  const server = createServer((incoming, response) => {
+    route(incoming, response).catch((error: unknown) => {
+      faults.push(error);
+      sendJson(response, 400, { error: { message: `The script failed: ${error}` } });
+    });
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+
+  return {
+    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
+    requests,
+    script: (match, steps) => void scripts.push({ match, steps }),
+    requested: (match) =>
+      new Promise((resolve) => {
+        const watcher = (request: ModelRequest) => matches(request, match) && resolve(request);
+        requests.forEach(watcher);
+        watchers.push(watcher);
+      }),
+    async close() {
+      const closed = new Promise((resolve) => server.close(resolve));
+      server.closeAllConnections();
+      await closed;
+      if (faults.length > 0) throw faults[0];
+    },
+  };
+}
