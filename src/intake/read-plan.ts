@@ -1,0 +1,110 @@
+import { dirname, parse } from "node:path";
+import type { ModelAgentKind, PlanDefinition, SettingFlags, TaskDefinition, TaskSettings } from "../core/definition.ts";
+import { listOf } from "../core/text.ts";
+import { Faults, quote } from "./faults.ts";
+import { idProblem, slug } from "./ids.ts";
+import { resolveNeeds } from "./needs.ts";
+import { readPlanEntry } from "./plan-entry.ts";
+import { parsePlanFile } from "./plan-file.ts";
+import { findProjects, type ProjectSource, projectPaths } from "./projects.ts";
+import { findAgent } from "./settings/agents.ts";
+import { readSettings, readSettingsAt } from "./settings/file.ts";
+import { readFlags } from "./settings/flags.ts";
+import { applyLayers, DEFAULTS, type Layer, type Settings } from "./settings/table.ts";
+import type { TaskEntry } from "./task-entries.ts";
+
+export type { ProjectSource } from "./projects.ts";
+export type { SourceFile } from "./source.ts";
+
+export interface PlanRequest {
+  /** An absolute path. */
+  file: string;
+  /** Faults name a file relative to this, when it is inside. */
+  cwd: string;
+  flags: SettingFlags;
+  /** It need not exist. */
+  homeSettingsFile: string;
+  /** The project of each task that names none. */
+  project: ProjectSource;
+  /** Gives undefined when there is no repository at the path. */
+  openProject(absolutePath: string): Promise<ProjectSource | undefined>;
+  /** Used when nothing names an agent. */
+  defaultAgent: ModelAgentKind;
+}
+
+/** Reads and checks a plan, and works out each task's settings. Throws `bad_plan` with the faults of every file. */
+export async function readPlan(request: PlanRequest): Promise<PlanDefinition> {
+  const flags = readFlags(request.flags);
+  const faults = new Faults(request.cwd);
+  const file = faults.in(request.file);
+  const tree = await parsePlanFile(request.file, file);
+  const plan = tree && file.attempt(() => readPlanEntry(tree, file.report));
+  if (!plan) throw faults.toError("bad_plan");
+
+  const home = readSettingsAt(request.homeSettingsFile, faults);
+  const settingsByRoot = new Map<string, Settings>();
+  const settingsIn = ({ root, settings: source }: ProjectSource): Settings => {
+    const settings = settingsByRoot.get(root) ?? applyLayers(DEFAULTS, home, readSettings(source, faults), plan.layer);
+    settingsByRoot.set(root, settings);
+    return settings;
+  };
+  const { maxParallel, keepAwake } = applyLayers(settingsIn(request.project), flags.layer);
+
+  const folders = [dirname(request.file), request.project.root];
+  const written = plan.tasks.flatMap((task) => task.project?.text ?? []);
+  const projects = await findProjects(written, folders, (path) => request.openProject(path));
+  const projectOf = ({ project }: TaskEntry): ProjectSource => {
+    const found = project && projects.get(project.text);
+    if (project && !found) {
+      const advice = (): string => `Give the path of a checkout. Tried ${listOf(projectPaths(project.text, folders))}.`;
+      file.report(project.at, `the project ${quote(project.text)} is not a git repository.`, advice);
+    }
+    return found ?? request.project;
+  };
+
+  const graph = resolveNeeds(plan.tasks, file.report);
+  const tasks = plan.tasks.map((task): TaskDefinition => {
+    const project = projectOf(task);
+    return {
+      id: task.id,
+      needs: (graph.get(task.id) ?? []).map((id) => ({ task: id, provenance: "declared", evidence: EVIDENCE })),
+      checkout: project.root,
+      priority: task.priority,
+      tags: task.tags,
+      ticked: task.ticked,
+      ...settle(task, settingsIn(project), flags.layer, request.defaultAgent),
+    };
+  });
+  if (faults.count > 0) throw faults.toError("bad_plan");
+
+  const givenId = flags.id ?? plan.id;
+  const id = givenId ?? idFromPath(request.file);
+  const idIsDefault = givenId === undefined;
+  return { id, idIsDefault, title: plan.title || id, brief: plan.brief, maxParallel, keepAwake, tasks };
+}
+
+/** It names no line or path, so that moving a task or the file changes no task. */
+const EVIDENCE = "named in the plan";
+
+/** The parts of a task that its settings decide. */
+function settle(
+  task: TaskEntry,
+  inherited: Settings,
+  flags: Layer,
+  defaultAgent: ModelAgentKind,
+): Pick<TaskDefinition, "contract" | "settings" | "overrides"> {
+  const { checks: ownChecks, ...own } = task.layer;
+  const { agent, agents, smoke, maxParallel: _cap, keepAwake: _awake, ...rest } = applyLayers(inherited, own, flags);
+  const settings: TaskSettings = { agent: findAgent(agent, agents, defaultAgent), ...rest };
+  const checks = ownChecks ? [...new Set([...settings.checks, ...ownChecks])] : settings.checks;
+
+  const overrides = Object.keys(own).filter((name): name is keyof TaskSettings => name in settings);
+  if (!own.agent && own.agents?.has(settings.agent.name.toLowerCase())) overrides.push("agent");
+  const { title, goal, scope, acceptance } = task;
+  return { contract: { title, goal, scope, acceptance, checks, smoke }, settings, overrides: overrides.sort() };
+}
+
+function idFromPath(path: string): string {
+  const name = parse(path).name.normalize("NFC");
+  return idProblem(name) === undefined ? name : slug(name);
+}

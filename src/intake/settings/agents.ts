@@ -1,0 +1,80 @@
+import type { AgentSpec, ModelAgentKind } from "../../core/definition.ts";
+import { quote, type Report } from "../faults.ts";
+import { suggestChoice } from "../suggest.ts";
+import { defineKeys, type Entry, readKeys, uniqueEntries, type Value } from "../tree.ts";
+import { choice, readMapping, readText } from "../values.ts";
+
+/** By name, in lower case. */
+export type Agents = ReadonlyMap<string, AgentSpec>;
+
+/** A name with its place. It may be defined in another layer, so it can only be checked once all are merged. */
+export interface AgentName {
+  name: string;
+  at: number;
+  report: Report;
+}
+
+const MODEL_KINDS = ["claude", "codex"] as const;
+const KEYS = defineKeys("an agent", ["kind", "command", "model"], { advice: { type: 'Did you mean "kind"?' } });
+const EXAMPLE = "{ kind: command, command: ./script.sh }";
+const readKind = choice(["command", ...MODEL_KINDS]);
+
+export const BUILT_IN_AGENTS: Agents = new Map(MODEL_KINDS.map((kind) => [kind, builtIn(kind)]));
+
+function builtIn(kind: ModelAgentKind): AgentSpec {
+  return { name: kind, kind, model: null, command: null };
+}
+
+export function readAgentName(value: Value, key: string, report: Report): AgentName | undefined {
+  if (value.kind === "mapping") {
+    report(value.at, `${quote(key)} must be a name.`, 'Define the agent under "agents", and name it here.');
+    return undefined;
+  }
+  const name = readText(value, key, report);
+  return name === undefined ? undefined : { name, at: value.at, report };
+}
+
+export function readAgents(value: Value, key: string, report: Report): Agents | undefined {
+  const mapping = readMapping(value, key, report, `${key}: { name: ${EXAMPLE} }`);
+  if (!mapping) return undefined;
+  const entries = uniqueEntries(mapping, report, (entry) => entry.key.toLowerCase());
+  // A faulty agent keeps its name, so that the tasks which use it are not faults too.
+  return new Map([...entries].map(([name, entry]) => [name, readAgent(entry, report) ?? builtIn("claude")]));
+}
+
+function readAgent({ key: name, at, value }: Entry, report: Report): AgentSpec | undefined {
+  if (readText({ kind: "text", at, text: name }, "agents", report) === undefined) return undefined;
+  const mapping = readMapping(value, name, report, `${name}: ${EXAMPLE}`);
+  if (!mapping) return undefined;
+  const values = readKeys(mapping, KEYS, report);
+  const [kindValue, commandValue, modelValue] = [values.get("kind"), values.get("command"), values.get("model")];
+
+  const kind = kindValue ? readKind(kindValue, "kind", report) : MODEL_KINDS.find((own) => own === name.toLowerCase());
+  if (!kind) {
+    if (!kindValue) report(at, `agent ${quote(name)} has no kind.`, 'Add "kind:" with command, claude or codex.');
+    return undefined;
+  }
+  if (kind !== "command") {
+    const model = (modelValue && readText(modelValue, "model", report)) || null;
+    return { name, kind, model, command: (commandValue && readText(commandValue, "command", report)) || null };
+  }
+
+  if (modelValue) report(modelValue.at, `agent ${quote(name)} is a command, and has no model.`, 'Remove "model".');
+  if (commandValue?.kind === "list") {
+    report(commandValue.at, '"command" must be text, but this is a list.', "Write it as you would in a shell.");
+    return undefined;
+  }
+  const command = commandValue && readText(commandValue, "command", report);
+  if (!commandValue || command === "") report(at, `agent ${quote(name)} has no command.`, `Write it as ${EXAMPLE}.`);
+  return command ? { name, kind, command } : undefined;
+}
+
+export function findAgent(named: AgentName | null, agents: Agents, fallback: ModelAgentKind): AgentSpec {
+  const agent = agents.get(named?.name.toLowerCase() ?? fallback);
+  if (named && !agent) {
+    named.report(named.at, `there is no agent named ${quote(named.name)}.`, () =>
+      suggestChoice(named.name, [...agents.keys()]),
+    );
+  }
+  return agent ?? builtIn(fallback);
+}

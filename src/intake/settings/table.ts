@@ -1,0 +1,80 @@
+import type { Layout } from "../../core/definition.ts";
+import type { Report } from "../faults.ts";
+import type { Value } from "../tree.ts";
+import { choice, parsed, type Reader, readBoolean, wholeNumber } from "../values.ts";
+import { type AgentName, type Agents, BUILT_IN_AGENTS, readAgentName, readAgents } from "./agents.ts";
+import { readChecks, readScript } from "./commands.ts";
+import { readDuration } from "./duration.ts";
+import { readCommitMessage, readEnv } from "./templates.ts";
+
+interface Setting<T> {
+  read: Reader<T>;
+  initial: T;
+  /** Without this, a higher layer replaces a lower one. */
+  merge?(lower: T, higher: T): T;
+  /** It has one value for the whole plan, and a task cannot set it. */
+  planWide?: true;
+}
+
+const setting = <T>(entry: Setting<T>): Setting<T> => entry;
+
+const MINUTE = 60_000;
+
+const readBase = parsed(
+  "a branch, tag or commit",
+  // Git would take a leading "-" for an option.
+  (text) => (/^[^-\s\p{Cc}][^\s\p{Cc}]*$/u.test(text) ? text : undefined),
+  () => "Name one such as main, or leave it out for the default branch.",
+);
+
+/** Every setting. An entry here is read, checked, merged and suggested in plans, tasks and `towline.yaml` alike. */
+const TABLE = {
+  base: setting<string | null>({ read: readBase, initial: null }),
+  maxParallel: setting({ read: wholeNumber(1, 3), initial: 3, planWide: true }),
+  layout: setting<Layout>({ read: choice(["join", "chain", "wait"]), initial: "join" }),
+  agent: setting<AgentName | null>({ read: readAgentName, initial: null }),
+  agents: setting<Agents>({ read: readAgents, initial: BUILT_IN_AGENTS, merge: (a, b) => new Map([...a, ...b]) }),
+  setup: setting({ read: readScript, initial: null }),
+  teardown: setting({ read: readScript, initial: null }),
+  checks: setting({ read: readChecks, initial: [] }),
+  smoke: setting({ read: readScript, initial: null }),
+  env: setting({ read: readEnv, initial: {}, merge: (a, b) => ({ ...a, ...b }) }),
+  repairs: setting({ read: wholeNumber(0, 2), initial: 2 }),
+  timeout: setting({ read: readDuration, initial: 120 * MINUTE }),
+  checkTimeout: setting({ read: readDuration, initial: 30 * MINUTE }),
+  commitMessage: setting({ read: readCommitMessage, initial: "{{title}}" }),
+  keepAwake: setting({ read: readBoolean, initial: true, planWide: true }),
+};
+
+export type SettingName = keyof typeof TABLE;
+export type Settings = { [Name in SettingName]: (typeof TABLE)[Name]["initial"] };
+/** What one place sets: the home, a project, the plan, a task or the flags. */
+export type Layer = Partial<Settings>;
+
+const SETTINGS: { [Name in SettingName]: Setting<Settings[Name]> } = TABLE;
+
+export const SETTING_NAMES = Object.keys(TABLE) as SettingName[];
+export const PLAN_WIDE_NAMES = SETTING_NAMES.filter((name) => SETTINGS[name].planWide);
+export const DEFAULTS = Object.fromEntries(SETTING_NAMES.map((name) => [name, SETTINGS[name].initial])) as Settings;
+
+/** Reads the settings among `values`, and leaves the other keys alone. */
+export function readLayer(values: ReadonlyMap<string, Value>, report: Report): Layer {
+  const layer: Layer = {};
+  const read = <Name extends SettingName>(name: Name): void => {
+    const value = values.get(name);
+    const result = value && SETTINGS[name].read(value, name, report);
+    if (result !== undefined) layer[name] = result;
+  };
+  SETTING_NAMES.forEach(read);
+  return layer;
+}
+
+/** Each layer beats those before it. */
+export function applyLayers(lowest: Settings, ...layers: Layer[]): Settings {
+  const settings = { ...lowest };
+  const apply = <Name extends SettingName>(name: Name, value: Settings[Name] | undefined): void => {
+    if (value !== undefined) settings[name] = SETTINGS[name].merge?.(settings[name], value) ?? value;
+  };
+  for (const layer of layers) for (const name of Object.keys(layer) as SettingName[]) apply(name, layer[name]);
+  return settings;
+}

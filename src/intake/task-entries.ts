@@ -1,0 +1,93 @@
+import { oneLine } from "../core/text.ts";
+import { quote, type Report } from "./faults.ts";
+import { readId, slug } from "./ids.ts";
+import { type Layer, PLAN_WIDE_NAMES, readLayer, SETTING_NAMES } from "./settings/table.ts";
+import { defineKeys, readKeys, type Value } from "./tree.ts";
+import { itemsOf, readText, readTexts, readWords, wholeNumber } from "./values.ts";
+
+export interface Mention {
+  text: string;
+  at: number;
+}
+
+/** One task as written, before its needs are looked up and its settings merged. */
+export interface TaskEntry {
+  at: number;
+  id: string;
+  idIsDefault: boolean;
+  title: string;
+  goal: string;
+  scope: string[];
+  acceptance: string[];
+  needs: Mention[];
+  project: Mention | undefined;
+  priority: number;
+  tags: string[];
+  layer: Layer;
+  ticked: boolean;
+}
+
+const MAX_DERIVED_TITLE = 72;
+const OWN_KEYS = ["id", "title", "goal", "scope", "acceptance", "needs", "project", "priority", "tags"];
+const readPriority = wholeNumber(null, 10);
+
+const advise = (keys: readonly string[], advice: string): Record<string, string> =>
+  Object.fromEntries(keys.map((key) => [key, advice]));
+
+const KEYS = defineKeys("a task", [...OWN_KEYS, ...SETTING_NAMES.filter((name) => !PLAN_WIDE_NAMES.includes(name))], {
+  aliases: { dependsOn: "needs", after: "needs" },
+  advice: {
+    ...advise(PLAN_WIDE_NAMES, "It applies to the whole plan. Move it to the top level."),
+    ...advise(["name", "summary"], 'Did you mean "title"?'),
+    ...advise(["description", "prompt", "body", "brief"], 'Did you mean "goal"?'),
+    ...advise(["deps", "depends", "dependencies", "requires", "blockedBy"], 'Did you mean "needs"?'),
+    ...advise(["files", "paths"], 'Did you mean "scope"?'),
+    ...advise(["acceptanceCriteria"], 'Did you mean "acceptance"?'),
+    ...advise(["command", "run"], 'Define an agent of kind "command" under "agents", and name it with "agent".'),
+  },
+});
+
+/** Undefined when too little can be read to name the task. */
+export function readTaskEntry(task: Value, ticked: boolean, report: Report): TaskEntry | undefined {
+  if (task.kind === "list") {
+    report(task.at, "a task must be a title or a mapping, but this is a list.", 'Remove the extra "-" or brackets.');
+    return undefined;
+  }
+  const values = task.kind === "mapping" ? readKeys(task, KEYS, report) : new Map([["title", task]]);
+  const mention = (value: Value | undefined, key: string): Mention | undefined => {
+    const text = value && readText(value, key, report);
+    return value && text ? { text, at: value.at } : undefined;
+  };
+
+  const goal = mention(values.get("goal"), "goal")?.text ?? "";
+  const title = mention(values.get("title"), "title")?.text.replace(/\s+/g, " ") ?? titleFrom(goal);
+  const idValue = values.get("id");
+  const id = idValue && readId(idValue, "id", report);
+  const isMisshapen = ["title", "goal"].some((key) => (values.get(key)?.kind ?? "text") !== "text");
+  if (title === "" && !isMisshapen) {
+    const subject = id ? `task ${quote(id)}` : "this task";
+    report(task.at, `${subject} has no title and no goal.`, "Give it a title that says what to do.");
+  }
+
+  const priority = values.get("priority");
+  const entry: TaskEntry = {
+    at: idValue?.at ?? task.at,
+    id: id ?? slug(title),
+    idIsDefault: id === undefined,
+    title,
+    goal,
+    scope: readWords(values.get("scope"), "scope", report),
+    acceptance: readTexts(values.get("acceptance"), "acceptance", report),
+    needs: itemsOf(values.get("needs")).flatMap((need) => mention(need, "needs") ?? []),
+    project: mention(values.get("project"), "project"),
+    priority: (priority && readPriority(priority, "priority", report)) ?? 0,
+    tags: readWords(values.get("tags"), "tags", report),
+    layer: readLayer(values, report),
+    ticked,
+  };
+  return id || title ? entry : undefined;
+}
+
+function titleFrom(goal: string): string {
+  return oneLine(goal.slice(0, 1000).split("\n", 1)[0] ?? "", MAX_DERIVED_TITLE);
+}
