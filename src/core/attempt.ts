@@ -1,0 +1,61 @@
+import type { AgentSpec, Contract } from "./definition.ts";
+import type { AttemptKind, Failure, Instant } from "./task.ts";
+
+export type TurnEnd =
+  | { outcome: "finished"; summary: string }
+  /** A command exited with an error, or the turn ran out of time. */
+  | { outcome: "failed"; failure: Failure }
+  /** The agent did not start, or its provider failed. */
+  | { outcome: "errored"; message: string }
+  | { outcome: "interrupted"; message: string };
+
+export interface Attempt {
+  id: number;
+  task: string;
+  number: number;
+  kind: AttemptKind;
+  epoch: number;
+  agent: AgentSpec;
+  /** The agent's own id for the session. */
+  session: string | null;
+  contract: Contract;
+  parent: string;
+  packet: string;
+  turn: TurnEnd | null;
+  head: string | null;
+  startedAt: Instant;
+  /** Null until its work has been collected or given up. */
+  endedAt: Instant | null;
+}
+
+export interface Job {
+  kind: "setup" | "check" | "smoke" | "teardown" | "commit";
+  command: string;
+  exitCode: number;
+  /** Null when it passed. */
+  problem: string | null;
+  excerpt: string;
+  duration: number;
+  log: string;
+}
+
+export type Verdict = "verified" | "unchecked" | "accepted" | "failed";
+
+export interface Evidence {
+  id: number;
+  task: string;
+  head: string;
+  parent: string;
+  contractHash: string;
+  diffHash: string | null;
+  verdict: Verdict;
+  jobs: Job[];
+  /** For `accepted`: who passed it, and over what. */
+  acceptance: { by: string; despite: string; note: string | null } | null;
+  at: Instant;
+}
+
+export function failureOf(job: Job): Failure | undefined {
+  if (job.problem === null || job.kind === "teardown") return undefined;
+  return { kind: job.kind, command: job.command, problem: job.problem, excerpt: job.excerpt, log: job.log };
+}

@@ -1,0 +1,69 @@
+import type { TurnEnd } from "./attempt.ts";
+import type { Cause, Changes, Failure, Task, TaskChange } from "./task.ts";
+
+/** How often in a row a step is taken up again after its host or its agent died. */
+export const MAX_INTERRUPTIONS = 3;
+
+export function blocked(task: Task, cause: Cause): TaskChange {
+  return { status: "blocked", block: { cause, during: task.status === "verifying" ? "verifying" : "working" } };
+}
+
+export function afterFailure(task: Task, failure: Failure): TaskChange {
+  const repair = { next: { kind: "repair", failure }, interruptions: 0 } as const;
+  if (task.repairsUsed < task.spec.settings.repairs) {
+    return { ...repair, status: "ready", repairsUsed: task.repairsUsed + 1 };
+  }
+  return { ...repair, ...blocked(task, { kind: "failed", failure, repairs: task.repairsUsed }) };
+}
+
+/** An interruption uses up no repair. One that the user asked for is not counted at all. */
+export function afterInterruption(task: Task, message: string, planned: boolean): TaskChange {
+  const interruptions = task.interruptions + (planned ? 0 : 1);
+  if (interruptions > MAX_INTERRUPTIONS) return blocked(task, { kind: "interruptions", message });
+  return { status: task.status === "verifying" ? "verifying" : "ready", interruptions };
+}
+
+export interface Collected {
+  head: string;
+  changes: Changes;
+  /** Why some of the work could not be committed. */
+  failure: Failure | null;
+}
+
+export function afterCollection(task: Task, turn: TurnEnd, { head, changes, failure }: Collected): TaskChange {
+  const facts = { head, changes, interruptions: 0 };
+  if (turn.outcome === "errored") {
+    const next = { ...task.next, interrupted: `The agent failed: ${turn.message}` };
+    return { ...facts, next, ...blocked(task, { kind: "agent", message: turn.message }) };
+  }
+  const failed = failure ?? (turn.outcome === "failed" ? turn.failure : null);
+  if (failed) return { ...facts, ...afterFailure(task, failed) };
+  if (changes.total > 0) return { ...facts, status: "verifying", next: { kind: "work" } };
+  return { ...facts, next: { kind: "work" }, ...blocked(task, { kind: "no-change" }) };
+}
+
+/** Takes up the step that was stopped, so that no attempt is paid for when only delivery or a check's host failed. */
+export function retried(task: Task): TaskChange {
+  const reset = { repairsUsed: 0, interruptions: 0 };
+  const cause = task.block?.cause;
+  if (task.block?.during === "verifying" && cause?.kind !== "failed") return { ...reset, status: "verifying" };
+  const status = task.parent === null ? "waiting" : "ready";
+  if (cause?.kind === "conflict") return { ...reset, status, next: { kind: "resolve" } };
+  // The user has seen that the worktree is not as it was left, and goes on with what is there.
+  if (cause?.kind === "disagreement") return { ...reset, status, next: { ...task.next, interrupted: undefined } };
+  return { ...reset, status };
+}
+
+export function startedOver(task: Task): TaskChange {
+  return {
+    status: "waiting",
+    epoch: task.epoch + 1,
+    parent: null,
+    conflicts: [],
+    head: null,
+    changes: null,
+    next: { kind: "work" },
+    repairsUsed: 0,
+    interruptions: 0,
+  };
+}

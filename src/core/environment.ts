@@ -1,0 +1,31 @@
+import type { Environment } from "./plan.ts";
+
+const DROPPED = [
+  // Forge and cluster credentials: only Towline itself pushes.
+  /^(GH|GITHUB)_(ENTERPRISE_)?TOKEN$|^(GITEA|FORGEJO)_TOKEN$|^NATS_/,
+  // These would aim git, Python or npm at the user's checkout.
+  /^GIT_(DIR|WORK_TREE|COMMON_DIR|INDEX_FILE|PREFIX|NAMESPACE|SHALLOW_FILE|QUARANTINE_PATH)$/,
+  /^GIT_(OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES|AUTHOR_DATE|COMMITTER_DATE|REFLOG_ACTION)$/,
+  /^(VIRTUAL_ENV|VIRTUAL_ENV_PROMPT|PWD|OLDPWD|INIT_CWD|_)$|^npm_(package_|lifecycle_|command$|config_local_prefix$)/,
+  // Markers of the agent, or the Towline, that this one was started from.
+  /^(CLAUDECODE|CLAUDE_CODE_(ENTRYPOINT|SESSION_ID|SSE_PORT)|CLAUDE_PROJECT_DIR|NODE_TEST_CONTEXT)$/,
+  /^CODEX_(SANDBOX|SANDBOX_NETWORK_DISABLED|THREAD_ID|CI)$/,
+  /^TOWLINE_(PLAN|TASK|ATTEMPT|ATTEMPT_KIND|LAUNCH|WORKTREE)$/,
+];
+
+/** These say who the user is, and stay even when the home folder is itself the repository. */
+const KEPT = new Set(["HOME", "TMPDIR", "TOWLINE_HOME"]);
+
+/** The caller's environment, less whatever must not reach a plan's agents and jobs. */
+export function planEnvironment(
+  source: Record<string, string | undefined>,
+  isInCheckout: (path: string) => boolean,
+): Environment {
+  const environment: Environment = {};
+  for (const [name, value] of Object.entries(source)) {
+    if (value === undefined || DROPPED.some((pattern) => pattern.test(name))) continue;
+    const entries = value.split(":").filter((entry) => KEPT.has(name) || !entry.startsWith("/") || !isInCheckout(entry));
+    if (entries.length > 0) environment[name] = entries.join(":");
+  }
+  return environment;
+}

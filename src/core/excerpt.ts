@@ -1,0 +1,34 @@
+import { clip, plural, printable } from "./text.ts";
+
+const TELLING = /\b(fail(ed|ure|ing)?|\w*error|panic(ked)?|fatal|exception|traceback|assert\w*|expected|not ok)\b|[✖✗×]/i;
+/** Lines about what went well can hold those words too: "ok 3 - reports an error", "0 failed". */
+const REASSURING = /^\s*(ok\b|[✓✔]|PASS\b|# Subtest)|\b0 (fail|error)|(\.\.\. ok|PASSED)\b/;
+const LIMITS = { whole: 60, before: 2, after: 10, telling: 50, tail: 20, line: 300 };
+
+/** The part of a log that says what went wrong: the first complaints with their context, and the end. */
+export function excerptOf(log: string): string {
+  // A progress bar redraws its line after each carriage return, and only the last drawing counts.
+  const lines = log
+    .trimEnd()
+    .split(/\r?\n/)
+    .map((line) => line.slice(line.lastIndexOf("\r") + 1));
+  const kept = new Set<number>();
+  const keep = (from: number, to: number): void => {
+    for (let index = Math.max(0, from); index <= Math.min(to, lines.length - 1); index++) kept.add(index);
+  };
+  for (const [index, line] of lines.entries()) {
+    if (kept.size >= LIMITS.telling) break;
+    const start = line.slice(0, LIMITS.line);
+    if (TELLING.test(start) && !REASSURING.test(start)) keep(index - LIMITS.before, index + LIMITS.after);
+  }
+  keep(lines.length - (kept.size === 0 || lines.length <= LIMITS.whole ? LIMITS.whole : LIMITS.tail), lines.length);
+
+  return [...kept]
+    .sort((a, b) => a - b)
+    .flatMap((index, position, all) => {
+      const gap = index - (all[position - 1] ?? -1) - 1;
+      const line = clip(printable(lines[index] ?? ""), LIMITS.line);
+      return gap > 0 ? [`[… ${plural(gap, "line")} cut …]`, line] : [line];
+    })
+    .join("\n");
+}

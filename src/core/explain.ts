@@ -1,0 +1,120 @@
+import type { Verdict } from "./attempt.ts";
+import type { Plan } from "./plan.ts";
+import { type Cause, type Failure, isDelivered, shortIdOf, type Task, type TaskStatus } from "./task.ts";
+import { listOf, oneLine, plural, shellWord } from "./text.ts";
+
+/** Why something stands where it does, and the command line that moves it on. */
+export interface Explanation {
+  reason: string | null;
+  fix: string | null;
+}
+
+export interface TaskFacts {
+  task: Task;
+  plan: Plan;
+  baseName: string;
+  /** Everything that it comes after. */
+  needs: { id: string; status: TaskStatus; parent: boolean }[];
+  verdict: Verdict | null;
+  controllerRunning: boolean;
+}
+
+const NOTHING: Explanation = { reason: null, fix: null };
+
+export function describeFailure({ kind, command, problem }: Failure): string {
+  const what = { setup: "setup", check: "check", smoke: "smoke", agent: "agent", commit: "" }[kind];
+  return `${what} \`${oneLine(command, 80)}\` ${problem}`.trim();
+}
+
+export function explainCause(id: string, cause: Cause): Explanation & { reason: string } {
+  const fix = `towline task retry ${id}`;
+  switch (cause.kind) {
+    case "failed": {
+      const after = cause.repairs > 0 ? `, after ${plural(cause.repairs, "repair")}` : "";
+      return { reason: describeFailure(cause.failure) + after, fix };
+    }
+    case "no-change":
+      return { reason: "the agent changed nothing; accept that, or retry the task", fix: `towline task accept ${id}` };
+    case "setup":
+      return { reason: describeFailure(cause.failure), fix };
+    case "agent":
+      return { reason: `the agent failed: ${oneLine(cause.message, 300)}`, fix };
+    case "interruptions":
+      return { reason: `it was interrupted too often in a row, last because ${oneLine(cause.message, 300)}`, fix };
+    case "conflict": {
+      const clash = `${listOf(cause.tasks.map(shortIdOf))} conflict in ${listOf(cause.files)}`;
+      return { reason: `${clash}; a retry has the agent resolve that first`, fix };
+    }
+    case "branch-taken": {
+      const what = cause.moved ? "has commits that Towline did not put there" : "exists, and this home did not make it";
+      const rename = ["git", "-C", cause.repository, "branch", "-m", cause.branch, cause.spareName];
+      return { reason: `the branch ${cause.branch} ${what}`, fix: `${rename.map(shellWord).join(" ")} && ${fix}` };
+    }
+    case "folder-taken":
+      return { reason: `the folder ${cause.path} exists, and this home did not make it`, fix: `${fix} --fresh` };
+    case "stray": {
+      const processes = listOf(cause.processes.map(({ pid, command }) => `${pid} (${oneLine(command, 40)})`));
+      return {
+        reason: `process ${processes} in ${cause.path} may be the last writer; end it and run \`towline task reconcile ${id}\`, or start over`,
+        fix: `${fix} --fresh`,
+      };
+    }
+    case "disagreement":
+    case "error":
+      return { reason: oneLine(cause.message, 500), fix };
+  }
+}
+
+/** Why a plan starts nothing. */
+export function explainPlan(plan: Plan, controllerRunning: boolean): Explanation {
+  const fix = `towline plan start ${plan.id}`;
+  if (plan.status === "draft") return { reason: "the plan is a draft", fix };
+  if (plan.status === "cancelled") return { reason: "the plan was cancelled", fix: null };
+  if (plan.stop?.kind === "user") return { reason: "the plan was stopped", fix };
+  if (plan.stop?.kind === "unready") return { reason: plan.stop.message, fix };
+  if (plan.stop?.kind === "baseline") {
+    const failure = describeFailure(plan.stop.failure);
+    return { reason: `${plan.stop.base} already fails, so no agent was started: ${failure}`, fix: `${fix} --yes` };
+  }
+  if (plan.lacks === "environment") return { reason: "the controller no longer holds the plan's environment", fix };
+  if (plan.lacks === "slots") return { reason: "tasks with an unknown writer hold every slot", fix: null };
+  return plan.moving && !controllerRunning ? { reason: "the controller is not running", fix } : NOTHING;
+}
+
+export function explainTask(facts: TaskFacts): Explanation {
+  const { task, plan, controllerRunning } = facts;
+  if (task.block) return explainCause(task.id, task.block.cause);
+  if (isDelivered(task.status)) return explainDelivery(facts);
+  if (task.status === "cancelled" || task.status === "archived") return NOTHING;
+  if (task.held && task.status !== "working" && task.status !== "verifying") {
+    return { reason: "it is held", fix: `towline task release ${task.id}` };
+  }
+  if (task.status === "waiting") return explainWait(facts);
+  const paused = explainPlan(plan, controllerRunning);
+  if (task.status === "ready") return paused.reason ? paused : { reason: "waits for a slot", fix: null };
+  return plan.moving && controllerRunning ? NOTHING : paused;
+}
+
+function explainDelivery({ task, plan, verdict }: TaskFacts): Explanation {
+  if (task.copied !== task.head) {
+    const reason = "its branch is checked out in your repository, so it was not moved; switch away from it first";
+    return { reason, fix: `towline plan start ${plan.id}` };
+  }
+  if (verdict === "unchecked") return { reason: "unchecked: it has no checks", fix: null };
+  return verdict === "accepted" ? { reason: "accepted by the user", fix: null } : NOTHING;
+}
+
+function explainWait({ plan, needs, baseName }: TaskFacts): Explanation {
+  const names = (some: TaskFacts["needs"]): string => listOf(some.map((need) => shortIdOf(need.id)));
+  const unmet = needs.filter((need) => !isDelivered(need.status));
+  const dead = unmet.find((need) => need.status === "cancelled" || need.status === "blocked");
+  if (dead) {
+    const fix = dead.status === "cancelled" ? `towline task retry ${dead.id}` : null;
+    return { reason: `waits for ${shortIdOf(dead.id)}, which is ${dead.status}`, fix };
+  }
+  if (unmet.length > 0) return { reason: `waits for ${names(unmet)}`, fix: null };
+  return {
+    reason: `waits until ${names(needs.filter((need) => need.parent))} are merged into ${baseName}`,
+    fix: `towline plan start ${plan.id}`,
+  };
+}

@@ -1,0 +1,100 @@
+import type { Job, TurnEnd } from "./attempt.ts";
+import type { TaskSettings } from "./definition.ts";
+import type { Cause, Failure, Instant } from "./task.ts";
+
+export interface Worktree {
+  id: number;
+  plan: string;
+  base: number;
+  /** Null for a check worktree, which is shared by the verifications of one `pool`. */
+  task: string | null;
+  epoch: number;
+  pool: string | null;
+  path: string;
+  /** The value of `{{worktree}}`. */
+  name: string;
+  port: number | null;
+  /** Written into the folder, as proof that this home made it. */
+  token: string;
+  /** Those of its last use, for `teardown`. */
+  settings: TaskSettings;
+  /** A state of it that holds nothing unsaved. */
+  saved: string | null;
+  owed: "save" | "remove" | null;
+  /** Why what is owed could not be done. It is tried again when the plan is next woken. */
+  warning: string | null;
+  removed: boolean;
+}
+
+/** What a host writes to its journal. Readers skip the types that they do not know. */
+export type HostEvent =
+  | { type: "spawned"; pid: number; start: string }
+  | { type: "activity"; text: string }
+  | { type: "job"; job: Job }
+  | { type: "turn-started" }
+  | { type: "session"; id: string }
+  | { type: "turn-ended"; turn: TurnEnd }
+  /** The branch is at `head`. With a `failure`, some work is not in it. */
+  | { type: "committed"; head: string; failure: Failure | null }
+  /** The worktree holds work that must be saved before it is reset or removed. */
+  | { type: "unsaved"; commit: string }
+  | { type: "removed" }
+  | { type: "obstacle"; cause: Cause }
+  | { type: "ended"; how: "done" | "stopped" | "lost" };
+
+/** All that a launch's journal has said so far. */
+export interface Progress {
+  activity?: string;
+  jobs: Job[];
+  turnStarted?: boolean;
+  session?: string;
+  turn?: TurnEnd;
+  committed?: { head: string; failure: Failure | null };
+  unsaved?: string;
+  removed?: boolean;
+  obstacle?: Cause;
+  ended?: "done" | "stopped" | "lost";
+}
+
+/** One start of a host. It is stored before the spawn, and stays open until its result has been acted on. */
+export interface Launch {
+  id: string;
+  plan: string;
+  task: string | null;
+  generation: number;
+  purpose: "attempt" | "verify" | "baseline" | "release";
+  worktree: number;
+  attempt: number | null;
+  /** How much of the journal `progress` covers, in bytes. */
+  offset: number;
+  progress: Progress;
+  open: boolean;
+  startedAt: Instant;
+}
+
+export function advance(progress: Progress, event: HostEvent): Progress {
+  switch (event.type) {
+    case "activity":
+      return { ...progress, activity: event.text };
+    case "job":
+      return { ...progress, jobs: [...progress.jobs, event.job] };
+    case "turn-started":
+      return { ...progress, turnStarted: true };
+    case "session":
+      return { ...progress, session: event.id };
+    case "turn-ended":
+      return { ...progress, turn: event.turn };
+    case "committed":
+      return { ...progress, committed: { head: event.head, failure: event.failure } };
+    case "unsaved":
+      return { ...progress, unsaved: event.commit };
+    case "removed":
+      return { ...progress, removed: true };
+    case "obstacle":
+      return { ...progress, obstacle: event.cause };
+    case "ended":
+      return { ...progress, ended: event.how };
+    default:
+      return progress;
+  }
+}

@@ -1,0 +1,68 @@
+import type { SettingFlags } from "./definition.ts";
+import type { Failure, Instant } from "./task.ts";
+
+export type Environment = Record<string, string>;
+
+export interface Project {
+  id: number;
+  name: string;
+  /** The main checkout. */
+  root: string;
+  /** The git folder that all its checkouts share. */
+  gitDir: string;
+  /** The kinds of model agent that the user has agreed to run here. */
+  consents: string[];
+}
+
+export type PlanStatus = "draft" | "active" | "stopped" | "completed" | "cancelled" | "archived";
+
+export type PlanStop =
+  | { kind: "user"; now: boolean }
+  | { kind: "baseline"; failure: Failure; base: string }
+  /** The project cannot be worked on as it is set up. */
+  | { kind: "unready"; message: string };
+
+export interface Plan {
+  id: string;
+  /** The id that its file asks for. `id` differs when another project's plan had that one already. */
+  name: string;
+  project: number;
+  /** The checkout that it was last run from. */
+  checkout: string;
+  file: string;
+  flags: SettingFlags;
+  title: string;
+  brief: string;
+  maxParallel: number;
+  keepAwake: boolean;
+  revision: number;
+  status: PlanStatus;
+  stop: PlanStop | null;
+  /** The names in its environment. The values are never stored. */
+  environment: string[];
+  /** Counts the commands that asked the controller to look at the plan. */
+  wakes: number;
+  /** The controller has not yet found that nothing more can move. */
+  moving: boolean;
+  /** What was lacking when the controller left ready tasks unstarted. */
+  lacks: "environment" | "slots" | null;
+  createdAt: Instant;
+}
+
+/** A branch of one project that a plan builds on, pinned to a commit. */
+export interface Base {
+  id: number;
+  plan: string;
+  project: number;
+  name: string;
+  commit: string;
+  /** Where `.worktreeinclude` and its files are read. */
+  checkout: string;
+  /** Whether setup and the plan-wide checks are still to be run on it. Under `advisory`, a failure only warns. */
+  baseline: "none" | "due" | "advisory" | "done";
+}
+
+/** Whether work that is already under way must be interrupted. */
+export function isHalted(plan: Plan): boolean {
+  return plan.status === "cancelled" || (plan.stop?.kind === "user" && plan.stop.now);
+}

@@ -1,0 +1,29 @@
+const SECRET_NAME = /SECRET|TOKEN|PASSWORD|PASSWD|PASSPHRASE|CREDENTIAL|PRIVATE|(^|_)(API_?)?KEY(_|$)|_(PASS|AUTH|DSN)$/i;
+/** Shorter values turn up in ordinary text. */
+const SHORTEST_SECRET = 6;
+const MARK = "[redacted]";
+
+const KNOWN_SHAPES = new RegExp(
+  [
+    /-----BEGIN [A-Z ]*PRIVATE KEY-----[^-]*(?:-----END [A-Z ]*PRIVATE KEY-----)?/,
+    /\b(?:gh[pousr]_|github_pat_|glpat-|npm_|sk-(?:ant|proj)-|[sr]k_live_|xox[abprs]-)[\w-]{20,}/,
+    /\bsk-[A-Za-z0-9]{32,}/,
+    /\b(?:AKIA|ASIA)[0-9A-Z]{16}\b/,
+    /(?<=:\/\/[^\s/:@]{1,64}:)[^\s/@]{1,256}(?=@)/,
+  ]
+    .map((pattern) => pattern.source)
+    .join("|"),
+  "g",
+);
+
+/** The values of the variables whose names say that they are secret. */
+export function secretsOf(variables: Record<string, string | undefined>): string[] {
+  return Object.entries(variables).flatMap(([name, value]) =>
+    value && value.length >= SHORTEST_SECRET && SECRET_NAME.test(name) ? [value] : [],
+  );
+}
+
+export function redact(text: string, secrets: readonly string[]): string {
+  const longestFirst = secrets.toSorted((a, b) => b.length - a.length);
+  return longestFirst.reduce((rest, secret) => rest.replaceAll(secret, MARK), text).replace(KNOWN_SHAPES, MARK);
+}

@@ -1,0 +1,17 @@
+import type { Launch } from "../core/launch.ts";
+import type { Store } from "./store.ts";
+import { Table } from "./table.ts";
+
+export const launches = new Table<Launch>("launches", ["progress"], ["open"]);
+
+export function openLaunches(store: Store): Launch[] {
+  return launches.all(store, "INDEXED BY launches_one_per_worktree WHERE open");
+}
+
+export function openLaunchOf(store: Store, task: string): Launch | undefined {
+  return launches.first(store, "WHERE task = ? AND open", task);
+}
+
+export function launchesOf(store: Store, task: string): Launch[] {
+  return launches.all(store, "WHERE task = ? ORDER BY rowid", task);
+}

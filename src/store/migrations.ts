@@ -1,0 +1,89 @@
+/** The store's version is the number of these that have been applied. A released one is never edited. */
+export const MIGRATIONS: readonly string[] = [
+  `
+  CREATE TABLE projects (
+    id INTEGER PRIMARY KEY, name TEXT NOT NULL, root TEXT NOT NULL, gitDir TEXT NOT NULL UNIQUE, consents TEXT NOT NULL
+  ) STRICT;
+
+  CREATE TABLE plans (
+    id TEXT PRIMARY KEY, name TEXT NOT NULL, project INTEGER NOT NULL REFERENCES projects, checkout TEXT NOT NULL,
+    file TEXT NOT NULL, flags TEXT NOT NULL, title TEXT NOT NULL, brief TEXT NOT NULL, maxParallel INTEGER NOT NULL,
+    keepAwake INTEGER NOT NULL, revision INTEGER NOT NULL, status TEXT NOT NULL, stop TEXT, environment TEXT NOT NULL,
+    wakes INTEGER NOT NULL, moving INTEGER NOT NULL, lacks TEXT, createdAt INTEGER NOT NULL,
+    UNIQUE (project, name)
+  ) STRICT;
+  CREATE INDEX plans_moving ON plans (createdAt) WHERE moving;
+
+  CREATE TABLE bases (
+    id INTEGER PRIMARY KEY, plan TEXT NOT NULL REFERENCES plans, project INTEGER NOT NULL REFERENCES projects,
+    name TEXT NOT NULL, "commit" TEXT NOT NULL, checkout TEXT NOT NULL, baseline TEXT NOT NULL,
+    UNIQUE (plan, project, name)
+  ) STRICT;
+
+  CREATE TABLE tasks (
+    id TEXT PRIMARY KEY, plan TEXT NOT NULL REFERENCES plans, shortId TEXT NOT NULL,
+    base INTEGER NOT NULL REFERENCES bases, position INTEGER NOT NULL, priority REAL NOT NULL, rank INTEGER NOT NULL,
+    spec TEXT NOT NULL, status TEXT NOT NULL, since INTEGER NOT NULL, held INTEGER NOT NULL,
+    awaitsBase INTEGER NOT NULL, epoch INTEGER NOT NULL, generation INTEGER NOT NULL, parent TEXT,
+    conflicts TEXT NOT NULL, head TEXT, changes TEXT, copied TEXT, attempts INTEGER NOT NULL, next TEXT NOT NULL,
+    repairsUsed INTEGER NOT NULL, interruptions INTEGER NOT NULL, block TEXT, createdAt INTEGER NOT NULL
+  ) STRICT;
+  CREATE INDEX tasks_queue ON tasks (plan, status, held, priority DESC, rank DESC, position);
+  CREATE INDEX tasks_short_id ON tasks (shortId);
+  CREATE INDEX tasks_created ON tasks (createdAt, id);
+  CREATE INDEX tasks_unknown_writer ON tasks (plan) WHERE block ->> '$.cause.kind' = 'stray';
+
+  CREATE TABLE edges (
+    task TEXT NOT NULL REFERENCES tasks, need TEXT NOT NULL REFERENCES tasks, kind TEXT NOT NULL, provenance TEXT,
+    evidence TEXT NOT NULL, parent INTEGER NOT NULL,
+    PRIMARY KEY (task, need)
+  ) STRICT;
+  CREATE INDEX edges_need ON edges (need);
+
+  CREATE TABLE attempts (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, task TEXT NOT NULL REFERENCES tasks, number INTEGER NOT NULL,
+    kind TEXT NOT NULL, epoch INTEGER NOT NULL, agent TEXT NOT NULL, session TEXT, contract TEXT NOT NULL,
+    parent TEXT NOT NULL, turn TEXT, head TEXT, startedAt INTEGER NOT NULL, endedAt INTEGER, packet TEXT NOT NULL,
+    UNIQUE (task, number)
+  ) STRICT;
+  CREATE UNIQUE INDEX attempts_one_open ON attempts (task) WHERE endedAt IS NULL;
+
+  CREATE TABLE evidence (
+    id INTEGER PRIMARY KEY, task TEXT NOT NULL REFERENCES tasks, head TEXT NOT NULL, parent TEXT NOT NULL,
+    contractHash TEXT NOT NULL, diffHash TEXT, verdict TEXT NOT NULL, jobs TEXT NOT NULL, acceptance TEXT,
+    at INTEGER NOT NULL
+  ) STRICT;
+  CREATE INDEX evidence_task ON evidence (task);
+
+  CREATE TABLE worktrees (
+    id INTEGER PRIMARY KEY, plan TEXT NOT NULL REFERENCES plans, base INTEGER NOT NULL REFERENCES bases,
+    task TEXT REFERENCES tasks, epoch INTEGER NOT NULL, pool TEXT, path TEXT NOT NULL, name TEXT NOT NULL,
+    port INTEGER, token TEXT NOT NULL, settings TEXT NOT NULL, saved TEXT, owed TEXT, warning TEXT,
+    removed INTEGER NOT NULL,
+    UNIQUE (task, epoch)
+  ) STRICT;
+  CREATE INDEX worktrees_pool ON worktrees (plan, pool) WHERE pool IS NOT NULL AND NOT removed;
+  CREATE INDEX worktrees_owed ON worktrees (plan) WHERE owed IS NOT NULL;
+  CREATE UNIQUE INDEX worktrees_port ON worktrees (port) WHERE port IS NOT NULL;
+
+  CREATE TABLE saves (
+    id INTEGER PRIMARY KEY, worktree INTEGER NOT NULL REFERENCES worktrees, ref TEXT NOT NULL,
+    "commit" TEXT NOT NULL, at INTEGER NOT NULL
+  ) STRICT;
+  CREATE INDEX saves_worktree ON saves (worktree);
+
+  CREATE TABLE launches (
+    id TEXT PRIMARY KEY, plan TEXT NOT NULL REFERENCES plans, task TEXT REFERENCES tasks, generation INTEGER NOT NULL,
+    purpose TEXT NOT NULL, worktree INTEGER NOT NULL REFERENCES worktrees, attempt INTEGER, "offset" INTEGER NOT NULL,
+    progress TEXT NOT NULL, open INTEGER NOT NULL, startedAt INTEGER NOT NULL
+  ) STRICT;
+  CREATE INDEX launches_task ON launches (task);
+  CREATE UNIQUE INDEX launches_one_per_task ON launches (task) WHERE open;
+  CREATE UNIQUE INDEX launches_one_per_worktree ON launches (worktree) WHERE open;
+
+  CREATE TABLE events (
+    id INTEGER PRIMARY KEY, plan TEXT NOT NULL, task TEXT, kind TEXT NOT NULL, text TEXT NOT NULL, at INTEGER NOT NULL
+  ) STRICT;
+  CREATE INDEX events_plan ON events (plan, id);
+  `,
+];

@@ -1,0 +1,54 @@
+import type { Base, Plan } from "../core/plan.ts";
+import type { Store } from "./store.ts";
+import { Table } from "./table.ts";
+
+export const plans = new Table<Plan>("plans", ["flags", "stop", "environment"], ["keepAwake", "moving"]);
+export const bases = new Table<Base>("bases", []);
+
+export function planNamed(store: Store, project: number, name: string): Plan | undefined {
+  return plans.first(store, "WHERE project = ? AND name = ?", project, name);
+}
+
+/** Ignores case, because ids become folders and branches on file systems that do. */
+export function planLike(store: Store, id: string): Plan | undefined {
+  return plans.first(store, "WHERE id = ? COLLATE NOCASE", id);
+}
+
+export function newestPlans(store: Store, limit: number, project?: number): Plan[] {
+  return project === undefined
+    ? plans.all(store, "ORDER BY createdAt DESC LIMIT ?", limit)
+    : plans.all(store, "WHERE project = ? ORDER BY createdAt DESC LIMIT ?", project, limit);
+}
+
+export function countPlans(store: Store): number {
+  return store.all<{ count: number }>("SELECT count(*) AS count FROM plans")[0]?.count ?? 0;
+}
+
+export function movingPlans(store: Store): Plan[] {
+  return plans.all(store, "WHERE moving ORDER BY createdAt");
+}
+
+export function plansLackingEnvironment(store: Store): Plan[] {
+  return plans.all(store, "WHERE lacks = 'environment'");
+}
+
+/** Has the controller look at the plan afresh, once it is rung. */
+export function wakePlan(store: Store, id: string): void {
+  store.run("UPDATE plans SET wakes = wakes + 1, moving = 1, lacks = NULL WHERE id = ?", id);
+  store.run("UPDATE worktrees SET warning = NULL WHERE plan = ? AND owed IS NOT NULL", id);
+}
+
+export function basesOf(store: Store, plan: string): Base[] {
+  return bases.all(store, "WHERE plan = ? ORDER BY id", plan);
+}
+
+/** Forgets the bases that a revision has left without a task or a worktree. */
+export function dropUnusedBases(store: Store, plan: string): void {
+  store.run(
+    `DELETE FROM bases WHERE plan = ? AND id NOT IN
+       (SELECT base FROM tasks WHERE plan = ? UNION SELECT base FROM worktrees WHERE plan = ?)`,
+    plan,
+    plan,
+    plan,
+  );
+}

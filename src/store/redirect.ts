@@ -1,0 +1,30 @@
+import { startedOver } from "../core/decide.ts";
+import type { Task, TaskChange } from "../core/task.ts";
+import { attempts, openAttempt } from "./attempts.ts";
+import type { Store } from "./store.ts";
+import { moveTask } from "./tasks.ts";
+import { worktreeOf, worktrees } from "./worktrees.ts";
+
+/** Changes a task's course. Whatever is running for it is superseded: the controller ends it and ignores its result. */
+export function redirectTask(store: Store, task: Task, change: TaskChange, text: string): Task {
+  const attempt = openAttempt(store, task.id);
+  if (attempt) {
+    const turn = attempt.turn ?? { outcome: "interrupted", message: text };
+    attempts.update(store, attempt.id, { turn, endedAt: store.now() });
+  }
+  const next = attempt ? { ...task.next, interrupted: text } : task.next;
+  return moveTask(store, task, { next, ...change, generation: task.generation + 1 }, text);
+}
+
+export function cancelTask(store: Store, task: Task, text: string): void {
+  redirectTask(store, task, { status: "cancelled" }, text);
+  const worktree = worktreeOf(store, task);
+  if (worktree) worktrees.update(store, worktree.id, { owed: "save" });
+}
+
+/** Gives the task a new epoch. The old worktree is saved, then removed. */
+export function startTaskOver(store: Store, task: Task, text: string): Task {
+  const worktree = worktreeOf(store, task);
+  if (worktree) worktrees.update(store, worktree.id, { owed: "remove" });
+  return redirectTask(store, task, startedOver(task), text);
+}

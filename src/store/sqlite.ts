@@ -1,0 +1,37 @@
+import type Database from "better-sqlite3";
+import { hasCode, messageOf, TowlineError } from "../core/errors.ts";
+
+export type Connection = Database.Database;
+
+/** Version 13 crashes Node 20, and version 12 must be compiled for each Node. Both are installed. */
+export function connect(path: string, timeout: number): Connection {
+  const name = Number(process.versions.napi) >= 10 ? "better-sqlite3" : "better-sqlite3-12";
+  try {
+    const Sqlite: typeof Database = require(name);
+    return new Sqlite(path, { timeout });
+  } catch (error) {
+    if (error instanceof Error && error.name === "SqliteError") throw error;
+    throw new TowlineError(
+      "store",
+      `The SQLite library ${name} does not load under Node ${process.versions.node}: ${messageOf(error).split("\n")[0]}\n` +
+        "Install Towline again with this Node, and let that library's install script run.",
+      "npm install --global towline",
+    );
+  }
+}
+
+/**
+ * Takes the home's lock, which the system frees when this process dies. Nothing else in this process may open the
+ * file: closing any handle to it would free the lock.
+ */
+export function takeLock(path: string, timeout: number): { release(): void } | undefined {
+  const connection = connect(path, timeout);
+  try {
+    connection.exec("PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE");
+    return { release: () => void connection.close() };
+  } catch (error) {
+    connection.close();
+    if (hasCode(error, "SQLITE_BUSY")) return undefined;
+    throw error;
+  }
+}

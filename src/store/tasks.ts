@@ -1,0 +1,122 @@
+import { explainCause } from "../core/explain.ts";
+import { isDelivered, type Task, type TaskChange, type TaskStatus, transition } from "../core/task.ts";
+import { hasUnmetNeed } from "./edges.ts";
+import { recordEvent } from "./events.ts";
+import type { Store, Value } from "./store.ts";
+import { Table } from "./table.ts";
+
+export const tasks = new Table<Task>("tasks", ["spec", "conflicts", "changes", "next", "block"], ["held", "awaitsBase"]);
+
+export type StatusCounts = Partial<Record<TaskStatus, number>>;
+
+/** Changes a task, and brings it and its dependents in line with their needs. `text` goes into the history. */
+export function moveTask(store: Store, task: Task, change: TaskChange, text?: string): Task {
+  const after = transition(task, change, store.now());
+  tasks.update(store, task.id, { ...change, since: after.since, block: after.block });
+  const said = text ?? (after.block ? explainCause(task.id, after.block.cause).reason : undefined);
+  if (said !== undefined) recordEvent(store, { plan: task.plan, task: task.id, kind: after.status, text: said });
+  if (isDelivered(task.status) !== isDelivered(after.status)) {
+    for (const dependent of dependentsOf(store, task.id)) refreshReadiness(store, dependent);
+  }
+  return refreshReadiness(store, after);
+}
+
+/** A task that has its parent no longer depends on what becomes of its needs. */
+export function refreshReadiness(store: Store, task: Task): Task {
+  if ((task.status !== "waiting" && task.status !== "ready") || task.parent !== null) return task;
+  const status = task.awaitsBase || hasUnmetNeed(store, task.id) ? "waiting" : "ready";
+  return status === task.status ? task : moveTask(store, task, { status });
+}
+
+function dependentsOf(store: Store, id: string): Task[] {
+  return tasks.all(store, "JOIN edges ON edges.task = tasks.id WHERE need = ?", id);
+}
+
+export function descendantsOf(store: Store, id: string): Task[] {
+  const sql = `WHERE id IN (WITH RECURSIVE below (id) AS
+      (SELECT task FROM edges WHERE need = ? UNION SELECT task FROM edges JOIN below ON need = below.id)
+    SELECT id FROM below) ORDER BY position`;
+  return tasks.all(store, sql, id);
+}
+
+export function tasksOfPlan(store: Store, plan: string): Task[] {
+  return tasks.all(store, "WHERE plan = ? ORDER BY position", plan);
+}
+
+export function tasksWithStatus(store: Store, plan: string, status: TaskStatus, limit = -1): Task[] {
+  return tasks.all(store, "WHERE plan = ? AND status = ? LIMIT ?", plan, status, limit);
+}
+
+export function tasksWithShortId(store: Store, shortId: string): Task[] {
+  return tasks.all(store, "WHERE shortId = ?", shortId);
+}
+
+/** The order in which tasks start. One whose last host is still being ended is left out. */
+export function readyQueue(store: Store, plan: string, limit: number): Task[] {
+  const sql = `WHERE plan = ? AND status = 'ready' AND held = 0
+    AND NOT EXISTS (SELECT 1 FROM launches WHERE task = tasks.id AND open)
+    ORDER BY priority DESC, rank DESC, position LIMIT ?`;
+  return tasks.all(store, sql, plan, limit);
+}
+
+/** Agent slots in use, by plan. An attempt that is being ended keeps its slot, as does one that may not have ended. */
+export function slotsInUse(store: Store): Map<string, number> {
+  const rows = store.all<{ plan: string; count: number }>(
+    `SELECT plan, count(*) AS count FROM (
+       SELECT plan, id FROM tasks WHERE status = 'working' AND plan IN (SELECT id FROM plans WHERE moving)
+       UNION SELECT plan, task FROM launches INDEXED BY launches_one_per_worktree WHERE open AND purpose = 'attempt'
+       UNION SELECT plan, id FROM tasks INDEXED BY tasks_unknown_writer WHERE block ->> '$.cause.kind' = 'stray'
+     ) GROUP BY plan`,
+  );
+  return new Map(rows.map(({ plan, count }) => [plan, count]));
+}
+
+export function countByStatus(store: Store, plan: string): StatusCounts {
+  const sql = "SELECT status, count(*) AS count FROM tasks WHERE plan = ? GROUP BY status";
+  return Object.fromEntries(store.all<{ status: string; count: number }>(sql, plan).map((row) => [row.status, row.count]));
+}
+
+export function tasksAwaitingBase(store: Store, plan: string): Task[] {
+  return tasks.all(store, "WHERE plan = ? AND status = 'waiting' AND awaitsBase", plan);
+}
+
+export function deliveredButNotCopied(store: Store, plan: string): Task[] {
+  return tasks.all(store, "WHERE plan = ? AND status = 'delivered' AND copied IS NOT head", plan);
+}
+
+/** One task of each different setup, environment and set of plan-wide checks on a base. */
+export function baselineSamples(store: Store, plan: string, base: number): Task[] {
+  const sql = `WHERE plan = ? AND base = ? AND status != 'cancelled' AND spec ->> '$.settings.agent.kind' != 'command'
+    GROUP BY spec -> '$.settings.setup', spec -> '$.settings.env', spec -> '$.settings.checks'
+    ORDER BY count(*) DESC, position`;
+  return tasks.all(store, sql, plan, base);
+}
+
+export interface TaskFilter {
+  plan?: string;
+  status?: TaskStatus;
+}
+
+export function pageOfTasks(
+  store: Store,
+  filter: TaskFilter,
+  after: Pick<Task, "createdAt" | "id"> | undefined,
+  limit: number,
+): { page: Task[]; total: number } {
+  const given = Object.entries(filter).filter(([, value]) => value !== undefined);
+  const where = `WHERE ${given.map(([column]) => `${column} = ?`).join(" AND ") || "1"}`;
+  const values: Value[] = given.map(([, value]) => value);
+  const rest = `${where} AND (createdAt, id) > (?, ?) ORDER BY createdAt, id LIMIT ?`;
+  return {
+    page: tasks.all(store, rest, ...values, after?.createdAt ?? 0, after?.id ?? "", limit),
+    total: store.all<{ total: number }>(`SELECT count(*) AS total FROM tasks ${where}`, ...values)[0]?.total ?? 0,
+  };
+}
+
+/** Removes a task that has left no trace, and says whether it could. */
+export function deleteUntouchedTask(store: Store, id: string): boolean {
+  if (store.all("SELECT 1 FROM worktrees WHERE task = ?", id).length > 0) return false;
+  store.run("DELETE FROM edges WHERE task = ? OR need = ?", id, id);
+  store.run("DELETE FROM tasks WHERE id = ?", id);
+  return true;
+}

@@ -1,0 +1,30 @@
+import { spawn } from "node:child_process";
+
+const TICK = 1000;
+
+/**
+ * A timeout that counts only the time that the machine was awake. No clock means that on every system, so this
+ * counts ticks, and a tick that comes very late counts as one.
+ */
+export function awakeTimeout(milliseconds: number, expire: () => void): { cancel(): void } {
+  let timer: NodeJS.Timeout;
+  const wait = (left: number): void => {
+    const step = Math.min(left, TICK / 4 + left / 100, TICK);
+    timer = setTimeout(() => (left > step ? wait(left - step) : expire()), step);
+  };
+  wait(milliseconds);
+  return { cancel: () => clearTimeout(timer) };
+}
+
+/** Asks the system not to sleep. The request lasts while `cat` reads our pipe, so it ends when this process does. */
+export function keepAwake(): { release(): void } {
+  const [program, ...args] =
+    process.platform === "darwin"
+      ? ["caffeinate", "-i", "cat"]
+      : ["systemd-inhibit", "--what=idle:sleep", "--who=Towline", "--why=A plan is running", "cat"];
+  const child = spawn(program, args, { stdio: ["pipe", "ignore", "ignore"] });
+  // Where the program is missing or refuses, the machine sleeps as it would have.
+  child.on("error", () => {});
+  child.stdin.on("error", () => {});
+  return { release: () => void child.stdin.end() };
+}

@@ -1,0 +1,70 @@
+import { closeSync, existsSync, openSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
+import { TowlineError } from "../core/errors.ts";
+import type { Environment } from "../core/plan.ts";
+import { shellWord } from "../core/text.ts";
+import { type Channel, dial } from "./channel.ts";
+import type { Home } from "./home.ts";
+import { spawnDetached } from "./programs.ts";
+
+export const DOORBELL = "controller";
+
+/** An environment for a plan. It is taken only when none is held, unless it is to `replace` that. */
+export interface Supply {
+  plan: string;
+  environment: Environment;
+  replace?: boolean;
+}
+
+export type DoorbellRequest = { type: "ring"; supplies: Supply[] } | { type: "status" } | { type: "stop" };
+/** After its `ack`, a caller that rang is told of every change to the store for as long as it stays. */
+export type DoorbellReply = { type: "ack"; pid: number } | { type: "changed" };
+export type Line = Channel<DoorbellReply, DoorbellRequest>;
+
+const ACK_TIMEOUT = 10_000;
+const MAX_STARTS = 12;
+
+/** Undefined when no controller acknowledged the request. */
+export async function call(home: Home, request: DoorbellRequest): Promise<{ line: Line; pid: number } | undefined> {
+  const line = await dial<DoorbellReply, DoorbellRequest>(home, DOORBELL);
+  if (!line) return undefined;
+  const pid = await new Promise<number | undefined>((resolve) => {
+    setTimeout(() => resolve(undefined), ACK_TIMEOUT).unref();
+    line.onMessage = (reply) => reply.type === "ack" && resolve(reply.pid);
+    void line.closed.then(() => resolve(undefined));
+    line.send(request);
+  });
+  if (pid !== undefined) return { line, pid };
+  line.close();
+  return undefined;
+}
+
+export async function controllerPid(home: Home): Promise<number | undefined> {
+  const answer = await call(home, { type: "status" });
+  answer?.line.close();
+  return answer?.pid;
+}
+
+/** Rings until a controller answers, and starts one if need be. Undefined while it is stopped on purpose. */
+export async function ring(home: Home, supplies: Supply[]): Promise<{ line: Line; pid: number } | undefined> {
+  for (let starts = 0; starts <= MAX_STARTS; starts++) {
+    if (existsSync(home.stopMark)) return undefined;
+    const answer = await call(home, { type: "ring", supplies });
+    if (answer) return answer;
+    // One that is starting or leaving holds the lock for a moment without answering.
+    await sleep(starts * starts * 10);
+    await startController(home);
+  }
+  throw new TowlineError("controller", "The controller does not start. Its log says why.", `tail ${shellWord(home.controllerLog)}`);
+}
+
+/** Returns once the new process has opened the doorbell or exited: either closes its stdout. */
+function startController(home: Home): Promise<void> {
+  const log = openSync(home.controllerLog, "a", 0o600);
+  const child = spawnDetached(home, "controller", [], ["ignore", "pipe", log]);
+  closeSync(log);
+  return new Promise((resolve, reject) => {
+    child.once("error", reject);
+    child.stdout?.once("close", resolve).once("data", () => child.stdout?.destroy());
+  });
+}

@@ -1,0 +1,36 @@
+import { closeSync, fstatSync, openSync, readFileSync, readSync, renameSync, writeFileSync } from "node:fs";
+import { hasCode } from "../core/errors.ts";
+
+function unlessMissing<Value>(read: () => Value): Value | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (hasCode(error, "ENOENT", "ENOTDIR")) return undefined;
+    throw error;
+  }
+}
+
+export function readIfPresent(path: string): string | undefined {
+  return unlessMissing(() => readFileSync(path, "utf8"));
+}
+
+/** The bytes from `offset` to the end; a negative offset counts from the end. A missing file has none. */
+export function readFrom(path: string, offset: number): { bytes: Buffer; start: number } {
+  const file = unlessMissing(() => openSync(path, "r"));
+  if (file === undefined) return { bytes: Buffer.alloc(0), start: 0 };
+  try {
+    const { size } = fstatSync(file);
+    const start = offset < 0 ? Math.max(0, size + offset) : Math.min(offset, size);
+    const bytes = Buffer.alloc(size - start);
+    return { bytes: bytes.subarray(0, readSync(file, bytes, 0, bytes.length, start)), start };
+  } finally {
+    closeSync(file);
+  }
+}
+
+/** A reader sees the old text or the new, never a part. */
+export function replaceFile(path: string, text: string): void {
+  const draft = `${path}.${process.pid}.tmp`;
+  writeFileSync(draft, text);
+  renameSync(draft, path);
+}

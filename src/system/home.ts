@@ -1,0 +1,76 @@
+import { mkdirSync, realpathSync } from "node:fs";
+import { homedir } from "node:os";
+import { basename, dirname, join, resolve } from "node:path";
+
+/** The path with its links resolved, as far as it exists. */
+export function realPath(path: string): string {
+  try {
+    return realpathSync.native(path);
+  } catch {
+    return dirname(path) === path ? path : join(realPath(dirname(path)), basename(path));
+  }
+}
+
+export function isInside(folder: string, path: string): boolean {
+  return path === folder || path.startsWith(`${folder}/`);
+}
+
+/** Where everything lives in a home. */
+export class Home {
+  readonly root: string;
+
+  constructor(root: string) {
+    this.root = realPath(resolve(root));
+  }
+
+  static of(env: NodeJS.ProcessEnv): Home {
+    return new Home(env.TOWLINE_HOME || join(homedir(), ".towline"));
+  }
+
+  /** Logs can hold secrets, and whoever reaches a socket can run commands, so only the user may enter. */
+  create(): void {
+    for (const folder of ["sockets", "launches"]) mkdirSync(join(this.root, folder), { recursive: true, mode: 0o700 });
+  }
+
+  get store(): string {
+    return join(this.root, "towline.db");
+  }
+
+  get settings(): string {
+    return join(this.root, "towline.yaml");
+  }
+
+  get lock(): string {
+    return join(this.root, "controller.lock");
+  }
+
+  get controllerLog(): string {
+    return join(this.root, "controller.log");
+  }
+
+  /** Exists while the controller is stopped on purpose. */
+  get stopMark(): string {
+    return join(this.root, "controller.stopped");
+  }
+
+  /** Relative to the home, because a socket's path is limited to about 100 bytes. */
+  socket(name: string): string {
+    return `sockets/${name}`;
+  }
+
+  launch(id: string): string {
+    return join(this.root, "launches", id);
+  }
+
+  mirror(project: { id: number; name: string }): string {
+    return join(this.root, "mirrors", `${project.name}-${project.id}.git`);
+  }
+
+  taskWorktree(task: { id: string; epoch: number }): string {
+    return join(this.root, "worktrees", task.epoch > 1 ? `${task.id}@${task.epoch}` : task.id);
+  }
+
+  checkWorktree(name: string): string {
+    return join(this.root, "checks", name);
+  }
+}
