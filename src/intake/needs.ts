@@ -54,8 +54,9 @@ function placeNeeds(task: TaskEntry, names: TaskNames, report: Report): Map<stri
  */
 export function splitNames(text: string, isKnown: (name: string) => boolean): string[] {
   if (isKnown(text)) return [text];
+  const list = /^\[([^[\]]*)\]$/.exec(text)?.[1] ?? text;
   // Pieces are at even indexes, with the separators between them.
-  const parts = text.replace(/\s+/g, " ").split(SEPARATOR);
+  const parts = list.replace(/\s+/g, " ").split(SEPARATOR);
   const best = new Map<number, { cost: number; name: string; next: number }>();
   for (let start = parts.length - 1; start >= 0; start -= 2) {
     for (let end = start; end < parts.length && end <= start + 2 * MAX_SEPARATORS; end += 2) {
