@@ -31,7 +31,8 @@ export interface Attempt {
 export interface Job {
   kind: "setup" | "check" | "smoke" | "teardown" | "commit";
   command: string;
-  exitCode: number;
+  /** Null when it ran out of time. */
+  exitCode: number | null;
   /** Null when it passed. */
   problem: string | null;
   excerpt: string;

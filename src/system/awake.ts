@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 
-const TICK = 1000;
+const TICK = 500;
 
 /**
  * A timeout that counts only the time that the machine was awake. No clock means that on every system, so this
@@ -9,7 +9,7 @@ const TICK = 1000;
 export function awakeTimeout(milliseconds: number, expire: () => void): { cancel(): void } {
   let timer: NodeJS.Timeout;
   const wait = (left: number): void => {
-    const step = Math.min(left, TICK / 4 + left / 100, TICK);
+    const step = Math.min(left, TICK);
     timer = setTimeout(() => (left > step ? wait(left - step) : expire()), step);
   };
   wait(milliseconds);

@@ -1,4 +1,4 @@
-import { closeSync, fstatSync, openSync, readFileSync, readSync, renameSync, writeFileSync } from "node:fs";
+import { closeSync, fstatSync, lstatSync, openSync, readFileSync, readSync, renameSync, writeFileSync } from "node:fs";
 import { hasCode } from "../core/errors.ts";
 
 function unlessMissing<Value>(read: () => Value): Value | undefined {
@@ -28,9 +28,15 @@ export function readFrom(path: string, offset: number): { bytes: Buffer; start: 
   }
 }
 
+/** Changes whenever the file does. Empty for a file that is missing. */
+export function stampOf(path: string): string {
+  const stat = unlessMissing(() => lstatSync(path));
+  return stat ? `${stat.size}:${stat.mtimeMs}` : "";
+}
+
 /** A reader sees the old text or the new, never a part. */
 export function replaceFile(path: string, text: string): void {
   const draft = `${path}.${process.pid}.tmp`;
-  writeFileSync(draft, text);
+  writeFileSync(draft, text, { mode: 0o600 });
   renameSync(draft, path);
 }

@@ -1,0 +1,44 @@
+import { constants, copyFileSync, existsSync, mkdirSync, rmSync, statSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { realPath } from "../system/home.ts";
+import { stampOf } from "../system/files.ts";
+import { Git, splitRecords } from "./git.ts";
+import type { WorktreeFolder } from "./worktree.ts";
+
+const LIST = ".worktreeinclude";
+
+/**
+ * Copies the ignored files that `.worktreeinclude` lists. A copy is renewed when the user's file has changed, or
+ * always with `renew`.
+ */
+export async function copyIncluded(folder: WorktreeFolder, { renew }: { renew: boolean }): Promise<void> {
+  const { checkout } = folder.spec.source;
+  if (!existsSync(join(checkout, LIST))) return;
+  const source = new Git(checkout, folder.git.env);
+  const listed = await source.text(["ls-files", "-z", "--others", "--ignored", `--exclude-from=${LIST}`]);
+  const ignored = listed ? splitRecords(await source.ask(["check-ignore", "-z", "--stdin"], { input: listed })) : [];
+
+  const { included } = folder.notes;
+  const isKnown = (path: string): boolean => Object.hasOwn(included, path);
+  const files = ignored.filter(
+    (path) =>
+      statSync(join(checkout, path), { throwIfNoEntry: false })?.isFile() &&
+      // The commit may have a file of that name, or a link on the way to it that leads out of the worktree.
+      (isKnown(path) || !stampOf(folder.file(path))) &&
+      realPath(dirname(folder.file(path))) === dirname(folder.file(path)),
+  );
+  // Noted before they are copied, so that no crash can leave one to be committed.
+  const fresh = files.filter((path) => !isKnown(path));
+  folder.exclude(fresh);
+  for (const path of fresh) included[path] = "";
+  folder.note({ included });
+  for (const path of files) {
+    const stamp = stampOf(realPath(join(checkout, path)));
+    if (!renew && included[path] === stamp && existsSync(folder.file(path))) continue;
+    mkdirSync(dirname(folder.file(path)), { recursive: true });
+    rmSync(folder.file(path), { force: true });
+    copyFileSync(join(checkout, path), folder.file(path), constants.COPYFILE_FICLONE);
+    included[path] = stamp;
+  }
+  folder.note({ included });
+}

@@ -1,0 +1,34 @@
+import type { Git } from "./git.ts";
+
+export interface Status {
+  /** Undefined on a branch with no commit. */
+  head: string | undefined;
+  branch: string | undefined;
+  changed: string[];
+  unmerged: string[];
+  /** Unless `folders` was asked for, one that ends in a slash is a nested repository. */
+  untracked: string[];
+}
+
+/** How many fields come before the path, by kind of entry. */
+const FIELDS = { changed: 8, unmerged: 10, untracked: 1 };
+
+export async function readStatus(git: Git, { settings = [] as string[], folders = false } = {}): Promise<Status> {
+  const flags = ["--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames", folders ? "-unormal" : "-uall"];
+  const records = await git.records([...settings, "status", ...flags]);
+  const values = (prefix: string, fields: number): string[] =>
+    records.filter((record) => record.startsWith(prefix)).map((record) => record.split(" ").slice(fields).join(" "));
+  const header = (name: string): string | undefined =>
+    values(`# branch.${name} `, 2).find((value) => value !== "(initial)" && value !== "(detached)");
+  return {
+    head: header("oid"),
+    branch: header("head"),
+    changed: values("1 ", FIELDS.changed),
+    unmerged: values("u ", FIELDS.unmerged),
+    untracked: values("? ", FIELDS.untracked),
+  };
+}
+
+export function nestedRepositories({ untracked }: Status): string[] {
+  return untracked.filter((path) => path.endsWith("/"));
+}

@@ -1,0 +1,135 @@
+import { appendFileSync, cpSync, existsSync, lstatSync, mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { rm } from "node:fs/promises";
+import { join } from "node:path";
+import type { Environment } from "../core/plan.ts";
+import { readIfPresent, replaceFile } from "../system/files.ts";
+import { renderConfig } from "./carried-config.ts";
+import { Git } from "./git.ts";
+import { CARRIED_CONFIG, CARRIED_TAGS, initRepository, type Source } from "./mirror.ts";
+import type { Revision } from "./repository.ts";
+import { updateSubmodules } from "./submodules.ts";
+
+export interface WorktreeSpec {
+  path: string;
+  /** Written into the folder, as proof that this home made it. */
+  token: string;
+  mirror: string;
+  source: Source;
+  base: Revision;
+}
+
+/** What Towline remembers inside a worktree. Files are listed with their stamps. */
+export interface WorktreeNotes {
+  token: string;
+  populated: boolean;
+  /** Copied from the user's checkout. */
+  included: Record<string, string>;
+  /** What `setup` last succeeded on. */
+  setupKey: string | null;
+  /** Files that `setup` made, and tracked files that it changed. */
+  made: Record<string, string>;
+  altered: Record<string, string>;
+  /** In a check worktree: all that was untracked once `setup` had run. */
+  kept: string[];
+}
+
+const NOTES = ".git/towline.json";
+
+/** A gitignore pattern for exactly this path. */
+export function patternFor(path: string): string {
+  return `/${path.replace(/[\\*?[ ]/g, "\\$&").replaceAll("\n", "?")}`;
+}
+
+/** A light clone that borrows the mirror's objects. */
+export class WorktreeFolder {
+  readonly git: Git;
+
+  constructor(
+    readonly spec: WorktreeSpec,
+    env: Environment,
+  ) {
+    this.git = Git.atWorktree(spec.path, env);
+  }
+
+  file(path: string): string {
+    return join(this.spec.path, path);
+  }
+
+  get state(): "missing" | "ours" | "foreign" {
+    if (!lstatSync(this.spec.path, { throwIfNoEntry: false })) return "missing";
+    return readIfPresent(this.file(NOTES))?.includes(JSON.stringify(this.spec.token)) ? "ours" : "foreign";
+  }
+
+  get notes(): WorktreeNotes {
+    return JSON.parse(readIfPresent(this.file(NOTES)) ?? "");
+  }
+
+  note(change: Partial<WorktreeNotes>): void {
+    replaceFile(this.file(NOTES), JSON.stringify({ ...this.notes, ...change }));
+  }
+
+  exclude(paths: readonly string[]): void {
+    appendFileSync(this.file(".git/info/exclude"), paths.map((path) => `${patternFor(path)}\n`).join(""));
+  }
+
+  /** The folder appears whole, with its token, or not at all. */
+  async create(): Promise<void> {
+    const { path, token, mirror, source, base } = this.spec;
+    const draft = this.spare;
+    const write = (name: string, text: string): void => writeFileSync(join(draft, name), text);
+    rmSync(draft, { recursive: true, force: true });
+    await initRepository(draft, base.commit, this.git.env, ["--initial-branch=towline-unborn"]);
+    appendFileSync(join(draft, ".git/config"), renderConfig([["include.path", join(mirror, CARRIED_CONFIG)]]));
+    write(".git/objects/info/alternates", `${join(mirror, "objects")}\n`);
+    const shallow = readIfPresent(join(mirror, "shallow"));
+    if (shallow) write(".git/shallow", shallow);
+
+    const named = /^(?!HEAD$|towline(\/|$)|[0-9a-f]{7,}$)[\p{L}\p{N}_-]+([./][\p{L}\p{N}_-]+)*$/u.test(base.name);
+    const baseRefs = named ? ["heads", "remotes/origin"].map((kind) => `${base.commit} refs/${kind}/${base.name}\n`) : [];
+    write(".git/packed-refs", baseRefs.join("") + (readIfPresent(join(mirror, CARRIED_TAGS)) ?? ""));
+
+    mkdirSync(join(draft, ".git/info"), { recursive: true });
+    for (const name of ["info/exclude", "info/attributes"]) {
+      write(`.git/${name}`, `${readIfPresent(join(source.gitDir, name)) ?? ""}\n`);
+    }
+    copyHooks(join(source.gitDir, "hooks"), join(draft, ".git/hooks"));
+    const notes: WorktreeNotes = { token, populated: false, included: {}, setupKey: null, made: {}, altered: {}, kept: [] };
+    write(NOTES, JSON.stringify(notes));
+    renameSync(draft, path);
+  }
+
+  /** Discards changes to tracked files. */
+  async checkOut(commit: string, branch?: string): Promise<void> {
+    await this.git.text(["checkout", "--quiet", "--force", "--no-recurse-submodules", ...(branch ? ["-B", branch] : ["--detach"]), commit]);
+    await updateSubmodules(this.git, this.spec.source.gitDir);
+  }
+
+  /** A git that was killed leaves its locks. Only call this once every earlier writer is proved gone. */
+  clearLocks(branch?: string): void {
+    for (const name of ["index", "HEAD", "config", "packed-refs", ...(branch ? [`refs/heads/${branch}`] : [])]) {
+      rmSync(this.file(`.git/${name}.lock`), { force: true });
+    }
+  }
+
+  /** Renames it first, so that a removal that is cut short leaves no half of a worktree under its name. */
+  async remove(): Promise<void> {
+    if (this.state === "ours") {
+      await rm(this.spare, { recursive: true, force: true });
+      renameSync(this.spec.path, this.spare);
+    }
+    await rm(this.spare, { recursive: true, force: true });
+  }
+
+  private get spare(): string {
+    return `${this.spec.path}~${this.spec.token.slice(0, 8)}`;
+  }
+}
+
+/** Copied rather than pointed at, because `setup` may install hooks, and those must not land in the user's repository. */
+function copyHooks(from: string, to: string): void {
+  mkdirSync(to, { recursive: true });
+  for (const name of existsSync(from) ? readdirSync(from) : []) {
+    if (name.endsWith(".sample") || !existsSync(join(from, name))) continue;
+    cpSync(join(from, name), join(to, name), { recursive: true, dereference: true });
+  }
+}
