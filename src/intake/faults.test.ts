@@ -53,6 +53,10 @@ test.each([
   ["tasks: a\nchecks:\n  - ! grep TODO", "as a tag", "quotes"],
   ["tasks:\n  - title: a\n    scope: **/*.ts", "no anchor", "quotes"],
   ["tasks:\n  - title: Fix: this", "not valid YAML", "quotes"],
+  ["tasks:\n  - title: Fix #12 on Windows", "drops the text", "quotes"],
+  ["tasks: a\nsmoke: [ -f done ]", "not a command", "quotes"],
+  ["tasks:\n  a: { title: A }\n  b: { title: B }", "must be a list", "- id:"],
+  ["tasks: a\nagents:\n  x:\n\tkind: claude\n    model: y", "Tabs", "spaces"],
   ["tasks: a\n---\ntasks: b", "second YAML document", "split"],
   ["tasks: &loop [a, *loop]", "no anchor", "anchor above"],
 ])("%j is one fault: %s", async (text, message, suggestion) => {

@@ -1,4 +1,5 @@
-import type { Report } from "./faults.ts";
+import { oneLine } from "../core/text.ts";
+import { Refusal, type Report } from "./faults.ts";
 import { readId } from "./ids.ts";
 import { MAX_TASKS, tooManyTasks } from "./limits.ts";
 import type { PlanTree } from "./plan-file.ts";
@@ -39,6 +40,7 @@ export function readPlanEntry({ root, ticked }: PlanTree, report: Report): PlanE
     return (value && readText(value, key, report)) ?? "";
   };
 
+  refuseTasksByName(values.get("tasks"));
   const items = itemsOf(values.get("tasks"));
   const surplus = items[MAX_TASKS];
   if (surplus) throw tooManyTasks(surplus.at);
@@ -52,9 +54,16 @@ export function readPlanEntry({ root, ticked }: PlanTree, report: Report): PlanE
   const id = values.get("id");
   return {
     id: id && readId(id, "id", report),
-    title: text("title").replace(/\s+/g, " "),
+    title: oneLine(text("title"), Infinity),
     brief: text("brief"),
     layer: readLayer(values, report),
     tasks: items.flatMap((item) => readTaskEntry(item, ticked?.has(item) ?? false, report) ?? []),
   };
+}
+
+/** A mapping would be read as one task, with a fault for each name in it. */
+function refuseTasksByName(tasks: Value | undefined): void {
+  if (tasks?.kind !== "mapping" || tasks.entries.length === 0) return;
+  if (tasks.entries.some(({ value }) => value.kind !== "mapping")) return;
+  throw new Refusal(tasks.at, '"tasks" must be a list, but this is a mapping.', 'Start each task with "- id: <name>".');
 }

@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { faultsOf, needsOf, read, refusal, repeat } from "./fixtures/folder.ts";
+import { refuseLongMarkdown } from "./formats/count-tasks.ts";
 
 const sample = (name: string): string => readFileSync(new URL(`./fixtures/${name}`, import.meta.url), "utf8");
 const project = { root: "/project", settings: undefined };
@@ -12,6 +13,7 @@ const SAVED: Record<string, (text: string) => string | Buffer> = {
   "with CR": (text) => text.replaceAll("\n", "\r"),
   "with spaces at line ends": (text) => text.replaceAll("\n", "  \n"),
   "after blank lines": (text) => `\n\n${text}`,
+  "with no-break spaces in its layout": (text) => text.replace(/(?<=^ *|^#+|^ *-|^\w+:) /gm, "\u00a0"),
   "as UTF-16LE": (text) => utf16(`\ufeff${text}`),
   "as UTF-16BE": (text) => utf16(`\ufeff${text}`).swap16(),
   "as UTF-16LE with no BOM": utf16,
@@ -23,6 +25,31 @@ describe.each(["plan.yaml", "plan.json", "plan.md"])("%s", (name) => {
     const expected = await read({ "plan.yaml": sample("plan.yaml") }, { project });
     expect(needsOf(expected)).toEqual({ schema: [], "search-by-tag": ["schema"] });
     expect(await read({ [name.toUpperCase()]: save(sample(name)) }, { project })).toEqual(expected);
+  });
+
+  test("pasted with its code fence is the same plan", async () => {
+    const fenced = `\`\`\`${name.split(".")[1]}\n${sample(name)}\`\`\`\n`;
+    expect(await read({ [name]: fenced }, { project })).toEqual(await read({ [name]: sample(name) }, { project }));
+  });
+});
+
+test("pasted settings are read, and a no-break space inside a value stays", async () => {
+  const settings = "```\nbase:\u00a0next\nenv:\n\u00a0\u00a0A: 1\u00a0kg\n```";
+  const { tasks } = await read({ "plan.yaml": "tasks: a", "towline.yaml": settings });
+  expect(tasks[0]?.settings).toMatchObject({ base: "next", env: { A: "1\u00a0kg" } });
+});
+
+test("a fault in a fenced file has the file's own line", async () => {
+  expect(faultsOf(await refusal({ "p.yaml": "```yaml\ntasks: a\nrepairs: x\n```" }))).toMatchObject([
+    { line: 3, column: 10 },
+  ]);
+});
+
+test("colour codes are no part of a title or its id", async () => {
+  const title = "\x1b[32mStore tags\x1b[0m";
+  expect(await read({ "plan.json": JSON.stringify({ title, tasks: title }) })).toMatchObject({
+    title: "Store tags",
+    tasks: [{ id: "store-tags", contract: { title: "Store tags" } }],
   });
 });
 
@@ -90,8 +117,19 @@ describe("limits", () => {
     ["plan.json", () => `{"tasks": [${many((i) => `"t${i}",`)}]}`],
     ["headings.md", () => many((i) => `## t${i}\n`)],
     ["list.md", () => many((i) => `- t${i}\n`)],
+    ["indented.md", () => `# Plan\n\n---\n\n${many((i) => `  -\tt${i}\n`)}`],
+    ["underlined.md", () => many((i) => `t${i}\n---\n\n`)],
   ])("%s with 100,001 tasks is refused", async (name, text) => {
     expect((await refusal({ [name]: text() })).message).toContain("more than 100,000 tasks");
+  });
+
+  test.each([
+    ["nested items", () => `- a\n${many(() => "  - b\n")}`],
+    ["items under a heading", () => `## a\n${many(() => "- b\n")}`],
+    ["items under an underlined heading", () => `a\n---\n${many(() => "- b\n")}`],
+    ["headings in a code block", () => `- a\n\n~~~\n${many(() => "## b\n")}~~~`],
+  ])("the quick count does not take %s for tasks", (_what, text) => {
+    expect(() => refuseLongMarkdown(text(), 0)).not.toThrow();
   });
 
   test("100,000 tasks in one chain are read", async () => {

@@ -3,6 +3,7 @@ import { decode } from "./decode.ts";
 import { type FileFaults, quote, Refusal, type Report, WHOLE_FILE } from "./faults.ts";
 import { refuseLongYaml } from "./formats/count-tasks.ts";
 import { parseJson } from "./formats/json.ts";
+import { DATA, withoutPasteMarks } from "./formats/pasted.ts";
 import { parseYaml } from "./formats/yaml.ts";
 import { missingFile, readSource } from "./source.ts";
 import type { Value } from "./tree.ts";
@@ -16,7 +17,7 @@ export interface PlanTree {
 
 type Parse = (text: string, report: Report) => PlanTree | undefined;
 
-const fromJson: Parse = (text) => ({ root: parseJson(text) });
+const fromJson: Parse = (text) => ({ root: parseJson(withoutPasteMarks(text, DATA)) });
 
 const fromYaml: Parse = (text, report) => {
   refuseLongYaml(text);

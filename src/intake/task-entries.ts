@@ -60,7 +60,7 @@ export function readTaskEntry(task: Value, ticked: boolean, report: Report): Tas
   };
 
   const goal = mention(values.get("goal"), "goal")?.text ?? "";
-  const title = mention(values.get("title"), "title")?.text.replace(/\s+/g, " ") ?? titleFrom(goal);
+  const title = oneLine(mention(values.get("title"), "title")?.text ?? "", Infinity) || titleFrom(goal);
   const idValue = values.get("id");
   const id = idValue && readId(idValue, "id", report);
   const isMisshapen = ["title", "goal"].some((key) => (values.get(key)?.kind ?? "text") !== "text");

@@ -34,7 +34,8 @@ export class TaskNames {
     if (exact) return [exact];
     const folded = foldName(plain);
     const loose = this.byFoldedId.get(folded);
-    return this.byTitle.get(folded) ?? (loose ? [loose] : []);
+    // A Markdown heading's number is no part of its title.
+    return this.byTitle.get(folded) ?? (loose ? [loose] : this.byTitle.get(folded.replace(/^\d+[.)] /, ""))) ?? [];
   }
 
   suggest(name: string, asker: TaskEntry): string {

@@ -4,7 +4,7 @@ import { MAX_TASKS, tooManyTasks } from "../limits.ts";
 // first. Any other shape is caught by the exact count after parsing.
 
 export function refuseLongYaml(text: string): void {
-  const block = /^["']?tasks["']? *: *(?:#.*)?\n/im.exec(text);
+  const block = /^["']?tasks["']? *: *(?:&\S+ *)?(?:#.*)?\n/im.exec(text);
   if (block) countBlockItems(text, block.index + block[0].length);
   const flow = /(?:^|[{,]) {0,8}["']?tasks["']? *:\s*\[/im.exec(text);
   if (flow) countFlowItems(text, flow.index + flow[0].length);
@@ -33,18 +33,35 @@ function countFlowItems(text: string, start: number): void {
   }
 }
 
+const MARKDOWN_MARKS = new RegExp(
+  [
+    /^(?<heading> {0,3}##[ \t]|\p{L}.*\n---+ *$)/u,
+    /^(?<indent> {0,3})(?:[-*+]|\d+[.)])[ \t](?!\W{0,4}(?:needs|depends|after|blocked))/,
+    /^(?:```+|~~~+|<!--)|-->/,
+  ]
+    .map(({ source }) => source)
+    .join("|"),
+  "gimu",
+);
+
 export function refuseLongMarkdown(text: string, start: number): void {
   const headings: number[] = [];
+  const underlined: number[] = [];
   const items: number[] = [];
+  let margin = Infinity;
   let closer: string | undefined;
-  const marks = /^(?:## |(?:[-*+]|\d+[.)]) (?!\W{0,4}(?:needs|depends|after))|```+|~~~+|<!--)|-->/gim;
-  for (const { 0: mark, index } of text.slice(start).matchAll(marks)) {
-    if (closer !== undefined) closer = mark.startsWith(closer) ? undefined : closer;
-    else if (mark === "## ") headings.push(index);
-    else if (mark.endsWith(" ")) items.push(index);
-    else if (mark !== "-->") closer = mark === "<!--" ? "-->" : mark;
+  for (const { 0: mark, index, groups: { heading, indent } = {} } of text.slice(start).matchAll(MARKDOWN_MARKS)) {
+    if (closer !== undefined) {
+      if (mark.startsWith(closer) || (closer === "-->" && mark.includes(closer))) closer = undefined;
+    } else if (heading !== undefined) {
+      (heading.includes("\n") ? underlined : headings).push(index);
+    } else if (indent !== undefined) {
+      margin = Math.min(margin, indent.length);
+      if (indent.length === margin) items.push(index);
+    } else if (mark !== "-->") {
+      closer = mark === "<!--" ? "-->" : mark;
+    }
   }
-  const isUnderlined = /^---+ *$/m.test(text.slice(start));
-  const first = (headings.length > 0 || isUnderlined ? headings : items)[MAX_TASKS];
+  const first = [headings, underlined, items].find((marks) => marks.length > 0)?.[MAX_TASKS];
   if (first !== undefined) throw tooManyTasks(start + first);
 }

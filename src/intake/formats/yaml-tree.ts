@@ -62,6 +62,7 @@ export function toTree(root: ParsedNode, text: string, report: Report): Value {
     for (const pair of node.items) {
       const key = convert(pair.key, at);
       const value = convert(pair.value, key.at);
+      if (key.kind === "text" && /^(title|goal)$/i.test(key.text)) reportCutText(pair.value);
       if (key.kind === "list" || key.kind === "mapping") {
         report(key.at, "a key must be text.", 'Put a value that starts with "{" or "[" in quotes.');
       } else if (key.text !== "<<") {
@@ -74,6 +75,14 @@ export function toTree(root: ParsedNode, text: string, report: Report): Value {
       }
     }
     return { kind: "mapping", at, entries: merged.length > 0 ? own.concat(merged) : own };
+  }
+
+  /** In `title: Fix #12 on Windows`, the number is hardly meant as a comment. */
+  function reportCutText(node: ParsedNode | null): void {
+    if (!isScalar(node) || node.type !== "PLAIN" || !/^ *#\d/.test(text.slice(node.range[1], node.range[1] + 3)))
+      return;
+    const suggestion = 'Put the text in quotes, or a space after "#" if it is a comment.';
+    report(text.indexOf("#", node.range[1]), 'YAML drops the text from this "#" on.', suggestion);
   }
 
   return convert(root, 0);

@@ -2,6 +2,7 @@ import { Composer, type CST, type ErrorCode, isScalar, Lexer, Parser, type YAMLE
 import { Refusal, type Report } from "../faults.ts";
 import { MAX_DEPTH, MAX_TASKS, tooDeep, tooLong } from "../limits.ts";
 import type { Value } from "../tree.ts";
+import { DATA, withoutPasteMarks } from "./pasted.ts";
 import { toTree } from "./yaml-tree.ts";
 
 /** The library keeps some hundred bytes for each token, so this bounds memory where the file's size does not. */
@@ -17,7 +18,8 @@ const SUGGESTIONS: Partial<Record<ErrorCode, string>> = {
 };
 
 /** Undefined when the syntax is wrong, which is reported. */
-export function parseYaml(text: string, report: Report): Value | undefined {
+export function parseYaml(source: string, report: Report): Value | undefined {
+  const text = withoutPasteMarks(source, DATA);
   // The failsafe schema leaves every scalar as text. The library's own check of keys is quadratic.
   const composer = new Composer({ schema: "failsafe", uniqueKeys: false });
   let root: Value | undefined;
@@ -58,8 +60,11 @@ function* boundedTokens(text: string): Generator<CST.Token> {
 
 /** One slip sets off several errors, so only the first on each line is told. */
 function reportSyntax(errors: YAMLError[], text: string, report: Report): void {
+  // A tab shifts every line around it, and the errors from that would point at the wrong cause.
+  const tabs = errors.filter(({ code }) => code === "TAB_AS_INDENT");
+  const causes = tabs.length > 0 ? tabs : errors;
   let lineEnd = -1;
-  for (const { pos, code, message } of errors.toSorted((a, b) => a.pos[0] - b.pos[0])) {
+  for (const { pos, code, message } of causes.toSorted((a, b) => a.pos[0] - b.pos[0])) {
     if (pos[0] <= lineEnd) continue;
     const next = text.indexOf("\n", pos[0]);
     lineEnd = next < 0 ? text.length : next;

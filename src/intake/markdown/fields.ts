@@ -5,7 +5,7 @@ import { splitAtCommas } from "../values.ts";
 import type { Block, Lines } from "./blocks.ts";
 import { codeSpans, isCommandKey, type Label, labelOf, splitCheckbox } from "./labels.ts";
 
-const SINGLE_KEYS = ["id", "agent", "priority"];
+const SINGLE_KEYS = ["id", "agent", "project", "priority"];
 
 /** Collects the labelled lines of one task. Code blocks, quotes and HTML are never searched for them. */
 export class Fields {
@@ -24,11 +24,8 @@ export class Fields {
     for (const [index, block] of blocks.entries()) {
       if (this.taken.has(block.last)) continue;
       if (block.type === "item" && !nested) this.search(block.children, true);
-      const label = block.type === "heading" ? labelOf(`${block.text.replace(/:$/, "")}:`) : undefined;
       if (block.type === "paragraph") this.searchParagraph(block, blocks, index + 1);
-      else if (label?.value === "" && !/after/i.test(block.text) && this.readBelow(label.key, blocks, index + 1)) {
-        this.take(block.first, block.last);
-      }
+      else if (block.type === "heading") this.searchHeading(block, blocks, index + 1);
     }
   }
 
@@ -53,6 +50,17 @@ export class Fields {
     return entries;
   }
 
+  /** A heading is a label only over its list or code block, or with needs or commands in it. "After" is never one. */
+  private searchHeading(block: Block, siblings: readonly Block[], next: number): void {
+    const label = labelOf(block.text) ?? labelOf(`${block.text}:`);
+    if (!label || /^[*_]*after/i.test(block.text)) return;
+    const hasValue = label.key === "needs" ? label.value !== "" : isCommandKey(label.key) && !!codeSpans(label.value);
+    if (hasValue) this.add(label.key, label.value, this.lines.offset(block.first));
+    if (hasValue || (label.value === "" && this.readBelow(label.key, siblings, next))) {
+      this.take(block.first, block.last);
+    }
+  }
+
   private searchParagraph(block: Block, siblings: readonly Block[], next: number): void {
     for (let line = block.first; line <= block.last; line++) {
       const label = this.taken.has(line) ? undefined : this.labelAt(block, line);
@@ -74,7 +82,8 @@ export class Fields {
   }
 
   private labelAt(block: Block, line: number): Label | undefined {
-    const text = this.lines.inside(block, line).replace(/ \\$/, "");
+    // Neither a line break's backslash nor a comment shows on the page.
+    const text = this.lines.inside(block, line).replace(/\\$|<!--[^<>]*-->$/, "");
     // "Before: 3 s" and "After: 1 s" describe a change, and name no need.
     this.sawBefore ||= /^[*_]*before[*_]*:/i.test(text);
     return this.sawBefore && /^[*_]*after/i.test(text) ? undefined : labelOf(text);

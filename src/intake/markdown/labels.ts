@@ -7,17 +7,18 @@ export interface Label {
 }
 
 const KEYS = new Map([
-  ...["id", "needs", "scope", "checks", "smoke", "agent", "priority", "tags", "acceptance"].map(
+  ...["id", "needs", "scope", "checks", "smoke", "agent", "project", "priority", "tags", "acceptance"].map(
     (key) => [key, key] as const,
   ),
   ["dependson", "needs"],
   ["after", "needs"],
+  ["blockedby", "needs"],
   ["acceptancecriteria", "acceptance"],
 ]);
 
 /** `Needs: a`, `**Needs:** a`, `**Needs**: a` and `**Needs: a**`, with `*` or `_`. */
 const LABEL = /^([*_]{0,3})([a-z][a-z _-]{0,20}?)(\1)?\s?[:：]/i;
-const CHECKBOX = /^\[([ xX]?)\](?:\s+|$)/;
+const CHECKBOX = /^\[\s?([xX✓✔]?)\ufe0f?\s?\](?:\s+|$)/;
 
 export function labelOf(line: string): Label | undefined {
   const [head, mark = "", name = "", closed] = LABEL.exec(line) ?? [];
@@ -35,7 +36,7 @@ export function isCommandKey(key: string): boolean {
 
 export function splitCheckbox(text: string): { ticked: boolean; rest: string } {
   const [box = "", mark = ""] = CHECKBOX.exec(text) ?? [];
-  return { ticked: mark.toLowerCase() === "x", rest: text.slice(box.length) };
+  return { ticked: mark !== "", rest: text.slice(box.length) };
 }
 
 /** The contents of the code spans in `text`, if it holds nothing else but commas and the like between them. */

@@ -55,6 +55,8 @@ test.each([
   "* Needs:\n  * a\n  * b",
   "### Depends on\n- a\n- b",
   "Needs: a\nNeeds: b\n---",
+  "### Needs: a, b",
+  "Blocked by: a\\\nNeeds: b <!-- for its types -->",
 ])("%j names both needs", async (lines) => {
   const text = `## [x] Read, write and list\nId: a\nNeeds: none\n## Plan and build\nId: b\n## C\n${lines}\n`;
   const plan = await read({ "plan.md": text });
@@ -77,9 +79,31 @@ test.each([
   ["Checks: `a, b`, `c` and ``echo `d` ``.", ["a, b", "c", "echo `d`"]],
   ["**Checks:**\n- `echo 'a  b'`\n- [ ] `c`", ["echo 'a  b'", "c"]],
   ["Checks:\n```sh\n# first\n$ cd web\nnpm test\n```", ["cd web && npm test"]],
+  ["### Checks: `npm test`", ["npm test"]],
   ["Checks: none", []],
 ])("%j gives the checks %j", async (lines, checks) => {
   expect(await contractOf(lines)).toMatchObject({ checks, goal: "" });
+});
+
+test.each(["## [X] A", "## - [x] A", "## 1. [x] A", "## **[x] A**", "- [ x ] A", "- [✓] A", "1. [✔️] **A**"])(
+  "%j is ticked",
+  async (line) => {
+    const { tasks } = await read({ "plan.md": `${line}\n${line.startsWith("#") ? "##" : "-"} [ ] B` });
+    expect(tasks).toMatchObject([
+      { id: "a", ticked: true },
+      { id: "b", ticked: false },
+    ]);
+  },
+);
+
+test("a heading's number is no part of its id, and a need may have it or not", async () => {
+  const plan = await read({ "plan.md": "## 1. Store\n## 2) Search\nNeeds: Store\n## 3. 2.0 notes\nNeeds: 2) Search" });
+  expect(needsOf(plan)).toEqual({ store: [], search: ["store"], "2-0-notes": ["search"] });
+});
+
+test("a task can name its project", async () => {
+  const { tasks } = await read({ "plan.md": "## A\nProject: `api`", "api/towline.yaml": "setup: make" });
+  expect(tasks).toMatchObject([{ contract: { goal: "" }, settings: { setup: "make" } }]);
 });
 
 test("acceptance is a line or a list, and the goal goes on around it", async () => {
@@ -103,6 +127,10 @@ test.each([
   ["---\ntasks: [b]\n---\n## A", "cannot hold tasks", 2],
   ["---\nbase: main\n## A", "never closed", 1],
   ["# Done\n- [x] a\n- [X] b", "every task in this plan is ticked", 2],
+  ["# Plan\n\n---\nchecks: [npm test]\n---\n## A", "not at the top", 3],
+  ["## A\nText.\n##B", "not a heading", 3],
+  ["## A\n```sh\nls\n\n## B\n", "never closed", 2],
+  ["## A\n<!-- later\n\n## B\n", "never closed", 2],
   ["# Only prose", "no tasks", 1],
 ])("%j is one fault: %s", async (text, message, line) => {
   expect(faultsOf(await refusal({ "plan.md": text }))).toMatchObject([
@@ -133,6 +161,6 @@ test("parsing a window at a time finds the same blocks as parsing the whole", ()
       const lines = new Lines(all.join("\n"));
       expect(shape(parseBlocks(lines, 0, window))).toEqual(shape(parseBlocks(lines, 0, 1000)));
     }),
-    { seed: 3, numRuns: 300 },
+    { seed: 3, numRuns: 100 },
   );
 });

@@ -1,19 +1,27 @@
 import { Refusal, type Report } from "../faults.ts";
 import { refuseLongMarkdown } from "../formats/count-tasks.ts";
+import { MARKDOWN, withoutPasteMarks } from "../formats/pasted.ts";
 import { parseYaml } from "../formats/yaml.ts";
 import type { PlanTree } from "../plan-file.ts";
 import { type Entry, foldKey, type Mapping, type Value } from "../tree.ts";
 import { type Block, Lines, parseBlocks } from "./blocks.ts";
 import { Fields } from "./fields.ts";
-import { codeSpans, isCommandKey, labelOf, splitCheckbox } from "./labels.ts";
+import { labelOf, splitCheckbox } from "./labels.ts";
 import { outline, type Section } from "./sections.ts";
+import { reportCommandsOutsideTasks, reportSlips } from "./slips.ts";
+
+/** A number or bullet is no part of a title, or renumbering the tasks would change their ids. */
+const HEADING_MARKER = /^(?:\d{1,6}[.)]|[-*+])\s+/;
 
 /** Reads Markdown into the same tree as a YAML plan. */
-export function parseMarkdown(text: string, report: Report): PlanTree {
+export function parseMarkdown(source: string, report: Report): PlanTree {
+  const text = withoutPasteMarks(source, MARKDOWN);
   const lines = new Lines(text);
   const front = readFrontMatter(lines, report);
   if (front.end < lines.all.length) refuseLongMarkdown(text, lines.offset(front.end));
-  const { title, brief, sections } = outline(parseBlocks(lines, front.end), lines);
+  const blocks = parseBlocks(lines, front.end);
+  const { title, brief, sections } = outline(blocks, lines);
+  reportSlips(blocks, lines, report);
   reportCommandsOutsideTasks(brief, lines, report);
 
   const ticked = new Set<Value>();
@@ -68,11 +76,11 @@ function readTask(section: Section, lines: Lines, report: Report): { mapping: Ma
     heading = content.text || [...fields.taken].map((line) => lines.inside(content, line)).join(" ");
   }
 
-  const { ticked, rest } = splitCheckbox(heading);
+  const { ticked, rest } = splitCheckbox(plainTitle(heading).replace(HEADING_MARKER, ""));
   const aside = /\(([^()]*)\)$/.exec(rest);
   const label = labelOf(aside?.[1] ?? "");
   if (label?.key === "needs") fields.add(label.key, label.value, at);
-  const title = plainTitle(label?.key === "needs" ? rest.slice(0, aside?.index) : rest);
+  const title = label?.key === "needs" ? rest.slice(0, aside?.index).trim() : rest;
 
   fields.search(head.children);
   fields.search(body);
@@ -110,19 +118,6 @@ function textOf(blocks: readonly Block[], lines: Lines, taken?: ReadonlySet<numb
     previous = block;
   }
   return kept.join("\n").trim();
-}
-
-/** A check that was meant for every task must not pass silently as prose. */
-function reportCommandsOutsideTasks(blocks: readonly Block[], lines: Lines, report: Report): void {
-  for (const block of blocks.flatMap((each) => (each.type === "item" ? each.children : each))) {
-    if (block.type !== "paragraph") continue;
-    for (let line = block.first; line <= block.last; line++) {
-      const label = labelOf(lines.inside(block, line));
-      if (!label || !isCommandKey(label.key) || !codeSpans(label.value)) continue;
-      const suggestion = `Move it under a task, or set "${label.key}" for every task in the front matter.`;
-      report(lines.offset(line), "this command belongs to no task.", suggestion);
-    }
-  }
 }
 
 function textEntry(key: string, text: string, at: number): Entry {

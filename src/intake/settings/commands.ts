@@ -1,6 +1,6 @@
-import type { Report } from "../faults.ts";
+import { quote, type Report } from "../faults.ts";
 import type { Value } from "../tree.ts";
-import { readTexts } from "../values.ts";
+import { itemsOf, readText } from "../values.ts";
 
 /**
  * One shell command that stops at the first of `commands` to fail. A command with `;`, `||`, a comment or the like
@@ -13,9 +13,20 @@ export function joinCommands(commands: readonly string[]): string | null {
 }
 
 export function readScript(value: Value, key: string, report: Report): string | null {
-  return joinCommands(readTexts(value, key, report));
+  return joinCommands(readCommands(value, key, report));
 }
 
 export function readChecks(value: Value, key: string, report: Report): string[] {
-  return [...new Set(readTexts(value, key, report))];
+  return [...new Set(readCommands(value, key, report))];
+}
+
+function readCommands(value: Value, key: string, report: Report): string[] {
+  return itemsOf(value).flatMap((item) => {
+    const command = readText(item, key, report);
+    // To YAML, `[ -f done ]` is a list that holds "-f done".
+    if (command?.startsWith("-")) {
+      report(item.at, `${quote(command)} is not a command.`, 'Put a command that starts with "[" in quotes.');
+    }
+    return command || [];
+  });
 }
