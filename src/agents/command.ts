@@ -13,7 +13,7 @@ function endOf(output: string): string {
   return `…${text.slice(1 - SUMMARY_LIMIT).replace(/^[\udc00-\udfff]/, "")}`;
 }
 
-function resultOf({ exitCode, output }: ShellResult): TurnResult {
+export function commandResult({ exitCode, output }: ShellResult): TurnResult {
   if (exitCode === 0) return { outcome: "finished", summary: endOf(output) };
   const signal = KILLED_BY[exitCode];
   if (signal) return { outcome: "died", message: `The command was ended by ${signal}.` };
@@ -23,4 +23,4 @@ function resultOf({ exitCode, output }: ShellResult): TurnResult {
 export const commandDriver: Driver<AgentSpec & { kind: "command" }> = ({ agent, packet }, host): Promise<TurnResult> =>
   host
     .shell(agent.command, packet)
-    .then(resultOf, (error) => ({ outcome: "errored", message: `The command could not start: ${messageOf(error)}` }));
+    .then(commandResult, (error) => ({ outcome: "errored", message: `The command could not start: ${messageOf(error)}` }));

@@ -31,7 +31,7 @@ export type HostEvent =
   | { type: "spawned"; pid: number; start: string }
   | { type: "activity"; text: string }
   | { type: "job"; job: Job }
-  | { type: "turn-started" }
+  | { type: "turn-started"; command: string }
   | { type: "session"; id: string }
   | { type: "turn-ended"; turn: TurnEnd }
   /** The branch is at `head`. With a `failure`, some work is not in it. */

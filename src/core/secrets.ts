@@ -23,6 +23,12 @@ export function secretsOf(variables: Record<string, string | undefined>): string
   );
 }
 
+/** Likewise for a file such as `.env`. */
+export function secretsInFile(text: string): string[] {
+  const assignments = text.matchAll(/^\s*(?:export\s+)?["']?([\w.:/@-]+)["']?\s*[=:]\s*(?:"(.*?)"|'(.*?)'|(\S+))/gm);
+  return [...assignments].flatMap(([, name = "", ...values]) => secretsOf({ [name]: values.find(Boolean) }));
+}
+
 export function redact(text: string, secrets: readonly string[]): string {
   const longestFirst = secrets.toSorted((a, b) => b.length - a.length);
   return longestFirst.reduce((rest, secret) => rest.replaceAll(secret, MARK), text).replace(KNOWN_SHAPES, MARK);

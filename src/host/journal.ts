@@ -1,0 +1,46 @@
+import { appendFileSync } from "node:fs";
+import { join } from "node:path";
+import type { HostEvent } from "../core/launch.ts";
+import { readFrom } from "../system/files.ts";
+import { LAUNCH_FILES } from "./protocol.ts";
+
+const NEWLINE = 0x0a;
+
+/** The whole lines from `offset` on, and where the next read starts. A line that a crash tore is skipped. */
+export function readJournal(folder: string, offset: number): { events: HostEvent[]; offset: number } {
+  const { bytes } = readFrom(join(folder, LAUNCH_FILES.journal), offset);
+  const whole = bytes.subarray(0, bytes.lastIndexOf(NEWLINE) + 1);
+  const events = whole
+    .toString()
+    .split("\n")
+    .flatMap((line): HostEvent[] => {
+      try {
+        return [JSON.parse(line)];
+      } catch {
+        return [];
+      }
+    });
+  return { events, offset: offset + whole.length };
+}
+
+/** Appends numbered events. It has one writer: the host, or recovery once the host is proved gone. */
+export class Journal {
+  private readonly file: string;
+
+  constructor(
+    folder: string,
+    private count = 0,
+  ) {
+    this.file = join(folder, LAUNCH_FILES.journal);
+  }
+
+  static takeOver(folder: string): { journal: Journal; events: HostEvent[] } {
+    appendFileSync(join(folder, LAUNCH_FILES.journal), "\n");
+    const { events } = readJournal(folder, 0);
+    return { journal: new Journal(folder, events.length), events };
+  }
+
+  append(event: HostEvent): void {
+    appendFileSync(this.file, `${JSON.stringify({ number: ++this.count, ...event })}\n`);
+  }
+}

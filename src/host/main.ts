@@ -1,0 +1,62 @@
+import { readFileSync, rmSync, writeSync } from "node:fs";
+import { messageOf } from "../core/errors.ts";
+import type { HostEvent } from "../core/launch.ts";
+import { Home } from "../system/home.ts";
+import { claimLaunch } from "./claim.ts";
+import { Host } from "./host.ts";
+import { Journal } from "./journal.ts";
+import { Link } from "./link.ts";
+import type { LaunchSpec } from "./protocol.ts";
+import { doWork } from "./work.ts";
+import { Obstacle } from "./workplace.ts";
+
+/** Undefined when the controller died before it had sent the whole of it. */
+function readSpec(): LaunchSpec | undefined {
+  try {
+    return JSON.parse(readFileSync(0, "utf8"));
+  } catch {
+    return undefined;
+  }
+}
+
+async function main(home: Home): Promise<void> {
+  const spec = readSpec();
+  if (!spec || !claimLaunch(home.launch(spec.id))) return;
+  const folder = home.launch(spec.id);
+  const journal = new Journal(folder);
+  const link = new Link(home, spec);
+  const record = (event: HostEvent): void => {
+    journal.append(event);
+    if (event.type !== "spawned") link.journalGrew();
+  };
+  const host = new Host(spec, folder, record);
+
+  let stopping: Promise<void> | undefined;
+  const stop = (): void => {
+    stopping ??= host.stop();
+  };
+  const signalled = new Promise<void>((resolve) => process.on("SIGTERM", resolve).on("SIGINT", resolve)).then(stop);
+  await link.open(stop);
+  try {
+    writeSync(1, "listening\n");
+  } catch {
+    // The controller that started this host has died, and the next will find the socket.
+  }
+
+  try {
+    await doWork(host);
+  } catch (error) {
+    if (!host.stopped) {
+      const message = host.redact(messageOf(error));
+      record({ type: "obstacle", cause: error instanceof Obstacle ? error.obstacle : { kind: "error", message } });
+    }
+    // Whatever went wrong, nothing of this launch may be running once it has ended.
+    await host.endProcesses();
+  }
+  await stopping;
+  record({ type: "ended", how: host.stopped ? "stopped" : "done" });
+  await Promise.race([link.linger(), signalled]);
+  rmSync(home.socket(spec.id), { force: true });
+}
+
+void main(new Home(process.argv[2] ?? "")).then(() => process.exit());
