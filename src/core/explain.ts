@@ -77,7 +77,7 @@ export function explainPlan(plan: Plan, controllerRunning: boolean): Explanation
     return { reason: `${plan.stop.base} already fails, so no agent was started: ${failure}`, fix: `${fix} --yes` };
   }
   if (plan.lacks === "environment") return { reason: "the controller no longer holds the plan's environment", fix };
-  if (plan.lacks === "slots") return { reason: "tasks with an unknown writer hold every slot", fix: null };
+  if (plan.lacks === "slots") return { reason: "tasks with an unknown writer hold every slot", fix };
   return plan.moving && !controllerRunning ? { reason: "the controller is not running", fix } : NOTHING;
 }
 

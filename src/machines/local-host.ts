@@ -7,6 +7,7 @@ import type { HostCommand, HostNotice } from "../host/protocol.ts";
 import { awakeTimeout } from "../system/awake.ts";
 import { type Channel, dial } from "../system/channel.ts";
 import type { Home } from "../system/home.ts";
+import { signal } from "../system/process-tree.ts";
 import { closeLostLaunch } from "./lost-host.ts";
 import type { Follower, HostHandle } from "./machine.ts";
 
@@ -36,7 +37,7 @@ export class LocalHost implements HostHandle {
     this.send("stop");
     this.stopTimer ??= awakeTimeout(STOP_TIMEOUT, () => {
       const owner = adoptOrVoid(this.folder);
-      if (isHostAlive(owner)) process.kill(owner.pid, "SIGKILL");
+      if (isHostAlive(owner)) signal(owner.pid, "SIGKILL");
     });
   }
 

@@ -15,3 +15,7 @@ export function openLaunchOf(store: Store, task: string): Launch | undefined {
 export function launchesOf(store: Store, task: string): Launch[] {
   return launches.all(store, "WHERE task = ? ORDER BY rowid", task);
 }
+
+export function lastLaunchesIn(store: Store, task: string, worktree: number, limit: number): Launch[] {
+  return launches.all(store, "WHERE task = ? AND worktree = ? ORDER BY rowid DESC LIMIT ?", task, worktree, limit);
+}

@@ -1,6 +1,9 @@
 /** The store's version is the number of these that have been applied. A released one is never edited. */
 export const MIGRATIONS: readonly string[] = [
   `
+  CREATE TABLE home (cap INTEGER) STRICT;
+  INSERT INTO home VALUES (NULL);
+
   CREATE TABLE projects (
     id INTEGER PRIMARY KEY, name TEXT NOT NULL, root TEXT NOT NULL, gitDir TEXT NOT NULL UNIQUE, consents TEXT NOT NULL
   ) STRICT;

@@ -84,12 +84,16 @@ export function deliveredButNotCopied(store: Store, plan: string): Task[] {
   return tasks.all(store, "WHERE plan = ? AND status = 'delivered' AND copied IS NOT head", plan);
 }
 
-/** One task of each different setup, environment and set of plan-wide checks on a base. */
-export function baselineSamples(store: Store, plan: string, base: number): Task[] {
+/** A task with the setup and plan-wide checks that most of a base's model agents will meet. */
+export function baselineSample(store: Store, plan: string, base: number): Task | undefined {
   const sql = `WHERE plan = ? AND base = ? AND status != 'cancelled' AND spec ->> '$.settings.agent.kind' != 'command'
-    GROUP BY spec -> '$.settings.setup', spec -> '$.settings.env', spec -> '$.settings.checks'
-    ORDER BY count(*) DESC, position`;
-  return tasks.all(store, sql, plan, base);
+    GROUP BY spec -> '$.settings.setup', spec -> '$.settings.checks' ORDER BY count(*) DESC, position`;
+  return tasks.first(store, sql, plan, base);
+}
+
+export function hasUnfinishedTask(store: Store, plan: string): boolean {
+  const sql = "WHERE plan = ? AND status IN ('waiting', 'ready', 'working', 'verifying', 'blocked')";
+  return tasks.first(store, sql, plan) !== undefined;
 }
 
 export interface TaskFilter {

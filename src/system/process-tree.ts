@@ -65,7 +65,7 @@ export async function endTree(tree: Tree): Promise<void> {
   }
 }
 
-function signal(pid: number, name: NodeJS.Signals): void {
+export function signal(pid: number, name: NodeJS.Signals): void {
   try {
     process.kill(pid, name);
   } catch {

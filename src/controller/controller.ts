@@ -1,0 +1,44 @@
+import { existsSync } from "node:fs";
+import type { Base, Environment, Project } from "../core/plan.ts";
+import { Git } from "../git/git.ts";
+import type { Source } from "../git/mirror.ts";
+import type { Machine } from "../machines/machine.ts";
+import { bases } from "../store/plans.ts";
+import { projects } from "../store/projects.ts";
+import type { Store } from "../store/store.ts";
+import type { Home } from "../system/home.ts";
+import type { Environments } from "./environments.ts";
+import type { Hosts } from "./hosts.ts";
+
+/** What every effect works with. */
+export interface Controller {
+  home: Home;
+  store: Store;
+  machine: Machine;
+  hosts: Hosts;
+  environments: Environments;
+}
+
+/** A base, with the repositories that work on it moves between. */
+export interface Site {
+  base: Base;
+  project: Project;
+  source: Source;
+  mirror: Git;
+  /** The user's. */
+  repository: Git;
+}
+
+export function siteOf({ home, store, environments }: Controller, baseId: number): Site {
+  const base = bases.get(store, baseId);
+  const project = projects.get(store, base.project);
+  // Finished work can be collected and delivered even when the plan's environment is lost.
+  const env = environments.of(base.plan) ?? (process.env as Environment);
+  return {
+    base,
+    project,
+    source: { checkout: existsSync(base.checkout) ? base.checkout : project.root, gitDir: project.gitDir },
+    mirror: Git.atGitDir(home.mirror(project), env),
+    repository: Git.atGitDir(project.gitDir, env),
+  };
+}

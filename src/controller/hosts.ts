@@ -1,0 +1,92 @@
+import type { Launch } from "../core/launch.ts";
+import type { LaunchSpec } from "../host/protocol.ts";
+import type { HostHandle, Machine } from "../machines/machine.ts";
+import { launches, openLaunches } from "../store/launches.ts";
+import type { Store } from "../store/store.ts";
+import type { Environments } from "./environments.ts";
+import { ingest } from "./ingest.ts";
+
+interface Followed {
+  plan: string;
+  handle: HostHandle;
+  reached: boolean;
+  ended: boolean;
+}
+
+export interface HostWatcher {
+  /** The store has changed. */
+  changed(): void;
+  /** There may be something new to decide. */
+  wake(): void;
+}
+
+/**
+ * The hosts that the controller follows. Of each moving plan, it keeps one alive even between two steps: if the
+ * controller is killed then, that host starts the next and hands it the plan's environment.
+ */
+export class Hosts {
+  private readonly followed = new Map<string, Followed>();
+
+  constructor(
+    private readonly store: Store,
+    private readonly machine: Machine,
+    private readonly environments: Environments,
+    private readonly watcher: HostWatcher,
+  ) {}
+
+  /** Takes over from an earlier controller. */
+  adopt(): void {
+    const known = this.machine.hosts().flatMap((id) => launches.find(this.store, id) ?? []);
+    for (const launch of [...openLaunches(this.store), ...known]) if (!this.followed.has(launch.id)) this.follow(launch);
+  }
+
+  /** The launch must be in the store already. */
+  async start(spec: LaunchSpec): Promise<void> {
+    await this.machine.launch(spec);
+    this.follow(launches.get(this.store, spec.id));
+  }
+
+  stop(launch: string): void {
+    this.followed.get(launch)?.handle.stop();
+  }
+
+  get count(): number {
+    return this.followed.size;
+  }
+
+  dismissSpare(moving: ReadonlySet<string>): void {
+    const hosts = [...this.followed.values()];
+    const kept = new Set(hosts.filter(({ reached, ended }) => reached && !ended).map(({ plan }) => plan));
+    for (const { plan, handle, reached, ended } of hosts.toReversed()) {
+      if (!ended || !reached) continue;
+      if (kept.has(plan) || !moving.has(plan)) handle.dismiss();
+      kept.add(plan);
+    }
+  }
+
+  private follow({ id, plan, offset, progress }: Launch): void {
+    const host: Followed = {
+      plan,
+      reached: false,
+      ended: progress.ended !== undefined,
+      handle: this.machine.follow(id, offset, {
+        events: (events, end) => {
+          ingest(this.store, id, events, end);
+          host.ended ||= events.some(({ type }) => type === "ended");
+          if (host.ended) this.watcher.wake();
+          else this.watcher.changed();
+        },
+        reached: (environment) => {
+          host.reached = true;
+          this.environments.supply({ plan, environment });
+          this.watcher.wake();
+        },
+        gone: () => {
+          this.followed.delete(id);
+          this.watcher.wake();
+        },
+      }),
+    };
+    this.followed.set(id, host);
+  }
+}

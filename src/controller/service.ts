@@ -1,0 +1,99 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { LocalMachine } from "../machines/local.ts";
+import { movingPlans } from "../store/plans.ts";
+import type { Store } from "../store/store.ts";
+import { keepAwake } from "../system/awake.ts";
+import type { DoorbellRequest } from "../system/doorbell.ts";
+import type { Home } from "../system/home.ts";
+import type { Controller } from "./controller.ts";
+import { Doorbell } from "./doorbell.ts";
+import { Environments } from "./environments.ts";
+import { Hosts } from "./hosts.ts";
+import { Loop } from "./loop.ts";
+import { Steps } from "./steps.ts";
+
+/** How long to wait for the ring of whoever started the controller, which brings an environment. */
+const FIRST_RING = 3000;
+/** Commands come in bursts, and the next may as well find the controller running. */
+const IDLE = 300;
+const STOP_GRACE = 10_000;
+
+/** The controller's life: it runs the loop whenever something wakes it, and ends when nothing is left to do. */
+export class Service {
+  private readonly controller: Controller;
+  private readonly doorbell: Doorbell;
+  private readonly steps: Steps;
+  private readonly loop: Loop;
+  private state: "starting" | "running" | "stopping" = "starting";
+  private waking = false;
+  private stayUntil = 0;
+  private timer: NodeJS.Timeout | undefined;
+  private awake: { release(): void } | undefined;
+
+  constructor(
+    home: Home,
+    store: Store,
+    private readonly exit: () => void,
+  ) {
+    const machine = new LocalMachine(home);
+    const environments = new Environments(store);
+    const hosts = new Hosts(store, machine, environments, { wake: () => this.wake(), changed: () => this.doorbell.tell() });
+    this.controller = { home, store, machine, hosts, environments };
+    this.doorbell = new Doorbell(home, (request) => this.answer(request));
+    this.steps = new Steps(store, () => this.wake());
+    this.loop = new Loop(this.controller, this.steps);
+  }
+
+  async start(): Promise<void> {
+    this.controller.hosts.adopt();
+    await this.doorbell.open();
+    this.timer = setTimeout(() => this.answer({ type: "ring", supplies: [] }), FIRST_RING);
+  }
+
+  private answer(request: DoorbellRequest): void {
+    if (request.type === "stop") void this.stop();
+    if (request.type !== "ring" || this.state === "stopping") return;
+    for (const supply of request.supplies) this.controller.environments.supply(supply);
+    this.stayUntil = Math.max(this.stayUntil, performance.now() + (request.stay ?? 0));
+    this.state = "running";
+    this.wake();
+  }
+
+  private wake(): void {
+    if (this.waking || this.state !== "running") return;
+    this.waking = true;
+    clearTimeout(this.timer);
+    setImmediate(() => {
+      this.waking = false;
+      if (this.state === "running") this.turn();
+    });
+  }
+
+  private turn(): void {
+    const moving = this.loop.turn();
+    this.doorbell.tell();
+    if (moving.some((plan) => plan.keepAwake)) this.awake ??= keepAwake();
+    else {
+      this.awake?.release();
+      this.awake = undefined;
+    }
+    if (moving.length > 0 || this.steps.any() || this.controller.hosts.count > 0) return;
+    this.timer = setTimeout(() => this.leaveIfIdle(), Math.max(IDLE, this.stayUntil - performance.now()));
+  }
+
+  private leaveIfIdle(): void {
+    this.doorbell.close();
+    if (movingPlans(this.controller.store).length === 0) this.exit();
+    else void this.doorbell.open().then(() => this.wake());
+  }
+
+  /** The hosts go on, and the next controller adopts them. */
+  private async stop(): Promise<void> {
+    this.state = "stopping";
+    clearTimeout(this.timer);
+    this.doorbell.close();
+    await Promise.race([this.steps.finished(), sleep(STOP_GRACE)]);
+    // Lets the acknowledgement go out.
+    setImmediate(this.exit);
+  }
+}

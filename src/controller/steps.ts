@@ -1,0 +1,49 @@
+import { messageOf } from "../core/errors.ts";
+import type { Store } from "../store/store.ts";
+
+export interface Step {
+  plan: string;
+  /** What the step has to itself while it runs: a task, a worktree or the plan. */
+  subject: string;
+  run(): Promise<void> | void;
+  /** Records the failure, so that the step is not tried again until a person has acted. */
+  fail(message: string): void;
+}
+
+/** The effects that are under way. Each was decided from the store, so the next controller can decide it again. */
+export class Steps {
+  private readonly running = new Map<string, { plan: string; done: Promise<void> }>();
+
+  constructor(
+    private readonly store: Store,
+    private readonly wake: () => void,
+  ) {}
+
+  has(subject: string): boolean {
+    return this.running.has(subject);
+  }
+
+  /** With no plan, whether any at all is running. */
+  any(plan?: string): boolean {
+    return [...this.running.values()].some((step) => plan === undefined || step.plan === plan);
+  }
+
+  start({ plan, subject, run, fail }: Step): void {
+    if (this.has(subject)) return;
+    const done = Promise.resolve()
+      .then(run)
+      .catch((error: unknown) => {
+        console.error(new Date().toISOString(), subject, error);
+        this.store.write(() => fail(messageOf(error)));
+      })
+      .then(() => {
+        this.running.delete(subject);
+        this.wake();
+      });
+    this.running.set(subject, { plan, done });
+  }
+
+  async finished(): Promise<void> {
+    await Promise.all([...this.running.values()].map(({ done }) => done));
+  }
+}
