@@ -11,13 +11,13 @@ export class Doorbell {
 
   constructor(
     private readonly home: Home,
-    private readonly answer: (request: DoorbellRequest) => void,
+    private readonly answer: (request: DoorbellRequest) => Promise<void>,
   ) {}
 
   async open(): Promise<void> {
     this.server = await listen<DoorbellRequest, DoorbellReply>(this.home, DOORBELL, (caller) => {
-      caller.onMessage = (request) => {
-        this.answer(request);
+      caller.onMessage = async (request) => {
+        await this.answer(request);
         caller.send({ type: "ack", pid: process.pid });
         if (request.type === "ring") this.callers.add(caller);
       };

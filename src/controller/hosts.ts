@@ -11,6 +11,8 @@ interface Followed {
   handle: HostHandle;
   reached: boolean;
   ended: boolean;
+  /** Settles once the host has answered, or is proved gone. */
+  accountedFor: Promise<void>;
 }
 
 export interface HostWatcher {
@@ -50,6 +52,10 @@ export class Hosts {
     this.followed.get(launch)?.handle.stop();
   }
 
+  async accountedFor(): Promise<void> {
+    await Promise.all([...this.followed.values()].map((host) => host.accountedFor));
+  }
+
   get count(): number {
     return this.followed.size;
   }
@@ -65,8 +71,12 @@ export class Hosts {
   }
 
   private follow({ id, plan, offset, progress }: Launch): void {
+    let account = (): void => {};
     const host: Followed = {
       plan,
+      accountedFor: new Promise((resolve) => {
+        account = resolve;
+      }),
       reached: false,
       ended: progress.ended !== undefined,
       handle: this.machine.follow(id, offset, {
@@ -78,11 +88,13 @@ export class Hosts {
         },
         reached: (environment) => {
           host.reached = true;
+          account();
           this.environments.supply({ plan, environment });
           this.watcher.wake();
         },
         gone: () => {
           this.followed.delete(id);
+          account();
           this.watcher.wake();
         },
       }),

@@ -50,13 +50,14 @@ export class Service {
     this.timer = setTimeout(() => this.answer({ type: "ring", supplies: [] }), FIRST_RING);
   }
 
-  private answer(request: DoorbellRequest): void {
+  private async answer(request: DoorbellRequest): Promise<void> {
     if (request.type === "stop") void this.stop();
     if (request.type !== "ring" || this.state === "stopping") return;
     for (const supply of request.supplies) this.controller.environments.supply(supply);
     this.stayUntil = Math.max(this.stayUntil, performance.now() + (request.stay ?? 0));
     this.state = "running";
     this.wake();
+    if (request.reconcile) await this.controller.hosts.accountedFor();
   }
 
   private wake(): void {

@@ -16,6 +16,9 @@ const DROPPED = [
 /** These say who the user is, and stay even when the home folder is itself the repository. */
 const KEPT = new Set(["HOME", "TMPDIR", "TOWLINE_HOME"]);
 
+/** A list loses only its entries in the checkout. Any other value would be broken by that, and goes as a whole. */
+const LIST = /PATH$|_DIRS$|LIB$/;
+
 /** The caller's environment, less whatever must not reach a plan's agents and jobs. */
 export function planEnvironment(
   source: Record<string, string | undefined>,
@@ -24,8 +27,9 @@ export function planEnvironment(
   const environment: Environment = {};
   for (const [name, value] of Object.entries(source)) {
     if (value === undefined || DROPPED.some((pattern) => pattern.test(name))) continue;
-    const entries = value.split(":").filter((entry) => KEPT.has(name) || !entry.startsWith("/") || !isInCheckout(entry));
-    if (entries.length > 0) environment[name] = entries.join(":");
+    const entries = value.split(":");
+    const kept = entries.filter((entry) => KEPT.has(name) || !entry.startsWith("/") || !isInCheckout(entry));
+    if (kept.length === entries.length || (kept.length > 0 && LIST.test(name))) environment[name] = kept.join(":");
   }
   return environment;
 }

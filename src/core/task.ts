@@ -125,6 +125,30 @@ export interface Edge {
 
 export type TaskChange = Partial<Omit<Task, "id">> & { status: TaskStatus };
 
+export function newTask(given: Pick<Task, "plan" | "shortId" | "base" | "position" | "priority" | "rank" | "spec">, now: Instant): Task {
+  return {
+    ...given,
+    id: `${given.plan}/${given.shortId}`,
+    status: "waiting",
+    since: now,
+    held: false,
+    awaitsBase: false,
+    epoch: 1,
+    generation: 1,
+    parent: null,
+    conflicts: [],
+    head: null,
+    changes: null,
+    copied: null,
+    attempts: 0,
+    next: { kind: "work" },
+    repairsUsed: 0,
+    interruptions: 0,
+    block: null,
+    createdAt: now,
+  };
+}
+
 const AFTER: Record<TaskStatus, readonly TaskStatus[]> = {
   waiting: ["ready", "cancelled"],
   ready: ["waiting", "working", "cancelled"],

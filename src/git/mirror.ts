@@ -16,6 +16,11 @@ export interface Source {
   gitDir: string;
 }
 
+/** It is never packed, so its file shows that the mirror has the commit. */
+export function baseRef(commit: string): string {
+  return `refs/towline/bases/${commit}`;
+}
+
 /** Makes an empty repository that keeps its refs in files, whatever the user's default. */
 export async function initRepository(path: string, commit: string, env: Environment, flags: string[] = []): Promise<void> {
   mkdirSync(path, { recursive: true });
@@ -43,7 +48,7 @@ export async function syncMirror(path: string, source: Source, commit: string, e
   replaceFile(join(path, CARRIED_CONFIG), renderConfig(config));
 
   const mirror = Git.atGitDir(path, env);
-  await mirror.fetch(source.gitDir, [`+${commit}:refs/towline/bases/${commit}`, "+refs/tags/*:refs/tags/*"]);
+  await mirror.fetch(source.gitDir, [`+${commit}:${baseRef(commit)}`, "+refs/tags/*:refs/tags/*"]);
   const tags = await mirror.lines(["for-each-ref", "--format=%(objectname) %(refname)", "refs/tags"]);
   replaceFile(join(path, CARRIED_TAGS), tags.map((tag) => `${tag}\n`).join(""));
 }

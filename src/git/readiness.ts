@@ -15,7 +15,7 @@ export async function unreadiness(mirror: Git, commit: string): Promise<string |
   return problems.find(Boolean);
 }
 
-async function lfsProblem(mirror: Git, commit: string): Promise<string | undefined> {
+export async function lfsProblem(mirror: Git, commit: string): Promise<string | undefined> {
   const uses = await mirror.ask(["grep", "-l", "-e", "^[^#]*filter=lfs", commit, "--", ":(glob)**/.gitattributes"]);
   if (!uses) return undefined;
   if ((await mirror.run(["lfs", "version"])).code !== 0) {

@@ -5,7 +5,7 @@ import type { Environment } from "../core/plan.ts";
 import { readIfPresent, replaceFile } from "../system/files.ts";
 import { renderConfig } from "./carried-config.ts";
 import { Git } from "./git.ts";
-import { CARRIED_CONFIG, CARRIED_TAGS, initRepository, type Source } from "./mirror.ts";
+import { baseRef, CARRIED_CONFIG, CARRIED_TAGS, initRepository, type Source } from "./mirror.ts";
 import type { Revision } from "./repository.ts";
 import { updateSubmodules } from "./submodules.ts";
 
@@ -85,7 +85,7 @@ export class WorktreeFolder {
     if (shallow) write(".git/shallow", shallow);
 
     const named = /^(?!HEAD$|towline(\/|$)|[0-9a-f]{7,}$)[\p{L}\p{N}_-]+([./][\p{L}\p{N}_-]+)*$/u.test(base.name);
-    const baseRefs = named ? ["heads", "remotes/origin"].map((kind) => `${base.commit} refs/${kind}/${base.name}\n`) : [];
+    const baseRefs = named && existsSync(join(mirror, baseRef(base.commit))) ? ["heads", "remotes/origin"].map((kind) => `${base.commit} refs/${kind}/${base.name}\n`) : [];
     write(".git/packed-refs", baseRefs.join("") + (readIfPresent(join(mirror, CARRIED_TAGS)) ?? ""));
 
     mkdirSync(join(draft, ".git/info"), { recursive: true });

@@ -16,8 +16,14 @@ export interface Supply {
   replace?: boolean;
 }
 
-/** `stay` is how long the controller should wait for work before it exits, if it has none. */
-export type DoorbellRequest = { type: "ring"; supplies: Supply[]; stay?: number } | { type: "status" } | { type: "stop" };
+export interface RingOptions {
+  /** How long the controller should wait for work before it exits, if it has none. */
+  stay?: number;
+  /** Acknowledge only once every host has answered or is proved gone. */
+  reconcile?: boolean;
+}
+
+export type DoorbellRequest = ({ type: "ring"; supplies: Supply[] } & RingOptions) | { type: "status" } | { type: "stop" };
 /** After its `ack`, a caller that rang is told of every change to the store for as long as it stays. */
 export type DoorbellReply = { type: "ack"; pid: number } | { type: "changed" };
 export type Line = Channel<DoorbellReply, DoorbellRequest>;
@@ -47,10 +53,10 @@ export async function controllerPid(home: Home): Promise<number | undefined> {
 }
 
 /** Rings until a controller answers, and starts one if need be. Undefined while it is stopped on purpose. */
-export async function ring(home: Home, supplies: Supply[], stay?: number): Promise<{ line: Line; pid: number } | undefined> {
+export async function ring(home: Home, supplies: Supply[], options: RingOptions = {}): Promise<{ line: Line; pid: number } | undefined> {
   for (let starts = 0; starts <= MAX_STARTS; starts++) {
     if (existsSync(home.stopMark)) return undefined;
-    const answer = await call(home, { type: "ring", supplies, stay });
+    const answer = await call(home, { type: "ring", supplies, ...options });
     if (answer) return answer;
     // One that is starting or leaving holds the lock for a moment without answering.
     await sleep(starts * starts * 10);

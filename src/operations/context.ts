@@ -1,0 +1,55 @@
+import { planEnvironment } from "../core/environment.ts";
+import type { Environment } from "../core/plan.ts";
+import type { PlanEvent } from "../store/events.ts";
+import { emptyStore, hasStore, openStore, type Store } from "../store/store.ts";
+import { Home, isInside, realPath } from "../system/home.ts";
+import type { Board } from "./plan/summary.ts";
+
+/** Shows a plan as it moves. */
+export interface Display {
+  update(events: PlanEvent[], board: (rows: number) => Board): void;
+  close(): void;
+  /** Settles when the caller no longer wants to wait. */
+  left: Promise<void>;
+}
+
+/** What a surface lends to an operation. */
+export interface Surface {
+  note(text: string): void;
+  warn(text: string): void;
+  /** Absent where nobody can answer. */
+  confirm?(question: string, details: string): Promise<boolean>;
+  display(): Display;
+}
+
+export class Context {
+  readonly home: Home;
+  private opened: Store | undefined;
+
+  constructor(
+    readonly cwd: string,
+    private readonly variables: NodeJS.ProcessEnv,
+    readonly surface: Surface,
+  ) {
+    this.home = Home.of(variables);
+  }
+
+  /** The home's store. Where there is none yet, an empty one, so that reading creates nothing. */
+  get store(): Store {
+    return this.opened ?? (hasStore(this.home) ? this.createStore() : emptyStore());
+  }
+
+  createStore(): Store {
+    this.opened ??= openStore(this.home);
+    return this.opened;
+  }
+
+  /** The caller's environment, less what must not reach work on these checkouts. */
+  environment(checkouts: readonly string[] = []): Environment {
+    return planEnvironment(this.variables, (path) => checkouts.some((checkout) => isInside(checkout, realPath(path))));
+  }
+
+  close(): void {
+    this.opened?.close();
+  }
+}

@@ -1,0 +1,50 @@
+import { TowlineError } from "../core/errors.ts";
+import type { Plan, Project } from "../core/plan.ts";
+import type { Task } from "../core/task.ts";
+import { listOf, oneLine } from "../core/text.ts";
+import { findRepository } from "../git/repository.ts";
+import { newestPlans, planNamed, plans } from "../store/plans.ts";
+import { findProject } from "../store/projects.ts";
+import { tasks, tasksWithShortId } from "../store/tasks.ts";
+import type { Context } from "./context.ts";
+import { type Field, requiredText, text } from "./operation.ts";
+
+export const taskField: Field<string> = requiredText("A task's full id, <plan>/<task>, or its short id");
+export const planField: Field<string | undefined> = text("A plan's id; needed only when this project has several");
+
+async function currentProject(context: Context): Promise<Project | undefined> {
+  const repository = await findRepository(context.cwd, context.environment());
+  return repository && findProject(context.store, repository.gitDir);
+}
+
+/** A short id that several tasks have is looked for in the current project. A branch's name is taken too. */
+export async function findTask(context: Context, given: string): Promise<Task> {
+  const { store } = context;
+  const id = given.normalize("NFC");
+  const exact = tasks.find(store, given) ?? tasks.find(store, id) ?? tasks.find(store, id.replace(/^towline\//, ""));
+  if (exact) return exact;
+  const matches = tasksWithShortId(store, given);
+  const project = matches.length > 1 ? await currentProject(context) : undefined;
+  const here = matches.filter((task) => plans.get(store, task.plan).project === project?.id);
+  const [task, ...others] = here.length > 0 ? here : matches;
+  if (!task) throw new TowlineError("not_found", `There is no task "${oneLine(given, 120)}".`, "towline task list");
+  if (others.length === 0) return task;
+  const ids = listOf([task, ...others].map((match) => match.id));
+  throw new TowlineError("ambiguous", `"${given}" could be ${ids}. Give the full id.`, "towline task list");
+}
+
+/** With no id, the current project's only plan, or with `orNewest` its newest. */
+export async function findPlan(context: Context, id: string | undefined, { orNewest = false } = {}): Promise<Plan> {
+  const { store } = context;
+  const exact = id === undefined ? undefined : plans.find(store, id);
+  if (exact) return exact;
+  const project = await currentProject(context);
+  const candidates = id === undefined ? newestPlans(store, 6, project?.id) : [];
+  const [plan, ...others] = id !== undefined && project ? [planNamed(store, project.id, id)] : candidates;
+  if (!plan) {
+    const message = id === undefined ? "There is no plan here yet." : `There is no plan "${oneLine(id, 120)}".`;
+    throw new TowlineError("not_found", message, "towline plan list");
+  }
+  if (others.length === 0 || orNewest) return plan;
+  throw new TowlineError("ambiguous", `Say which plan: ${candidates.map((each) => each.id).join(", ")}.`, "towline plan list");
+}

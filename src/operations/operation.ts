@@ -1,0 +1,68 @@
+import * as z from "zod/mini";
+import type { Context } from "./context.ts";
+
+export type Role = "user" | "operator" | "lead" | "worker" | "reviewer";
+
+/** Who may steer work, and who may only look. */
+export const STEERING: readonly Role[] = ["user", "operator", "lead"];
+export const EVERYONE: readonly Role[] = [...STEERING, "worker", "reviewer"];
+export const USER_ONLY: readonly Role[] = ["user"];
+
+/** One input of an operation, with what a surface needs to ask for it. */
+export interface Field<Value = unknown> {
+  schema: z.ZodMiniType<Value>;
+  type: "boolean" | "string" | "number";
+  help: string;
+  /** Reads on from "must be". */
+  expected: string;
+  required?: boolean;
+  choices?: readonly string[];
+}
+
+export type Fields = Record<string, Field>;
+export type Input<Shape extends Fields> = { [Key in keyof Shape]: Shape[Key] extends Field<infer Value> ? Value : never };
+
+export interface Operation<Shape extends Fields = Fields, Result = unknown> {
+  input: Shape;
+  /** The fields that the command line takes by position. */
+  positionals?: readonly (keyof Shape & string)[];
+  /** Follows the summary in help. */
+  details?: string;
+  example: string;
+  roles: readonly Role[];
+  run(input: Input<Shape>, context: Context): Promise<Result> | Result;
+}
+
+/** The result of an operation that changes something. */
+export interface Outcome {
+  message: string;
+  /** A command line that the user may want next. */
+  next: string | null;
+}
+
+export function operation<Shape extends Fields, Result>(definition: Operation<Shape, Result>): Operation<Shape, Result> {
+  return definition;
+}
+
+const someText = (): z.ZodMiniString => z.string().check(z.minLength(1));
+
+export function flag(help: string): Field<boolean | undefined> {
+  return { schema: z.optional(z.boolean()), type: "boolean", help, expected: "true or false" };
+}
+
+export function text(help: string): Field<string | undefined> {
+  return { schema: z.optional(someText()), type: "string", help, expected: "some text" };
+}
+
+export function requiredText(help: string): Field<string> {
+  return { schema: someText(), type: "string", help, expected: "some text", required: true };
+}
+
+export function count(help: string, least: number, most = Number.MAX_SAFE_INTEGER): Field<number | undefined> {
+  const expected = `a whole number ${most < Number.MAX_SAFE_INTEGER ? `from ${least} to ${most}` : `of ${least} or more`}`;
+  return { schema: z.optional(z.int().check(z.gte(least), z.lte(most))), type: "number", help, expected };
+}
+
+export function choice<const Choice extends string>(help: string, choices: readonly Choice[]): Field<Choice | undefined> {
+  return { schema: z.optional(z.enum(choices)), type: "string", help, expected: `one of ${choices.join(", ")}`, choices };
+}

@@ -1,0 +1,28 @@
+import { eventsAfter } from "../../store/events.ts";
+import { controllerPid } from "../../system/doorbell.ts";
+import type { Context } from "../context.ts";
+import { watchPlan } from "../ring.ts";
+import { boardOf, type PlanSummary, summarisePlan } from "./summary.ts";
+
+export async function currentSummary(context: Context, plan: string): Promise<PlanSummary> {
+  return summarisePlan(context.store, plan, (await controllerPid(context.home)) !== undefined);
+}
+
+/** Shows the plan, from the event after `since`, until nothing more can move or the caller leaves. */
+export async function followPlan(context: Context, plan: string, since: number): Promise<PlanSummary> {
+  const { store } = context;
+  const display = context.surface.display();
+  let seen = since;
+  const show = (): boolean => {
+    const events = eventsAfter(store, plan, seen);
+    seen = events.at(-1)?.id ?? seen;
+    display.update(events, (rows) => boardOf(store, plan, rows));
+    return false;
+  };
+  try {
+    await watchPlan(context, plan, show, display.left);
+  } finally {
+    display.close();
+  }
+  return currentSummary(context, plan);
+}

@@ -1,0 +1,40 @@
+import { lastEventId } from "../../store/events.ts";
+import { countPlans, newestPlans } from "../../store/plans.ts";
+import { projects } from "../../store/projects.ts";
+import { countByStatus } from "../../store/tasks.ts";
+import { findPlan } from "../find.ts";
+import { count, EVERYONE, flag, operation, text } from "../operation.ts";
+import { currentSummary, followPlan } from "./follow.ts";
+
+export const list = operation({
+  input: { limit: count("How many to show, newest first (default 50)", 1) },
+  example: "towline plan list",
+  roles: EVERYONE,
+  run: ({ limit = 50 }, { store }) =>
+    store.read(() => ({
+      plans: newestPlans(store, limit).map(({ id, title, status, revision, project, createdAt }) => ({
+        id,
+        title,
+        status,
+        revision,
+        project: projects.get(store, project).name,
+        createdAt,
+        counts: countByStatus(store, id),
+      })),
+      total: countPlans(store),
+    })),
+});
+
+export const show = operation({
+  input: {
+    plan: text("A plan's id (default: this project's newest)"),
+    watch: flag("Follow the plan until nothing more can move"),
+  },
+  positionals: ["plan"],
+  example: "towline plan show tags --watch",
+  roles: EVERYONE,
+  async run(input, context) {
+    const { id } = await findPlan(context, input.plan, { orNewest: true });
+    return input.watch ? followPlan(context, id, lastEventId(context.store, id)) : currentSummary(context, id);
+  },
+});

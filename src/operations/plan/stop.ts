@@ -1,0 +1,57 @@
+import { TowlineError } from "../../core/errors.ts";
+import { isDelivered, isLive } from "../../core/task.ts";
+import { plural } from "../../core/text.ts";
+import { lastEventId } from "../../store/events.ts";
+import { plans } from "../../store/plans.ts";
+import { cancelTask } from "../../store/redirect.ts";
+import { tasksOfPlan } from "../../store/tasks.ts";
+import { findPlan, planField } from "../find.ts";
+import { flag, type Outcome, operation, STEERING } from "../operation.ts";
+import { awaitEffect, changePlan } from "../ring.ts";
+import { whatWasKept } from "../task/kept.ts";
+import { currentSummary } from "./follow.ts";
+import type { PlanSummary } from "./summary.ts";
+
+export const stop = operation({
+  input: { plan: planField, now: flag("Also interrupt the agents and checks that are running") },
+  positionals: ["plan"],
+  details: "Running attempts finish and are verified, unless you pass --now. `towline plan start` resumes the plan.",
+  example: "towline plan stop tags --now",
+  roles: STEERING,
+  async run({ plan: given, now = false }, context): Promise<PlanSummary & Outcome> {
+    const { id } = await findPlan(context, given);
+    await changePlan(context, id, (store) => {
+      const { status, stop } = plans.get(store, id);
+      if (status !== "active" && status !== "stopped") {
+        throw new TowlineError("refused", `${id} is ${status === "draft" ? "a draft" : status}, so there is nothing to stop.`, `towline plan show ${id}`);
+      }
+      plans.update(store, id, { status: "stopped", stop: { kind: "user", now: now || (stop?.kind === "user" && stop.now) } });
+    });
+    if (now) await awaitEffect(context, id, "its processes to end", () => false);
+    const summary = await currentSummary(context, id);
+    const live = summary.tasks.filter(({ status }) => isLive(status)).length;
+    const rest = now ? " What was running is interrupted, and its work is kept." : live > 0 ? ` ${plural(live, "running task")} will finish; --now interrupts.` : "";
+    return { ...summary, message: `Stopped ${id}.${rest}`, next: `towline plan start ${id}` };
+  },
+});
+
+export const cancel = operation({
+  input: { plan: planField },
+  positionals: ["plan"],
+  details: "Every process of the plan is ended. Delivered branches and worktrees stay, and unfinished work is saved to refs under refs/towline/saved/.",
+  example: "towline plan cancel tags",
+  roles: STEERING,
+  async run(input, context): Promise<PlanSummary & Outcome> {
+    const { id } = await findPlan(context, input.plan);
+    const since = lastEventId(context.store, id);
+    const cancelled = await changePlan(context, id, (store) => {
+      plans.update(store, id, { status: "cancelled", stop: null });
+      const open = tasksOfPlan(store, id).filter(({ status }) => !isDelivered(status) && status !== "cancelled");
+      for (const task of open) cancelTask(store, task, "The plan was cancelled.");
+      return open.length;
+    });
+    await awaitEffect(context, id, "its processes to end and its work to be saved", () => false);
+    const lines = [`Cancelled ${id}, with ${plural(cancelled, "unfinished task")}.`, ...whatWasKept(context.store, id, since)];
+    return { ...(await currentSummary(context, id)), message: lines.join("\n"), next: null };
+  },
+});

@@ -1,0 +1,115 @@
+import { resolve } from "node:path";
+import type { SettingFlags } from "../core/definition.ts";
+import { TowlineError } from "../core/errors.ts";
+import { describeCounts } from "../core/explain.ts";
+import { plural, shellWord } from "../core/text.ts";
+import { lastEventId } from "../store/events.ts";
+import { plans } from "../store/plans.ts";
+import { findProject } from "../store/projects.ts";
+import { realPath } from "../system/home.ts";
+import type { Context } from "./context.ts";
+import { choice, count, flag, operation, requiredText, STEERING, text } from "./operation.ts";
+import { currentSummary, followPlan } from "./plan/follow.ts";
+import type { PlanSummary } from "./plan/summary.ts";
+import { ringFor, supplyFor } from "./ring.ts";
+import { activate, refuseIfCancelled } from "./submit/activate.ts";
+import { clearAgents } from "./submit/agents.ts";
+import { announceBases } from "./submit/bases.ts";
+import { comparePlan, refuseEditsOfStarted } from "./submit/compare.ts";
+import { planIdFor, storedPlan } from "./submit/identity.ts";
+import { type LoadedPlan, loadPlan, requireRepository } from "./submit/load.ts";
+import { type PlanPreview, previewPlan } from "./submit/preview.ts";
+import { createPlan, revisePlan } from "./submit/revise.ts";
+
+export type RunResult = (PlanSummary | PlanPreview) & { warnings: string[] };
+
+export const run = operation({
+  input: {
+    file: requiredText("A plan in YAML, JSON or Markdown"),
+    dryRun: flag("Show the tasks with their parents, agents and checks, and change nothing"),
+    draft: flag("Store the plan, for `plan start` to start later"),
+    detach: flag("Start the plan and return at once"),
+    yes: flag("Agree to run the plan's agents, and go on even if the base fails its checks"),
+    id: text("The plan's id, in place of the one in its file"),
+    agent: text("The agent for every task: claude, codex or a name from `agents`"),
+    base: text("The branch, tag or commit to build on"),
+    layout: choice("How a task with several needs gets its parent", ["join", "chain", "wait"]),
+    maxParallel: count("How many agents work at once", 1),
+    repairs: count("How many times a failed check goes back to the agent", 0),
+  },
+  positionals: ["file"],
+  details:
+    "It returns when nothing more can move without a person: with 0 if every task is delivered, and otherwise with 1. Ctrl-C leaves the plan running. Running the file again resumes the plan, and takes in edits to tasks that have not started.",
+  example: "towline run plan.yaml --max-parallel 4",
+  roles: STEERING,
+  async run({ file, dryRun, draft, detach, yes, ...given }, context): Promise<RunResult> {
+    const flags: SettingFlags = Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined));
+    const repository = await requireRepository(context, context.cwd);
+    const load = (): Promise<LoadedPlan> => loadPlan(context, repository, resolve(context.cwd, file), flags);
+    let loaded = await load();
+    if (dryRun) {
+      const warnings = await announceBases(context, loaded.pins, [realPath(loaded.file)]);
+      return { ...previewPlan(planIdFor(context.store, loaded), loaded), warnings };
+    }
+    if (!draft) {
+      if (!yes && (await offerInit(context, loaded))) loaded = await load();
+      await clearPlan(context, loaded, yes, commandLine(file, flags));
+    }
+    const warnings = await announceBases(context, loaded.pins, [realPath(loaded.file)]);
+    const { id, since } = submit(context, loaded, { draft, yes });
+
+    if (plans.get(context.store, id).moving) await ringFor(context, [supplyFor(context, id)]);
+    if (draft || detach) return { ...(await currentSummary(context, id)), warnings };
+    const summary = { ...(await followPlan(context, id, since)), warnings };
+    if (summary.done) return summary;
+    const state = summary.running ? "is still running" : `is not finished${summary.reason ? `, because ${summary.reason}` : ""}`;
+    const fix = summary.running ? `towline plan show ${id} --watch` : summary.fix;
+    throw new TowlineError("unfinished", `${id} ${state}: ${describeCounts(summary.counts)}.`, fix, summary);
+  },
+});
+
+function commandLine(file: string, flags: SettingFlags): string {
+  const words = Object.entries(flags).flatMap(([name, value]) => [`--${name.replace("P", "-p")}`, String(value)]);
+  return ["towline", "run", file, ...words].map(shellWord).join(" ");
+}
+
+/** On a project's first run with a model agent, where someone can answer. Says whether settings were written. */
+async function offerInit(context: Context, { repository, tasks }: LoadedPlan): Promise<boolean> {
+  if (!context.surface.confirm || findProject(context.store, repository.gitDir)?.consents.length) return false;
+  if (tasks.every(({ settings }) => settings.agent.kind === "command")) return false;
+  return (await import("./init.ts")).offerSettings(context, repository);
+}
+
+function clearPlan(context: Context, loaded: LoadedPlan, yes: boolean | undefined, again: string): Promise<void> {
+  const stored = storedPlan(context.store, loaded);
+  if (stored) refuseIfCancelled(stored);
+  const uses = loaded.tasks.filter(({ ticked }) => !ticked).map(({ pin, settings }) => ({ project: pin.repository, agent: settings.agent }));
+  const environment = context.environment(loaded.pins.flatMap(({ repository }) => [repository.checkout, repository.root]));
+  return clearAgents(context, uses, environment, { yes, again });
+}
+
+/** One transaction, so that two runs at once share one plan. `since` is the last event from before this run. */
+function submit(context: Context, loaded: LoadedPlan, { draft, yes }: { draft?: boolean; yes?: boolean }): { id: string; since: number } {
+  const store = context.createStore();
+  const { id, since, notes } = store.write(() => {
+    const id = planIdFor(store, loaded);
+    const stored = plans.find(store, id);
+    if (stored) refuseIfCancelled(stored);
+    if (draft && stored && stored.status !== "draft") {
+      throw new TowlineError("usage", `${id} has been started, and cannot become a draft again. Leave out --draft, or give a new --id.`, `towline plan stop ${id}`);
+    }
+    if (!stored) createPlan(store, id, loaded);
+    const since = lastEventId(store, id);
+    const comparison = comparePlan(store, id, loaded.tasks);
+    refuseEditsOfStarted(id, comparison);
+    const total = comparison.listed.length;
+    if (total === 0) throw new TowlineError("bad_plan", "Every task in the plan is ticked, so there is nothing to run. Untick one, or add one.");
+    const notes = revisePlan(store, id, loaded, comparison);
+    if (!draft) activate(context, plans.get(store, id), [], { yes });
+
+    const opening = draft ? "Storing" : stored && stored.status !== "draft" ? "Resuming" : "Starting";
+    return { id, since, notes: [`${opening} ${id}: ${plural(total, "task")}, up to ${loaded.maxParallel} at once.`, ...notes] };
+  });
+  for (const note of notes) context.surface.note(note);
+  return { id, since };
+}

@@ -1,0 +1,95 @@
+import { TowlineError } from "../../core/errors.ts";
+import { changesFooting, type Difference, describeDifference, frozenDifferences, type Terms, withAgent } from "../../core/revision.ts";
+import { type Edge, hasStarted, shortIdOf, type Task, type TaskSpec } from "../../core/task.ts";
+import { listOf, plural } from "../../core/text.ts";
+import { edgesOfPlan } from "../../store/edges.ts";
+import { basesOf } from "../../store/plans.ts";
+import { projects } from "../../store/projects.ts";
+import type { Store } from "../../store/store.ts";
+import { tasksOfPlan } from "../../store/tasks.ts";
+import type { PinnedTask } from "./load.ts";
+
+/** One task of the plan's file, beside what is stored for it. */
+export interface Compared {
+  id: string;
+  wanted: PinnedTask;
+  spec: TaskSpec;
+  /** Full ids, less the ticked tasks that never started. */
+  needs: string[];
+  stored: Task | undefined;
+  differences: Difference[];
+}
+
+export interface Comparison {
+  listed: Compared[];
+  /** Stored, and no longer in the file. */
+  dropped: Task[];
+  edges: Map<string, Edge[]>;
+}
+
+const SHOWN_REFUSALS = 10;
+
+/** `edited` is the started task whose edits the user has asked for. */
+export function comparePlan(store: Store, plan: string, wantedTasks: readonly PinnedTask[], edited?: string): Comparison {
+  const storedTasks = new Map(tasksOfPlan(store, plan).map((task) => [task.shortId, task]));
+  const edges = new Map<string, Edge[]>([...storedTasks.values()].map(({ id }) => [id, []]));
+  for (const edge of edgesOfPlan(store, plan)) edges.get(edge.task)?.push(edge);
+  const places = new Map(basesOf(store, plan).map(({ id, name, project }) => [id, { base: name, project: projects.get(store, project).gitDir }]));
+  const termsOf = ({ id, spec, base }: Task): Terms => {
+    const needs = edges.get(id)?.filter(({ kind }) => kind === "need") ?? [];
+    return { spec, needs: needs.map(({ need }) => shortIdOf(need)), base: "", project: "", ...places.get(base) };
+  };
+
+  const isStarted = (shortId: string): boolean => {
+    const stored = storedTasks.get(shortId);
+    return stored !== undefined && hasStarted(stored);
+  };
+  const kept = new Map(wantedTasks.filter(({ id, ticked }) => !ticked || isStarted(id)).map((task) => [task.id, task]));
+  const listed = [...kept.values()].map((wanted): Compared => {
+    const { contract, tags, settings, overrides, pin } = wanted;
+    const id = `${plan}/${wanted.id}`;
+    const stored = storedTasks.get(wanted.id);
+    const needs = wanted.needs.map(({ task }) => task).filter((need) => kept.has(need));
+    const written = { contract, tags, settings, overrides };
+    const differences = stored ? frozenDifferences(termsOf(stored), { spec: written, needs, project: pin.repository.gitDir, base: pin.name }) : [];
+    const spec = stored && hasStarted(stored) && id !== edited ? withAgent(written, stored.spec.settings.agent) : written;
+    return { id, wanted, spec, needs: needs.map((need) => `${plan}/${need}`), stored, differences };
+  });
+  return { listed, dropped: [...storedTasks.values()].filter(({ shortId }) => !kept.has(shortId)), edges };
+}
+
+export function isEditOfStarted({ stored, differences }: Compared): boolean {
+  return stored !== undefined && hasStarted(stored) && differences.length > 0;
+}
+
+export function describeEdit({ id, differences }: Compared): string {
+  return [`${id} has started, and the plan now says something else:`, ...differences.flatMap(describeDifference).map((line) => `  ${line}`)].join("\n");
+}
+
+export function editFix({ id, differences }: Compared): string {
+  return `towline task retry ${id} --edit${changesFooting(differences) ? " --fresh" : ""}`;
+}
+
+/** Throws unless every started task is still in the file, as it was. */
+export function refuseEditsOfStarted(plan: string, { listed, dropped, edges }: Comparison): void {
+  const edits = listed.filter(isEditOfStarted).map((task) => ({
+    text: `${describeEdit(task)}\n  To go on from its work: ${editFix(task)}${changesFooting(task.differences) ? "" : "  (add --fresh to start over from its parent)"}`,
+    fix: editFix(task),
+  }));
+  const removals = dropped
+    .filter((task) => hasStarted(task) && task.status !== "cancelled")
+    .map(({ id }) => {
+      const dependents = [...edges.values()].flat().filter(({ need }) => need === id).map(({ task }) => shortIdOf(task));
+      const effect = dependents.length > 0 ? ` ${listOf(dependents)} came after it, and would go on without it.` : "";
+      return { text: `${id} has started, and is no longer in the plan.${effect}\n  To remove it and keep its work: towline task cancel ${id}`, fix: `towline task cancel ${id}` };
+    });
+  const refusals = [...edits, ...removals];
+  if (refusals.length === 0) return;
+  const more = refusals.length - SHOWN_REFUSALS;
+  const lines = [
+    ...refusals.slice(0, SHOWN_REFUSALS).map(({ text }) => text),
+    ...(more > 0 ? [`And ${plural(more, "more started task")}.`] : []),
+    `Nothing was changed. \`towline plan start ${plan}\` resumes the plan as it is stored, and --id runs this file as a new plan.`,
+  ];
+  throw new TowlineError("task_started", lines.join("\n"), refusals[0]?.fix);
+}

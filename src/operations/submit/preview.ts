@@ -1,0 +1,71 @@
+import type { Need } from "../../core/definition.ts";
+import { sortGraph } from "../../core/graph.ts";
+import { layOut } from "../../core/layout.ts";
+import type { LoadedPlan } from "./load.ts";
+
+export interface TaskPreview {
+  id: string;
+  title: string;
+  issue: null;
+  needs: Need[];
+  /** The tasks that a chain puts before it, although it does not need them. */
+  order: string[];
+  gates: never[];
+  /** The tasks whose heads it is built on. None means the base. */
+  parents: string[];
+  /** It waits until its needs are merged, and is then built on the base. */
+  awaitsBase: boolean;
+  project: string;
+  base: string;
+  agent: string;
+  setup: string | null;
+  checks: string[];
+  smoke: string | null;
+}
+
+export interface PlanPreview {
+  id: string;
+  title: string;
+  dryRun: true;
+  maxParallel: number;
+  tasks: TaskPreview[];
+  ignored: { id: string; title: string; reason: string }[];
+  questions: never[];
+}
+
+/** The graph that a plan would run as, with each task after all that it waits for. */
+export function previewPlan(id: string, plan: LoadedPlan): PlanPreview {
+  const full = (shortId: string): string => `${id}/${shortId}`;
+  const tasks = new Map(plan.tasks.filter(({ ticked }) => !ticked).map((task) => [task.id, task]));
+  const needsOf = (shortId: string): Need[] => tasks.get(shortId)?.needs.filter((need) => tasks.has(need.task)) ?? [];
+  const needIds = (shortId: string): string[] => needsOf(shortId).map((need) => need.task);
+  const placements = layOut(
+    [...tasks.values()].map(({ id, pin, settings }) => ({ id, project: pin.repository.gitDir, layout: settings.layout, needs: needIds(id) })),
+  );
+  const { order } = sortGraph(new Map([...placements].map(([shortId, { order }]) => [shortId, [...needIds(shortId), ...order]])));
+  const previews = order.flatMap((shortId): TaskPreview[] => {
+    const [task, placement] = [tasks.get(shortId), placements.get(shortId)];
+    if (!task || !placement) return [];
+    const { contract, settings, pin } = task;
+    return [
+      {
+        id: full(shortId),
+        title: contract.title,
+        issue: null,
+        needs: needsOf(shortId).map((need) => ({ ...need, task: full(need.task) })),
+        order: placement.order.map(full),
+        gates: [],
+        parents: placement.awaitsBase ? [] : placement.parents.map(full),
+        awaitsBase: placement.awaitsBase,
+        project: pin.repository.name,
+        base: pin.name,
+        agent: settings.agent.name,
+        setup: settings.setup,
+        checks: contract.checks,
+        smoke: contract.smoke,
+      },
+    ];
+  });
+  const ignored = plan.tasks.filter(({ ticked }) => ticked).map((task) => ({ id: full(task.id), title: task.contract.title, reason: "it is ticked" }));
+  return { id, title: plan.title, dryRun: true, maxParallel: plan.maxParallel, tasks: previews, ignored, questions: [] };
+}

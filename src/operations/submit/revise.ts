@@ -1,0 +1,124 @@
+import { isDeepStrictEqual } from "node:util";
+import { retried } from "../../core/decide.ts";
+import { TowlineError } from "../../core/errors.ts";
+import { sortGraph } from "../../core/graph.ts";
+import { type LayoutTask, layOut, type Placement } from "../../core/layout.ts";
+import type { Plan } from "../../core/plan.ts";
+import { changesFooting } from "../../core/revision.ts";
+import { type Edge, hasStarted, newTask, shortIdOf, type Task } from "../../core/task.ts";
+import { listOf } from "../../core/text.ts";
+import { replaceEdges } from "../../store/edges.ts";
+import { dropUnusedBases, plans } from "../../store/plans.ts";
+import { registerProject } from "../../store/projects.ts";
+import { cancelTask, startTaskOver } from "../../store/redirect.ts";
+import type { Store } from "../../store/store.ts";
+import { deleteUntouchedTask, moveTask, refreshReadiness, tasks } from "../../store/tasks.ts";
+import { storeBase } from "./bases.ts";
+import { type Compared, type Comparison, isEditOfStarted } from "./compare.ts";
+import type { LoadedPlan } from "./load.ts";
+
+/** The plan's row, with no task yet. */
+export function createPlan(store: Store, id: string, loaded: LoadedPlan): void {
+  const project = registerProject(store, loaded.repository).id;
+  const state = { revision: 0, status: "draft", stop: null, wakes: 0, moving: false, lacks: null } as const;
+  plans.insert(store, { id, name: loaded.id, project, ...headOf(loaded), ...state, environment: [], createdAt: store.now() });
+}
+
+function headOf({ repository, file, flags, title, brief, maxParallel, keepAwake }: LoadedPlan): Pick<Plan, "checkout" | "file" | "flags" | "title" | "brief" | "maxParallel" | "keepAwake"> {
+  return { checkout: repository.checkout, file, flags, title, brief, maxParallel, keepAwake };
+}
+
+/**
+ * Brings a stored plan in line with its file, and says what changed. Started tasks that were edited or removed stay as
+ * they are, but for the one that is `edited`.
+ */
+export function revisePlan(store: Store, id: string, loaded: LoadedPlan, comparison: Comparison, edited?: string): string[] {
+  const plan = plans.get(store, id);
+  const isLeft = (task: Compared): boolean => isEditOfStarted(task) && task.id !== edited;
+  const baseIds = new Map(loaded.pins.map((pin) => [pin, storeBase(store, id, pin)]));
+  const dropped = comparison.dropped.filter((task) => !hasStarted(task) && task.status !== "cancelled");
+  const said = dropped.map((task) => describeRemoval(task, comparison));
+  for (const task of dropped) if (!deleteUntouchedTask(store, task.id)) cancelTask(store, task, "It was removed from the plan.");
+
+  const added: string[] = [];
+  const changed: string[] = [];
+  const placements = place(comparison, isLeft);
+  for (const [position, task] of comparison.listed.entries()) {
+    const { stored, spec, wanted } = task;
+    const rank = placements.get(task.id)?.rank ?? 1;
+    const terms = { spec, priority: wanted.priority, base: baseIds.get(wanted.pin) ?? 0 };
+    if (!stored) {
+      tasks.insert(store, newTask({ plan: id, shortId: wanted.id, position, rank, ...terms }, store.now()));
+      added.push(wanted.id);
+    } else if (isLeft(task) || (task.differences.length === 0 && isDeepStrictEqual([stored.spec, stored.priority], [spec, wanted.priority]))) {
+      if (stored.position !== position || stored.rank !== rank) tasks.update(store, task.id, { position, rank });
+    } else {
+      tasks.update(store, task.id, { position, rank, ...terms });
+      changed.push(wanted.id);
+      if (task.id !== edited) takeUpEdit(store, { ...stored, ...terms }, task);
+    }
+  }
+  for (const task of comparison.listed) {
+    const placement = placements.get(task.id);
+    if (placement && !isLeft(task) && !keepsParent(task)) wire(store, task, placement, comparison.edges.get(task.id));
+  }
+  dropUnusedBases(store, id);
+
+  const head = headOf(loaded);
+  const isNew = said.length + added.length + changed.length > 0 || (["title", "brief", "maxParallel"] as const).some((key) => plan[key] !== head[key]);
+  plans.update(store, id, { ...head, revision: plan.revision + Number(isNew) });
+  if (!isNew || plan.revision === 0) return [];
+  const parts = [added.length > 0 ? ` Added ${listOf(added)}.` : "", changed.length > 0 ? ` Changed ${listOf(changed)}.` : ""];
+  return [`This is revision ${plan.revision + 1} of ${id}.${parts.join("")}`, ...said];
+}
+
+/** A task that has been given its parent keeps it, and the edges that led to it. */
+function keepsParent({ stored, differences }: Compared): boolean {
+  return stored !== undefined && (hasStarted(stored) || stored.parent !== null) && !changesFooting(differences);
+}
+
+function place({ listed, edges }: Comparison, isLeft: (task: Compared) => boolean): Map<string, Placement> {
+  const ids = new Set(listed.map(({ id }) => id));
+  const stored = (id: string, kind: Edge["kind"]): string[] =>
+    edges.get(id)?.flatMap((edge) => (edge.kind === kind && ids.has(edge.need) ? edge.need : [])) ?? [];
+  const layout = listed.map((task): LayoutTask => {
+    const { id, wanted, spec } = task;
+    const needs = isLeft(task) ? stored(id, "need") : task.needs;
+    const keptOrder = isLeft(task) || keepsParent(task) ? stored(id, "order") : undefined;
+    return { id, project: wanted.pin.repository.gitDir, layout: spec.settings.layout, needs, keptOrder };
+  });
+  const [cycle] = sortGraph(new Map(layout.map(({ id, needs, keptOrder = [] }) => [id, [...needs, ...keptOrder]]))).cycles;
+  if (!cycle) return layOut(layout);
+  const message = `With the tasks that have started, these needs make a cycle: ${cycle.map(shortIdOf).join(" → ")}. Run the file as a new plan, with --id.`;
+  throw new TowlineError("task_started", message);
+}
+
+function wire(store: Store, { id, wanted, needs }: Compared, { order, parents, awaitsBase }: Placement, before: Edge[] | undefined): void {
+  const declared = new Map(wanted.needs.map((need) => [need.task, need]));
+  const onto = new Set(parents);
+  const edges = [
+    ...needs.map((need): Edge => {
+      const { provenance = null, evidence = "" } = declared.get(shortIdOf(need)) ?? {};
+      return { task: id, need, kind: "need", provenance, evidence, parent: onto.has(need) };
+    }),
+    ...order.map((need): Edge => ({ task: id, need, kind: "order", provenance: null, evidence: "layout: chain", parent: onto.has(need) })),
+  ];
+  if (!isDeepStrictEqual(edges, before)) replaceEdges(store, id, edges);
+  const task = tasks.get(store, id);
+  if (task.awaitsBase !== awaitsBase) tasks.update(store, id, { awaitsBase });
+  refreshReadiness(store, { ...task, awaitsBase });
+}
+
+/** An edit to a task that was blocked before its first attempt, as by its `setup`, is taken as the fix. */
+function takeUpEdit(store: Store, task: Task, { differences }: Compared): void {
+  if (hasStarted(task)) return;
+  if (task.parent !== null && changesFooting(differences)) {
+    const after = startTaskOver(store, task, "The plan gives it another parent.");
+    if (task.status === "cancelled") moveTask(store, after, { status: "cancelled" });
+  } else if (task.block?.cause.kind === "setup") moveTask(store, task, retried(task), "The plan has changed, so it is tried again.");
+}
+
+function describeRemoval({ id, shortId }: Task, { edges, listed }: Comparison): string {
+  const dependents = listed.filter((task) => edges.get(task.id)?.some(({ need }) => need === id)).map(({ wanted }) => wanted.id);
+  return `Removed ${shortId}. ${dependents.length > 0 ? `${listOf(dependents)} will go on without it.` : "No task came after it."}`;
+}
