@@ -21,6 +21,7 @@ export function commandResult({ exitCode, output }: ShellResult): TurnResult {
 }
 
 export const commandDriver: Driver<AgentSpec & { kind: "command" }> = ({ agent, packet }, host): Promise<TurnResult> =>
-  host
-    .shell(agent.command, packet)
-    .then(commandResult, (error) => ({ outcome: "errored", message: `The command could not start: ${messageOf(error)}` }));
+  host.shell(agent.command, packet).then(commandResult, (error) => ({
+    outcome: "errored",
+    message: `The command could not start: ${messageOf(error)}`,
+  }));

@@ -27,9 +27,18 @@ export async function startBaseline(controller: Controller, base: Base): Promise
   }
   const port = await offerPort(controller, settings);
   await launchHost(controller, () => {
-    recordEvent(store, { plan: base.plan, task: null, kind: "note", text: `Checking ${base.name} before any agent starts.` });
+    recordEvent(store, {
+      plan: base.plan,
+      task: null,
+      kind: "note",
+      text: `Checking ${base.name} before any agent starts.`,
+    });
     const jobs = settings.checks.map((command) => ({ kind: "check" as const, command }));
-    return { purpose: "baseline", worktree: checkWorktree(controller, sample, port), work: { kind: "verify", commit: base.commit, jobs } };
+    return {
+      purpose: "baseline",
+      worktree: checkWorktree(controller, sample, port),
+      work: { kind: "verify", commit: base.commit, jobs },
+    };
   });
 }
 
@@ -40,7 +49,8 @@ export function concludeBaseline({ store }: Controller, launch: Launch): void {
     const base = bases.get(store, worktrees.get(store, launch.worktree).base);
     const { jobs, obstacle, ended } = launch.progress;
     const failure = jobs.map(failureOf).find(Boolean);
-    if (failure && base.baseline === "due") return stopPlan(store, base.plan, { kind: "baseline", failure, base: base.name });
+    if (failure && base.baseline === "due")
+      return stopPlan(store, base.plan, { kind: "baseline", failure, base: base.name });
     if (failure) {
       const text = `${base.name} already fails: ${describeFailure(failure)}. Going on, as --yes says.`;
       recordEvent(store, { plan: base.plan, task: null, kind: "warning", text });

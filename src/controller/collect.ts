@@ -28,7 +28,10 @@ export async function concludeAttempt(controller: Controller, launch: Launch): P
     }
     attempts.update(store, attempt.id, { head: collected.head, endedAt: store.now() });
     const change = afterCollection(task, attempt.turn, collected);
-    const text = change.status === "verifying" ? `${shortCommit(collected.head)}, ${plural(collected.changes.total, "file")} changed` : repairNote(task, change);
+    const text =
+      change.status === "verifying"
+        ? `${shortCommit(collected.head)}, ${plural(collected.changes.total, "file")} changed`
+        : repairNote(task, change);
     moveTask(store, task, { ...change, conflicts: change.status === "verifying" ? [] : task.conflicts }, text);
   });
 }
@@ -53,12 +56,21 @@ async function collect(controller: Controller, task: Task, launch: Launch): Prom
     return { kind: "disagreement", message };
   }
   const markers = task.conflicts.length > 0 ? await conflictMarkers(mirror, head, task.conflicts) : undefined;
-  const unresolved: Failure | null = markers ? { kind: "commit", command: "git grep", problem: "finds conflict markers", excerpt: markers.slice(0, 4000), log: null } : null;
+  const unresolved: Failure | null = markers
+    ? {
+        kind: "commit",
+        command: "git grep",
+        problem: "finds conflict markers",
+        excerpt: markers.slice(0, 4000),
+        log: null,
+      }
+    : null;
   return { head, changes: await changesBetween(mirror, task.parent, head), failure: committed.failure ?? unresolved };
 }
 
 function afterNoCommit(store: Store, task: Task, attempt: Attempt, { progress }: Launch): void {
-  const turn: TurnEnd | null = attempt.turn ?? (progress.turnStarted ? { outcome: "interrupted", message: "Its host failed." } : null);
+  const turn: TurnEnd | null =
+    attempt.turn ?? (progress.turnStarted ? { outcome: "interrupted", message: "Its host failed." } : null);
   const setupFailure = !turn && progress.ended === "done" ? progress.jobs.map(failureOf).find(Boolean) : undefined;
   const cause: Cause | undefined = progress.obstacle ?? (setupFailure && { kind: "setup", failure: setupFailure });
   const cutShort = turn?.outcome === "interrupted" ? turn.message : undefined;

@@ -40,7 +40,8 @@ export async function deliver(controller: Controller, task: Task): Promise<void>
     if (!now) return;
     if (result.outcome === "clash") return void moveTask(store, now, blocked(now, branchTaken(site, result.clash)));
     if (!evidence) recordEvidence(store, now, { verdict: "unchecked", jobs: [], diffHash: hash, acceptance: null });
-    const where = result.outcome === "copied" ? `on ${branchOf(now)}` : `but ${branchOf(now)} is checked out, and was not moved`;
+    const where =
+      result.outcome === "copied" ? `on ${branchOf(now)}` : `but ${branchOf(now)} is checked out, and was not moved`;
     moveTask(store, now, { status: "delivered", interruptions: 0 }, `${evidence?.verdict ?? "unchecked"}, ${where}`);
   });
 }

@@ -40,16 +40,23 @@ export async function dispatch(controller: Controller, task: Task): Promise<void
 /** What the task is built on, or why it cannot start. */
 async function findFooting({ store }: Controller, site: Site, task: Task): Promise<TaskChange> {
   if (task.parent === null && hasUnmetNeed(store, task.id)) return { status: "waiting" };
-  const parents = edgesFrom(store, task.id).filter(({ parent }) => parent).map(({ need }) => need);
+  const parents = edgesFrom(store, task.id)
+    .filter(({ parent }) => parent)
+    .map(({ need }) => need);
   const heads = parents.flatMap((id) => tasks.get(store, id).head ?? []);
 
   const clash = task.head === null && (await findClash(site.repository, branchOf(task), ownCommits(store, task)));
   if (clash) return blocked(task, branchTaken(site, clash));
   if (task.parent !== null) return { status: "working" };
   if (heads.length === 1) return { status: "working", parent: heads.join() };
-  if (heads.length === 0 || task.spec.settings.layout === "wait") return { status: "working", parent: site.base.commit };
+  if (heads.length === 0 || task.spec.settings.layout === "wait")
+    return { status: "working", parent: site.base.commit };
 
-  const { commit: parent, conflicts } = await joinHeads(site.mirror, heads, `Join ${listOf(parents.map(shortIdOf), 20)}`);
+  const { commit: parent, conflicts } = await joinHeads(
+    site.mirror,
+    heads,
+    `Join ${listOf(parents.map(shortIdOf), 20)}`,
+  );
   if (conflicts.length === 0) return { status: "working", parent };
   return { parent, conflicts, ...blocked(task, { kind: "conflict", tasks: parents, files: conflicts }) };
 }
@@ -69,7 +76,12 @@ function rulesOf({ mirror, base }: Site): Promise<PacketFacts["rules"]> {
   return rules;
 }
 
-function attemptOf(controller: Controller, task: Task, rules: PacketFacts["rules"], port: number | null): LaunchRequest {
+function attemptOf(
+  controller: Controller,
+  task: Task,
+  rules: PacketFacts["rules"],
+  port: number | null,
+): LaunchRequest {
   const { store } = controller;
   const { contract, settings } = task.spec;
   const parent = task.parent ?? "";
@@ -77,13 +89,36 @@ function attemptOf(controller: Controller, task: Task, rules: PacketFacts["rules
   // An attempt is still open when its turn ended and its host did not get to commit. It needs no new worker.
   const unfinished = openAttempt(store, task.id);
   const { number, kind } = unfinished ?? { number: task.attempts + 1, kind: task.next.kind };
-  const turn = unfinished ? null : { agent: settings.agent, packet: packetFor(controller, task, rules), resume: sessionToResume(store, task) };
-  const facts = { task: task.id, number, kind, epoch: task.epoch, agent: settings.agent, session: null, contract, parent };
-  const attempt = unfinished?.id ?? attempts.insert(store, { ...facts, packet: turn?.packet ?? "", turn: null, head: null, startedAt: store.now(), endedAt: null });
-  const text = unfinished ? `collecting the finished turn of attempt ${number}` : `attempt ${number} (${kind}) with ${settings.agent.name}`;
+  const turn = unfinished
+    ? null
+    : { agent: settings.agent, packet: packetFor(controller, task, rules), resume: sessionToResume(store, task) };
+  const facts = {
+    task: task.id,
+    number,
+    kind,
+    epoch: task.epoch,
+    agent: settings.agent,
+    session: null,
+    contract,
+    parent,
+  };
+  const attempt =
+    unfinished?.id ??
+    attempts.insert(store, {
+      ...facts,
+      packet: turn?.packet ?? "",
+      turn: null,
+      head: null,
+      startedAt: store.now(),
+      endedAt: null,
+    });
+  const text = unfinished
+    ? `collecting the finished turn of attempt ${number}`
+    : `attempt ${number} (${kind}) with ${settings.agent.name}`;
   moveTask(store, task, { status: "working", attempts: number }, text);
 
-  const hadTurn = (): boolean => launchesOf(store, task.id).some((launch) => launch.worktree === worktree.id && launch.progress.turnStarted);
+  const hadTurn = (): boolean =>
+    launchesOf(store, task.id).some((launch) => launch.worktree === worktree.id && launch.progress.turnStarted);
   const values = { title: contract.title, task: task.shortId, plan: task.plan, attempt: String(number), kind };
   return {
     purpose: "attempt",
@@ -110,7 +145,13 @@ function packetFor({ store, environments }: Controller, task: Task, rules: Packe
     .map(({ need: id }): DeliveredNeed => {
       const need = tasks.get(store, id);
       const inWorktree = projectOf(need) === projectOf(task);
-      return { id, title: need.spec.contract.title, inWorktree, changes: need.changes, summary: closingSummary(store, need) };
+      return {
+        id,
+        title: need.spec.contract.title,
+        inWorktree,
+        changes: need.changes,
+        summary: closingSummary(store, need),
+      };
     });
   const { brief } = plans.get(store, task.plan);
   const packet = buildPacket({ task, number: task.attempts + 1, brief, parent: task.parent ?? "", rules, needs });

@@ -39,7 +39,8 @@ export class Hosts {
   /** Takes over from an earlier controller. */
   adopt(): void {
     const known = this.machine.hosts().flatMap((id) => launches.find(this.store, id) ?? []);
-    for (const launch of [...openLaunches(this.store), ...known]) if (!this.followed.has(launch.id)) this.follow(launch);
+    for (const launch of [...openLaunches(this.store), ...known])
+      if (!this.followed.has(launch.id)) this.follow(launch);
   }
 
   /** The launch must be in the store already. */

@@ -12,6 +12,7 @@ export function ingest(store: Store, id: string, events: readonly HostEvent[], o
     launches.update(store, id, { progress, offset });
     if (!events.some(({ type }) => type === "session" || type === "turn-ended")) return;
     const attempt = attempts.find(store, launch.attempt);
-    if (attempt?.endedAt === null) attempts.update(store, attempt.id, { session: progress.session, turn: progress.turn });
+    if (attempt?.endedAt === null)
+      attempts.update(store, attempt.id, { session: progress.session, turn: progress.turn });
   });
 }

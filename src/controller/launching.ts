@@ -30,7 +30,10 @@ export async function launchHost(controller: Controller, prepare: () => LaunchRe
   if (spec) await controller.hosts.start(spec);
 }
 
-function storeLaunch(controller: Controller, { purpose, worktree, task, attempt, variables, work }: LaunchRequest): LaunchSpec {
+function storeLaunch(
+  controller: Controller,
+  { purpose, worktree, task, attempt, variables, work }: LaunchRequest,
+): LaunchSpec {
   const { store, environments } = controller;
   const { plan, path, token, name, port, settings } = worktree;
   const environment = environments.of(plan);
@@ -51,12 +54,20 @@ function storeLaunch(controller: Controller, { purpose, worktree, task, attempt,
   });
 
   const { base, source, mirror } = siteOf(controller, worktree.base);
-  const own = Object.entries(settings.env).map(([key, value]) => [key, fillTemplate(value, { port: String(port), worktree: name })]);
+  const own = Object.entries(settings.env).map(([key, value]) => [
+    key,
+    fillTemplate(value, { port: String(port), worktree: name }),
+  ]);
   return {
     id,
     plan,
     environment,
-    variables: { ...Object.fromEntries(own), TOWLINE_PLAN: plan, ...(task && { TOWLINE_TASK: task.shortId }), ...variables },
+    variables: {
+      ...Object.fromEntries(own),
+      TOWLINE_PLAN: plan,
+      ...(task && { TOWLINE_TASK: task.shortId }),
+      ...variables,
+    },
     worktree: { path, token, name, mirror: mirror.cwd, source, base },
     settings,
     work,

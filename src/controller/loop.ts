@@ -45,9 +45,10 @@ export class Loop {
 
   private attend(launch: Launch): void {
     const { store, hosts } = this.controller;
-    if (launch.progress.ended) return this.steps.start(conclusionStep(this.controller, launch));
-    if (launch.purpose === "release") return;
-    if (isHalted(plans.get(store, launch.plan)) || (launch.task && !taskOf(store, launch))) hosts.stop(launch.id);
+    const isUnwanted = (): boolean =>
+      isHalted(plans.get(store, launch.plan)) || (launch.task !== null && !taskOf(store, launch));
+    if (launch.progress.ended) this.steps.start(conclusionStep(this.controller, launch));
+    else if (launch.purpose !== "release" && isUnwanted()) hosts.stop(launch.id);
   }
 
   private isBusy(subject: string): boolean {
@@ -74,14 +75,17 @@ export class Loop {
   private release(plan: Plan): void {
     for (const worktree of idleWorktreesOwed(this.controller.store, plan.id, plan.maxParallel)) {
       const running = this.open.filter((launch) => launch.plan === plan.id && launch.purpose === "release").length;
-      if (running < plan.maxParallel && !this.isBusy(subjectOf(worktree))) this.steps.start(releaseStep(this.controller, worktree));
+      if (running < plan.maxParallel && !this.isBusy(subjectOf(worktree)))
+        this.steps.start(releaseStep(this.controller, worktree));
     }
   }
 
   private verify(plan: Plan, mayCheck: boolean): void {
     const { controller, steps } = this;
     const { store } = controller;
-    const verifying = tasksWithStatus(store, plan.id, "verifying").sort((a, b) => b.priority - a.priority || b.rank - a.rank || a.since - b.since);
+    const verifying = tasksWithStatus(store, plan.id, "verifying").sort(
+      (a, b) => b.priority - a.priority || b.rank - a.rank || a.since - b.since,
+    );
     const idle = verifying.filter(({ id }) => !this.isBusy(id));
     let free = Math.min(plan.maxParallel, homeCap(store)) - (verifying.length - idle.length);
     for (const task of idle) {
@@ -125,7 +129,8 @@ export class Loop {
     const isReady = plan.status === "active" && readyQueue(store, plan.id, 1).length > 0;
     let lacks: Plan["lacks"] = null;
     if (!environments.of(plan.id)) {
-      if (isReady || (!isHalted(plan) && tasksWithStatus(store, plan.id, "verifying", 1).length > 0)) lacks = "environment";
+      if (isReady || (!isHalted(plan) && tasksWithStatus(store, plan.id, "verifying", 1).length > 0))
+        lacks = "environment";
     } else if (isReady) {
       // Other plans hold the slots, and will free them, unless they are held for writers that may still be there.
       const ownSlotsFree = (slotsInUse(store).get(plan.id) ?? 0) < plan.maxParallel;

@@ -16,7 +16,10 @@ const syncs = new Map<string, Promise<unknown>>();
 function sync({ mirror, source, base }: Site): Promise<void> {
   const { GIT_DIR: _mirror, ...env } = mirror.env;
   const turn = Promise.resolve(syncs.get(mirror.cwd)).then(() => syncMirror(mirror.cwd, source, base.commit, env));
-  syncs.set(mirror.cwd, turn.catch(() => {}));
+  syncs.set(
+    mirror.cwd,
+    turn.catch(() => {}),
+  );
   return turn;
 }
 

@@ -16,15 +16,29 @@ import { concludeRelease, keepWorktree, startRelease } from "./release.ts";
 import type { Step } from "./steps.ts";
 import { concludeChecks } from "./verify.ts";
 
-const CONCLUSIONS = { attempt: concludeAttempt, verify: concludeChecks, baseline: concludeBaseline, release: concludeRelease };
+const CONCLUSIONS = {
+  attempt: concludeAttempt,
+  verify: concludeChecks,
+  baseline: concludeBaseline,
+  release: concludeRelease,
+};
 
 export function subjectOf(worktree: Pick<Worktree, "id" | "task">): string {
   return worktree.task ?? `worktree ${worktree.id}`;
 }
 
-export function taskStep(controller: Controller, task: Task, effect: (controller: Controller, task: Task) => Promise<void>): Step {
+export function taskStep(
+  controller: Controller,
+  task: Task,
+  effect: (controller: Controller, task: Task) => Promise<void>,
+): Step {
   const { store } = controller;
-  return { plan: task.plan, subject: task.id, run: () => effect(controller, task), fail: (message) => block(store, unchanged(store, task), message) };
+  return {
+    plan: task.plan,
+    subject: task.id,
+    run: () => effect(controller, task),
+    fail: (message) => block(store, unchanged(store, task), message),
+  };
 }
 
 export function openingStep(controller: Controller, plan: Plan, opened: () => void): Step {

@@ -40,10 +40,13 @@ export async function concludeRelease(controller: Controller, launch: Launch): P
       saves.insert(store, { worktree: id, ref, commit: unsaved, at: store.now() });
       worktrees.update(store, id, { saved: unsaved });
       recordEvent(store, { plan, task, kind: "note", text: `its work is saved as ${ref}` });
-      const last = lastLaunchesIn(store, task ?? "", id, MOST_SAVES_IN_A_ROW).filter(({ progress }) => progress.unsaved);
+      const last = lastLaunchesIn(store, task ?? "", id, MOST_SAVES_IN_A_ROW).filter(
+        ({ progress }) => progress.unsaved,
+      );
       if (last.length === MOST_SAVES_IN_A_ROW) keepWorktree(store, worktree, "its files keep changing");
     } else if (removed) worktrees.update(store, id, { removed: true, owed: null, port: null });
-    else if (obstacle?.kind === "stray") keepWorktree(store, worktree, `process ${obstacle.processes[0]?.pid} is in it`);
+    else if (obstacle?.kind === "stray")
+      keepWorktree(store, worktree, `process ${obstacle.processes[0]?.pid} is in it`);
     else if (obstacle) keepWorktree(store, worktree, explainCause(task ?? plan, obstacle).reason);
     else if (ended !== "done") keepWorktree(store, worktree, "its host ended early");
     else if (worktree.owed === "save") worktrees.update(store, id, { owed: null });
@@ -54,7 +57,8 @@ export async function concludeRelease(controller: Controller, launch: Launch): P
 async function save(controller: Controller, worktree: Worktree, commit: string): Promise<string> {
   const { mirror, repository } = siteOf(controller, worktree.base);
   const ref = `refs/towline/saved/${worktree.task}/${commit.slice(0, 12)}`;
-  if ((await controller.machine.collect(worktree, SNAPSHOT_REF, mirror, ref)) !== commit) throw new Error("its snapshot changed");
+  if ((await controller.machine.collect(worktree, SNAPSHOT_REF, mirror, ref)) !== commit)
+    throw new Error("its snapshot changed");
   await copyRef(repository, mirror, commit, ref);
   return ref;
 }

@@ -37,7 +37,10 @@ export class Service {
   ) {
     const machine = new LocalMachine(home);
     const environments = new Environments(store);
-    const hosts = new Hosts(store, machine, environments, { wake: () => this.wake(), changed: () => this.doorbell.tell() });
+    const hosts = new Hosts(store, machine, environments, {
+      wake: () => this.wake(),
+      changed: () => this.doorbell.tell(),
+    });
     this.controller = { home, store, machine, hosts, environments };
     this.doorbell = new Doorbell(home, (request) => this.answer(request));
     this.steps = new Steps(store, () => this.wake());

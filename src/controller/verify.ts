@@ -54,7 +54,10 @@ export async function concludeChecks(controller: Controller, launch: Launch): Pr
   const { store } = controller;
   const before = taskOf(store, launch);
   const jobs = before && verdictJobs(launch, jobsOf(before).length);
-  const hash = jobs && before.parent && before.head ? await diffHash(siteOf(controller, before.base).mirror, before.parent, before.head) : null;
+  const hash =
+    jobs && before.parent && before.head
+      ? await diffHash(siteOf(controller, before.base).mirror, before.parent, before.head)
+      : null;
   retireIfTroubled(store, launch);
   closeLaunch(store, launch, (task) => {
     const { obstacle } = launch.progress;

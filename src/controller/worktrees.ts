@@ -23,7 +23,11 @@ export async function offerPort({ store, machine }: Controller, { env }: TaskSet
 /** Unique, and fit to be a database's name or part of one. */
 function identity(label: string): Pick<Worktree, "name" | "token"> {
   const token = randomBytes(16).toString("hex");
-  const words = label.toLowerCase().replace(/[^a-z0-9]+/g, "_").replace(/^(?![a-z])/, "w").slice(0, 30);
+  const words = label
+    .toLowerCase()
+    .replace(/[^a-z0-9]+/g, "_")
+    .replace(/^(?![a-z])/, "w")
+    .slice(0, 30);
   return { token, name: `${words}_${token.slice(0, 6)}` };
 }
 
@@ -32,14 +36,21 @@ const UNUSED = { owed: null, warning: null, removed: false };
 export function taskWorktree({ store, home }: Controller, task: Task, port: number | null): Worktree {
   const { plan, base, epoch, parent, spec } = task;
   const known = worktreeOf(store, task);
-  if (known) worktrees.update(store, known.id, { settings: spec.settings, port: known.port ?? port, owed: null, warning: null });
+  if (known)
+    worktrees.update(store, known.id, { settings: spec.settings, port: known.port ?? port, owed: null, warning: null });
   const place = { plan, base, task: task.id, epoch, pool: null, path: home.taskWorktree(task), port };
-  const id = known?.id ?? worktrees.insert(store, { ...place, ...identity(task.id), settings: spec.settings, saved: parent, ...UNUSED });
+  const id =
+    known?.id ??
+    worktrees.insert(store, { ...place, ...identity(task.id), settings: spec.settings, saved: parent, ...UNUSED });
   return worktrees.get(store, id);
 }
 
 /** An idle check worktree that is set up as the task needs, or a new one. */
-export function checkWorktree({ store, home }: Controller, { plan, base, spec: { settings } }: Task, port: number | null): Worktree {
+export function checkWorktree(
+  { store, home }: Controller,
+  { plan, base, spec: { settings } }: Task,
+  port: number | null,
+): Worktree {
   const pool = hashOf([base, settings.setup, settings.teardown, settings.env]);
   const spare = spareCheckWorktree(store, plan, pool);
   if (spare) return { ...spare, settings };

@@ -1,5 +1,5 @@
 import type { TurnEnd } from "./attempt.ts";
-import type { Cause, Changes, Failure, Task, TaskChange } from "./task.ts";
+import type { Cause, Changes, Failure, NextAttempt, Task, TaskChange } from "./task.ts";
 
 /** How often in a row a step is taken up again after its host or its agent died. */
 export const MAX_INTERRUPTIONS = 3;
@@ -52,6 +52,22 @@ export function retried(task: Task): TaskChange {
   // The user has seen that the worktree is not as it was left, and goes on with what is there.
   if (cause?.kind === "disagreement") return { ...reset, status, next: { ...task.next, interrupted: undefined } };
   return { ...reset, status };
+}
+
+/** `task` has its new contract already. When only its checks have changed, they run before an agent is paid again. */
+export function edited(task: Task, keys: readonly string[]): TaskChange {
+  const { failure } = task.next;
+  const { checks, smoke } = task.spec.contract;
+  const reset = { repairsUsed: 0, interruptions: 0 };
+  const wasChecked = task.status === "delivered" || task.status === "verifying" || task.block?.during === "verifying";
+  if (wasChecked && keys.every((key) => key === "checks" || key === "smoke")) {
+    return { ...reset, status: "verifying", next: { kind: "work" } };
+  }
+  const stillHolds = failure && [...checks, smoke].includes(failure.command);
+  const next: NextAttempt = stillHolds
+    ? task.next
+    : { kind: task.conflicts.length > 0 ? "resolve" : "work", interrupted: task.next.interrupted };
+  return { ...reset, status: task.parent === null ? "waiting" : "ready", next: { ...next, edited: true } };
 }
 
 export function startedOver(task: Task): TaskChange {

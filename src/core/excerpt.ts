@@ -1,6 +1,7 @@
 import { clip, plural, printable } from "./text.ts";
 
-const TELLING = /\b(fail(ed|ure|ing)?|\w*error|panic(ked)?|fatal|exception|traceback|assert\w*|expected|not ok)\b|[✖✗×]/i;
+const TELLING =
+  /\b(fail(ed|ure|ing)?|\w*error|panic(ked)?|fatal|exception|traceback|assert\w*|expected|not ok)\b|[✖✗×]/i;
 /** Lines about what went well can hold those words too: "ok 3 - reports an error", "0 failed". */
 const REASSURING = /^\s*(ok\b|[✓✔]|PASS\b|# Subtest)|\b0 (fail|error)|(\.\.\. ok|PASSED)\b/;
 const LIMITS = { whole: 60, before: 2, after: 10, telling: 50, tail: 20, line: 300 };

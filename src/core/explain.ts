@@ -121,6 +121,20 @@ function explainWait({ plan, needs, baseName }: TaskFacts): Explanation {
 
 /** "3 delivered, 1 blocked" */
 export function describeCounts(counts: Partial<Record<TaskStatus, number>>): string {
-  const order: TaskStatus[] = ["landed", "delivered", "verifying", "working", "ready", "waiting", "blocked", "cancelled", "archived"];
-  return order.flatMap((status) => (counts[status] ? `${counts[status].toLocaleString("en-US")} ${status}` : [])).join(", ") || "no tasks";
+  const order: TaskStatus[] = [
+    "landed",
+    "delivered",
+    "verifying",
+    "working",
+    "ready",
+    "waiting",
+    "blocked",
+    "cancelled",
+    "archived",
+  ];
+  return (
+    order
+      .flatMap((status) => (counts[status] ? `${counts[status].toLocaleString("en-US")} ${status}` : []))
+      .join(", ") || "no tasks"
+  );
 }

@@ -89,7 +89,8 @@ function needs(delivered: DeliveredNeed[]): string[] {
       `## Already delivered: ${id} (${title})`,
       inWorktree ? "Its work is in your branch." : "Its work is in another repository.",
       untrusted("changed files", files.join("\n")),
-      summary && untrusted("its worker's summary", clip(summary, LIMITS.summary, `\n[Cut. See: towline task logs ${id}]`)),
+      summary &&
+        untrusted("its worker's summary", clip(summary, LIMITS.summary, `\n[Cut. See: towline task logs ${id}]`)),
     ]
       .filter(Boolean)
       .join("\n\n");

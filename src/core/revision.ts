@@ -40,7 +40,9 @@ export function frozenDifferences(before: Terms, after: Terms): Difference[] {
     ["base", before.base, after.base],
     ...[...settings].map((key): [string, unknown, unknown] => [key, old.settings[key], next.settings[key]]),
   ];
-  return pairs.map(([key, from, to]) => ({ key, before: show(from), after: show(to) })).filter(({ before, after }) => before !== after);
+  return pairs
+    .map(([key, from, to]) => ({ key, before: show(from), after: show(to) }))
+    .filter(({ before, after }) => before !== after);
 }
 
 export function changesFooting(differences: readonly Difference[]): boolean {

@@ -1,4 +1,5 @@
-const SECRET_NAME = /SECRET|TOKEN|PASSWORD|PASSWD|PASSPHRASE|CREDENTIAL|PRIVATE|(^|_)(API_?)?KEY(_|$)|_(PASS|AUTH|DSN)$/i;
+const SECRET_NAME =
+  /SECRET|TOKEN|PASSWORD|PASSWD|PASSPHRASE|CREDENTIAL|PRIVATE|(^|_)(API_?)?KEY(_|$)|_(PASS|AUTH|DSN)$/i;
 /** Shorter values turn up in ordinary text. */
 const SHORTEST_SECRET = 6;
 const MARK = "[redacted]";

@@ -125,7 +125,10 @@ export interface Edge {
 
 export type TaskChange = Partial<Omit<Task, "id">> & { status: TaskStatus };
 
-export function newTask(given: Pick<Task, "plan" | "shortId" | "base" | "position" | "priority" | "rank" | "spec">, now: Instant): Task {
+export function newTask(
+  given: Pick<Task, "plan" | "shortId" | "base" | "position" | "priority" | "rank" | "spec">,
+  now: Instant,
+): Task {
   return {
     ...given,
     id: `${given.plan}/${given.shortId}`,

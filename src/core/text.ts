@@ -51,3 +51,7 @@ export function fillTemplate(template: string, values: Record<string, string>): 
     Object.hasOwn(values, name) ? (values[name] ?? whole) : whole,
   );
 }
+
+export function kebabCase(name: string): string {
+  return name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
+}

@@ -42,7 +42,8 @@ export async function carriedConfig(checkout: Git, gitDir: string): Promise<Conf
     if (scope === "command") continue;
     const [key = "", ...value] = entry.split("\n");
     all.push([key, value.length > 0 ? value.join("\n") : "true"]);
-    if (scope === "local" || scope === "worktree" || (scope === "global" && !GLOBAL_FILE.test(origin))) special.add(key);
+    if (scope === "local" || scope === "worktree" || (scope === "global" && !GLOBAL_FILE.test(origin)))
+      special.add(key);
   }
   const last = (name: string): string | undefined => all.findLast(([key]) => key === name)?.[1];
 

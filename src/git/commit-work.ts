@@ -20,7 +20,10 @@ function refusal(problem: string, excerpt: string): Failure {
 }
 
 /** Brings all of a worker's work onto the task's branch. With a failure, the rest is left as it is for a repair. */
-export async function commitWork(folder: WorktreeFolder, request: CommitRequest): Promise<{ head: string; failure: Failure | null }> {
+export async function commitWork(
+  folder: WorktreeFolder,
+  request: CommitRequest,
+): Promise<{ head: string; failure: Failure | null }> {
   const { git } = folder;
   const ref = `refs/heads/${request.branch}`;
   const failure = (await gather(folder, request)) ?? null;
@@ -32,11 +35,15 @@ export async function commitWork(folder: WorktreeFolder, request: CommitRequest)
 async function gather(folder: WorktreeFolder, request: CommitRequest): Promise<Failure | undefined> {
   const { git } = folder;
   const status = await readStatus(git);
-  if (status.unmerged.length > 0 || ["rebase-merge", "rebase-apply"].some((name) => existsSync(folder.file(`.git/${name}`)))) {
+  if (
+    status.unmerged.length > 0 ||
+    ["rebase-merge", "rebase-apply"].some((name) => existsSync(folder.file(`.git/${name}`)))
+  ) {
     return refusal("shows a merge or rebase that was left unfinished", status.unmerged.join("\n"));
   }
   const nested = nestedRepositories(status);
-  if (nested.length > 0) return refusal("shows a nested repository, whose files cannot be committed", nested.join("\n"));
+  if (nested.length > 0)
+    return refusal("shows a nested repository, whose files cannot be committed", nested.join("\n"));
   const stayed = status.branch === request.branch && status.head === request.start;
   const inSubmodules = (!stayed || existsSync(folder.file(".gitmodules"))) && (await submoduleWork(git));
   if (inSubmodules) return refusal("shows work inside a submodule, which a task cannot deliver", inSubmodules);
@@ -50,7 +57,10 @@ async function gather(folder: WorktreeFolder, request: CommitRequest): Promise<F
   return (await commitFiles(folder, request)).failure;
 }
 
-async function commitFiles(folder: WorktreeFolder, request: CommitRequest): Promise<{ made: boolean; failure?: Failure }> {
+async function commitFiles(
+  folder: WorktreeFolder,
+  request: CommitRequest,
+): Promise<{ made: boolean; failure?: Failure }> {
   await stageWork(folder);
   const staged = (await folder.git.ask(["diff", "--cached", "--quiet", "--no-ext-diff"])) === undefined;
   if (!staged && !existsSync(folder.file(".git/MERGE_HEAD"))) return { made: false };
@@ -58,7 +68,11 @@ async function commitFiles(folder: WorktreeFolder, request: CommitRequest): Prom
 }
 
 /** A worker may have switched branch, or rewritten the parent. Where two of its own lines clash, the later wins. */
-async function returnToBranch({ git }: WorktreeFolder, request: CommitRequest, onBranch: boolean): Promise<Failure | undefined> {
+async function returnToBranch(
+  { git }: WorktreeFolder,
+  request: CommitRequest,
+  onBranch: boolean,
+): Promise<Failure | undefined> {
   const { branch, parent, start } = request;
   const tips = onBranch ? [parent] : [(await git.commitOf(`refs/heads/${branch}`)) ?? start, parent];
   for (const tip of tips) {

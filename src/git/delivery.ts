@@ -14,15 +14,29 @@ export type BranchCopy = { outcome: "copied" | "checked-out" } | { outcome: "cla
 async function occupant(repository: Git, branch: string): Promise<{ branch: string; commit: string } | undefined> {
   const parts = branch.split("/");
   // A plain pattern also matches all that is below it. One with a wildcard does not.
-  const above = parts.slice(1).map((_, index) => parts.slice(0, index + 1).join("/").replace(/^./, "[$&]"));
+  const above = parts.slice(1).map((_, index) =>
+    parts
+      .slice(0, index + 1)
+      .join("/")
+      .replace(/^./, "[$&]"),
+  );
   const patterns = [branch, ...above].map((name) => `refs/heads/${name}`);
-  const [line] = await repository.lines(["for-each-ref", "--count=1", "--format=%(objectname) %(refname:lstrip=2)", ...patterns]);
+  const [line] = await repository.lines([
+    "for-each-ref",
+    "--count=1",
+    "--format=%(objectname) %(refname:lstrip=2)",
+    ...patterns,
+  ]);
   const [commit, name] = line?.split(" ") ?? [];
   return commit && name ? { branch: name, commit } : undefined;
 }
 
 /** `ours` are the commits at which Towline may have left the branch. */
-function clashOf(found: { branch: string; commit: string } | undefined, branch: string, ours: readonly string[]): Clash | undefined {
+function clashOf(
+  found: { branch: string; commit: string } | undefined,
+  branch: string,
+  ours: readonly string[],
+): Clash | undefined {
   if (!found || (found.branch === branch && ours.includes(found.commit))) return undefined;
   return { ...found, moved: found.branch === branch && ours.length > 0 };
 }
@@ -32,7 +46,13 @@ export async function findClash(repository: Git, branch: string, ours: readonly 
 }
 
 /** Puts the branch at `head` in the user's repository, and reads it back. */
-export async function copyBranch(repository: Git, mirror: Git, branch: string, head: string, ours: readonly string[]): Promise<BranchCopy> {
+export async function copyBranch(
+  repository: Git,
+  mirror: Git,
+  branch: string,
+  head: string,
+  ours: readonly string[],
+): Promise<BranchCopy> {
   const found = await occupant(repository, branch);
   if (found?.branch === branch && found.commit === head) return { outcome: "copied" };
   const clash = clashOf(found, branch, ours);
@@ -45,12 +65,19 @@ export async function copyBranch(repository: Git, mirror: Git, branch: string, h
     await copyRef(repository, mirror, head, `refs/heads/${branch}`, { force: replaced !== undefined });
     return { outcome: "copied" };
   } catch (error) {
-    if (error instanceof GitError && /refusing to fetch into/i.test(error.result.stderr)) return { outcome: "checked-out" };
+    if (error instanceof GitError && /refusing to fetch into/i.test(error.result.stderr))
+      return { outcome: "checked-out" };
     throw error;
   }
 }
 
-export async function copyRef(repository: Git, mirror: Git, commit: string, ref: string, { force = false } = {}): Promise<void> {
+export async function copyRef(
+  repository: Git,
+  mirror: Git,
+  commit: string,
+  ref: string,
+  { force = false } = {},
+): Promise<void> {
   await repository.fetch(mirror.cwd, [`${force ? "+" : ""}${commit}:${ref}`]);
   if ((await repository.commitOf(ref)) !== commit) throw new Error(`${ref} did not arrive in ${repository.cwd}`);
 }

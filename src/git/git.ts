@@ -73,7 +73,11 @@ export class Git {
       });
       child.once("close", (code) => {
         timer.cancel();
-        resolve({ code: code ?? 128, stdout: Buffer.concat(stdout).toString(), stderr: Buffer.concat(stderr).toString() });
+        resolve({
+          code: code ?? 128,
+          stdout: Buffer.concat(stdout).toString(),
+          stderr: Buffer.concat(stderr).toString(),
+        });
       });
     });
   }

@@ -10,7 +10,10 @@ const PLAIN_DIFF = ["diff", "--no-ext-diff", "--no-textconv", "--no-color"];
 export async function changesBetween(git: Git, parent: string, head: string): Promise<Changes> {
   const records = await git.records(["diff-tree", "-r", "-z", "--name-status", "--no-renames", parent, head]);
   const total = records.length / 2;
-  const files = Array.from({ length: Math.min(total, LISTED_FILES) }, (_, at) => `${records[2 * at]} ${records[2 * at + 1]}`);
+  const files = Array.from(
+    { length: Math.min(total, LISTED_FILES) },
+    (_, at) => `${records[2 * at]} ${records[2 * at + 1]}`,
+  );
   return { files, total };
 }
 
@@ -21,7 +24,12 @@ export async function diffHash(git: Git, parent: string, head: string): Promise<
 }
 
 /** The first `limit` bytes of the patch, or of its summary. */
-export async function readDiff(git: Git, parent: string, head: string, { stat, limit }: { stat: boolean; limit: number }): Promise<{ text: string; cut: boolean }> {
+export async function readDiff(
+  git: Git,
+  parent: string,
+  head: string,
+  { stat, limit }: { stat: boolean; limit: number },
+): Promise<{ text: string; cut: boolean }> {
   const kept: Buffer[] = [];
   let size = 0;
   const consume = (bytes: Buffer): void => {
@@ -40,7 +48,17 @@ export async function fileAt(git: Git, commit: string, path: string): Promise<st
 
 /** The lines of these files that are still conflict markers. */
 export async function conflictMarkers(git: Git, commit: string, files: readonly string[]): Promise<string | undefined> {
-  const found = await git.ask(["--literal-pathspecs", "grep", "-n", "-I", "-E", "^(<{7}|>{7}) ", commit, "--", ...files]);
+  const found = await git.ask([
+    "--literal-pathspecs",
+    "grep",
+    "-n",
+    "-I",
+    "-E",
+    "^(<{7}|>{7}) ",
+    commit,
+    "--",
+    ...files,
+  ]);
   return found?.replaceAll(`${commit}:`, "");
 }
 
@@ -67,7 +85,11 @@ export async function holdsWork(git: Git, base: string, head: string): Promise<b
  *     b ──┼── join
  *     c ──┘
  */
-export async function joinHeads(git: Git, heads: readonly string[], message: string): Promise<{ commit: string; conflicts: string[] }> {
+export async function joinHeads(
+  git: Git,
+  heads: readonly string[],
+  message: string,
+): Promise<{ commit: string; conflicts: string[] }> {
   const independent = await git.lines(["merge-base", "--independent", ...heads]);
   const [first = "", ...others] = [...new Set(heads)].filter((head) => independent.includes(head));
   if (others.length === 0) return { commit: first, conflicts: [] };
@@ -82,7 +104,14 @@ export async function joinHeads(git: Git, heads: readonly string[], message: str
     const merged = await mergeTree(git, commit, head);
     for (const file of merged.conflicts) conflicts.add(file);
     const parents = [first, ...others.slice(0, index + 1)].flatMap((parent) => ["-p", parent]);
-    commit = await git.text(["commit-tree", ...(index === others.length - 1 ? signing : []), ...parents, "-m", message, merged.tree]);
+    commit = await git.text([
+      "commit-tree",
+      ...(index === others.length - 1 ? signing : []),
+      ...parents,
+      "-m",
+      message,
+      merged.tree,
+    ]);
   }
   await git.text(["update-ref", conflicts.size > 0 ? `refs/towline/conflicted-joins/${commit}` : ref, commit]);
   return { commit, conflicts: [...conflicts] };

@@ -1,7 +1,7 @@
 import { constants, copyFileSync, existsSync, mkdirSync, rmSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { realPath } from "../system/home.ts";
 import { stampOf } from "../system/files.ts";
+import { realPath } from "../system/home.ts";
 import { Git, splitRecords } from "./git.ts";
 import type { WorktreeFolder } from "./worktree.ts";
 

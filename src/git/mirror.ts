@@ -22,10 +22,21 @@ export function baseRef(commit: string): string {
 }
 
 /** Makes an empty repository that keeps its refs in files, whatever the user's default. */
-export async function initRepository(path: string, commit: string, env: Environment, flags: string[] = []): Promise<void> {
+export async function initRepository(
+  path: string,
+  commit: string,
+  env: Environment,
+  flags: string[] = [],
+): Promise<void> {
   mkdirSync(path, { recursive: true });
   const format = `--object-format=${commit.length === 64 ? "sha256" : "sha1"}`;
-  await new Git(path, { ...env, GIT_DEFAULT_REF_FORMAT: "files" }).text(["init", "--quiet", "--template=", format, ...flags]);
+  await new Git(path, { ...env, GIT_DEFAULT_REF_FORMAT: "files" }).text([
+    "init",
+    "--quiet",
+    "--template=",
+    format,
+    ...flags,
+  ]);
 }
 
 /** Creates the mirror if need be, and gives it `commit`, the tags and the settings. One call at a time for each mirror. */

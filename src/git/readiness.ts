@@ -28,7 +28,8 @@ export async function lfsProblem(mirror: Git, commit: string): Promise<string | 
 async function signingProblem(mirror: Git, commit: string): Promise<string | undefined> {
   if (!(await signsCommits(mirror))) return undefined;
   const settings: string[] = [];
-  const program = (await mirror.ask(["config", "gpg.openpgp.program"])) ?? (await mirror.ask(["config", "gpg.program"])) ?? "gpg";
+  const program =
+    (await mirror.ask(["config", "gpg.openpgp.program"])) ?? (await mirror.ask(["config", "gpg.program"])) ?? "gpg";
   if (/(^|\/)gpg2?$/.test(program)) {
     // Its agent would otherwise ask for the passphrase on whatever terminal or screen it knows.
     const wrapper = join(mirror.cwd, "gpg-without-prompt");

@@ -28,7 +28,10 @@ export async function findRepository(folder: string, env: Environment): Promise<
   if (result.code !== 0) throw new GitError(args, result);
   const [checkout = "", gitDir = ""] = result.stdout.trimEnd().split("\n").map(realPath);
   const root = basename(gitDir) === ".git" ? dirname(gitDir) : checkout;
-  const name = basename(root).replace(/[^\p{L}\p{N}_.-]+/gu, "-").replace(/^[.-]+|[.-]+$/g, "").slice(0, 40);
+  const name = basename(root)
+    .replace(/[^\p{L}\p{N}_.-]+/gu, "-")
+    .replace(/^[.-]+|[.-]+$/g, "")
+    .slice(0, 40);
   return { git: new Git(checkout, env), checkout, root, gitDir, name: name || "project" };
 }
 
@@ -72,7 +75,10 @@ export async function uncommittedFiles({ git }: Repository): Promise<string[]> {
 }
 
 /** How far a branch is behind its remote, as of the last fetch. */
-export async function lagBehindRemote({ git }: Repository, base: Revision): Promise<{ remote: string; commits: number } | undefined> {
+export async function lagBehindRemote(
+  { git }: Repository,
+  base: Revision,
+): Promise<{ remote: string; commits: number } | undefined> {
   const upstream = await git.text(["for-each-ref", "--format=%(upstream:short)", `refs/heads/${base.name}`]);
   const remote = upstream || `origin/${base.name}`;
   const tip = await git.commitOf(remote);

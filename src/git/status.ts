@@ -14,7 +14,14 @@ export interface Status {
 const FIELDS = { changed: 8, unmerged: 10, untracked: 1 };
 
 export async function readStatus(git: Git, { settings = [] as string[], folders = false } = {}): Promise<Status> {
-  const flags = ["--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames", folders ? "-unormal" : "-uall"];
+  const flags = [
+    "--porcelain=v2",
+    "-z",
+    "--branch",
+    "--no-ahead-behind",
+    "--no-renames",
+    folders ? "-unormal" : "-uall",
+  ];
   const records = await git.records([...settings, "status", ...flags]);
   const values = (prefix: string, fields: number): string[] =>
     records.filter((record) => record.startsWith(prefix)).map((record) => record.split(" ").slice(fields).join(" "));

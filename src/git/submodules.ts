@@ -16,7 +16,13 @@ export async function updateSubmodules(git: Git, sourceGitDir: string): Promise<
     const copy = join(sourceGitDir, "modules", name);
     const update = ["submodule", "--quiet", "update", "--init", "--force", "--checkout", "--", path];
     if (isInside(join(sourceGitDir, "modules"), copy) && existsSync(copy)) {
-      const local = await git.run(["-c", `submodule.${name}.url=${copy}`, "-c", "protocol.file.allow=always", ...update]);
+      const local = await git.run([
+        "-c",
+        `submodule.${name}.url=${copy}`,
+        "-c",
+        "protocol.file.allow=always",
+        ...update,
+      ]);
       await git.run(["submodule", "--quiet", "init", "--", path]);
       await git.run(["submodule", "--quiet", "sync", "--", path]);
       if (local.code !== 0) await git.text(update);

@@ -1,4 +1,14 @@
-import { appendFileSync, cpSync, existsSync, lstatSync, mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import {
+  appendFileSync,
+  cpSync,
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import type { Environment } from "../core/plan.ts";
@@ -85,7 +95,10 @@ export class WorktreeFolder {
     if (shallow) write(".git/shallow", shallow);
 
     const named = /^(?!HEAD$|towline(\/|$)|[0-9a-f]{7,}$)[\p{L}\p{N}_-]+([./][\p{L}\p{N}_-]+)*$/u.test(base.name);
-    const baseRefs = named && existsSync(join(mirror, baseRef(base.commit))) ? ["heads", "remotes/origin"].map((kind) => `${base.commit} refs/${kind}/${base.name}\n`) : [];
+    const baseRefs =
+      named && existsSync(join(mirror, baseRef(base.commit)))
+        ? ["heads", "remotes/origin"].map((kind) => `${base.commit} refs/${kind}/${base.name}\n`)
+        : [];
     write(".git/packed-refs", baseRefs.join("") + (readIfPresent(join(mirror, CARRIED_TAGS)) ?? ""));
 
     mkdirSync(join(draft, ".git/info"), { recursive: true });
@@ -93,14 +106,29 @@ export class WorktreeFolder {
       write(`.git/${name}`, `${readIfPresent(join(source.gitDir, name)) ?? ""}\n`);
     }
     copyHooks(join(source.gitDir, "hooks"), join(draft, ".git/hooks"));
-    const notes: WorktreeNotes = { token, populated: false, included: {}, setupKey: null, made: {}, altered: {}, kept: [] };
+    const notes: WorktreeNotes = {
+      token,
+      populated: false,
+      included: {},
+      setupKey: null,
+      made: {},
+      altered: {},
+      kept: [],
+    };
     write(NOTES, JSON.stringify(notes));
     renameSync(draft, path);
   }
 
   /** Discards changes to tracked files. */
   async checkOut(commit: string, branch?: string): Promise<void> {
-    await this.git.text(["checkout", "--quiet", "--force", "--no-recurse-submodules", ...(branch ? ["-B", branch] : ["--detach"]), commit]);
+    await this.git.text([
+      "checkout",
+      "--quiet",
+      "--force",
+      "--no-recurse-submodules",
+      ...(branch ? ["-B", branch] : ["--detach"]),
+      commit,
+    ]);
     await updateSubmodules(this.git, this.spec.source.gitDir);
   }
 

@@ -36,7 +36,12 @@ export class Host {
     readonly folder: string,
     readonly record: (event: HostEvent) => void,
   ) {
-    this.environment = { ...spec.environment, ...spec.variables, [LAUNCH_MARKER]: spec.id, [WORKTREE_MARKER]: spec.worktree.name };
+    this.environment = {
+      ...spec.environment,
+      ...spec.variables,
+      [LAUNCH_MARKER]: spec.id,
+      [WORKTREE_MARKER]: spec.worktree.name,
+    };
     this.worktree = new WorktreeFolder(spec.worktree, this.environment);
     this.secrets = secretsOf(this.environment);
   }
@@ -69,7 +74,9 @@ export class Host {
     this.leaders.push(leader);
     this.record({ type: "spawned", ...leader });
     const exited: Step["exited"] = new Promise((resolve) => {
-      child.once("exit", (code, signal) => resolve({ code, signal, exitCode: code ?? 128 + (signal ? constants.signals[signal] : 0) }));
+      child.once("exit", (code, signal) =>
+        resolve({ code, signal, exitCode: code ?? 128 + (signal ? constants.signals[signal] : 0) }),
+      );
     });
     return { child, exited, end: () => endTree({ marker, leaders: [leader] }) };
   }
@@ -86,7 +93,9 @@ export class Host {
 
   /** The user's own virtual environment was dropped, so the one that `setup` made takes its place. */
   private virtualEnv(): Environment {
-    const root = [".venv", "venv"].map((name) => this.worktree.file(name)).find((path) => existsSync(join(path, "pyvenv.cfg")));
+    const root = [".venv", "venv"]
+      .map((name) => this.worktree.file(name))
+      .find((path) => existsSync(join(path, "pyvenv.cfg")));
     return root ? { VIRTUAL_ENV: root, PATH: `${join(root, "bin")}:${this.environment.PATH ?? "/usr/bin:/bin"}` } : {};
   }
 }

@@ -52,7 +52,8 @@ export async function runJob(host: Host, { kind, command, argv, stdin }: JobRequ
   host.throwIfStopped();
   boundLog(log);
 
-  const problem = exitCode === null ? `timed out after ${formatDuration(checkTimeout)}` : exitCode ? `exited with ${exitCode}` : null;
+  const problem =
+    exitCode === null ? `timed out after ${formatDuration(checkTimeout)}` : exitCode ? `exited with ${exitCode}` : null;
   const excerpt = problem ? excerptOf(host.redact(readLog(log))) : "";
   const job: Job = { kind, command, exitCode, problem, excerpt, duration, log };
   host.record({ type: "job", job });

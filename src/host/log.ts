@@ -29,6 +29,8 @@ export function readLog(path: string): string {
 }
 
 export function lastLine(path: string): string {
-  const lines = readFrom(path, -2048).bytes.toString().split(/[\r\n]+/);
+  const lines = readFrom(path, -2048)
+    .bytes.toString()
+    .split(/[\r\n]+/);
   return lines.map((line) => oneLine(line, 200)).findLast(Boolean) ?? "";
 }

@@ -1,6 +1,7 @@
 import type { AgentSpec, TaskSettings } from "../core/definition.ts";
 import type { Environment } from "../core/plan.ts";
 import type { WorktreeSpec } from "../git/worktree.ts";
+import { TRANSCRIPT } from "../system/home.ts";
 
 /** A host may outlive an upgrade of the controller, so nothing here is ever removed or given a new meaning. */
 export const PROTOCOL_VERSION = 1;
@@ -55,7 +56,7 @@ export type HostNotice = { type: "hello"; version: number; environment: Environm
 export const LAUNCH_FILES = {
   claim: "claim",
   journal: "journal.jsonl",
-  transcript: "transcript.log",
+  transcript: TRANSCRIPT,
   /** A command agent's exit code, which its shell writes even when the host has died. */
   exit: "exit",
 } as const;

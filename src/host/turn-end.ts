@@ -14,7 +14,10 @@ export function turnEnd(result: TurnResult, command: string, log: string, secret
       return { outcome: "finished", summary: safe(result.summary) };
     case "exited": {
       const excerpt = excerptOf(redact(result.output, secrets));
-      return { outcome: "failed", failure: { kind: "agent", command, problem: `exited with ${result.exitCode}`, excerpt, log } };
+      return {
+        outcome: "failed",
+        failure: { kind: "agent", command, problem: `exited with ${result.exitCode}`, excerpt, log },
+      };
     }
     case "died":
       return { outcome: "interrupted", message: safe(result.message) };

@@ -82,7 +82,10 @@ class Lender implements TurnHost {
 }
 
 /** Runs the agent's turn, and records how it ended. When this returns, nothing that the agent started is running. */
-export async function takeTurn(host: Host, { agent, packet, resume }: NonNullable<AttemptWork["turn"]>): Promise<TurnEnd> {
+export async function takeTurn(
+  host: Host,
+  { agent, packet, resume }: NonNullable<AttemptWork["turn"]>,
+): Promise<TurnEnd> {
   const lender = new Lender(host);
   const command = agent.kind === "command" ? agent.command : agent.name;
   const turn = { agent, worktree: host.spec.worktree.path, packet: host.redact(packet) };
@@ -116,5 +119,8 @@ export async function takeTurn(host: Host, { agent, packet, resume }: NonNullabl
 
 function timedOut(host: Host, command: string, log: string): TurnEnd {
   const problem = `timed out after ${formatDuration(host.spec.settings.timeout)}`;
-  return { outcome: "failed", failure: { kind: "agent", command, problem, excerpt: excerptOf(host.redact(readLog(log))), log } };
+  return {
+    outcome: "failed",
+    failure: { kind: "agent", command, problem, excerpt: excerptOf(host.redact(readLog(log))), log },
+  };
 }

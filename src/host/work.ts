@@ -52,7 +52,8 @@ async function attempt(host: Host, work: AttemptWork): Promise<void> {
     parent,
     start: head ?? parent,
     message: work.commitMessage,
-    runJob: async (args, stdin) => failureOf(await runJob(host, { kind: "commit", command: `git ${args[0]}`, argv: ["git", ...args], stdin })),
+    runJob: async (args, stdin) =>
+      failureOf(await runJob(host, { kind: "commit", command: `git ${args[0]}`, argv: ["git", ...args], stdin })),
   });
   host.record({ type: "committed", ...committed });
 }

@@ -42,7 +42,8 @@ export async function include(host: Host, options: { renew: boolean }): Promise<
   for (const name of Object.keys(host.worktree.notes.included)) {
     const path = host.worktree.file(name);
     const stat = statSync(path, { throwIfNoEntry: false });
-    if (stat?.isFile() && stat.size <= LARGEST_SECRETS_FILE) host.secrets.push(...secretsInFile(readIfPresent(path) ?? ""));
+    if (stat?.isFile() && stat.size <= LARGEST_SECRETS_FILE)
+      host.secrets.push(...secretsInFile(readIfPresent(path) ?? ""));
   }
 }
 

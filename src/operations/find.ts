@@ -46,5 +46,9 @@ export async function findPlan(context: Context, id: string | undefined, { orNew
     throw new TowlineError("not_found", message, "towline plan list");
   }
   if (others.length === 0 || orNewest) return plan;
-  throw new TowlineError("ambiguous", `Say which plan: ${candidates.map((each) => each.id).join(", ")}.`, "towline plan list");
+  throw new TowlineError(
+    "ambiguous",
+    `Say which plan: ${candidates.map((each) => each.id).join(", ")}.`,
+    "towline plan list",
+  );
 }

@@ -20,12 +20,14 @@ export interface Field<Value = unknown> {
 }
 
 export type Fields = Record<string, Field>;
-export type Input<Shape extends Fields> = { [Key in keyof Shape]: Shape[Key] extends Field<infer Value> ? Value : never };
+export type Input<Shape extends Fields> = {
+  [Key in keyof Shape]: Shape[Key] extends Field<infer Value> ? Value : never;
+};
 
 export interface Operation<Shape extends Fields = Fields, Result = unknown> {
   input: Shape;
   /** The fields that the command line takes by position. */
-  positionals?: readonly (keyof Shape & string)[];
+  positionals?: readonly string[];
   /** Follows the summary in help. */
   details?: string;
   example: string;
@@ -40,7 +42,9 @@ export interface Outcome {
   next: string | null;
 }
 
-export function operation<Shape extends Fields, Result>(definition: Operation<Shape, Result>): Operation<Shape, Result> {
+export function operation<Shape extends Fields, Result>(
+  definition: Operation<Shape, Result>,
+): Operation<Shape, Result> {
   return definition;
 }
 
@@ -63,6 +67,15 @@ export function count(help: string, least: number, most = Number.MAX_SAFE_INTEGE
   return { schema: z.optional(z.int().check(z.gte(least), z.lte(most))), type: "number", help, expected };
 }
 
-export function choice<const Choice extends string>(help: string, choices: readonly Choice[]): Field<Choice | undefined> {
-  return { schema: z.optional(z.enum(choices)), type: "string", help, expected: `one of ${choices.join(", ")}`, choices };
+export function choice<const Choice extends string>(
+  help: string,
+  choices: readonly Choice[],
+): Field<Choice | undefined> {
+  return {
+    schema: z.optional(z.enum(choices)),
+    type: "string",
+    help,
+    expected: `one of ${choices.join(", ")}`,
+    choices,
+  };
 }

@@ -15,12 +15,19 @@ const EFFECT_TIMEOUT = 60_000;
 
 export function supplyFor(context: Context, plan: string): Supply {
   const { store } = context;
-  const checkouts = basesOf(store, plan).flatMap(({ checkout, project }) => [checkout, projects.get(store, project).root]);
+  const checkouts = basesOf(store, plan).flatMap(({ checkout, project }) => [
+    checkout,
+    projects.get(store, project).root,
+  ]);
   return { plan, environment: context.environment([...new Set(checkouts)]) };
 }
 
 /** Rings for a command that causes work, which also undoes `controller stop`. */
-export async function ringFor(context: Context, supplies: Supply[], options?: RingOptions): Promise<number | undefined> {
+export async function ringFor(
+  context: Context,
+  supplies: Supply[],
+  options?: RingOptions,
+): Promise<number | undefined> {
   rmSync(context.home.stopMark, { force: true });
   const answer = await ring(context.home, supplies, options);
   answer?.line.close();
@@ -28,7 +35,12 @@ export async function ringFor(context: Context, supplies: Supply[], options?: Ri
 }
 
 /** Changes the store in one transaction, and has the controller look at the plan. A draft is left asleep. */
-export async function changePlan<Result>(context: Context, plan: string, change: (store: Store) => Result, options?: RingOptions): Promise<Result> {
+export async function changePlan<Result>(
+  context: Context,
+  plan: string,
+  change: (store: Store) => Result,
+  options?: RingOptions,
+): Promise<Result> {
   const { store } = context;
   const result = store.write(() => {
     const changed = change(store);
@@ -43,10 +55,16 @@ export async function changePlan<Result>(context: Context, plan: string, change:
  * Looks at the store after each change until `isDone`, or nothing more in the plan can move. It starts the controller
  * again if that dies. False when it gave up, or the controller was stopped on purpose.
  */
-export async function watchPlan(context: Context, plan: string, isDone: () => boolean, giveUp: Promise<unknown>): Promise<boolean> {
+export async function watchPlan(
+  context: Context,
+  plan: string,
+  isDone: () => boolean,
+  giveUp: Promise<unknown>,
+): Promise<boolean> {
   const { store, home } = context;
   const isOver = (): boolean => store.read(() => isDone() || !plans.get(store, plan).moving);
-  const hasEnded = (): boolean => store.read(() => isDone() || (!plans.get(store, plan).moving && plans.get(store, plan).lacks !== "environment"));
+  const hasEnded = (): boolean =>
+    store.read(() => isDone() || (!plans.get(store, plan).moving && plans.get(store, plan).lacks !== "environment"));
   for (let deaths = 0; deaths < MOST_DEATHS; deaths++) {
     if (hasEnded()) return true;
     const answer = await ring(home, [supplyFor(context, plan)]);
@@ -66,11 +84,19 @@ export async function watchPlan(context: Context, plan: string, isDone: () => bo
     if (performance.now() - since > STEADY) deaths = 0;
     await sleep(deaths * 20);
   }
-  throw new TowlineError("controller", "The controller keeps dying. Its log says why.", `tail -n 40 ${shellWord(home.controllerLog)}`);
+  throw new TowlineError(
+    "controller",
+    "The controller keeps dying. Its log says why.",
+    `tail -n 40 ${shellWord(home.controllerLog)}`,
+  );
 }
 
 /** Waits for what a command has asked of the controller. A timeout cancels nothing. */
 export async function awaitEffect(context: Context, plan: string, what: string, isDone: () => boolean): Promise<void> {
   if (await watchPlan(context, plan, isDone, sleep(EFFECT_TIMEOUT, undefined, { ref: false }))) return;
-  throw new TowlineError("timeout", `Still waiting for ${what}. The request stands.`, `towline plan show ${plan} --watch`);
+  throw new TowlineError(
+    "timeout",
+    `Still waiting for ${what}. The request stands.`,
+    `towline plan show ${plan} --watch`,
+  );
 }

@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import type { SettingFlags } from "../core/definition.ts";
 import { TowlineError } from "../core/errors.ts";
 import { describeCounts } from "../core/explain.ts";
-import { plural, shellWord } from "../core/text.ts";
+import { kebabCase, plural, shellWord } from "../core/text.ts";
 import { lastEventId } from "../store/events.ts";
 import { plans } from "../store/plans.ts";
 import { findProject } from "../store/projects.ts";
@@ -62,14 +62,16 @@ export const run = operation({
     if (draft || detach) return { ...(await currentSummary(context, id)), warnings };
     const summary = { ...(await followPlan(context, id, since)), warnings };
     if (summary.done) return summary;
-    const state = summary.running ? "is still running" : `is not finished${summary.reason ? `, because ${summary.reason}` : ""}`;
+    const state = summary.running
+      ? "is still running"
+      : `is not finished${summary.reason ? `, because ${summary.reason}` : ""}`;
     const fix = summary.running ? `towline plan show ${id} --watch` : summary.fix;
     throw new TowlineError("unfinished", `${id} ${state}: ${describeCounts(summary.counts)}.`, fix, summary);
   },
 });
 
 function commandLine(file: string, flags: SettingFlags): string {
-  const words = Object.entries(flags).flatMap(([name, value]) => [`--${name.replace("P", "-p")}`, String(value)]);
+  const words = Object.entries(flags).flatMap(([name, value]) => [`--${kebabCase(name)}`, String(value)]);
   return ["towline", "run", file, ...words].map(shellWord).join(" ");
 }
 
@@ -83,32 +85,52 @@ async function offerInit(context: Context, { repository, tasks }: LoadedPlan): P
 function clearPlan(context: Context, loaded: LoadedPlan, yes: boolean | undefined, again: string): Promise<void> {
   const stored = storedPlan(context.store, loaded);
   if (stored) refuseIfCancelled(stored);
-  const uses = loaded.tasks.filter(({ ticked }) => !ticked).map(({ pin, settings }) => ({ project: pin.repository, agent: settings.agent }));
-  const environment = context.environment(loaded.pins.flatMap(({ repository }) => [repository.checkout, repository.root]));
+  const uses = loaded.tasks
+    .filter(({ ticked }) => !ticked)
+    .map(({ pin, settings }) => ({ project: pin.repository, agent: settings.agent }));
+  const environment = context.environment(
+    loaded.pins.flatMap(({ repository }) => [repository.checkout, repository.root]),
+  );
   return clearAgents(context, uses, environment, { yes, again });
 }
 
 /** One transaction, so that two runs at once share one plan. `since` is the last event from before this run. */
-function submit(context: Context, loaded: LoadedPlan, { draft, yes }: { draft?: boolean; yes?: boolean }): { id: string; since: number } {
+function submit(
+  context: Context,
+  loaded: LoadedPlan,
+  { draft, yes }: { draft?: boolean; yes?: boolean },
+): { id: string; since: number } {
   const store = context.createStore();
   const { id, since, notes } = store.write(() => {
     const id = planIdFor(store, loaded);
     const stored = plans.find(store, id);
     if (stored) refuseIfCancelled(stored);
     if (draft && stored && stored.status !== "draft") {
-      throw new TowlineError("usage", `${id} has been started, and cannot become a draft again. Leave out --draft, or give a new --id.`, `towline plan stop ${id}`);
+      throw new TowlineError(
+        "usage",
+        `${id} has been started, and cannot become a draft again. Leave out --draft, or give a new --id.`,
+        `towline plan stop ${id}`,
+      );
     }
     if (!stored) createPlan(store, id, loaded);
     const since = lastEventId(store, id);
     const comparison = comparePlan(store, id, loaded.tasks);
     refuseEditsOfStarted(id, comparison);
     const total = comparison.listed.length;
-    if (total === 0) throw new TowlineError("bad_plan", "Every task in the plan is ticked, so there is nothing to run. Untick one, or add one.");
+    if (total === 0)
+      throw new TowlineError(
+        "bad_plan",
+        "Every task in the plan is ticked, so there is nothing to run. Untick one, or add one.",
+      );
     const notes = revisePlan(store, id, loaded, comparison);
     if (!draft) activate(context, plans.get(store, id), [], { yes });
 
     const opening = draft ? "Storing" : stored && stored.status !== "draft" ? "Resuming" : "Starting";
-    return { id, since, notes: [`${opening} ${id}: ${plural(total, "task")}, up to ${loaded.maxParallel} at once.`, ...notes] };
+    return {
+      id,
+      since,
+      notes: [`${opening} ${id}: ${plural(total, "task")}, up to ${loaded.maxParallel} at once.`, ...notes],
+    };
   });
   for (const note of notes) context.surface.note(note);
   return { id, since };

@@ -5,7 +5,11 @@ export interface Entry<Loaded = Operation> {
   load(): Promise<Loaded>;
 }
 
-function entry<Module, Name extends keyof Module>(summary: string, module: () => Promise<Module>, name: Name): Entry<Module[Name]> {
+function entry<Module, Name extends keyof Module>(
+  summary: string,
+  module: () => Promise<Module>,
+  name: Name,
+): Entry<Module[Name]> {
   return { summary, load: async () => (await module())[name] };
 }
 
@@ -31,7 +35,11 @@ export const OPERATIONS = {
   "task hold": entry("Keep a task from starting", () => import("./task/steer.ts"), "hold"),
   "task release": entry("Let a held task start", () => import("./task/steer.ts"), "release"),
   "task cancel": entry("End a task and its processes, and keep its work", () => import("./task/steer.ts"), "cancel"),
-  "task reconcile": entry("Work out from processes and git where a task stands", () => import("./task/reconcile.ts"), "reconcile"),
+  "task reconcile": entry(
+    "Work out from processes and git where a task stands",
+    () => import("./task/reconcile.ts"),
+    "reconcile",
+  ),
 
   "controller status": entry("Say whether the controller is running", () => import("./controller.ts"), "status"),
   "controller start": entry("Start the controller", () => import("./controller.ts"), "start"),
@@ -40,7 +48,9 @@ export const OPERATIONS = {
 
 export type OperationName = keyof typeof OPERATIONS;
 
-export type ResultOf<Name extends OperationName> = Awaited<ReturnType<Awaited<ReturnType<(typeof OPERATIONS)[Name]["load"]>>["run"]>>;
+export type ResultOf<Name extends OperationName> = Awaited<
+  ReturnType<Awaited<ReturnType<(typeof OPERATIONS)[Name]["load"]>>["run"]>
+>;
 
 export function isOperation(name: string): name is OperationName {
   return Object.hasOwn(OPERATIONS, name);

@@ -17,7 +17,12 @@ export function openAttempt(store: Store, task: string): Attempt | undefined {
 
 /** The session that the task's next attempt continues: the last in this worktree, if the agent is of the same kind. */
 export function sessionToResume(store: Store, task: Task): string | null {
-  const last = attempts.first(store, "WHERE task = ? AND epoch = ? AND session IS NOT NULL ORDER BY number DESC", task.id, task.epoch);
+  const last = attempts.first(
+    store,
+    "WHERE task = ? AND epoch = ? AND session IS NOT NULL ORDER BY number DESC",
+    task.id,
+    task.epoch,
+  );
   return last?.agent.kind === task.spec.settings.agent.kind ? last.session : null;
 }
 

@@ -9,7 +9,9 @@ export function findProject(store: Store, gitDir: string): Project | undefined {
 }
 
 export function registerProject(store: Store, { name, root, gitDir }: Omit<Project, "id" | "consents">): Project {
-  return findProject(store, gitDir) ?? projects.get(store, projects.insert(store, { name, root, gitDir, consents: [] }));
+  return (
+    findProject(store, gitDir) ?? projects.get(store, projects.insert(store, { name, root, gitDir, consents: [] }))
+  );
 }
 
 export function recordConsent(store: Store, project: Project, kinds: readonly string[]): void {

@@ -12,8 +12,9 @@ export function redirectTask(store: Store, task: Task, change: TaskChange, text:
     const turn = attempt.turn ?? { outcome: "interrupted", message: text };
     attempts.update(store, attempt.id, { turn, endedAt: store.now() });
   }
-  const next = attempt ? { ...task.next, interrupted: text } : task.next;
-  return moveTask(store, task, { next, ...change, generation: task.generation + 1 }, text);
+  const { next: planned = task.next, epoch = task.epoch } = change;
+  const next = attempt && epoch === task.epoch ? { ...planned, interrupted: text } : planned;
+  return moveTask(store, task, { ...change, next, generation: task.generation + 1 }, text);
 }
 
 export function cancelTask(store: Store, task: Task, text: string): void {

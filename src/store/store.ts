@@ -55,10 +55,12 @@ function versionOf(connection: Connection): number {
 
 function migrate(connection: Connection): void {
   connection.pragma("journal_mode = WAL");
-  connection.transaction(() => {
-    for (const migration of MIGRATIONS.slice(versionOf(connection))) connection.exec(migration);
-    connection.pragma(`user_version = ${MIGRATIONS.length}`);
-  }).immediate();
+  connection
+    .transaction(() => {
+      for (const migration of MIGRATIONS.slice(versionOf(connection))) connection.exec(migration);
+      connection.pragma(`user_version = ${MIGRATIONS.length}`);
+    })
+    .immediate();
 }
 
 /** An empty store that leaves no trace, for reading a home that does not exist yet. */
@@ -81,11 +83,19 @@ export function openStore(home: Home, { holdsLock = false } = {}): Store {
     if (holdsLock || lock) migrate(connection);
     lock?.release();
     if (waited > BUSY_TIMEOUT / 6) {
-      throw new TowlineError("store", "The store needs an upgrade, and an older controller is using it.", "towline controller stop");
+      throw new TowlineError(
+        "store",
+        "The store needs an upgrade, and an older controller is using it.",
+        "towline controller stop",
+      );
     }
   }
   if (versionOf(connection) > MIGRATIONS.length) {
-    throw new TowlineError("store", `${home.store} was written by a newer Towline.`, "npm install --global towline@latest");
+    throw new TowlineError(
+      "store",
+      `${home.store} was written by a newer Towline.`,
+      "npm install --global towline@latest",
+    );
   }
   connection.pragma("synchronous = FULL");
   return new Store(connection, Date.now);

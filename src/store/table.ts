@@ -12,11 +12,13 @@ export class Table<Row extends object> {
 
   /** `rest` is the SQL that follows the table's name. */
   all(store: Store, rest: string, ...values: Value[]): Row[] {
-    return store.all<Record<string, unknown>>(`SELECT ${this.name}.* FROM ${this.name} ${rest}`, ...values).map((row) => {
-      for (const column of this.json) if (typeof row[column] === "string") row[column] = JSON.parse(row[column]);
-      for (const column of this.flags) row[column] = row[column] === 1;
-      return row as Row;
-    });
+    return store
+      .all<Record<string, unknown>>(`SELECT ${this.name}.* FROM ${this.name} ${rest}`, ...values)
+      .map((row) => {
+        for (const column of this.json) if (typeof row[column] === "string") row[column] = JSON.parse(row[column]);
+        for (const column of this.flags) row[column] = row[column] === 1;
+        return row as Row;
+      });
   }
 
   first(store: Store, rest: string, ...values: Value[]): Row | undefined {
@@ -35,12 +37,16 @@ export class Table<Row extends object> {
 
   insert(store: Store, row: Omit<Row, "id"> | Row): number {
     const { columns, values } = this.encode(row);
-    return store.run(`INSERT INTO ${this.name} (${columns.join()}) VALUES (${columns.map(() => "?").join()})`, ...values);
+    return store.run(
+      `INSERT INTO ${this.name} (${columns.join()}) VALUES (${columns.map(() => "?").join()})`,
+      ...values,
+    );
   }
 
   update(store: Store, id: Value, change: Partial<Row>): void {
     const { columns, values } = this.encode(change);
-    if (columns.length > 0) store.run(`UPDATE ${this.name} SET ${columns.join(" = ?, ")} = ? WHERE id = ?`, ...values, id);
+    if (columns.length > 0)
+      store.run(`UPDATE ${this.name} SET ${columns.join(" = ?, ")} = ? WHERE id = ?`, ...values, id);
   }
 
   private encode(row: object): { columns: string[]; values: Value[] } {

@@ -5,7 +5,11 @@ import { recordEvent } from "./events.ts";
 import type { Store, Value } from "./store.ts";
 import { Table } from "./table.ts";
 
-export const tasks = new Table<Task>("tasks", ["spec", "conflicts", "changes", "next", "block"], ["held", "awaitsBase"]);
+export const tasks = new Table<Task>(
+  "tasks",
+  ["spec", "conflicts", "changes", "next", "block"],
+  ["held", "awaitsBase"],
+);
 
 export type StatusCounts = Partial<Record<TaskStatus, number>>;
 
@@ -73,7 +77,9 @@ export function slotsInUse(store: Store): Map<string, number> {
 
 export function countByStatus(store: Store, plan: string): StatusCounts {
   const sql = "SELECT status, count(*) AS count FROM tasks WHERE plan = ? GROUP BY status";
-  return Object.fromEntries(store.all<{ status: string; count: number }>(sql, plan).map((row) => [row.status, row.count]));
+  return Object.fromEntries(
+    store.all<{ status: string; count: number }>(sql, plan).map((row) => [row.status, row.count]),
+  );
 }
 
 export function tasksAwaitingBase(store: Store, plan: string): Task[] {
@@ -115,6 +121,13 @@ export function pageOfTasks(
     page: tasks.all(store, rest, ...values, after?.createdAt ?? 0, after?.id ?? "", limit),
     total: store.all<{ total: number }>(`SELECT count(*) AS total FROM tasks ${where}`, ...values)[0]?.total ?? 0,
   };
+}
+
+/** Over the whole home: tasks that are live or blocked, and those of them whose outcome is not known. */
+export function countAttention(store: Store): { work: number; unknown: number } {
+  const sql = `SELECT count(*) AS work, count(*) FILTER (WHERE block ->> '$.cause.kind' IN ('stray', 'disagreement')) AS unknown
+    FROM plans JOIN tasks ON plan = plans.id WHERE tasks.status IN ('working', 'verifying', 'blocked')`;
+  return store.all<{ work: number; unknown: number }>(sql)[0] ?? { work: 0, unknown: 0 };
 }
 
 /** Removes a task that has left no trace, and says whether it could. */

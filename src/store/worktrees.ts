@@ -31,12 +31,19 @@ export function spareCheckWorktree(store: Store, plan: string, pool: string): Wo
 }
 
 export function idleWorktreesOwed(store: Store, plan: string, limit: number): Worktree[] {
-  return worktrees.all(store, `WHERE plan = ? AND owed IS NOT NULL AND warning IS NULL AND ${IDLE} LIMIT ?`, plan, limit);
+  return worktrees.all(
+    store,
+    `WHERE plan = ? AND owed IS NOT NULL AND warning IS NULL AND ${IDLE} LIMIT ?`,
+    plan,
+    limit,
+  );
 }
 
 /** Marks the plan's check worktrees for removal, and says whether any was left to mark. */
 export function retireCheckWorktrees(store: Store, plan: string): boolean {
-  return store.all(`UPDATE worktrees SET owed = 'remove' WHERE ${POOLED} AND owed IS NULL RETURNING id`, plan).length > 0;
+  return (
+    store.all(`UPDATE worktrees SET owed = 'remove' WHERE ${POOLED} AND owed IS NULL RETURNING id`, plan).length > 0
+  );
 }
 
 export function isPortTaken(store: Store, port: number): boolean {

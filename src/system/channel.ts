@@ -45,7 +45,11 @@ export class Channel<In, Out> {
 }
 
 /** The caller's working directory must be the home, and the name must be the caller's to take. */
-export function listen<In, Out>(home: Home, name: string, accept: (channel: Channel<In, Out>) => void): Promise<Server> {
+export function listen<In, Out>(
+  home: Home,
+  name: string,
+  accept: (channel: Channel<In, Out>) => void,
+): Promise<Server> {
   rmSync(home.socket(name), { force: true });
   return new Promise((resolve, reject) => {
     const server = createServer((socket) => accept(new Channel(socket)));

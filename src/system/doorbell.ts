@@ -23,7 +23,8 @@ export interface RingOptions {
   reconcile?: boolean;
 }
 
-export type DoorbellRequest = ({ type: "ring"; supplies: Supply[] } & RingOptions) | { type: "status" } | { type: "stop" };
+export type DoorbellRequest =
+  ({ type: "ring"; supplies: Supply[] } & RingOptions) | { type: "status" } | { type: "stop" };
 /** After its `ack`, a caller that rang is told of every change to the store for as long as it stays. */
 export type DoorbellReply = { type: "ack"; pid: number } | { type: "changed" };
 export type Line = Channel<DoorbellReply, DoorbellRequest>;
@@ -53,7 +54,11 @@ export async function controllerPid(home: Home): Promise<number | undefined> {
 }
 
 /** Rings until a controller answers, and starts one if need be. Undefined while it is stopped on purpose. */
-export async function ring(home: Home, supplies: Supply[], options: RingOptions = {}): Promise<{ line: Line; pid: number } | undefined> {
+export async function ring(
+  home: Home,
+  supplies: Supply[],
+  options: RingOptions = {},
+): Promise<{ line: Line; pid: number } | undefined> {
   for (let starts = 0; starts <= MAX_STARTS; starts++) {
     if (existsSync(home.stopMark)) return undefined;
     const answer = await call(home, { type: "ring", supplies, ...options });
@@ -62,7 +67,11 @@ export async function ring(home: Home, supplies: Supply[], options: RingOptions 
     await sleep(starts * starts * 10);
     await startController(home);
   }
-  throw new TowlineError("controller", "The controller does not start. Its log says why.", `tail ${shellWord(home.controllerLog)}`);
+  throw new TowlineError(
+    "controller",
+    "The controller does not start. Its log says why.",
+    `tail ${shellWord(home.controllerLog)}`,
+  );
 }
 
 /** Returns once the new process has opened the doorbell or exited: either closes its stdout. */

@@ -15,6 +15,9 @@ export function isInside(folder: string, path: string): boolean {
   return path === folder || path.startsWith(`${folder}/`);
 }
 
+/** In a launch's folder, beside one `<number>-<kind>.log` for each job. */
+export const TRANSCRIPT = "transcript.log";
+
 /** Where everything lives in a home. */
 export class Home {
   readonly root: string;

@@ -37,7 +37,14 @@ const linux: ProcessTable = {
     const [state, parent, group, , terminal, ...rest] = stat.slice(end + 2).split(" ");
     if (end < 0 || state === "Z" || state === "X") return undefined;
     const command = stat.slice(stat.indexOf("(") + 1, end);
-    return { pid, parent: Number(parent), group: Number(group), start: rest[14] ?? "", hasTerminal: terminal !== "0", command };
+    return {
+      pid,
+      parent: Number(parent),
+      group: Number(group),
+      start: rest[14] ?? "",
+      hasTerminal: terminal !== "0",
+      command,
+    };
   },
   rows: () => readdirSync("/proc").flatMap((name) => (/^\d/.test(name) && linux.row(Number(name))) || []),
   variable: (pid, name) =>
@@ -49,7 +56,11 @@ const linux: ProcessTable = {
 };
 
 function output(program: string, ...args: string[]): string {
-  const result = spawnSync(program, args, { encoding: "utf8", env: { LC_ALL: "en_US.UTF-8", TZ: "UTC" }, maxBuffer: 1 << 28 });
+  const result = spawnSync(program, args, {
+    encoding: "utf8",
+    env: { LC_ALL: "en_US.UTF-8", TZ: "UTC" },
+    maxBuffer: 1 << 28,
+  });
   // A table that could not be read must not pass for an empty one.
   if (result.error) throw result.error;
   return result.stdout;
@@ -61,7 +72,12 @@ export function parsePs(text: string): ProcessRow[] {
     const [pid, parent, group, state = "Z", terminal = "?", ...rest] = line.trim().split(/\s+/);
     if (state.startsWith("Z")) return [];
     const ids = { pid: Number(pid), parent: Number(parent), group: Number(group) };
-    return { ...ids, start: rest.slice(0, 5).join(" "), hasTerminal: !terminal.startsWith("?"), command: rest.slice(5).join(" ") };
+    return {
+      ...ids,
+      start: rest.slice(0, 5).join(" "),
+      hasTerminal: !terminal.startsWith("?"),
+      command: rest.slice(5).join(" "),
+    };
   });
 }
 

@@ -7,7 +7,12 @@ import type { Home } from "./home.ts";
 const INHERITED = /^(PATH|HOME|USER|LOGNAME|TMPDIR|LANG|LC_\w+|XDG_\w+|DBUS_\w+|LD_LIBRARY_PATH|GIT_CONFIG_\w+)$/;
 
 /** Starts the controller or a host in a session of its own, so that it outlives its parent and the terminal. */
-export function spawnDetached(home: Home, program: "controller" | "host", args: string[], stdio: StdioOptions): ChildProcess {
+export function spawnDetached(
+  home: Home,
+  program: "controller" | "host",
+  args: string[],
+  stdio: StdioOptions,
+): ChildProcess {
   const script = join(dirname(realpathSync(process.argv[1] ?? "")), `${program}.cjs`);
   const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => INHERITED.test(name)));
   const child = spawn(process.execPath, [script, home.root, ...args], { cwd: home.root, env, detached: true, stdio });

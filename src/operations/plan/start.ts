@@ -32,6 +32,10 @@ export const start = operation({
     await announceBases(context, pins);
     store.write(() => activate(context, plans.get(store, plan.id), pins, input));
     await ringFor(context, [{ ...supply, replace: true }]);
-    return { ...(await currentSummary(context, plan.id)), message: `Started ${plan.id}.`, next: `towline plan show ${plan.id} --watch` };
+    return {
+      ...(await currentSummary(context, plan.id)),
+      message: `Started ${plan.id}.`,
+      next: `towline plan show ${plan.id} --watch`,
+    };
   },
 });

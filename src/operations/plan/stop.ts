@@ -23,14 +23,25 @@ export const stop = operation({
     await changePlan(context, id, (store) => {
       const { status, stop } = plans.get(store, id);
       if (status !== "active" && status !== "stopped") {
-        throw new TowlineError("refused", `${id} is ${status === "draft" ? "a draft" : status}, so there is nothing to stop.`, `towline plan show ${id}`);
+        throw new TowlineError(
+          "refused",
+          `${id} is ${status === "draft" ? "a draft" : status}, so there is nothing to stop.`,
+          `towline plan show ${id}`,
+        );
       }
-      plans.update(store, id, { status: "stopped", stop: { kind: "user", now: now || (stop?.kind === "user" && stop.now) } });
+      plans.update(store, id, {
+        status: "stopped",
+        stop: { kind: "user", now: now || (stop?.kind === "user" && stop.now) },
+      });
     });
     if (now) await awaitEffect(context, id, "its processes to end", () => false);
     const summary = await currentSummary(context, id);
     const live = summary.tasks.filter(({ status }) => isLive(status)).length;
-    const rest = now ? " What was running is interrupted, and its work is kept." : live > 0 ? ` ${plural(live, "running task")} will finish; --now interrupts.` : "";
+    const rest = now
+      ? " What was running is interrupted, and its work is kept."
+      : live > 0
+        ? ` ${plural(live, "running task")} will finish; --now interrupts.`
+        : "";
     return { ...summary, message: `Stopped ${id}.${rest}`, next: `towline plan start ${id}` };
   },
 });
@@ -38,7 +49,8 @@ export const stop = operation({
 export const cancel = operation({
   input: { plan: planField },
   positionals: ["plan"],
-  details: "Every process of the plan is ended. Delivered branches and worktrees stay, and unfinished work is saved to refs under refs/towline/saved/.",
+  details:
+    "Every process of the plan is ended. Delivered branches and worktrees stay, and unfinished work is saved to refs under refs/towline/saved/.",
   example: "towline plan cancel tags",
   roles: STEERING,
   async run(input, context): Promise<PlanSummary & Outcome> {
@@ -51,7 +63,10 @@ export const cancel = operation({
       return open.length;
     });
     await awaitEffect(context, id, "its processes to end and its work to be saved", () => false);
-    const lines = [`Cancelled ${id}, with ${plural(cancelled, "unfinished task")}.`, ...whatWasKept(context.store, id, since)];
+    const lines = [
+      `Cancelled ${id}, with ${plural(cancelled, "unfinished task")}.`,
+      ...whatWasKept(context.store, id, since),
+    ];
     return { ...(await currentSummary(context, id)), message: lines.join("\n"), next: null };
   },
 });

@@ -47,7 +47,16 @@ export interface Board {
 }
 
 /** Which tasks to show first when not all fit. */
-export const BY_INTEREST: readonly TaskStatus[] = ["blocked", "working", "verifying", "ready", "waiting", "delivered", "cancelled", "landed"];
+export const BY_INTEREST: readonly TaskStatus[] = [
+  "blocked",
+  "working",
+  "verifying",
+  "ready",
+  "waiting",
+  "delivered",
+  "cancelled",
+  "landed",
+];
 
 export function summariseTask(store: Store, task: Task, plan: Plan, controllerRunning: boolean): TaskSummary {
   const { id, status, since, head } = task;
@@ -87,7 +96,11 @@ export function summarisePlan(store: Store, id: string, controllerRunning: boole
       reason,
       fix: reason ? fix : firstFix,
       failure: stop?.kind === "baseline" ? { log: stop.failure.log, excerpt: stop.failure.excerpt } : null,
-      bases: basesOf(store, id).map(({ project, name, commit }) => ({ project: projects.get(store, project).name, name, commit })),
+      bases: basesOf(store, id).map(({ project, name, commit }) => ({
+        project: projects.get(store, project).name,
+        name,
+        commit,
+      })),
       counts: countByStatus(store, id),
       tasks,
     };

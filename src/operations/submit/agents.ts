@@ -13,7 +13,12 @@ export interface AgentUse {
 }
 
 /** In the order in which one is taken as the default. */
-export const MODEL_AGENTS: readonly ModelAgent[] = (["claude", "codex"] as const).map((kind) => ({ name: kind, kind, model: null, command: null }));
+export const MODEL_AGENTS: readonly ModelAgent[] = (["claude", "codex"] as const).map((kind) => ({
+  name: kind,
+  kind,
+  model: null,
+  command: null,
+}));
 
 export function installedAgents(environment: Environment): ModelAgent[] {
   return MODEL_AGENTS.filter(({ kind }) => findProgram(kind, environment));
@@ -30,14 +35,29 @@ export function grantConsent(context: Context, project: AgentUse["project"], kin
 }
 
 /** Makes sure that each model agent is installed, and that the user has agreed to it once in each project. */
-export async function clearAgents(context: Context, uses: readonly AgentUse[], environment: Environment, { yes, again }: { yes?: boolean; again: string }): Promise<void> {
-  const distinct = new Map(uses.flatMap(({ project, agent }) => (agent.kind === "command" ? [] : [[`${project.gitDir}\0${agent.kind}\0${agent.command}`, { project, agent }] as const])));
+export async function clearAgents(
+  context: Context,
+  uses: readonly AgentUse[],
+  environment: Environment,
+  { yes, again }: { yes?: boolean; again: string },
+): Promise<void> {
+  const distinct = new Map(
+    uses.flatMap(({ project, agent }) =>
+      agent.kind === "command"
+        ? []
+        : [[`${project.gitDir}\0${agent.kind}\0${agent.command}`, { project, agent }] as const],
+    ),
+  );
   for (const { agent } of distinct.values()) {
     // A relative path is looked for in the task's worktree, which does not exist yet.
     if (/^[^/].*\//.test(agent.command ?? "") || findProgram(agent.command ?? agent.kind, environment)) continue;
     const { product, installCommand } = describeAgent(agent, environment);
     const where = agent.command ? `${agent.command} is not a program` : `there is no \`${agent.kind}\` on PATH`;
-    throw new TowlineError("no_agent", `The plan needs ${product}, and ${where}. Install it, or set another \`agent\`.`, installCommand);
+    throw new TowlineError(
+      "no_agent",
+      `The plan needs ${product}, and ${where}. Install it, or set another \`agent\`.`,
+      installCommand,
+    );
   }
   for (const { project, agent } of distinct.values()) {
     if (findProject(context.store, project.gitDir)?.consents.includes(agent.kind)) continue;

@@ -1,5 +1,12 @@
 import { TowlineError } from "../../core/errors.ts";
-import { changesFooting, type Difference, describeDifference, frozenDifferences, type Terms, withAgent } from "../../core/revision.ts";
+import {
+  changesFooting,
+  type Difference,
+  describeDifference,
+  frozenDifferences,
+  type Terms,
+  withAgent,
+} from "../../core/revision.ts";
 import { type Edge, hasStarted, shortIdOf, type Task, type TaskSpec } from "../../core/task.ts";
 import { listOf, plural } from "../../core/text.ts";
 import { edgesOfPlan } from "../../store/edges.ts";
@@ -30,11 +37,21 @@ export interface Comparison {
 const SHOWN_REFUSALS = 10;
 
 /** `edited` is the started task whose edits the user has asked for. */
-export function comparePlan(store: Store, plan: string, wantedTasks: readonly PinnedTask[], edited?: string): Comparison {
+export function comparePlan(
+  store: Store,
+  plan: string,
+  wantedTasks: readonly PinnedTask[],
+  edited?: string,
+): Comparison {
   const storedTasks = new Map(tasksOfPlan(store, plan).map((task) => [task.shortId, task]));
   const edges = new Map<string, Edge[]>([...storedTasks.values()].map(({ id }) => [id, []]));
   for (const edge of edgesOfPlan(store, plan)) edges.get(edge.task)?.push(edge);
-  const places = new Map(basesOf(store, plan).map(({ id, name, project }) => [id, { base: name, project: projects.get(store, project).gitDir }]));
+  const places = new Map(
+    basesOf(store, plan).map(({ id, name, project }) => [
+      id,
+      { base: name, project: projects.get(store, project).gitDir },
+    ]),
+  );
   const termsOf = ({ id, spec, base }: Task): Terms => {
     const needs = edges.get(id)?.filter(({ kind }) => kind === "need") ?? [];
     return { spec, needs: needs.map(({ need }) => shortIdOf(need)), base: "", project: "", ...places.get(base) };
@@ -51,8 +68,11 @@ export function comparePlan(store: Store, plan: string, wantedTasks: readonly Pi
     const stored = storedTasks.get(wanted.id);
     const needs = wanted.needs.map(({ task }) => task).filter((need) => kept.has(need));
     const written = { contract, tags, settings, overrides };
-    const differences = stored ? frozenDifferences(termsOf(stored), { spec: written, needs, project: pin.repository.gitDir, base: pin.name }) : [];
-    const spec = stored && hasStarted(stored) && id !== edited ? withAgent(written, stored.spec.settings.agent) : written;
+    const differences = stored
+      ? frozenDifferences(termsOf(stored), { spec: written, needs, project: pin.repository.gitDir, base: pin.name })
+      : [];
+    const spec =
+      stored && hasStarted(stored) && id !== edited ? withAgent(written, stored.spec.settings.agent) : written;
     return { id, wanted, spec, needs: needs.map((need) => `${plan}/${need}`), stored, differences };
   });
   return { listed, dropped: [...storedTasks.values()].filter(({ shortId }) => !kept.has(shortId)), edges };
@@ -63,7 +83,10 @@ export function isEditOfStarted({ stored, differences }: Compared): boolean {
 }
 
 export function describeEdit({ id, differences }: Compared): string {
-  return [`${id} has started, and the plan now says something else:`, ...differences.flatMap(describeDifference).map((line) => `  ${line}`)].join("\n");
+  return [
+    `${id} has started, and the plan now says something else:`,
+    ...differences.flatMap(describeDifference).map((line) => `  ${line}`),
+  ].join("\n");
 }
 
 export function editFix({ id, differences }: Compared): string {
@@ -79,9 +102,15 @@ export function refuseEditsOfStarted(plan: string, { listed, dropped, edges }: C
   const removals = dropped
     .filter((task) => hasStarted(task) && task.status !== "cancelled")
     .map(({ id }) => {
-      const dependents = [...edges.values()].flat().filter(({ need }) => need === id).map(({ task }) => shortIdOf(task));
+      const dependents = [...edges.values()]
+        .flat()
+        .filter(({ need }) => need === id)
+        .map(({ task }) => shortIdOf(task));
       const effect = dependents.length > 0 ? ` ${listOf(dependents)} came after it, and would go on without it.` : "";
-      return { text: `${id} has started, and is no longer in the plan.${effect}\n  To remove it and keep its work: towline task cancel ${id}`, fix: `towline task cancel ${id}` };
+      return {
+        text: `${id} has started, and is no longer in the plan.${effect}\n  To remove it and keep its work: towline task cancel ${id}`,
+        fix: `towline task cancel ${id}`,
+      };
     });
   const refusals = [...edits, ...removals];
   if (refusals.length === 0) return;

@@ -29,7 +29,11 @@ export interface LoadedPlan extends Omit<PlanDefinition, "tasks"> {
 export async function requireRepository(context: Context, folder: string): Promise<Repository> {
   const repository = existsSync(folder) && (await findRepository(folder, context.environment()));
   if (repository) return repository;
-  throw new TowlineError("not_a_repository", `${folder} is not in a git repository. Go to your project's folder, or make this one a repository.`, "git init");
+  throw new TowlineError(
+    "not_a_repository",
+    `${folder} is not in a git repository. Go to your project's folder, or make this one a repository.`,
+    "git init",
+  );
 }
 
 /** The checkout's file, unless a task's branch is checked out: settings hold commands, and that branch is an agent's word. */
@@ -45,7 +49,12 @@ export async function projectSettings(repository: Repository): Promise<SourceFil
 }
 
 /** Flags that an earlier run of the plan was given still hold, unless they are given anew. */
-export async function loadPlan(context: Context, repository: Repository, file: string, given: SettingFlags): Promise<LoadedPlan> {
+export async function loadPlan(
+  context: Context,
+  repository: Repository,
+  file: string,
+  given: SettingFlags,
+): Promise<LoadedPlan> {
   const repositories = new Map<string, Repository>();
   const sourceOf = async (found: Repository): Promise<ProjectSource> => {
     repositories.set(found.checkout, found);
@@ -58,7 +67,8 @@ export async function loadPlan(context: Context, repository: Repository, file: s
     project: await sourceOf(repository),
     defaultAgent: installedAgents(context.environment([repository.checkout]))[0]?.kind ?? "claude",
     async openProject(path: string): Promise<ProjectSource | undefined> {
-      const found = statSync(path, { throwIfNoEntry: false })?.isDirectory() && (await findRepository(path, context.environment()));
+      const found =
+        statSync(path, { throwIfNoEntry: false })?.isDirectory() && (await findRepository(path, context.environment()));
       return found ? sourceOf(found) : undefined;
     },
   };
@@ -66,14 +76,17 @@ export async function loadPlan(context: Context, repository: Repository, file: s
   const project = findProject(context.store, repository.gitDir);
   const remembered = (project && planNamed(context.store, project.id, first.id)?.flags) ?? {};
   const flags = { ...remembered, ...given };
-  const definition = Object.keys(remembered).every((name) => name in given) ? first : await readPlan({ ...request, flags });
+  const definition = Object.keys(remembered).every((name) => name in given)
+    ? first
+    : await readPlan({ ...request, flags });
 
   const pins = new Map<string, Pin>();
   const asked = new Map<string, Pin>();
   const tasks: PinnedTask[] = [];
   for (const task of definition.tasks) {
     const question = `${task.checkout}\0${task.settings.base}`;
-    const found = asked.get(question) ?? (await pinBase(repositories.get(task.checkout) ?? repository, task.settings.base));
+    const found =
+      asked.get(question) ?? (await pinBase(repositories.get(task.checkout) ?? repository, task.settings.base));
     const key = `${found.repository.gitDir}\0${found.name}`;
     const pin = pins.get(key) ?? found;
     asked.set(question, pin);

@@ -40,9 +40,16 @@ export function previewPlan(id: string, plan: LoadedPlan): PlanPreview {
   const needsOf = (shortId: string): Need[] => tasks.get(shortId)?.needs.filter((need) => tasks.has(need.task)) ?? [];
   const needIds = (shortId: string): string[] => needsOf(shortId).map((need) => need.task);
   const placements = layOut(
-    [...tasks.values()].map(({ id, pin, settings }) => ({ id, project: pin.repository.gitDir, layout: settings.layout, needs: needIds(id) })),
+    [...tasks.values()].map(({ id, pin, settings }) => ({
+      id,
+      project: pin.repository.gitDir,
+      layout: settings.layout,
+      needs: needIds(id),
+    })),
   );
-  const { order } = sortGraph(new Map([...placements].map(([shortId, { order }]) => [shortId, [...needIds(shortId), ...order]])));
+  const { order } = sortGraph(
+    new Map([...placements].map(([shortId, { order }]) => [shortId, [...needIds(shortId), ...order]])),
+  );
   const previews = order.flatMap((shortId): TaskPreview[] => {
     const [task, placement] = [tasks.get(shortId), placements.get(shortId)];
     if (!task || !placement) return [];
@@ -66,6 +73,16 @@ export function previewPlan(id: string, plan: LoadedPlan): PlanPreview {
       },
     ];
   });
-  const ignored = plan.tasks.filter(({ ticked }) => ticked).map((task) => ({ id: full(task.id), title: task.contract.title, reason: "it is ticked" }));
-  return { id, title: plan.title, dryRun: true, maxParallel: plan.maxParallel, tasks: previews, ignored, questions: [] };
+  const ignored = plan.tasks
+    .filter(({ ticked }) => ticked)
+    .map((task) => ({ id: full(task.id), title: task.contract.title, reason: "it is ticked" }));
+  return {
+    id,
+    title: plan.title,
+    dryRun: true,
+    maxParallel: plan.maxParallel,
+    tasks: previews,
+    ignored,
+    questions: [],
+  };
 }

@@ -21,10 +21,26 @@ import type { LoadedPlan } from "./load.ts";
 export function createPlan(store: Store, id: string, loaded: LoadedPlan): void {
   const project = registerProject(store, loaded.repository).id;
   const state = { revision: 0, status: "draft", stop: null, wakes: 0, moving: false, lacks: null } as const;
-  plans.insert(store, { id, name: loaded.id, project, ...headOf(loaded), ...state, environment: [], createdAt: store.now() });
+  plans.insert(store, {
+    id,
+    name: loaded.id,
+    project,
+    ...headOf(loaded),
+    ...state,
+    environment: [],
+    createdAt: store.now(),
+  });
 }
 
-function headOf({ repository, file, flags, title, brief, maxParallel, keepAwake }: LoadedPlan): Pick<Plan, "checkout" | "file" | "flags" | "title" | "brief" | "maxParallel" | "keepAwake"> {
+function headOf({
+  repository,
+  file,
+  flags,
+  title,
+  brief,
+  maxParallel,
+  keepAwake,
+}: LoadedPlan): Pick<Plan, "checkout" | "file" | "flags" | "title" | "brief" | "maxParallel" | "keepAwake"> {
   return { checkout: repository.checkout, file, flags, title, brief, maxParallel, keepAwake };
 }
 
@@ -32,13 +48,20 @@ function headOf({ repository, file, flags, title, brief, maxParallel, keepAwake 
  * Brings a stored plan in line with its file, and says what changed. Started tasks that were edited or removed stay as
  * they are, but for the one that is `edited`.
  */
-export function revisePlan(store: Store, id: string, loaded: LoadedPlan, comparison: Comparison, edited?: string): string[] {
+export function revisePlan(
+  store: Store,
+  id: string,
+  loaded: LoadedPlan,
+  comparison: Comparison,
+  edited?: string,
+): string[] {
   const plan = plans.get(store, id);
   const isLeft = (task: Compared): boolean => isEditOfStarted(task) && task.id !== edited;
   const baseIds = new Map(loaded.pins.map((pin) => [pin, storeBase(store, id, pin)]));
   const dropped = comparison.dropped.filter((task) => !hasStarted(task) && task.status !== "cancelled");
   const said = dropped.map((task) => describeRemoval(task, comparison));
-  for (const task of dropped) if (!deleteUntouchedTask(store, task.id)) cancelTask(store, task, "It was removed from the plan.");
+  for (const task of dropped)
+    if (!deleteUntouchedTask(store, task.id)) cancelTask(store, task, "It was removed from the plan.");
 
   const added: string[] = [];
   const changed: string[] = [];
@@ -50,7 +73,10 @@ export function revisePlan(store: Store, id: string, loaded: LoadedPlan, compari
     if (!stored) {
       tasks.insert(store, newTask({ plan: id, shortId: wanted.id, position, rank, ...terms }, store.now()));
       added.push(wanted.id);
-    } else if (isLeft(task) || (task.differences.length === 0 && isDeepStrictEqual([stored.spec, stored.priority], [spec, wanted.priority]))) {
+    } else if (
+      isLeft(task) ||
+      (task.differences.length === 0 && isDeepStrictEqual([stored.spec, stored.priority], [spec, wanted.priority]))
+    ) {
       if (stored.position !== position || stored.rank !== rank) tasks.update(store, task.id, { position, rank });
     } else {
       tasks.update(store, task.id, { position, rank, ...terms });
@@ -65,10 +91,15 @@ export function revisePlan(store: Store, id: string, loaded: LoadedPlan, compari
   dropUnusedBases(store, id);
 
   const head = headOf(loaded);
-  const isNew = said.length + added.length + changed.length > 0 || (["title", "brief", "maxParallel"] as const).some((key) => plan[key] !== head[key]);
+  const isNew =
+    said.length + added.length + changed.length > 0 ||
+    (["title", "brief", "maxParallel"] as const).some((key) => plan[key] !== head[key]);
   plans.update(store, id, { ...head, revision: plan.revision + Number(isNew) });
   if (!isNew || plan.revision === 0) return [];
-  const parts = [added.length > 0 ? ` Added ${listOf(added)}.` : "", changed.length > 0 ? ` Changed ${listOf(changed)}.` : ""];
+  const parts = [
+    added.length > 0 ? ` Added ${listOf(added)}.` : "",
+    changed.length > 0 ? ` Changed ${listOf(changed)}.` : "",
+  ];
   return [`This is revision ${plan.revision + 1} of ${id}.${parts.join("")}`, ...said];
 }
 
@@ -87,13 +118,20 @@ function place({ listed, edges }: Comparison, isLeft: (task: Compared) => boolea
     const keptOrder = isLeft(task) || keepsParent(task) ? stored(id, "order") : undefined;
     return { id, project: wanted.pin.repository.gitDir, layout: spec.settings.layout, needs, keptOrder };
   });
-  const [cycle] = sortGraph(new Map(layout.map(({ id, needs, keptOrder = [] }) => [id, [...needs, ...keptOrder]]))).cycles;
+  const [cycle] = sortGraph(
+    new Map(layout.map(({ id, needs, keptOrder = [] }) => [id, [...needs, ...keptOrder]])),
+  ).cycles;
   if (!cycle) return layOut(layout);
   const message = `With the tasks that have started, these needs make a cycle: ${cycle.map(shortIdOf).join(" → ")}. Run the file as a new plan, with --id.`;
   throw new TowlineError("task_started", message);
 }
 
-function wire(store: Store, { id, wanted, needs }: Compared, { order, parents, awaitsBase }: Placement, before: Edge[] | undefined): void {
+function wire(
+  store: Store,
+  { id, wanted, needs }: Compared,
+  { order, parents, awaitsBase }: Placement,
+  before: Edge[] | undefined,
+): void {
   const declared = new Map(wanted.needs.map((need) => [need.task, need]));
   const onto = new Set(parents);
   const edges = [
@@ -101,7 +139,16 @@ function wire(store: Store, { id, wanted, needs }: Compared, { order, parents, a
       const { provenance = null, evidence = "" } = declared.get(shortIdOf(need)) ?? {};
       return { task: id, need, kind: "need", provenance, evidence, parent: onto.has(need) };
     }),
-    ...order.map((need): Edge => ({ task: id, need, kind: "order", provenance: null, evidence: "layout: chain", parent: onto.has(need) })),
+    ...order.map(
+      (need): Edge => ({
+        task: id,
+        need,
+        kind: "order",
+        provenance: null,
+        evidence: "layout: chain",
+        parent: onto.has(need),
+      }),
+    ),
   ];
   if (!isDeepStrictEqual(edges, before)) replaceEdges(store, id, edges);
   const task = tasks.get(store, id);
@@ -115,10 +162,13 @@ function takeUpEdit(store: Store, task: Task, { differences }: Compared): void {
   if (task.parent !== null && changesFooting(differences)) {
     const after = startTaskOver(store, task, "The plan gives it another parent.");
     if (task.status === "cancelled") moveTask(store, after, { status: "cancelled" });
-  } else if (task.block?.cause.kind === "setup") moveTask(store, task, retried(task), "The plan has changed, so it is tried again.");
+  } else if (task.block?.cause.kind === "setup")
+    moveTask(store, task, retried(task), "The plan has changed, so it is tried again.");
 }
 
 function describeRemoval({ id, shortId }: Task, { edges, listed }: Comparison): string {
-  const dependents = listed.filter((task) => edges.get(task.id)?.some(({ need }) => need === id)).map(({ wanted }) => wanted.id);
+  const dependents = listed
+    .filter((task) => edges.get(task.id)?.some(({ need }) => need === id))
+    .map(({ wanted }) => wanted.id);
   return `Removed ${shortId}. ${dependents.length > 0 ? `${listOf(dependents)} will go on without it.` : "No task came after it."}`;
 }

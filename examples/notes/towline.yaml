@@ -1,0 +1,1 @@
+checks: [npm test]

@@ -1,0 +1,88 @@
+import { hasCode, messageOf, TowlineError } from "../core/errors.ts";
+import { oneLine, printable } from "../core/text.ts";
+import type { Operation } from "../operations/operation.ts";
+import { type Entry, isOperation, OPERATIONS, type OperationName } from "../operations/table.ts";
+import { parseInput, suggestion } from "./arguments.ts";
+import { commandHelp, overview } from "./help.ts";
+import { paint } from "./layout.ts";
+import { terminalSurface } from "./surface.ts";
+import { render } from "./views/index.ts";
+
+const NAMES = Object.keys(OPERATIONS);
+const HELP = ["--help", "-h"];
+
+function print(text: string): void {
+  if (text) process.stdout.write(`${text}\n`);
+}
+
+/** Runs one command line, and sets the exit code. */
+export async function runCommand(args: string[], version: string): Promise<void> {
+  // A reader that has seen enough, as `head` does, is no reason to fail.
+  for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
+  const flags = args.slice(0, args.includes("--") ? args.indexOf("--") : undefined);
+  const json = flags.includes("--json");
+  const words = args.filter((word, index) => index >= flags.length || ![...HELP, "--json"].includes(word));
+  const wantsHelp = flags.some((word) => HELP.includes(word)) || (words[0] === "help" && words.shift() !== undefined);
+  const name = [`${words[0]} ${words[1]}`, words[0] ?? ""].find(isOperation);
+  const answer = (data: unknown, text: string): void => print(json ? JSON.stringify({ ok: true, data }) : text);
+
+  try {
+    if (words.join() === "--version") return answer({ version }, version);
+    if (!name) {
+      const help = helpWithoutCommand(words, wantsHelp);
+      return answer({ help }, help);
+    }
+    const entry: Entry = OPERATIONS[name];
+    const operation = await entry.load();
+    if (wantsHelp) return answer({ help: commandHelp(name, operation) }, commandHelp(name, operation));
+    const data = await invoke(operation, parseInput(name, operation, words.slice(name.split(" ").length)), json);
+    answer(data, json ? "" : await render(name, data));
+  } catch (error) {
+    await report(name, asTowlineError(error), json);
+  }
+}
+
+async function invoke(operation: Operation, input: Record<string, unknown>, json: boolean): Promise<unknown> {
+  const { Context } = await import("../operations/context.ts");
+  const context = new Context(process.cwd(), process.env, terminalSurface(json));
+  try {
+    return await operation.run(input, context);
+  } finally {
+    context.close();
+  }
+}
+
+function helpWithoutCommand([first, second]: string[], wantsHelp: boolean): string {
+  const isGroup = NAMES.some((name) => name.startsWith(`${first} `));
+  if (first === undefined || (isGroup && second === undefined && wantsHelp)) return overview(first);
+  if (isGroup && second === undefined)
+    throw new TowlineError("usage", `\`towline ${first}\` needs a command.\n\n${overview(first)}`);
+  const typed = oneLine(isGroup ? `${first} ${second}` : first, 80);
+  const known = isGroup ? NAMES : NAMES.map((name) => name.split(" ")[0] ?? "");
+  const longer = NAMES.find((name) => name.endsWith(` ${first}`));
+  const hint = longer ? ` Did you mean "${longer}"?` : suggestion(typed, known);
+  throw new TowlineError(
+    "usage",
+    `There is no command "${typed}".${hint}`,
+    `towline ${isGroup ? `${first} ` : ""}--help`,
+  );
+}
+
+function asTowlineError(error: unknown): TowlineError {
+  if (error instanceof TowlineError) return error;
+  const isStore =
+    (error instanceof Error && error.name === "SqliteError") ||
+    hasCode(error, "EACCES", "EROFS", "ENOSPC", "ENOTDIR", "EEXIST");
+  if (isStore) return new TowlineError("store", `Towline's home cannot be used: ${messageOf(error)}`, "towline doctor");
+  return new TowlineError("internal", messageOf(error), "towline doctor");
+}
+
+async function report(name: OperationName | undefined, error: TowlineError, json: boolean): Promise<void> {
+  const { code, message, fix, data } = error;
+  const { stderr } = process;
+  process.exitCode = error.isBadInput ? 2 : 1;
+  if (json) return print(JSON.stringify({ ok: false, error: { code, message, fix }, data }));
+  // These come with the command's usual result, whose view says all that the error does.
+  if (name && (code === "unfinished" || code === "unhealthy") && data) return print(await render(name, data));
+  stderr.write(`${printable(message)}\n${fix ? `${paint("bold", "Fix:", stderr)} ${printable(fix)}\n` : ""}`);
+}

@@ -1,0 +1,29 @@
+import type { Outcome } from "../../operations/operation.ts";
+import type { OperationName, ResultOf } from "../../operations/table.ts";
+import { harmless, nextLine } from "../layout.ts";
+
+type View<Result> = (result: Result) => string[];
+
+/** An operation that gives a plain outcome needs no view. The compiler asks for one for every other. */
+type Views = {
+  [Name in OperationName as ResultOf<Name> extends Outcome ? never : Name]: () => Promise<View<ResultOf<Name>>>;
+};
+
+const VIEWS: Views = {
+  run: async () => (await import("./plan.ts")).runView,
+  doctor: async () => (await import("./doctor.ts")).doctorView,
+  "plan list": async () => (await import("./plan.ts")).planListView,
+  "plan show": async () => (await import("./plan.ts")).planView,
+  "task list": async () => (await import("./task.ts")).taskListView,
+  "task show": async () => (await import("./task.ts")).taskView,
+  "task diff": async () => (await import("./task-output.ts")).diffView,
+  "task logs": async () => (await import("./task-output.ts")).logsView,
+};
+
+const outcomeView: View<Outcome> = ({ message, next }) => [message, ...nextLine(next)];
+
+export async function render(name: OperationName, result: unknown): Promise<string> {
+  const views: Partial<Record<OperationName, () => Promise<View<never>>>> = VIEWS;
+  const view = (await views[name]?.()) ?? outcomeView;
+  return view(harmless(result) as never).join("\n");
+}

@@ -1,0 +1,133 @@
+import { describeCounts } from "../../core/explain.ts";
+import { isDelivered, shortIdOf } from "../../core/task.ts";
+import { listOf, oneLine, plural, shortCommit } from "../../core/text.ts";
+import { BY_INTEREST, type PlanSummary, type TaskSummary } from "../../operations/plan/summary.ts";
+import type { PlanPreview, TaskPreview } from "../../operations/submit/preview.ts";
+import type { ResultOf } from "../../operations/table.ts";
+import { indented, nextLine, paint, paintStatus, table } from "../layout.ts";
+
+const MOST_ROWS = 200;
+
+export function runView(result: ResultOf<"run">): string[] {
+  return ["", ...("dryRun" in result ? previewView(result) : summaryLines(result))];
+}
+
+export function planView(plan: PlanSummary): string[] {
+  const bases = plan.bases.map(({ project, name, commit }) => `${name} of ${project} at ${shortCommit(commit)}`);
+  const title = plan.title === plan.id ? "" : `: ${plan.title}`;
+  return [
+    `${paint("bold", plan.id)}${title} (${plan.status}, revision ${plan.revision})`,
+    `Base: ${listOf(bases)}`,
+    "",
+    ...summaryLines(plan),
+  ];
+}
+
+function taskRows(task: TaskSummary, plan: PlanSummary): string[][] {
+  const { id, status, verdict, branch, activity, reason, fix } = task;
+  // What holds up the whole plan is said once, below.
+  const own = reason === plan.reason ? null : reason;
+  const said = isDelivered(status) ? `${verdict}, on ${branch}${fix ? `; ${reason}` : ""}` : (own ?? activity ?? "");
+  return [
+    [`  ${shortIdOf(id)}`, paintStatus(status), oneLine(said, 600)],
+    ...(own && fix ? [["", "", `Fix: ${fix}`]] : []),
+  ];
+}
+
+function summaryLines(plan: PlanSummary): string[] {
+  const { id, tasks, failure } = plan;
+  const interest = (task: TaskSummary): number => BY_INTEREST.indexOf(task.status);
+  const shown =
+    tasks.length > MOST_ROWS ? tasks.toSorted((a, b) => interest(a) - interest(b)).slice(0, MOST_ROWS) : tasks;
+  return [
+    ...table(shown.flatMap((task) => taskRows(task, plan))),
+    ...(shown.length < tasks.length
+      ? [`  … and ${tasks.length - shown.length} more: towline task list --plan ${id}`]
+      : []),
+    "",
+    ...(failure ? [indented(failure.excerpt), paint("dim", `  The whole log is ${failure.log}`), ""] : []),
+    ...closing(plan),
+  ];
+}
+
+function closing({ id, tasks, counts, running, done, reason, fix }: PlanSummary): string[] {
+  const tally = describeCounts(counts);
+  if (done) {
+    const unchecked = tasks.filter(({ verdict }) => verdict === "unchecked").length;
+    const caveat = unchecked > 0 ? ` ${unchecked} unchecked, for want of checks.` : "";
+    const last = tasks.findLast(({ status }) => isDelivered(status));
+    return [
+      `${paint("green", `${id} is done:`)} ${tally}.${caveat}`,
+      ...nextLine(fix ?? `towline task diff ${last?.id}`),
+    ];
+  }
+  if (running && !reason) {
+    return [
+      `${id} is still running: ${tally}.`,
+      `To return to it: towline plan show ${id} --watch`,
+      `To stop it:      towline plan stop ${id}`,
+    ];
+  }
+  const why = reason ? [`${reason.replace(/^the /, "The ").replace(/^tasks /, "Tasks ")}.`] : [];
+  return [`${paint("yellow", `${id} is not finished:`)} ${tally}.`, ...why, ...nextLine(fix)];
+}
+
+function describeParent({ parents, base, awaitsBase }: TaskPreview): string {
+  if (awaitsBase) return `${base}, once its needs are merged into it`;
+  return parents.length > 1 ? `a join of ${listOf(parents.map(shortIdOf), 20)}` : parents.map(shortIdOf).join() || base;
+}
+
+function previewView({ id, tasks, ignored, maxParallel }: PlanPreview): string[] {
+  const severalProjects = new Set(tasks.map(({ project }) => project)).size > 1;
+  const blocks = tasks.slice(0, MOST_ROWS).flatMap((task) => {
+    const rows = [
+      ["project", severalProjects ? task.project : ""],
+      ["needs", task.needs.map((need) => shortIdOf(need.task)).join(", ")],
+      [
+        "after",
+        task.order.length > 0
+          ? `${task.order.map(shortIdOf).join(", ")} (ordering added by the chain, not a need)`
+          : "",
+      ],
+      ["parent", describeParent(task)],
+      ["agent", task.agent],
+      ["setup", task.setup ?? ""],
+      ...task.checks.map((check) => ["check", check]),
+      ["smoke", task.smoke ?? ""],
+      ["checks", task.checks.length === 0 && !task.smoke ? "none, so it will be delivered as unchecked" : ""],
+    ];
+    const lines = table(
+      rows.flatMap(([label, value]) => (value ? [[`  ${paint("dim", label ?? "")}`, oneLine(value, 300)]] : [])),
+    );
+    return [`${paint("bold", shortIdOf(task.id))}: ${task.title}`, ...lines, ""];
+  });
+  return [
+    ...blocks,
+    ...(tasks.length > MOST_ROWS ? [`… and ${tasks.length - MOST_ROWS} more, which --json lists.`, ""] : []),
+    ...(ignored.length > 0
+      ? [
+          `Skipped, being ticked: ${listOf(
+            ignored.map((task) => shortIdOf(task.id)),
+            20,
+          )}.`,
+        ]
+      : []),
+    `${id} has ${plural(tasks.length, "task")}, and would run up to ${maxParallel} at once. Nothing was changed.`,
+  ];
+}
+
+export function planListView({ plans, total }: ResultOf<"plan list">): string[] {
+  if (total === 0) return ["There is no plan yet.", ...nextLine("towline run --help")];
+  const rows = plans.map(({ id, status, project, counts, title }) => [
+    id,
+    status,
+    project,
+    describeCounts(counts),
+    oneLine(title, 60),
+  ]);
+  const header = ["PLAN", "STATUS", "PROJECT", "TASKS", "TITLE"].map((name) => paint("dim", name));
+  return [
+    ...table([header, ...rows]),
+    ...(total > plans.length ? [`… and ${total - plans.length} older: towline plan list --limit ${total}`] : []),
+  ];
+}

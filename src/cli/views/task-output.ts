@@ -1,0 +1,36 @@
+import { oneLine } from "../../core/text.ts";
+import type { ResultOf } from "../../operations/table.ts";
+import { type Colour, paint } from "../layout.ts";
+
+const DIFF_COLOURS: [RegExp, Colour][] = [
+  [/^(diff |index |--- |\+\+\+ )/, "bold"],
+  [/^@@/, "cyan"],
+  [/^\+/, "green"],
+  [/^-/, "red"],
+];
+
+export function diffView({ id, diff, rest }: ResultOf<"task diff">): string[] {
+  if (diff === "") return [`${id} changed nothing.`];
+  const lines = diff
+    .replace(/\n$/, "")
+    .split("\n")
+    .map((line) => {
+      const colour = DIFF_COLOURS.find(([pattern]) => pattern.test(line))?.[1];
+      return colour ? paint(colour, line) : line;
+    });
+  return rest ? [...lines, `[Cut. For all of it: ${rest}]`] : lines;
+}
+
+export function logsView({ id, logs, packets }: ResultOf<"task logs">): string[] {
+  if (packets.length > 0) return packets.map(({ text }) => text);
+  if (logs.length === 0) return [`${id} has no logs yet.`];
+  return logs.flatMap(({ attempt, kind, command, result, path, text, cut }, index) => [
+    ...(index > 0 ? [""] : []),
+    paint(
+      "bold",
+      `── attempt ${attempt}, ${kind}${command ? `: ${oneLine(command, 100)}` : ""}${result ? ` (${result})` : ""}`,
+    ),
+    ...(cut ? [paint("dim", `[Earlier lines are cut. See ${path}]`)] : []),
+    text || paint("dim", "(no output)"),
+  ]);
+}

@@ -1,0 +1,99 @@
+import { shortIdOf } from "../../core/task.ts";
+import { formatDuration, oneLine, plural, shortCommit } from "../../core/text.ts";
+import type { ResultOf } from "../../operations/table.ts";
+import { indented, nextLine, paint, paintStatus, table } from "../layout.ts";
+
+type Shown = ResultOf<"task show">;
+
+export function taskListView({ tasks, total, nextCursor }: ResultOf<"task list">): string[] {
+  if (tasks.length === 0) return ["No task matches."];
+  const rows = tasks.map(({ id, status, title }) => [id, paintStatus(status), oneLine(title, 80)]);
+  const header = ["TASK", "STATUS", "TITLE"].map((name) => paint("dim", name));
+  return [
+    ...table([header, ...rows]),
+    ...(nextCursor ? [`${tasks.length} of ${total}. For more, add: --cursor ${nextCursor}`] : []),
+  ];
+}
+
+function section(heading: string, lines: string[]): string[] {
+  return lines.length > 0 ? ["", paint("bold", heading), ...lines.map((line) => indented(line))] : [];
+}
+
+function facts(task: Shown): string[] {
+  const { head, parent, changes, parents } = task;
+  const builtOn = parents.length > 0 ? parents.map(shortIdOf).join(" + ") : task.base;
+  const rows = [
+    [
+      "status",
+      `${paintStatus(task.status)}${(task.reason ?? task.activity) ? `: ${task.reason ?? task.activity}` : ""}`,
+    ],
+    ["branch", task.branch],
+    ["head", head && `${shortCommit(head)}, ${plural(changes?.total ?? 0, "file")} changed`],
+    ["parent", parent ? `${shortCommit(parent)} (${builtOn})` : builtOn],
+    ["needs", task.needs.map((need) => `${shortIdOf(need.task)} (${need.status})`).join(", ")],
+    [
+      "after",
+      task.order.length > 0 && `${task.order.map(shortIdOf).join(", ")} (ordering added by the chain, not a need)`,
+    ],
+    ["agent", task.agent],
+    ["worktree", task.worktree],
+    ["port", task.port && String(task.port)],
+    ...task.saves.map(({ ref }) => ["saved", ref]),
+    ...task.warnings.map((warning) => ["warning", warning]),
+  ];
+  return table(rows.flatMap(([label, value]) => (value ? [[`  ${paint("dim", String(label))}`, String(value)]] : [])));
+}
+
+function evidenceLines({ evidence, contract }: Shown): string[] {
+  if (!evidence) return section("Checks to come", [...contract.checks, ...(contract.smoke ? [contract.smoke] : [])]);
+  const { verdict, head, jobs, acceptance } = evidence;
+  const rows = jobs.map(({ kind, command, problem, duration }) => [
+    problem ? paint("red", problem) : paint("green", "passed"),
+    formatDuration(duration),
+    kind,
+    oneLine(command, 100),
+  ]);
+  const accepted = acceptance
+    ? [
+        `By ${acceptance.by}, although ${acceptance.despite}.`,
+        ...(acceptance.note ? [`Reason: ${acceptance.note}`] : []),
+      ]
+    : [];
+  return section(
+    `Evidence: ${verdict} at ${shortCommit(head)}`,
+    verdict === "unchecked" ? ["The task has no checks."] : [...table(rows), ...accepted],
+  );
+}
+
+export function taskView(task: Shown): string[] {
+  const { contract, failure } = task;
+  const attempts = task.attempts.map(({ number, kind, agent, outcome, startedAt, endedAt, summary }) => [
+    String(number),
+    kind,
+    agent,
+    outcome ?? "running",
+    formatDuration((endedAt ?? Date.now()) - startedAt),
+    oneLine(summary ?? "", 100),
+  ]);
+  const next = task.fix ?? (task.head ? `towline task diff ${task.id}` : null);
+  return [
+    `${paint("bold", task.id)}: ${task.title}`,
+    ...facts(task),
+    ...section("Goal", contract.goal && contract.goal !== task.title ? [contract.goal] : []),
+    ...section("Scope", contract.scope),
+    ...section("Acceptance", contract.acceptance),
+    ...section("Attempts", table(attempts)),
+    ...evidenceLines(task),
+    ...section(
+      "What failed",
+      failure
+        ? [
+            `$ ${failure.command}`,
+            failure.excerpt,
+            failure.log ? paint("dim", `The whole log is ${failure.log}`) : "",
+          ].filter(Boolean)
+        : [],
+    ),
+    ...(next ? ["", ...nextLine(next)] : []),
+  ];
+}

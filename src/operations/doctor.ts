@@ -1,0 +1,129 @@
+import { accessSync, constants, existsSync } from "node:fs";
+import { dirname } from "node:path";
+import { describeAgent, findProgram } from "../agents/installed.ts";
+import { messageOf, TowlineError } from "../core/errors.ts";
+import { listOf, plural, shellWord, shortCommit } from "../core/text.ts";
+import { Git } from "../git/git.ts";
+import { lfsProblem, signsCommits } from "../git/readiness.ts";
+import { findRepository } from "../git/repository.ts";
+import { checkSettings, readHomeCap } from "../intake/home-settings.ts";
+import { countPlans, movingPlans } from "../store/plans.ts";
+import { controllerPid } from "../system/doorbell.ts";
+import type { Context } from "./context.ts";
+import { EVERYONE, operation } from "./operation.ts";
+import { installedAgents, MODEL_AGENTS } from "./submit/agents.ts";
+import { pinBase } from "./submit/bases.ts";
+import { projectSettings, SETTINGS_FILE } from "./submit/load.ts";
+
+export interface Diagnosis {
+  name: string;
+  status: "ok" | "warning" | "failed";
+  detail: string;
+  fix: string | null;
+}
+
+type Finding = Omit<Diagnosis, "name">;
+
+const ok = (detail: string): Finding => ({ status: "ok", detail, fix: null });
+const warning = (detail: string, fix: string | null): Finding => ({ status: "warning", detail, fix });
+
+async function diagnose(name: string, probe: () => Finding | Promise<Finding>): Promise<Diagnosis> {
+  try {
+    return { name, ...(await probe()) };
+  } catch (error) {
+    return { name, status: "failed", detail: messageOf(error), fix: error instanceof TowlineError ? error.fix : null };
+  }
+}
+
+function atLeast(program: string, version: string, least: string): Finding {
+  if (version.localeCompare(least, "en", { numeric: true }) >= 0) return ok(version);
+  throw new Error(`${version} is too old: install ${program} ${least} or newer`);
+}
+
+function checkHome({ home, store }: Context): Finding {
+  let folder = home.root;
+  while (!existsSync(folder)) folder = dirname(folder);
+  try {
+    accessSync(folder, constants.W_OK);
+  } catch {
+    throw new TowlineError(
+      "unhealthy",
+      `${folder} cannot be written to; set TOWLINE_HOME to a folder that can`,
+      `ls -ld ${shellWord(folder)}`,
+    );
+  }
+  const cap = readHomeCap(home.settings);
+  return ok(
+    `${home.root}, with ${plural(countPlans(store), "plan")}${cap ? ` and a cap of ${plural(cap, "agent")}` : ""}`,
+  );
+}
+
+async function checkController({ home, store }: Context): Promise<Finding> {
+  const pid = await controllerPid(home);
+  if (pid) return ok(`running as process ${pid}`);
+  const moving = movingPlans(store).map(({ id }) => id);
+  return moving.length === 0
+    ? ok("not running; it starts on demand")
+    : warning(`not running, and ${listOf(moving)} cannot go on`, "towline controller start");
+}
+
+async function checkProject(context: Context): Promise<Diagnosis[]> {
+  const repository = await findRepository(context.cwd, context.environment()).catch(messageOf);
+  if (!repository) return [{ name: "project", ...warning("this folder is not in a git repository", null) }];
+  if (typeof repository === "string") return [{ name: "project", status: "failed", detail: repository, fix: null }];
+  return Promise.all([
+    diagnose("project", async () => {
+      const { name, commit } = await pinBase(repository, null);
+      const problem = await lfsProblem(repository.git, commit);
+      if (problem) throw new TowlineError("unhealthy", problem, "git lfs install");
+      const signing = (await signsCommits(repository.git))
+        ? "; commits are signed, which is tried before each plan starts"
+        : "";
+      return ok(`${repository.checkout}, on ${name} at ${shortCommit(commit)}${signing}`);
+    }),
+    diagnose("settings", async () => {
+      const source = await projectSettings(repository);
+      if (!source) return warning(`no ${SETTINGS_FILE}, so only a plan's own checks will run`, "towline init");
+      checkSettings(source, context.cwd);
+      return ok(source.path);
+    }),
+  ]);
+}
+
+export const doctor = operation({
+  input: {},
+  details: "It changes nothing and starts no agent. It exits with 1 if something would stop a run.",
+  example: "towline doctor",
+  roles: EVERYONE,
+  async run(_input, context): Promise<{ checks: Diagnosis[] }> {
+    const environment = context.environment();
+    const anyAgent = installedAgents(environment).length > 0;
+    const checks = await Promise.all([
+      diagnose("node", () => atLeast("Node", process.versions.node, "20.20")),
+      diagnose("git", async () =>
+        atLeast("git", /\d[\d.]*\d/.exec(await new Git("/", environment).text(["version"]))?.[0] ?? "0", "2.38"),
+      ),
+      diagnose("home", () => checkHome(context)),
+      diagnose("controller", () => checkController(context)),
+      ...MODEL_AGENTS.map((agent) =>
+        diagnose(agent.kind, () => {
+          const { billing, installCommand } = describeAgent(agent, environment);
+          const path = findProgram(agent.kind, environment);
+          if (path) return ok(`${path}. ${billing}`);
+          return anyAgent
+            ? ok("not installed")
+            : warning("not installed; `command` agents work without it", installCommand);
+        }),
+      ),
+      checkProject(context),
+    ]).then((all) => all.flat());
+    const failed = checks.filter(({ status }) => status === "failed");
+    if (failed.length === 0) return { checks };
+    throw new TowlineError(
+      "unhealthy",
+      `A run would fail, because of: ${listOf(failed.map(({ name }) => name))}.`,
+      failed[0]?.fix,
+      { checks },
+    );
+  },
+});

@@ -1,0 +1,33 @@
+import { hasStarted, shortIdOf, type Task } from "../../core/task.ts";
+import { listOf } from "../../core/text.ts";
+import { eventsAfter } from "../../store/events.ts";
+import type { Store } from "../../store/store.ts";
+import { descendantsOf } from "../../store/tasks.ts";
+
+const SHOWN = 20;
+
+/** What the controller has said since event `since` about saving work, and about what it could not save. */
+export function whatWasKept(store: Store, plan: string, since: number, task?: string): string[] {
+  const events = eventsAfter(store, plan, since).filter(
+    (event) => (event.kind === "note" || event.kind === "warning") && event.task && (task ?? event.task) === event.task,
+  );
+  const lines = events.slice(0, SHOWN).map((event) => `${shortIdOf(event.task ?? "")}: ${event.text}`);
+  return events.length > SHOWN ? [...lines, "`towline task show` has the rest."] : lines;
+}
+
+/** What becomes of the tasks after one that is cancelled or done again. */
+export function effectOnDescendants(store: Store, task: Task, until: string): string[] {
+  const descendants = descendantsOf(store, task.id).filter(({ status }) => status !== "cancelled");
+  const names = (some: Task[]): string =>
+    listOf(
+      some.map(({ shortId }) => shortId),
+      10,
+    );
+  const [started, waiting] = [descendants.filter(hasStarted), descendants.filter((each) => each.status === "waiting")];
+  return [
+    ...(waiting.length > 0 ? [`${names(waiting)} will wait until ${until}.`] : []),
+    ...(started.length > 0
+      ? [`${names(started)} started on its earlier work, and will stay on that unless retried with --fresh.`]
+      : []),
+  ];
+}

@@ -1,0 +1,33 @@
+import { TowlineError } from "../../core/errors.ts";
+import { explainPlan } from "../../core/explain.ts";
+import type { Task } from "../../core/task.ts";
+import { plans } from "../../store/plans.ts";
+import type { Store } from "../../store/store.ts";
+import { tasks } from "../../store/tasks.ts";
+import type { Outcome } from "../operation.ts";
+import { summariseTask, type TaskSummary } from "../plan/summary.ts";
+
+export type TaskOutcome = TaskSummary & Outcome;
+
+export function outcomeOf(store: Store, id: string, lines: string[], next: string | null): TaskOutcome {
+  const task = tasks.get(store, id);
+  return { ...summariseTask(store, task, plans.get(store, task.plan), true), message: lines.join("\n"), next };
+}
+
+/** For a command that lets a task go on: says if something else still stands in its way. */
+export function goesOn(store: Store, id: string, lines: string[]): TaskOutcome {
+  const { plan, held } = tasks.get(store, id);
+  const { reason, fix } = held
+    ? { reason: "it is held", fix: `towline task release ${id}` }
+    : explainPlan(plans.get(store, plan), true);
+  return outcomeOf(
+    store,
+    id,
+    reason ? [...lines, `Nothing will start yet: ${reason}.`] : lines,
+    reason ? fix : `towline plan show ${plan} --watch`,
+  );
+}
+
+export function refusal({ id }: Task, why: string, fix = `towline task show ${id}`): TowlineError {
+  return new TowlineError("refused", `${id} ${why}.`, fix);
+}

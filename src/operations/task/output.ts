@@ -1,0 +1,135 @@
+import { existsSync, readdirSync } from "node:fs";
+import { join } from "node:path";
+import { TowlineError } from "../../core/errors.ts";
+import type { Launch } from "../../core/launch.ts";
+import type { Task } from "../../core/task.ts";
+import { plural, shellWord } from "../../core/text.ts";
+import { Git } from "../../git/git.ts";
+import { readDiff } from "../../git/history.ts";
+import { attemptsOf } from "../../store/attempts.ts";
+import { launchesOf } from "../../store/launches.ts";
+import { bases } from "../../store/plans.ts";
+import { projects } from "../../store/projects.ts";
+import { worktreeOf } from "../../store/worktrees.ts";
+import { readFrom } from "../../system/files.ts";
+import { TRANSCRIPT } from "../../system/home.ts";
+import type { Context } from "../context.ts";
+import { findTask, taskField } from "../find.ts";
+import { count, EVERYONE, flag, operation } from "../operation.ts";
+
+const LARGEST_DIFF = 8 * 1024 * 1024;
+const LARGEST_LOG = 1024 * 1024;
+
+export function mirrorOf(context: Context, task: Task): Git {
+  const { store, home } = context;
+  return Git.atGitDir(home.mirror(projects.get(store, bases.get(store, task.base).project)), context.environment());
+}
+
+export const diff = operation({
+  input: { task: taskField, stat: flag("Only the files, and how much of each changed") },
+  positionals: ["task"],
+  details: "From the task's parent to its last collected commit, so without the work of its needs.",
+  example: "towline task diff tags/search --stat",
+  roles: EVERYONE,
+  async run({ task: given, stat = false }, context) {
+    const task = await findTask(context, given);
+    const { id, parent, head } = task;
+    if (!parent || !head) {
+      const path = worktreeOf(context.store, task)?.path;
+      const fix = path && existsSync(path) ? `git -C ${shellWord(path)} status` : `towline task show ${id}`;
+      throw new TowlineError("refused", `${id} is ${task.status}, and has no collected commit yet.`, fix);
+    }
+    const mirror = mirrorOf(context, task);
+    const { text, cut } = await readDiff(mirror, parent, head, { stat, limit: LARGEST_DIFF });
+    return {
+      id,
+      parent,
+      head,
+      diff: text,
+      rest: cut ? `git --git-dir ${shellWord(mirror.cwd)} diff ${parent} ${head}` : null,
+    };
+  },
+});
+
+export interface Log {
+  attempt: number;
+  /** `transcript`, or the kind of job. */
+  kind: string;
+  command: string | null;
+  /** Null for a job that has not ended, and for a transcript. */
+  result: string | null;
+  path: string;
+  text: string;
+  /** Earlier lines were left out. They are in `path`. */
+  cut: boolean;
+}
+
+/** A launch's logs in the order in which they were begun. */
+function logsOf(folder: string, { progress }: Launch, attempt: number, tail: number): Log[] {
+  const names = existsSync(folder) ? readdirSync(folder).filter((name) => name.endsWith(".log")) : [];
+  const place = (name: string): number =>
+    name === TRANSCRIPT ? 0 : name.includes("setup") ? -1 : Number.parseInt(name, 10);
+  return names
+    .sort((a, b) => place(a) - place(b))
+    .flatMap((name) => {
+      const path = join(folder, name);
+      const job = progress.jobs.find(({ log }) => log === path);
+      if (job?.kind === "commit" && job.problem === null) return [];
+      const { bytes, start } = readFrom(path, -LARGEST_LOG);
+      const lines = bytes.toString().trimEnd().split("\n");
+      const kind = name.replace(/^\d+-|\.log$/g, "");
+      const result = job ? (job.problem ?? "passed") : null;
+      return {
+        attempt,
+        kind,
+        command: job?.command ?? null,
+        result,
+        path,
+        text: lines.slice(-tail).join("\n"),
+        cut: start > 0 || lines.length > tail,
+      };
+    });
+}
+
+export const logs = operation({
+  input: {
+    task: taskField,
+    attempt: count("Only this attempt and its checks", 1),
+    tail: count("How many lines from the end of each log (default 200)", 1),
+    packet: flag("Show what each attempt was told, in place of the logs"),
+  },
+  positionals: ["task"],
+  example: "towline task logs tags/search --attempt 2",
+  roles: EVERYONE,
+  async run({ task: given, attempt: wanted, tail = 200, packet }, context) {
+    const { store, home } = context;
+    const { id } = await findTask(context, given);
+    const attempts = attemptsOf(store, id);
+    if (wanted !== undefined && wanted > attempts.length) {
+      throw new TowlineError(
+        "not_found",
+        `${id} has had ${plural(attempts.length, "attempt")}.`,
+        `towline task logs ${id}`,
+      );
+    }
+    const isWanted = (number: number): boolean => (wanted ?? number) === number;
+    if (packet)
+      return {
+        id,
+        logs: [],
+        packets: attempts
+          .filter(({ number }) => isWanted(number))
+          .map(({ number, packet }) => ({ attempt: number, text: packet })),
+      };
+
+    let last = 0;
+    const found = launchesOf(store, id).flatMap((launch) => {
+      const own = attempts.find((attempt) => attempt.id === launch.attempt)?.number;
+      last = own ?? last;
+      // A launch whose setup failed has no attempt, and counts towards the next.
+      const number = launch.purpose === "attempt" && !own ? last + 1 : last;
+      return isWanted(number) ? logsOf(home.launch(launch.id), launch, number, tail) : [];
+    });
+    return { id, logs: found, packets: [] };
+  },
+});

@@ -1,0 +1,50 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { retried } from "../../core/decide.ts";
+import { TowlineError } from "../../core/errors.ts";
+import type { Cause } from "../../core/task.ts";
+import { openLaunchOf } from "../../store/launches.ts";
+import type { Store } from "../../store/store.ts";
+import { moveTask, tasks } from "../../store/tasks.ts";
+import { findTask, taskField } from "../find.ts";
+import { operation, STEERING } from "../operation.ts";
+import { changePlan, watchPlan } from "../ring.ts";
+import { outcomeOf } from "./outcome.ts";
+
+/** Blocks that say only that something could not be found out, or done, at the time. */
+const WORTH_ANOTHER_LOOK: Cause["kind"][] = ["stray", "interruptions", "error"];
+/** A task that is ready may wait for a slot for hours, and is reported as that. */
+const PATIENCE = 10_000;
+
+/** Whether it is clear where the task stands: it is at rest, or a live host has got past the proof that it is the one writer. */
+function isKnown(store: Store, id: string): boolean {
+  const { status } = tasks.get(store, id);
+  const progress = openLaunchOf(store, id)?.progress;
+  if (!progress) return status !== "ready" && status !== "working" && status !== "verifying";
+  return !progress.ended && (status === "verifying" || progress.turnStarted === true || progress.jobs.length > 0);
+}
+
+export const reconcile = operation({
+  input: { task: taskField },
+  positionals: ["task"],
+  details:
+    "A finished turn goes to verification with no new worker. An unfinished one resumes once its old writer is proved gone. Towline does this by itself when a host dies; ask for it after you have ended a process that it reported.",
+  example: "towline task reconcile tags/search",
+  roles: STEERING,
+  async run(input, context) {
+    const { store } = context;
+    const { id, plan } = await findTask(context, input.task);
+    const lookAgain = (): void => {
+      const task = tasks.get(store, id);
+      if (task.block && WORTH_ANOTHER_LOOK.includes(task.block.cause.kind))
+        moveTask(store, task, { ...retried(task), repairsUsed: task.repairsUsed });
+    };
+    await changePlan(context, plan, lookAgain, { reconcile: true });
+    await watchPlan(context, plan, () => isKnown(store, id), sleep(PATIENCE, undefined, { ref: false }));
+
+    const { status, reason, activity, fix } = outcomeOf(store, id, [], null);
+    const message = `${id} is ${status}${(reason ?? activity) ? `: ${reason ?? activity}` : ""}.`;
+    const outcome = outcomeOf(store, id, [message], fix);
+    if (status === "blocked") throw new TowlineError("refused", message, fix, outcome);
+    return outcome;
+  },
+});

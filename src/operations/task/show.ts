@@ -1,0 +1,70 @@
+import { existsSync } from "node:fs";
+import { attemptsOf, currentEvidence } from "../../store/attempts.ts";
+import { edgesFrom } from "../../store/edges.ts";
+import { bases, plans } from "../../store/plans.ts";
+import { projects } from "../../store/projects.ts";
+import { tasks } from "../../store/tasks.ts";
+import { savesOf, worktreeOf, worktreesOf } from "../../store/worktrees.ts";
+import { controllerPid } from "../../system/doorbell.ts";
+import { findTask, taskField } from "../find.ts";
+import { EVERYONE, operation } from "../operation.ts";
+import { summariseTask } from "../plan/summary.ts";
+
+export const show = operation({
+  input: { task: taskField },
+  positionals: ["task"],
+  example: "towline task show tags/search",
+  roles: EVERYONE,
+  async run(input, context) {
+    const { store } = context;
+    const { id } = await findTask(context, input.task);
+    const controllerRunning = (await controllerPid(context.home)) !== undefined;
+    return store.read(() => {
+      const task = tasks.get(store, id);
+      const base = bases.get(store, task.base);
+      const edges = edgesFrom(store, id);
+      const cause = task.block?.cause;
+      const worktree = worktreeOf(store, task);
+      return {
+        ...summariseTask(store, task, plans.get(store, task.plan), controllerRunning),
+        plan: task.plan,
+        project: projects.get(store, base.project).root,
+        base: base.name,
+        parent: task.parent,
+        worktree: worktree && cause?.kind !== "folder-taken" && existsSync(worktree.path) ? worktree.path : null,
+        port: worktree?.port ?? null,
+        agent: task.spec.settings.agent.name,
+        held: task.held,
+        priority: task.priority,
+        tags: task.spec.tags,
+        contract: task.spec.contract,
+        needs: edges
+          .filter(({ kind }) => kind === "need")
+          .map(({ need, status, provenance, evidence }) => ({ task: need, status, provenance, evidence })),
+        order: edges.filter(({ kind }) => kind === "order").map(({ need }) => need),
+        parents: edges.filter(({ parent }) => parent).map(({ need }) => need),
+        changes: task.changes,
+        failure: cause && "failure" in cause ? cause.failure : null,
+        attempts: attemptsOf(store, id).map(
+          ({ number, kind, epoch, agent, session, turn, head, startedAt, endedAt }) => ({
+            number,
+            kind,
+            epoch,
+            agent: agent.name,
+            session,
+            outcome: turn?.outcome ?? null,
+            summary: turn?.outcome === "finished" ? turn.summary : null,
+            head,
+            startedAt,
+            endedAt,
+          }),
+        ),
+        evidence: currentEvidence(store, task) ?? null,
+        saves: savesOf(store, id).map(({ ref, commit, at }) => ({ ref, commit, at })),
+        warnings: worktreesOf(store, id).flatMap(({ path, warning }) =>
+          warning ? `${path} is kept as it is: ${warning}` : [],
+        ),
+      };
+    });
+  },
+});
