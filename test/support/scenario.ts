@@ -1,0 +1,22 @@
+import { existsSync, readFileSync } from "node:fs";
+import { test as base } from "vitest";
+import { Repo } from "./repo.ts";
+import { Sandbox } from "./sandbox.ts";
+import { Towline } from "./towline.ts";
+
+export { expect } from "vitest";
+export { DIAMOND, Repo, WRITES_OWN_FILE } from "./repo.ts";
+export { isRunning, until } from "./sandbox.ts";
+export { statuses } from "./towline.ts";
+
+export const test = base.extend<{ sandbox: Sandbox; repo: Repo; towline: Towline }>({
+  sandbox: async ({ task }, use) => {
+    const sandbox = new Sandbox();
+    await use(sandbox);
+    const log = sandbox.path("home/controller.log");
+    if (task.result?.state === "fail" && existsSync(log)) console.error(readFileSync(log, "utf8"));
+    await sandbox.destroy();
+  },
+  repo: ({ sandbox }, use) => use(Repo.create(sandbox)),
+  towline: ({ sandbox, repo }, use) => use(Towline.install(sandbox, repo.root)),
+});
