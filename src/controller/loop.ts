@@ -128,10 +128,9 @@ export class Loop {
     if (this.steps.any(plan.id) || this.open.some((launch) => launch.plan === plan.id)) return false;
     const isReady = plan.status === "active" && readyQueue(store, plan.id, 1).length > 0;
     let lacks: Plan["lacks"] = null;
-    if (!environments.of(plan.id)) {
-      if (isReady || (!isHalted(plan) && tasksWithStatus(store, plan.id, "verifying", 1).length > 0))
-        lacks = "environment";
-    } else if (isReady) {
+    // It may be on its way, since a command writes before it rings. Its arrival wakes the plan again.
+    if (!environments.of(plan.id)) lacks = "environment";
+    else if (isReady) {
       // Other plans hold the slots, and will free them, unless they are held for writers that may still be there.
       const ownSlotsFree = (slotsInUse(store).get(plan.id) ?? 0) < plan.maxParallel;
       if (ownSlotsFree && (this.steps.any() || this.open.length > 0)) return false;

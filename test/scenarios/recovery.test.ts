@@ -134,6 +134,25 @@ test("a branch that is not where the journal left it blocks the task", async ({ 
   await towline.reaches("a", "delivered");
 });
 
+test("after a power cut, a plan waits for an environment rather than take another plan's", async ({
+  sandbox,
+  repo,
+  towline,
+}) => {
+  await towline.run(repo.plan({ run: waitsAtGate(sandbox), tasks: ["a"] }), "--detach");
+  await sandbox.logged("started");
+  await towline.ok("controller", "stop");
+  await kill(...towline.hostPids(), ...sandbox.lines("started"));
+  await towline.run(repo.plan({ tasks: ["b"] }, "q"));
+  const task = await towline.reaches("a", "ready");
+
+  expect(task).toMatchObject({ reason: expect.stringContaining("environment"), fix: "towline plan start p" });
+  sandbox.open("go");
+  await towline.paste(task.fix);
+  await towline.reaches("a", "delivered");
+  expect(repo.git("show", "towline/p/a:a.tries")).toBe("1\n2");
+});
+
 /** Leaves a process that nothing but its folder ties to the task, and has the host die. */
 async function leaveStray(sandbox, repo, towline) {
   const stray = `require("child_process").spawn("/bin/sleep", ["600"], {detached: true, stdio: "ignore", env: {}})`;

@@ -1,0 +1,23 @@
+// Runs every benchmark, or those named as arguments, and fails if a target is missed.
+import { cpus } from "node:os";
+import { graph } from "./graph.js";
+import { startUp } from "./start-up.js";
+
+const BENCHMARKS = { "start-up": startUp, graph };
+const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHMARKS);
+const unknown = names.find((name) => !Object.hasOwn(BENCHMARKS, name));
+if (unknown) {
+  console.error(`There is no benchmark "${unknown}". Choose from: ${Object.keys(BENCHMARKS).join(", ")}`);
+  process.exit(2);
+}
+
+console.log(`Node ${process.versions.node} on ${cpus().length} × ${cpus()[0]?.model}\n`);
+for (const benchmark of names) {
+  for (const { name, value, unit, target, detail } of await BENCHMARKS[benchmark]()) {
+    const figure = `${value.toFixed(unit === "×" ? 2 : 0)}${unit}`;
+    console.log(
+      `${value <= target ? "ok    " : "MISSED"}  ${name.padEnd(52)}${figure.padStart(8)}  (target ${target}${unit}; ${detail})`,
+    );
+    if (value > target) process.exitCode = 1;
+  }
+}

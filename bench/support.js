@@ -1,0 +1,55 @@
+import { execFileSync, spawn } from "node:child_process";
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+
+export const CLI = fileURLToPath(new URL("../dist/towline.cjs", import.meta.url));
+
+/** Gives `work` a small repository and a home of its own, and removes both afterwards. */
+export async function inScratch(work) {
+  const root = realpathSync(mkdtempSync(join(tmpdir(), "towline-bench-")));
+  const [project, home] = [join(root, "project"), join(root, "home")];
+  // Only these, since a variable such as NODE_EXTRA_CA_CERTS slows every Node alike and flatters the ratios.
+  const options = { cwd: project, env: { PATH: process.env.PATH, HOME: root, TOWLINE_HOME: home } };
+  for (const folder of [project, home]) mkdirSync(folder);
+  writeFileSync(join(root, ".gitconfig"), "[user]\nname = Bench\nemail = bench@localhost\n");
+  writeFileSync(join(home, "towline.yaml"), "keepAwake: false\n");
+  for (let number = 0; number < 20; number++) writeFileSync(join(project, `file-${number}.txt`), `${number}\n`);
+  for (const command of ["init --initial-branch=main", "add --all", "commit --message=Start"]) {
+    execFileSync("git", command.split(" "), options);
+  }
+  try {
+    return await work({ root, options });
+  } finally {
+    execFileSync(process.execPath, [CLI, "controller", "stop"], options);
+    rmSync(root, { recursive: true, force: true, maxRetries: 5 });
+  }
+}
+
+/** The wall time in milliseconds of a program, which must succeed. */
+export function time(program, args, options) {
+  const start = performance.now();
+  return new Promise((resolve, reject) => {
+    spawn(program, args, { ...options, stdio: ["ignore", "ignore", "inherit"] })
+      .on("error", reject)
+      .on("exit", (code) =>
+        code === 0
+          ? resolve(performance.now() - start)
+          : reject(new Error(`${program} ${args.join(" ")} exited with ${code}`)),
+      );
+  });
+}
+
+export function median(values) {
+  return values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
+}
+
+/** The same numbers from 0 to 1 for the same seed. */
+export function seeded(seed) {
+  let state = seed * 7919;
+  return () => {
+    state = (state * 48271) % 2147483647;
+    return state / 2147483647;
+  };
+}
