@@ -1,4 +1,4 @@
-import { rmSync } from "node:fs";
+import { chmodSync, rmSync } from "node:fs";
 import { build } from "rolldown";
 
 // CommonJS starts measurably faster than ES modules. Each process is its own build, so that it loads only its code.
@@ -16,3 +16,4 @@ await Promise.all([
   bundle("controller", "src/controller/main.ts", { codeSplitting: false }),
   bundle("host", "src/host/main.ts", { codeSplitting: false }),
 ]);
+chmodSync("dist/towline.cjs", 0o755);

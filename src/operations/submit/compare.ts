@@ -32,6 +32,8 @@ export interface Comparison {
   /** Stored, and no longer in the file. */
   dropped: Task[];
   edges: Map<string, Edge[]>;
+  /** For each stored task, the short ids of those in the file that have come right after it. */
+  dependents: Map<string, string[]>;
 }
 
 const SHOWN_REFUSALS = 10;
@@ -75,7 +77,10 @@ export function comparePlan(
       stored && hasStarted(stored) && id !== edited ? withAgent(written, stored.spec.settings.agent) : written;
     return { id, wanted, spec, needs: needs.map((need) => `${plan}/${need}`), stored, differences };
   });
-  return { listed, dropped: [...storedTasks.values()].filter(({ shortId }) => !kept.has(shortId)), edges };
+  const dependents = new Map<string, string[]>([...edges.keys()].map((id) => [id, []]));
+  for (const { id, wanted } of listed)
+    for (const { need } of edges.get(id) ?? []) dependents.get(need)?.push(wanted.id);
+  return { listed, dropped: [...storedTasks.values()].filter(({ shortId }) => !kept.has(shortId)), edges, dependents };
 }
 
 export function isEditOfStarted({ stored, differences }: Compared): boolean {
@@ -94,7 +99,7 @@ export function editFix({ id, differences }: Compared): string {
 }
 
 /** Throws unless every started task is still in the file, as it was. */
-export function refuseEditsOfStarted(plan: string, { listed, dropped, edges }: Comparison): void {
+export function refuseEditsOfStarted(plan: string, { listed, dropped, dependents }: Comparison): void {
   const edits = listed.filter(isEditOfStarted).map((task) => ({
     text: `${describeEdit(task)}\n  To go on from its work: ${editFix(task)}${changesFooting(task.differences) ? "" : "  (add --fresh to start over from its parent)"}`,
     fix: editFix(task),
@@ -102,11 +107,8 @@ export function refuseEditsOfStarted(plan: string, { listed, dropped, edges }: C
   const removals = dropped
     .filter((task) => hasStarted(task) && task.status !== "cancelled")
     .map(({ id }) => {
-      const dependents = [...edges.values()]
-        .flat()
-        .filter(({ need }) => need === id)
-        .map(({ task }) => shortIdOf(task));
-      const effect = dependents.length > 0 ? ` ${listOf(dependents)} came after it, and would go on without it.` : "";
+      const after = dependents.get(id) ?? [];
+      const effect = after.length > 0 ? ` ${listOf(after)} came after it, and would go on without it.` : "";
       return {
         text: `${id} has started, and is no longer in the plan.${effect}\n  To remove it and keep its work: towline task cancel ${id}`,
         fix: `towline task cancel ${id}`,

@@ -59,10 +59,11 @@ export function revisePlan(
   const isLeft = (task: Compared): boolean => isEditOfStarted(task) && task.id !== edited;
   const baseIds = new Map(loaded.pins.map((pin) => [pin, storeBase(store, id, pin)]));
   const dropped = comparison.dropped.filter((task) => !hasStarted(task) && task.status !== "cancelled");
-  const said = dropped.map((task) => describeRemoval(task, comparison));
+  const said = describeRemovals(dropped, comparison);
   for (const task of dropped)
     if (!deleteUntouchedTask(store, task.id)) cancelTask(store, task, "It was removed from the plan.");
 
+  const now = store.now();
   const added: string[] = [];
   const changed: string[] = [];
   const placements = place(comparison, isLeft);
@@ -71,7 +72,7 @@ export function revisePlan(
     const rank = placements.get(task.id)?.rank ?? 1;
     const terms = { spec, priority: wanted.priority, base: baseIds.get(wanted.pin) ?? 0 };
     if (!stored) {
-      tasks.insert(store, newTask({ plan: id, shortId: wanted.id, position, rank, ...terms }, store.now()));
+      tasks.insert(store, newTask({ plan: id, shortId: wanted.id, position, rank, ...terms }, now));
       added.push(wanted.id);
     } else if (
       isLeft(task) ||
@@ -166,9 +167,15 @@ function takeUpEdit(store: Store, task: Task, { differences }: Compared): void {
     moveTask(store, task, retried(task), "The plan has changed, so it is tried again.");
 }
 
-function describeRemoval({ id, shortId }: Task, { edges, listed }: Comparison): string {
-  const dependents = listed
-    .filter((task) => edges.get(task.id)?.some(({ need }) => need === id))
-    .map(({ wanted }) => wanted.id);
-  return `Removed ${shortId}. ${dependents.length > 0 ? `${listOf(dependents)} will go on without it.` : "No task came after it."}`;
+function describeRemovals(removed: readonly Task[], { dependents }: Comparison): string[] {
+  if (removed.length === 0) return [];
+  const after = [...new Set(removed.flatMap(({ id }) => dependents.get(id) ?? []))];
+  const them = removed.length > 1 ? "them" : "it";
+  const effect = after.length > 0 ? `${listOf(after, 10)} will go on without ${them}` : `No task came after ${them}`;
+  return [
+    `Removed ${listOf(
+      removed.map(({ shortId }) => shortId),
+      10,
+    )}. ${effect}.`,
+  ];
 }
