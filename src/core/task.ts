@@ -130,7 +130,6 @@ export function newTask(
   now: Instant,
 ): Task {
   return {
-    ...given,
     id: `${given.plan}/${given.shortId}`,
     status: "waiting",
     since: now,
@@ -149,6 +148,7 @@ export function newTask(
     interruptions: 0,
     block: null,
     createdAt: now,
+    ...given,
   };
 }
 

@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, writeFileSync } from "node:fs";
 import type { Statement } from "better-sqlite3";
 import { TowlineError } from "../core/errors.ts";
 import type { Instant } from "../core/task.ts";
@@ -77,6 +77,8 @@ export function hasStore(home: Home): boolean {
 /** Creates or upgrades the store when it must, which only the holder of the home's lock may do. */
 export function openStore(home: Home, { holdsLock = false } = {}): Store {
   home.create();
+  // SQLite would let others read a store that it makes. It gives its side files the same mode as this one.
+  if (!hasStore(home)) writeFileSync(home.store, "", { flag: "a", mode: 0o600 });
   const connection = connect(home.store, BUSY_TIMEOUT);
   for (let waited = 0; versionOf(connection) < MIGRATIONS.length; waited += LOCK_WAIT) {
     const lock = holdsLock ? undefined : takeLock(home.lock, LOCK_WAIT);

@@ -7,7 +7,7 @@ import type { Plan } from "../../core/plan.ts";
 import { changesFooting } from "../../core/revision.ts";
 import { type Edge, hasStarted, newTask, shortIdOf, type Task } from "../../core/task.ts";
 import { listOf } from "../../core/text.ts";
-import { replaceEdges } from "../../store/edges.ts";
+import { hasUnmetNeed, replaceEdges } from "../../store/edges.ts";
 import { dropUnusedBases, plans } from "../../store/plans.ts";
 import { registerProject } from "../../store/projects.ts";
 import { cancelTask, startTaskOver } from "../../store/redirect.ts";
@@ -129,7 +129,7 @@ function place({ listed, edges }: Comparison, isLeft: (task: Compared) => boolea
 
 function wire(
   store: Store,
-  { id, wanted, needs }: Compared,
+  { id, wanted, needs, stored }: Compared,
   { order, parents, awaitsBase }: Placement,
   before: Edge[] | undefined,
 ): void {
@@ -152,9 +152,10 @@ function wire(
     ),
   ];
   if (!isDeepStrictEqual(edges, before)) replaceEdges(store, id, edges);
-  const task = tasks.get(store, id);
-  if (task.awaitsBase !== awaitsBase) tasks.update(store, id, { awaitsBase });
-  refreshReadiness(store, { ...task, awaitsBase });
+  if ((stored?.awaitsBase ?? false) !== awaitsBase) tasks.update(store, id, { awaitsBase });
+  // Most tasks of a large plan just go on waiting, and need not be read.
+  if ((stored?.status ?? "waiting") !== "waiting" || !hasUnmetNeed(store, id))
+    refreshReadiness(store, tasks.get(store, id));
 }
 
 /** An edit to a task that was blocked before its first attempt, as by its `setup`, is taken as the fix. */
