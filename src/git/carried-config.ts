@@ -1,4 +1,5 @@
-import { isAbsolute, join, resolve } from "node:path";
+import { resolve } from "node:path";
+import type { Environment } from "../core/plan.ts";
 import type { Git } from "./git.ts";
 
 export type ConfigEntry = [key: string, value: string];
@@ -7,14 +8,13 @@ export type ConfigEntry = [key: string, value: string];
 const LEFT_BEHIND = new RegExp(
   [
     /^core\.(repositoryformatversion|bare|worktree|filemode|logallrefupdates|ignorecase|precomposeunicode|symlinks)$/,
-    /^core\.(sparsecheckout|fsmonitor|untrackedcache|splitindex|sharedrepository)/,
+    /^core\.(hookspath|sparsecheckout|fsmonitor|untrackedcache|splitindex|sharedrepository)/,
     /^(extensions|branch|include|includeif|index|maintenance|gc|safe|towline)\./,
     /^remote\..*\.(push|pushurl|mirror)$|^submodule\.(.*\.)?(active|recurse)$|^http\..*extraheader$/,
   ]
     .map((pattern) => pattern.source)
     .join("|"),
 );
-const GLOBAL_FILE = /(\/\.gitconfig|\/git\/config)$/;
 const FALLBACK_IDENTITY: ConfigEntry[] = [
   ["user.name", "Towline"],
   ["user.email", "towline@localhost"],
@@ -28,9 +28,12 @@ const NO_UPKEEP: ConfigEntry[] = [
 
 /**
  * The settings that hold in the user's checkout and would not hold in the home: its own, and those of included files,
- * since an `includeIf` may depend on the folder.
+ * since an `includeIf` may depend on the folder. `hooksPath` is left for the caller to place.
  */
-export async function carriedConfig(checkout: Git, gitDir: string): Promise<ConfigEntry[]> {
+export async function carriedConfig(
+  checkout: Git,
+  gitDir: string,
+): Promise<{ entries: ConfigEntry[]; hooksPath: string | undefined }> {
   const [listing, identity] = await Promise.all([
     checkout.records(["config", "--list", "-z", "--show-scope", "--show-origin"]),
     checkout.run(["var", "GIT_COMMITTER_IDENT"]),
@@ -42,8 +45,9 @@ export async function carriedConfig(checkout: Git, gitDir: string): Promise<Conf
     if (scope === "command") continue;
     const [key = "", ...value] = entry.split("\n");
     all.push([key, value.length > 0 ? value.join("\n") : "true"]);
-    if (scope === "local" || scope === "worktree" || (scope === "global" && !GLOBAL_FILE.test(origin)))
-      special.add(key);
+    const isIncluded = scope === "global" && !isGlobalFile(origin.replace(/^file:/, ""), checkout.env);
+    // An `includeIf` may also hold in the home and not in the checkout, and must not change who commits.
+    if (scope === "local" || scope === "worktree" || isIncluded || key.startsWith("user.")) special.add(key);
   }
   const last = (name: string): string | undefined => all.findLast(([key]) => key === name)?.[1];
 
@@ -54,16 +58,16 @@ export async function carriedConfig(checkout: Git, gitDir: string): Promise<Conf
     if (/^remote\..*\.url$/.test(key)) {
       entries.push([key, value.startsWith(".") ? resolve(checkout.cwd, value) : value]);
       entries.push([key.replace(/url$/, "pushurl"), "only-towline-pushes:"]);
-    } else entries.push([key, key === "core.hookspath" ? await hooksPath(checkout, value) : value]);
+    } else entries.push([key, value]);
   }
-  return [...entries, ["lfs.storage", resolve(gitDir, last("lfs.storage") ?? "lfs")], ...NO_UPKEEP];
+  entries.push(["lfs.storage", resolve(gitDir, last("lfs.storage") ?? "lfs")], ...NO_UPKEEP);
+  return { entries, hooksPath: last("core.hookspath") };
 }
 
-/** Hooks that are committed come with every worktree. Others, which a tool generated, exist only in the checkout. */
-async function hooksPath(checkout: Git, path: string): Promise<string> {
-  if (isAbsolute(path) || /^(~|\.git\/hooks\/?$)/.test(path)) return path;
-  const tracked = await checkout.run(["ls-files", "--", path]);
-  return tracked.stdout ? path : join(checkout.cwd, path);
+/** Whether git reads this file by itself, wherever it runs. */
+function isGlobalFile(path: string, { HOME, XDG_CONFIG_HOME, GIT_CONFIG_GLOBAL }: Environment): boolean {
+  const files = [GIT_CONFIG_GLOBAL, `${HOME}/.gitconfig`, `${XDG_CONFIG_HOME || `${HOME}/.config`}/git/config`];
+  return files.includes(path);
 }
 
 export function renderConfig(entries: readonly ConfigEntry[]): string {

@@ -1,8 +1,9 @@
 import { existsSync } from "node:fs";
 import type { Failure } from "../core/task.ts";
+import type { Git } from "./git.ts";
 import { stageWork } from "./setup-output.ts";
 import { nestedRepositories, readStatus } from "./status.ts";
-import { submoduleWork } from "./submodules.ts";
+import { hasSubmodules, workBehindLinks } from "./submodules.ts";
 import type { WorktreeFolder } from "./worktree.ts";
 
 export interface CommitRequest {
@@ -14,6 +15,8 @@ export interface CommitRequest {
   /** Runs git as a job, with the repository's hooks and signing. */
   runJob(args: string[], stdin?: string): Promise<Failure | undefined>;
 }
+
+const MERGE = ["merge", "--ff", "--commit", "--no-edit", "--no-verify-signatures", "--allow-unrelated-histories"];
 
 function refusal(problem: string, excerpt: string): Failure {
   return { kind: "commit", command: "git status", problem, excerpt, log: null };
@@ -41,20 +44,27 @@ async function gather(folder: WorktreeFolder, request: CommitRequest): Promise<F
   ) {
     return refusal("shows a merge or rebase that was left unfinished", status.unmerged.join("\n"));
   }
-  const nested = nestedRepositories(status);
+  const stayed = status.branch === request.branch && status.head === request.start;
+  const mayHaveLinks = !stayed || status.links.length > 0 || hasSubmodules(git);
+  const linked = mayHaveLinks ? await workBehindLinks(folder) : { nested: [], submodules: [] };
+  const nested = [...nestedRepositories(status), ...linked.nested];
   if (nested.length > 0)
     return refusal("shows a nested repository, whose files cannot be committed", nested.join("\n"));
-  const stayed = status.branch === request.branch && status.head === request.start;
-  const inSubmodules = (!stayed || existsSync(folder.file(".gitmodules"))) && (await submoduleWork(git));
-  if (inSubmodules) return refusal("shows work inside a submodule, which a task cannot deliver", inSubmodules);
+  if (linked.submodules.length > 0)
+    return refusal("shows work inside a submodule, which a task cannot deliver", linked.submodules.join("\n"));
 
   const committed = await commitFiles(folder, request);
   if (committed.failure) return committed.failure;
-  if (stayed && committed.made) return undefined;
-  const failure = await returnToBranch(folder, request, status.branch === request.branch);
-  if (failure || !(await committedIncluded(folder, request.start))) return failure;
-  await git.text(["reset", "--quiet", "--soft", request.start]);
-  return (await commitFiles(folder, request)).failure;
+  if (!status.head && !committed.made) await git.text(["checkout", "--quiet", "--detach", await tipOf(git, request)]);
+  if (!stayed || !committed.made) {
+    const failure = await returnToBranch(folder, request, status.branch === request.branch);
+    if (failure) return failure;
+  }
+  return dropIncluded(folder, request);
+}
+
+async function tipOf(git: Git, { branch, start }: CommitRequest): Promise<string> {
+  return (await git.commitOf(`refs/heads/${branch}`)) ?? start;
 }
 
 async function commitFiles(
@@ -62,7 +72,8 @@ async function commitFiles(
   request: CommitRequest,
 ): Promise<{ made: boolean; failure?: Failure }> {
   await stageWork(folder);
-  const staged = (await folder.git.ask(["diff", "--cached", "--quiet", "--no-ext-diff"])) === undefined;
+  const diff = ["diff", "--cached", "--quiet", "--no-ext-diff", "--ignore-submodules=none"];
+  const staged = (await folder.git.ask(diff)) === undefined;
   if (!staged && !existsSync(folder.file(".git/MERGE_HEAD"))) return { made: false };
   return { made: true, failure: await request.runJob(["commit", "--cleanup=whitespace", "--file=-"], request.message) };
 }
@@ -74,16 +85,18 @@ async function returnToBranch(
   onBranch: boolean,
 ): Promise<Failure | undefined> {
   const { branch, parent, start } = request;
-  const tips = onBranch ? [parent] : [(await git.commitOf(`refs/heads/${branch}`)) ?? start, parent];
+  const tips = onBranch ? [parent] : [await tipOf(git, request), parent];
   for (const tip of tips) {
     if (await git.isAncestor(tip, "HEAD")) continue;
-    const failure = await request.runJob(["merge", "--ff", "--no-edit", "--allow-unrelated-histories", "-Xours", tip]);
+    // An amended commit holds the original already, and merging that would bring back what the worker took out.
+    const strategy = (await wasAmended(git, tip)) ? "--strategy=ours" : "-Xours";
+    const failure = await request.runJob([...MERGE, strategy, `--message=${request.message}`, tip]);
     if (failure) return failure;
   }
   let head = await git.text(["rev-parse", "HEAD"]);
-  if (head === parent) {
+  if (head === start) {
     // It did all its work on another branch, and came back without it.
-    const beyond = ["for-each-ref", "--sort=-committerdate", "--format=%(objectname)", `--contains=${parent}`];
+    const beyond = ["for-each-ref", "--sort=-committerdate", "--format=%(objectname)", `--contains=${start}`];
     const { stdout } = await git.run([...beyond, "--no-merged=HEAD", "refs/heads"]);
     const bases = await git.lines(["for-each-ref", "--format=%(objectname)", "refs/remotes"]);
     head = stdout.split("\n").find((tip) => tip && !bases.includes(tip)) ?? head;
@@ -92,10 +105,26 @@ async function returnToBranch(
   return undefined;
 }
 
-/** Whether the worker forced a copied file, such as `.env`, into a commit. Its commits are then folded into one. */
-async function committedIncluded({ git, notes }: WorktreeFolder, start: string): Promise<boolean> {
-  const paths = Object.keys(notes.included);
-  if (paths.length === 0) return false;
-  const input = `${start}..HEAD\n--\n${paths.join("\n")}\n`;
-  return (await git.text(["--literal-pathspecs", "rev-list", "-1", "--full-history", "--stdin"], { input })) !== "";
+/** Whether HEAD went from `commit` to an amended one, and has since moved by commits alone. */
+async function wasAmended(git: Git, commit: string): Promise<boolean> {
+  const moves = await git.lines(["log", "--walk-reflogs", "--no-show-signature", "--format=%H %gs", "HEAD", "--"]);
+  const last = moves.findIndex((move) => move.startsWith(commit));
+  const since = moves.slice(0, Math.max(last, 0)).map((move) => move.slice(commit.length + 1));
+  return since.every((move) => move.startsWith("commit")) && since.at(-1)?.startsWith("commit (amend)") === true;
+}
+
+/** A worker may have forced a copied file, such as `.env`, into a commit. Its commits are then folded into one. */
+async function dropIncluded(folder: WorktreeFolder, request: CommitRequest): Promise<Failure | undefined> {
+  const { git } = folder;
+  const { parent, start } = request;
+  const paths = Object.keys(folder.notes.included);
+  const holdsOne = async (tip: string): Promise<boolean> => {
+    const input = `${parent}..${tip}\n--\n${paths.join("\n")}\n`;
+    return (await git.text(["--literal-pathspecs", "rev-list", "-1", "--full-history", "--stdin"], { input })) !== "";
+  };
+  if (paths.length === 0 || !(await holdsOne("HEAD"))) return undefined;
+  // An attempt that ended in a refusal was collected as it stood.
+  const isSound = (await git.isAncestor(parent, start)) && !(await holdsOne(start));
+  await git.text(["reset", "--quiet", "--soft", isSound ? start : parent]);
+  return (await commitFiles(folder, request)).failure;
 }

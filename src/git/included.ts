@@ -8,12 +8,12 @@ import type { WorktreeFolder } from "./worktree.ts";
 const LIST = ".worktreeinclude";
 
 /**
- * Copies the ignored files that `.worktreeinclude` lists. A copy is renewed when the user's file has changed, or
- * always with `renew`.
+ * Copies the ignored files that `.worktreeinclude` lists, and says whether it copied any. A copy is renewed when the
+ * user's file has changed.
  */
-export async function copyIncluded(folder: WorktreeFolder, { renew }: { renew: boolean }): Promise<void> {
+export async function copyIncluded(folder: WorktreeFolder): Promise<boolean> {
   const { checkout } = folder.spec.source;
-  if (!existsSync(join(checkout, LIST))) return;
+  if (!existsSync(join(checkout, LIST))) return false;
   const source = new Git(checkout, folder.git.env);
   const listed = await source.text(["ls-files", "-z", "--others", "--ignored", `--exclude-from=${LIST}`]);
   const ignored = listed ? splitRecords(await source.ask(["check-ignore", "-z", "--stdin"], { input: listed })) : [];
@@ -32,13 +32,14 @@ export async function copyIncluded(folder: WorktreeFolder, { renew }: { renew: b
   folder.exclude(fresh);
   for (const path of fresh) included[path] = "";
   folder.note({ included });
-  for (const path of files) {
-    const stamp = stampOf(realPath(join(checkout, path)));
-    if (!renew && included[path] === stamp && existsSync(folder.file(path))) continue;
+  const originalStamp = (path: string): string => stampOf(realPath(join(checkout, path)));
+  const due = files.filter((path) => included[path] !== originalStamp(path) || !existsSync(folder.file(path)));
+  for (const path of due) {
+    included[path] = originalStamp(path);
     mkdirSync(dirname(folder.file(path)), { recursive: true });
     rmSync(folder.file(path), { force: true });
     copyFileSync(join(checkout, path), folder.file(path), constants.COPYFILE_FICLONE);
-    included[path] = stamp;
   }
   folder.note({ included });
+  return due.length > 0;
 }

@@ -6,6 +6,7 @@ import type { Environment } from "../core/plan.ts";
 import { readIfPresent, replaceFile } from "../system/files.ts";
 import { carriedConfig, renderConfig } from "./carried-config.ts";
 import { Git } from "./git.ts";
+import { CARRIED_HOOKS, placeHooks } from "./hooks.ts";
 
 /** Files in a mirror that its worktrees are made from. */
 export const CARRIED_CONFIG = "carried.config";
@@ -41,7 +42,9 @@ export async function initRepository(
 
 /** Creates the mirror if need be, and gives it `commit`, the tags and the settings. One call at a time for each mirror. */
 export async function syncMirror(path: string, source: Source, commit: string, env: Environment): Promise<void> {
-  const config = await carriedConfig(new Git(source.checkout, env), source.gitDir);
+  const { entries: config, hooksPath } = await carriedConfig(new Git(source.checkout, env), source.gitDir);
+  const hooks = hooksPath === undefined ? null : placeHooks(source, hooksPath, env);
+  if (hooks) config.push(["core.hooksPath", hooks.to]);
   const shallow = readIfPresent(join(source.gitDir, "shallow"));
   if (!existsSync(path)) {
     const draft = `${path}.new`;
@@ -54,14 +57,22 @@ export async function syncMirror(path: string, source: Source, commit: string, e
     // A repository with gaps cannot serve a fetch of all that its commits refer to.
     await linkObjects(source.gitDir, path);
   }
-  if (shallow) replaceFile(join(path, "shallow"), shallow);
-  else rmSync(join(path, "shallow"), { force: true });
+  // A shallow repository that pruned the base would forget where its history is cut, and refuse work built on it.
+  if (shallow) await Git.atGitDir(source.gitDir, env).text(["update-ref", baseRef(commit), commit]);
+  writeShallow(path, shallow);
+  replaceFile(join(path, CARRIED_HOOKS), JSON.stringify(hooks));
   replaceFile(join(path, CARRIED_CONFIG), renderConfig(config));
 
   const mirror = Git.atGitDir(path, env);
   await mirror.fetch(source.gitDir, [`+${commit}:${baseRef(commit)}`, "+refs/tags/*:refs/tags/*"]);
   const tags = await mirror.lines(["for-each-ref", "--format=%(objectname) %(refname)", "refs/tags"]);
   replaceFile(join(path, CARRIED_TAGS), tags.map((tag) => `${tag}\n`).join(""));
+}
+
+/** Sets the commits at which a repository's history is cut. */
+export function writeShallow(gitDir: string, commits: string | undefined): void {
+  if (commits) replaceFile(join(gitDir, "shallow"), commits);
+  else rmSync(join(gitDir, "shallow"), { force: true });
 }
 
 /** Objects never change, so a hard link is as good as a copy, and survives the user's `git gc`. */

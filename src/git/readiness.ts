@@ -1,6 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { oneLine, shellWord } from "../core/text.ts";
+import { readIfPresent } from "../system/files.ts";
 import type { Git } from "./git.ts";
 
 const SIGNING_TIMEOUT = 15_000;
@@ -33,7 +34,9 @@ async function signingProblem(mirror: Git, commit: string): Promise<string | und
   if (/(^|\/)gpg2?$/.test(program)) {
     // Its agent would otherwise ask for the passphrase on whatever terminal or screen it knows.
     const wrapper = join(mirror.cwd, "gpg-without-prompt");
-    writeFileSync(wrapper, `#!/bin/sh\nexec ${shellWord(program)} --pinentry-mode error "$@"\n`, { mode: 0o700 });
+    const script = `#!/bin/sh\nexec ${shellWord(program)} --pinentry-mode error "$@"\n`;
+    // Another plan may be running it.
+    if (readIfPresent(wrapper) !== script) writeFileSync(wrapper, script, { mode: 0o700 });
     settings.push("-c", `gpg.openpgp.program=${wrapper}`);
   }
   const { code, stderr } = await mirror

@@ -1,9 +1,11 @@
+import { existsSync } from "node:fs";
 import { stampOf } from "../system/files.ts";
 import { hashOf } from "../system/hash.ts";
-import { readStatus, type Status } from "./status.ts";
-import { patternFor, type WorktreeFolder } from "./worktree.ts";
+import { readStatus } from "./status.ts";
+import { hasSubmodules, submoduleStates, workBehindLinks } from "./submodules.ts";
+import type { WorktreeFolder } from "./worktree.ts";
 
-const LOCK_FILES = [
+export const LOCK_FILES = [
   "*.lock",
   "*.lockb",
   "*.lockfile",
@@ -17,7 +19,7 @@ const LOCK_FILES = [
 ];
 /** These stand in for a lock file in a project that has none. */
 const MANIFESTS = ["package.json", "pyproject.toml", "setup.py", "Cargo.toml", "go.mod", "Gemfile"];
-/** A new folder with more files than this is left out as a whole. */
+/** A new folder with more files than this is left out as a whole, as is one that is known to hold packages. */
 const MANY_FILES = 50;
 
 /** Changes when `setup` must run again. */
@@ -27,29 +29,44 @@ export async function setupKey({ git }: WorktreeFolder, command: string): Promis
   return hashOf([command, (await list(LOCK_FILES)) || (await list(MANIFESTS))]);
 }
 
+/** Notes the work that is uncommitted before `setup`. After one that was cut short, the first note stands. */
+export async function noteWorkBeforeSetup(folder: WorktreeFolder): Promise<void> {
+  if (folder.notes.beforeSetup) return;
+  const { changed, untracked, links } = await readStatus(folder.git);
+  const inSubmodules = hasSubmodules(folder.git) ? (await workBehindLinks(folder)).submodules : [];
+  folder.note({ beforeSetup: [...changed.filter((path) => !links.includes(path)), ...untracked, ...inSubmodules] });
+}
+
 /** Keeps what `setup` has just left in a task's worktree from passing as the worker's own work. */
-export async function setOutputAside(folder: WorktreeFolder, before: Status): Promise<void> {
-  const [after, { untracked: folders }] = await Promise.all([
-    readStatus(folder.git),
-    readStatus(folder.git, { folders: true }),
+export async function setOutputAside(folder: WorktreeFolder): Promise<void> {
+  const { git } = folder;
+  const [after, { untracked: folders }, states] = await Promise.all([
+    readStatus(git),
+    readStatus(git, { folders: true }),
+    hasSubmodules(git) ? submoduleStates(git) : ({} as Record<string, string>),
   ]);
-  const old = new Set([...before.changed, ...before.untracked]);
+  const { made, altered, beforeSetup } = folder.notes;
+  const before = beforeSetup ?? [];
+  const old = new Set(before);
   const fresh = after.untracked.filter((path) => !old.has(path));
-  const large = folders.filter(
+  const holdsPackages = (name: string): boolean =>
+    /(^|\/)node_modules\/$/.test(name) || existsSync(folder.file(`${name}pyvenv.cfg`));
+  const whole = folders.filter(
     (name) =>
       name.endsWith("/") &&
-      !before.untracked.some((path) => path.startsWith(name)) &&
-      fresh.filter((path) => path.startsWith(name)).length > MANY_FILES,
+      !before.some((path) => path.startsWith(name)) &&
+      (holdsPackages(name) || fresh.filter((path) => path.startsWith(name)).length > MANY_FILES),
   );
-  const files = fresh.filter((path) => !large.some((name) => path.startsWith(name)));
+  const files = fresh.filter((path) => !whole.some((name) => path.startsWith(name)));
   const stamps = (paths: string[]): Record<string, string> =>
     Object.fromEntries(paths.map((path) => [path, stampOf(folder.file(path))]));
-  const { made, altered } = folder.notes;
+  folder.exclude([...whole, ...files]);
   folder.note({
     made: stamps([...Object.keys(made), ...files.filter((path) => !path.endsWith("/"))]),
-    altered: { ...altered, ...stamps(after.changed.filter((path) => !old.has(path))) },
+    altered: { ...altered, ...stamps(after.changed.filter((path) => !old.has(path) && !after.links.includes(path))) },
+    submodules: Object.fromEntries(Object.entries(states).filter(([path]) => !old.has(path))),
+    beforeSetup: null,
   });
-  folder.exclude([...large, ...files]);
 }
 
 /** Stages the worker's work: every change, less what is still as `setup` left it and what was copied in. */
@@ -74,15 +91,4 @@ export async function stageWork(
     Object.keys(altered).filter((path) => stampNow(path) === altered[path]),
   );
   await onPaths(["rm", "--quiet", "--cached", "--force", "--ignore-unmatch"], Object.keys(included));
-}
-
-/** Notes what a check worktree holds once it is set up. */
-export async function keepOutput(folder: WorktreeFolder): Promise<void> {
-  folder.note({ kept: await folder.git.records(["ls-files", "-z", "--others", "--directory"]) });
-}
-
-/** Removes what earlier checks left, ignored files too, so that one task's build cannot pass for another's. */
-export async function cleanForChecks(folder: WorktreeFolder): Promise<void> {
-  const kept = folder.notes.kept.flatMap((path) => ["--exclude", patternFor(path)]);
-  await folder.git.text(["clean", "--quiet", "-ffdx", ...kept]);
 }

@@ -1,7 +1,7 @@
 import { copyFileSync, existsSync, rmSync, statSync, utimesSync } from "node:fs";
 import { stageWork } from "./setup-output.ts";
 import { nestedRepositories, readStatus } from "./status.ts";
-import { submoduleWork } from "./submodules.ts";
+import { workBehindLinks } from "./submodules.ts";
 import type { WorktreeFolder } from "./worktree.ts";
 
 export const SNAPSHOT_REF = "refs/towline/snapshot";
@@ -44,5 +44,6 @@ export async function takeSnapshot(folder: WorktreeFolder): Promise<{ commit: st
     ? parents.join()
     : await aside.text(["commit-tree", ...parents.flatMap((tip) => ["-p", tip]), "-m", "Save unfinished work", tree]);
   await git.text(["update-ref", SNAPSHOT_REF, commit]);
-  return { commit, leftOut: [...nested, ...((await submoduleWork(git))?.split("\n") ?? [])] };
+  const linked = await workBehindLinks(folder);
+  return { commit, leftOut: [...nested, ...linked.nested, ...linked.submodules] };
 }

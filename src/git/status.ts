@@ -5,6 +5,8 @@ export interface Status {
   head: string | undefined;
   branch: string | undefined;
   changed: string[];
+  /** Those of `changed` that are submodules, or nested repositories that were staged. */
+  links: string[];
   unmerged: string[];
   /** Unless `folders` was asked for, one that ends in a slash is a nested repository. */
   untracked: string[];
@@ -23,14 +25,16 @@ export async function readStatus(git: Git, { settings = [] as string[], folders 
     folders ? "-unormal" : "-uall",
   ];
   const records = await git.records([...settings, "status", ...flags]);
+  const after = (record: string, fields: number): string => record.split(" ").slice(fields).join(" ");
   const values = (prefix: string, fields: number): string[] =>
-    records.filter((record) => record.startsWith(prefix)).map((record) => record.split(" ").slice(fields).join(" "));
+    records.filter((record) => record.startsWith(prefix)).map((record) => after(record, fields));
   const header = (name: string): string | undefined =>
     values(`# branch.${name} `, 2).find((value) => value !== "(initial)" && value !== "(detached)");
   return {
     head: header("oid"),
     branch: header("head"),
     changed: values("1 ", FIELDS.changed),
+    links: records.filter((record) => /^1 .. S/.test(record)).map((record) => after(record, FIELDS.changed)),
     unmerged: values("u ", FIELDS.unmerged),
     untracked: values("? ", FIELDS.untracked),
   };

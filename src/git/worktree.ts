@@ -1,10 +1,9 @@
 import {
   appendFileSync,
-  cpSync,
   existsSync,
   lstatSync,
   mkdirSync,
-  readdirSync,
+  readFileSync,
   renameSync,
   rmSync,
   writeFileSync,
@@ -15,7 +14,7 @@ import type { Environment } from "../core/plan.ts";
 import { readIfPresent, replaceFile } from "../system/files.ts";
 import { renderConfig } from "./carried-config.ts";
 import { Git } from "./git.ts";
-import { baseRef, CARRIED_CONFIG, CARRIED_TAGS, initRepository, type Source } from "./mirror.ts";
+import { baseRef, CARRIED_CONFIG, CARRIED_TAGS, initRepository, type Source, writeShallow } from "./mirror.ts";
 import type { Revision } from "./repository.ts";
 import { updateSubmodules } from "./submodules.ts";
 
@@ -34,19 +33,23 @@ export interface WorktreeNotes {
   populated: boolean;
   /** Copied from the user's checkout. */
   included: Record<string, string>;
+  /** Copied from the user's repository, with the stamps of the originals. */
+  hooks: Record<string, string>;
   /** What `setup` last succeeded on. */
   setupKey: string | null;
   /** Files that `setup` made, and tracked files that it changed. */
   made: Record<string, string>;
   altered: Record<string, string>;
-  /** In a check worktree: all that was untracked once `setup` had run. */
-  kept: string[];
+  /** The submodules that `setup` left something in, with their states. */
+  submodules: Record<string, string>;
+  /** What was uncommitted before a `setup` whose output has not been set aside yet. */
+  beforeSetup: string[] | null;
 }
 
 const NOTES = ".git/towline.json";
 
 /** A gitignore pattern for exactly this path. */
-export function patternFor(path: string): string {
+function patternFor(path: string): string {
   return `/${path.replace(/[\\*?[ ]/g, "\\$&").replaceAll("\n", "?")}`;
 }
 
@@ -89,10 +92,10 @@ export class WorktreeFolder {
     const write = (name: string, text: string): void => writeFileSync(join(draft, name), text);
     rmSync(draft, { recursive: true, force: true });
     await initRepository(draft, base.commit, this.git.env, ["--initial-branch=towline-unborn"]);
-    appendFileSync(join(draft, ".git/config"), renderConfig([["include.path", join(mirror, CARRIED_CONFIG)]]));
+    // It goes first, so that whatever `setup` later sets with `git config` wins.
+    const include = renderConfig([["include.path", join(mirror, CARRIED_CONFIG)]]);
+    write(".git/config", include + readFileSync(join(draft, ".git/config"), "utf8"));
     write(".git/objects/info/alternates", `${join(mirror, "objects")}\n`);
-    const shallow = readIfPresent(join(mirror, "shallow"));
-    if (shallow) write(".git/shallow", shallow);
 
     const named = /^(?!HEAD$|towline(\/|$)|[0-9a-f]{7,}$)[\p{L}\p{N}_-]+([./][\p{L}\p{N}_-]+)*$/u.test(base.name);
     const baseRefs =
@@ -101,19 +104,20 @@ export class WorktreeFolder {
         : [];
     write(".git/packed-refs", baseRefs.join("") + (readIfPresent(join(mirror, CARRIED_TAGS)) ?? ""));
 
-    mkdirSync(join(draft, ".git/info"), { recursive: true });
+    for (const name of ["info", "hooks"]) mkdirSync(join(draft, ".git", name), { recursive: true });
     for (const name of ["info/exclude", "info/attributes"]) {
       write(`.git/${name}`, `${readIfPresent(join(source.gitDir, name)) ?? ""}\n`);
     }
-    copyHooks(join(source.gitDir, "hooks"), join(draft, ".git/hooks"));
     const notes: WorktreeNotes = {
       token,
       populated: false,
       included: {},
+      hooks: {},
       setupKey: null,
       made: {},
       altered: {},
-      kept: [],
+      submodules: {},
+      beforeSetup: null,
     };
     write(NOTES, JSON.stringify(notes));
     renameSync(draft, path);
@@ -121,6 +125,7 @@ export class WorktreeFolder {
 
   /** Discards changes to tracked files. */
   async checkOut(commit: string, branch?: string): Promise<void> {
+    writeShallow(this.file(".git"), readIfPresent(join(this.spec.mirror, "shallow")));
     await this.git.text([
       "checkout",
       "--quiet",
@@ -150,14 +155,5 @@ export class WorktreeFolder {
 
   private get spare(): string {
     return `${this.spec.path}~${this.spec.token.slice(0, 8)}`;
-  }
-}
-
-/** Copied rather than pointed at, because `setup` may install hooks, and those must not land in the user's repository. */
-function copyHooks(from: string, to: string): void {
-  mkdirSync(to, { recursive: true });
-  for (const name of existsSync(from) ? readdirSync(from) : []) {
-    if (name.endsWith(".sample") || !existsSync(join(from, name))) continue;
-    cpSync(join(from, name), join(to, name), { recursive: true, dereference: true });
   }
 }

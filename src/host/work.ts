@@ -1,14 +1,15 @@
 import { failureOf } from "../core/attempt.ts";
 import { listOf } from "../core/text.ts";
 import { commitWork } from "../git/commit-work.ts";
-import { cleanForChecks, keepOutput, setOutputAside } from "../git/setup-output.ts";
+import { copyHooks } from "../git/hooks.ts";
+import { discardOutput, keepOutput, restoreOutput } from "../git/pool.ts";
+import { noteWorkBeforeSetup, setOutputAside } from "../git/setup-output.ts";
 import { takeSnapshot } from "../git/snapshot.ts";
-import { readStatus } from "../git/status.ts";
 import type { Host } from "./host.ts";
 import { runJob } from "./job.ts";
 import type { AttemptWork, ReleaseWork, VerifyWork } from "./protocol.ts";
 import { takeTurn } from "./turn.ts";
-import { becomeWriter, dueSetup, include, Obstacle } from "./workplace.ts";
+import { becomeWriter, dueSetup, include, learnSecrets, Obstacle } from "./workplace.ts";
 
 export function doWork(host: Host): Promise<void> {
   const { work } = host.spec;
@@ -38,7 +39,8 @@ async function attempt(host: Host, work: AttemptWork): Promise<void> {
     await worktree.checkOut(head ?? parent, branch);
     worktree.note({ populated: true });
   }
-  await include(host, { renew: false });
+  await include(host);
+  await copyHooks(worktree);
 
   if (turn) {
     // Once a worker has been here, a failing setup may be its doing, and is its to repair.
@@ -46,6 +48,8 @@ async function attempt(host: Host, work: AttemptWork): Promise<void> {
     if ((await takeTurn(host, turn)).outcome === "interrupted") return;
     if (worktree.state !== "ours") throw gone;
     worktree.clearLocks(branch);
+    // A `git clean` may have taken some.
+    await copyHooks(worktree);
   }
   const committed = await commitWork(worktree, {
     branch,
@@ -61,9 +65,9 @@ async function attempt(host: Host, work: AttemptWork): Promise<void> {
 async function setUpForWorker(host: Host): Promise<boolean> {
   const setup = await dueSetup(host);
   if (!setup) return true;
-  const before = await readStatus(host.worktree.git);
+  await noteWorkBeforeSetup(host.worktree);
   const { problem } = await runJob(host, { kind: "setup", command: setup.command });
-  await setOutputAside(host.worktree, before);
+  await setOutputAside(host.worktree);
   if (problem === null) host.worktree.note({ setupKey: setup.key });
   return problem === null;
 }
@@ -74,16 +78,26 @@ async function verify(host: Host, { commit, jobs }: VerifyWork): Promise<void> {
   const isNew = (await becomeWriter(host)) === "missing";
   if (isNew) await worktree.create();
   await worktree.checkOut(commit);
-  if (!isNew) await cleanForChecks(worktree);
-  await include(host, { renew: true });
-
-  const setup = await dueSetup(host);
-  if (setup) {
-    if ((await runJob(host, { kind: "setup", command: setup.command })).problem) return;
-    await keepOutput(worktree);
-    worktree.note({ setupKey: setup.key });
+  if (isNew || !(await reuseSetup(host))) {
+    if (!isNew) await discardOutput(worktree);
+    if (!(await setUpForChecks(host))) return;
   }
   for (const job of jobs) if ((await runJob(host, job)).problem) return;
+}
+
+/** Brings a check worktree back to how its last `setup` left it, if that still holds and can be done. */
+async function reuseSetup(host: Host): Promise<boolean> {
+  if (host.spec.settings.setup === null || (await dueSetup(host))) return false;
+  return (await restoreOutput(host.worktree)) && !(await include(host));
+}
+
+async function setUpForChecks(host: Host): Promise<boolean> {
+  await include(host);
+  const setup = await dueSetup(host);
+  if (!setup) return true;
+  if ((await runJob(host, { kind: "setup", command: setup.command })).problem) return false;
+  if (await keepOutput(host.worktree)) host.worktree.note({ setupKey: setup.key });
+  return true;
 }
 
 /** Removes nothing until a snapshot shows that all the work in it is saved. */
@@ -94,9 +108,14 @@ async function release(host: Host, { saved, remove }: ReleaseWork): Promise<void
       const { commit, leftOut } = await takeSnapshot(worktree);
       if (commit !== saved) return host.record({ type: "unsaved", commit });
       if (leftOut.length > 0) {
-        throw new Obstacle({ kind: "error", message: `work in the nested ${listOf(leftOut)} cannot be saved` });
+        const wayOut = remove ? `; move it away, then run \`towline plan start ${host.spec.plan}\`` : "";
+        throw new Obstacle({
+          kind: "error",
+          message: `work in the nested ${listOf(leftOut)} cannot be saved${wayOut}`,
+        });
       }
     }
+    learnSecrets(host);
     const { teardown } = host.spec.settings;
     if (remove && teardown !== null) await runJob(host, { kind: "teardown", command: teardown });
   }

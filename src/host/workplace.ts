@@ -36,9 +36,15 @@ export async function becomeWriter(host: Host, branch?: string): Promise<"ours" 
   return state;
 }
 
-/** Copies the included files, and learns the secrets in them. */
-export async function include(host: Host, options: { renew: boolean }): Promise<void> {
-  await copyIncluded(host.worktree, options);
+/** Copies the included files, and says whether any was new or renewed. */
+export async function include(host: Host): Promise<boolean> {
+  const copied = await copyIncluded(host.worktree);
+  learnSecrets(host);
+  return copied;
+}
+
+/** Has the host redact the secrets in the included files. */
+export function learnSecrets(host: Host): void {
   for (const name of Object.keys(host.worktree.notes.included)) {
     const path = host.worktree.file(name);
     const stat = statSync(path, { throwIfNoEntry: false });
