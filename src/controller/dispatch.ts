@@ -7,7 +7,7 @@ import { findClash } from "../git/delivery.ts";
 import { fileAt, joinHeads } from "../git/history.ts";
 import { attempts, closingSummary, openAttempt, sessionToResume } from "../store/attempts.ts";
 import { edgesFrom, hasUnmetNeed } from "../store/edges.ts";
-import { launchesOf } from "../store/launches.ts";
+import { hadTurn } from "../store/launches.ts";
 import { bases, plans } from "../store/plans.ts";
 import { moveTask, tasks } from "../store/tasks.ts";
 import { type Controller, type Site, siteOf } from "./controller.ts";
@@ -117,8 +117,6 @@ function attemptOf(
     : `attempt ${number} (${kind}) with ${settings.agent.name}`;
   moveTask(store, task, { status: "working", attempts: number }, text);
 
-  const hadTurn = (): boolean =>
-    launchesOf(store, task.id).some((launch) => launch.worktree === worktree.id && launch.progress.turnStarted);
   const values = { title: contract.title, task: task.shortId, plan: task.plan, attempt: String(number), kind };
   return {
     purpose: "attempt",
@@ -131,7 +129,7 @@ function attemptOf(
       branch: branchOf(task),
       parent,
       head: task.head,
-      holdsWork: unfinished !== undefined || (task.next.interrupted !== undefined && hadTurn()),
+      holdsWork: unfinished !== undefined || (task.next.interrupted !== undefined && hadTurn(store, worktree)),
       turn,
       commitMessage: fillTemplate(settings.commitMessage, values),
     },

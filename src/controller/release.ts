@@ -4,7 +4,7 @@ import type { Launch, Worktree } from "../core/launch.ts";
 import { copyRef } from "../git/delivery.ts";
 import { SNAPSHOT_REF } from "../git/snapshot.ts";
 import { recordEvent } from "../store/events.ts";
-import { lastLaunchesIn, launches, launchesOf } from "../store/launches.ts";
+import { hadTurn, lastLaunchesIn, launches } from "../store/launches.ts";
 import type { Store } from "../store/store.ts";
 import { tasks } from "../store/tasks.ts";
 import { saves, worktrees } from "../store/worktrees.ts";
@@ -45,6 +45,7 @@ export async function concludeRelease(controller: Controller, launch: Launch): P
       );
       if (last.length === MOST_SAVES_IN_A_ROW) keepWorktree(store, worktree, "its files keep changing");
     } else if (removed) worktrees.update(store, id, { removed: true, owed: null, port: null });
+    // A folder that this home did not make holds none of its work, and is simply left alone.
     else if (obstacle?.kind === "folder-taken" && !hadTurn(store, worktree))
       worktrees.update(store, id, { owed: null });
     else if (obstacle?.kind === "stray")
@@ -53,11 +54,6 @@ export async function concludeRelease(controller: Controller, launch: Launch): P
     else if (ended !== "done") keepWorktree(store, worktree, "its host ended early");
     else if (worktree.owed === "save") worktrees.update(store, id, { owed: null });
   });
-}
-
-/** Without one, a folder that is not this home's holds none of its work, and is simply left alone. */
-function hadTurn(store: Store, { id, task }: Worktree): boolean {
-  return launchesOf(store, task ?? "").some(({ worktree, progress }) => worktree === id && progress.turnStarted);
 }
 
 /** Puts a snapshot in the mirror and in the user's repository, and reads both back. */

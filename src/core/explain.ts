@@ -48,7 +48,7 @@ export function explainCause(id: string, cause: Cause): Explanation & { reason: 
     case "branch-taken": {
       const what = cause.moved ? "has commits that Towline did not put there" : "exists, and this home did not make it";
       const rename = ["git", "-C", cause.repository, "branch", "-m", cause.branch, cause.spareName];
-      return { reason: `the branch ${cause.branch} ${what}`, fix: `${rename.map(shellWord).join(" ")} && ${fix}` };
+      return { reason: `the branch ${cause.branch} ${what}`, fix: `${rename.map(shellWord).join(" ")}; ${fix}` };
     }
     case "folder-taken":
       return { reason: `the folder ${cause.path} exists, and this home did not make it`, fix: `${fix} --fresh` };
@@ -97,7 +97,8 @@ export function explainTask(facts: TaskFacts): Explanation {
 
 function explainDelivery({ task, plan, verdict }: TaskFacts): Explanation {
   if (task.copied !== task.head) {
-    const reason = "its branch is checked out in your repository, so it was not moved; switch away from it first";
+    const reason =
+      "its branch is checked out in your repository, so it was not moved; switch away, or rename it if you have committed to it";
     return { reason, fix: `towline plan start ${plan.id}` };
   }
   if (verdict === "unchecked") return { reason: "unchecked: it has no checks", fix: null };

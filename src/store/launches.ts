@@ -1,4 +1,4 @@
-import type { Launch } from "../core/launch.ts";
+import type { Launch, Worktree } from "../core/launch.ts";
 import type { Store } from "./store.ts";
 import { Table } from "./table.ts";
 
@@ -18,4 +18,9 @@ export function launchesOf(store: Store, task: string): Launch[] {
 
 export function lastLaunchesIn(store: Store, task: string, worktree: number, limit: number): Launch[] {
   return launches.all(store, "WHERE task = ? AND worktree = ? ORDER BY rowid DESC LIMIT ?", task, worktree, limit);
+}
+
+/** Whether an agent was ever started in the worktree. */
+export function hadTurn(store: Store, { id, task }: Worktree): boolean {
+  return launchesOf(store, task ?? "").some(({ worktree, progress }) => worktree === id && progress.turnStarted);
 }

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test, until } from "../support/scenario.ts";
-import { hasTerminal, inTerminal } from "../support/terminal.ts";
+import { expect, test, testWith, until } from "../support/scenario.ts";
+import { inTerminal } from "../support/terminal.ts";
 
 /** A plan for a model agent. These stories end before its first turn, so its program only records that it was started. */
 function modelPlan(sandbox, repo, settings = {}) {
@@ -99,7 +99,7 @@ test("init proposes setup and checks, writes only when told to, and never replac
   expect(readFileSync(file, "utf8")).toBe("repairs: 1\n");
 });
 
-test.runIf(hasTerminal)(
+testWith("script --version")(
   "a first run in a terminal offers init, shows the agent, and starts nothing on a no",
   async ({ sandbox, repo, towline }) => {
     repo.commit(PACKAGE);
@@ -117,7 +117,7 @@ test.runIf(hasTerminal)(
   },
 );
 
-test.runIf(hasTerminal)(
+testWith("script --version")(
   "a terminal gets a live view, with each task's status, time and activity",
   async ({ sandbox, repo, towline }) => {
     const file = repo.plan({

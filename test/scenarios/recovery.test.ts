@@ -2,10 +2,10 @@ import { execFileSync } from "node:child_process";
 import { rmSync } from "node:fs";
 import { DIAMOND, expect, isRunning, statuses, test, until, WRITES_OWN_FILE } from "../support/scenario.ts";
 
-/** Fails the test's `overlaps` signal if the task's last writer is still alive. */
+/** Adds to the signal `overlaps` if the task's last writer is still alive, and no zombie. */
 const oneWriter = (sandbox) =>
-  `if [ -f ${sandbox.root}/$TOWLINE_TASK.pid ] && ps -o stat= -p $(cat ${sandbox.root}/$TOWLINE_TASK.pid) | grep -qv Z; then ${sandbox.log("overlaps")}; fi
-  echo $$ > ${sandbox.root}/$TOWLINE_TASK.pid`;
+  `last=$(cat ${sandbox.root}/$TOWLINE_TASK.pid); echo $$ > ${sandbox.root}/$TOWLINE_TASK.pid
+  if [ -n "$last" ] && kill -0 $last && ! grep -qs zombie /proc/$last/status; then ${sandbox.log("overlaps")}; fi`;
 const waitsAtGate = (sandbox) =>
   `${oneWriter(sandbox)}; echo $TOWLINE_ATTEMPT >> $TOWLINE_TASK.tries; ${sandbox.log("started", "$$")}; ${sandbox.gate("go")}`;
 

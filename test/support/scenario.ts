@@ -1,3 +1,4 @@
+import { spawnSync } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
 import { test as base } from "vitest";
 import { Repo } from "./repo.ts";
@@ -20,3 +21,10 @@ export const test = base.extend<{ sandbox: Sandbox; repo: Repo; towline: Towline
   repo: ({ sandbox }, use) => use(Repo.create(sandbox)),
   towline: ({ sandbox, repo }, use) => use(Towline.install(sandbox, repo.root)),
 });
+
+/** For a scenario that needs more than Node and git. It is skipped where `probe` fails, but never in CI. */
+export function testWith(probe: string) {
+  return test.runIf(
+    process.env.CI || spawnSync("/bin/sh", ["-c", probe], { env: { PATH: "/usr/bin:/bin" } }).status === 0,
+  );
+}

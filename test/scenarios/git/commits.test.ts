@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, readFileSync } from "node:fs";
-import { expect, isRunning, statuses, test, until, WRITES_OWN_FILE } from "../../support/scenario.ts";
+import { expect, isRunning, statuses, test, testWith, until, WRITES_OWN_FILE } from "../../support/scenario.ts";
 import { byAttempt, keepsPacket, packetOf, shell } from "./support.ts";
 
 const JOIN = ["a", "b", { id: "c", needs: ["a", "b"] }];
@@ -26,65 +26,63 @@ test("an identity that includeIf gives the user's folder is used", async ({ sand
   expect(repo.git("log", "-1", "--format=%an %ae %ce", "towline/p/a")).toBe("Test work@localhost work@localhost");
 });
 
-test("a locked ssh key stops the plan before dispatch, and once unlocked signs every commit", async ({
-  sandbox,
-  repo,
-  towline,
-}) => {
-  shell(sandbox, sandbox.root, "ssh-keygen -q -t ed25519 -a 1 -N sesame -f key");
-  const signers = sandbox.write("signers", `test@localhost ${readFileSync(sandbox.path("key.pub"), "utf8")}`);
-  repo.git("config", "gpg.format", "ssh");
-  repo.git("config", "gpg.ssh.allowedSignersFile", signers);
-  repo.git("config", "user.signingKey", sandbox.path("key.pub"));
-  repo.git("config", "commit.gpgSign", "true");
-  const { reason, fix } = await towline.runStuck(repo.plan({ tasks: JOIN }));
-
-  expect(reason).toContain("signing fails without a prompt");
-  expect(existsSync(sandbox.path("home/worktrees"))).toBe(false);
-
-  const env = { SSH_AUTH_SOCK: sandbox.path("agent") };
-  const agent = spawn("ssh-agent", ["-D", "-a", env.SSH_AUTH_SOCK], { env: sandbox.env, stdio: "ignore" });
-  const exited = once(agent, "exit");
-  try {
-    await until(() => existsSync(env.SSH_AUTH_SOCK));
-    const asks = { SSH_ASKPASS: sandbox.program("askpass", "echo sesame"), SSH_ASKPASS_REQUIRE: "force" };
-    shell(sandbox, sandbox.root, "ssh-add key", { ...env, ...asks });
-    await towline.with({ env }).paste(fix);
-    await towline.settled();
-  } finally {
-    agent.kill();
-    await exited;
-  }
-  expect(repo.git("log", "--format=%G?", "main..towline/p/c")).toBe("G\nG\nG\nG");
-});
-
-test("a locked gpg key is caught with no prompt, and once unlocked signs every commit", async ({
-  sandbox,
-  repo,
-  towline,
-}) => {
-  const gpg = (args: string) => shell(sandbox, sandbox.root, `gpg --batch --pinentry-mode loopback ${args}`);
-  const pinentry = sandbox.program("pinentry", sandbox.log("prompts", "asked"));
-  shell(sandbox, sandbox.root, "mkdir -m 700 user/.gnupg");
-  sandbox.write("user/.gnupg/gpg-agent.conf", `pinentry-program ${pinentry}\ns2k-count 65536\n`);
-  const agent = Number(/\d+/.exec(shell(sandbox, sandbox.root, "gpg-connect-agent 'getinfo pid' /bye"))[0]);
-  try {
-    gpg("--passphrase sesame --quick-generate-key 'Test <test@localhost>' ed25519 sign");
-    shell(sandbox, sandbox.root, "gpg-connect-agent reloadagent /bye");
+testWith("command -v ssh-keygen")(
+  "a locked ssh key stops the plan before dispatch, and once unlocked signs every commit",
+  async ({ sandbox, repo, towline }) => {
+    shell(sandbox, sandbox.root, "ssh-keygen -q -t ed25519 -a 1 -N sesame -f key");
+    const signers = sandbox.write("signers", `test@localhost ${readFileSync(sandbox.path("key.pub"), "utf8")}`);
+    repo.git("config", "gpg.format", "ssh");
+    repo.git("config", "gpg.ssh.allowedSignersFile", signers);
+    repo.git("config", "user.signingKey", sandbox.path("key.pub"));
     repo.git("config", "commit.gpgSign", "true");
     const { reason, fix } = await towline.runStuck(repo.plan({ tasks: JOIN }));
-    expect(reason).toContain("signing fails without a prompt");
 
-    gpg("--passphrase sesame --output - --sign /dev/null");
-    await towline.paste(fix);
-    await towline.settled();
+    expect(reason).toContain("signing fails without a prompt");
+    expect(existsSync(sandbox.path("home/worktrees"))).toBe(false);
+
+    const env = { SSH_AUTH_SOCK: sandbox.path("agent") };
+    const agent = spawn("ssh-agent", ["-D", "-a", env.SSH_AUTH_SOCK], { env: sandbox.env, stdio: "ignore" });
+    const exited = once(agent, "exit");
+    try {
+      await until(() => existsSync(env.SSH_AUTH_SOCK));
+      const asks = { SSH_ASKPASS: sandbox.program("askpass", "echo sesame"), SSH_ASKPASS_REQUIRE: "force" };
+      shell(sandbox, sandbox.root, "ssh-add key", { ...env, ...asks });
+      await towline.with({ env }).paste(fix);
+      await towline.settled();
+    } finally {
+      agent.kill();
+      await exited;
+    }
     expect(repo.git("log", "--format=%G?", "main..towline/p/c")).toBe("G\nG\nG\nG");
-    expect(sandbox.lines("prompts")).toEqual([]);
-  } finally {
-    process.kill(agent);
-    await until(() => !isRunning(agent));
-  }
-});
+  },
+);
+
+testWith("gpg --version")(
+  "a locked gpg key is caught with no prompt, and once unlocked signs every commit",
+  async ({ sandbox, repo, towline }) => {
+    const gpg = (args: string) => shell(sandbox, sandbox.root, `gpg --batch --pinentry-mode loopback ${args}`);
+    const pinentry = sandbox.program("pinentry", sandbox.log("prompts", "asked"));
+    shell(sandbox, sandbox.root, "mkdir -m 700 user/.gnupg");
+    sandbox.write("user/.gnupg/gpg-agent.conf", `pinentry-program ${pinentry}\ns2k-count 65536\n`);
+    const agent = Number(/\d+/.exec(shell(sandbox, sandbox.root, "gpg-connect-agent 'getinfo pid' /bye"))[0]);
+    try {
+      gpg("--passphrase sesame --quick-generate-key 'Test <test@localhost>' ed25519 sign");
+      shell(sandbox, sandbox.root, "gpg-connect-agent reloadagent /bye");
+      repo.git("config", "commit.gpgSign", "true");
+      const { reason, fix } = await towline.runStuck(repo.plan({ tasks: JOIN }));
+      expect(reason).toContain("signing fails without a prompt");
+
+      gpg("--passphrase sesame --output - --sign /dev/null");
+      await towline.paste(fix);
+      await towline.settled();
+      expect(repo.git("log", "--format=%G?", "main..towline/p/c")).toBe("G\nG\nG\nG");
+      expect(sandbox.lines("prompts")).toEqual([]);
+    } finally {
+      process.kill(agent);
+      await until(() => !isRunning(agent));
+    }
+  },
+);
 
 const PLACES = {
   ".git/hooks": { folder: ".git/hooks", setting: undefined, tracked: false },

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { expect, Repo, test, WRITES_OWN_FILE } from "../../support/scenario.ts";
+import { expect, Repo, test, testWith, WRITES_OWN_FILE } from "../../support/scenario.ts";
 import { addSubmodule, cloneOf, commits, shell } from "./support.ts";
 
 const JOIN = ["a", "b", { id: "c", needs: ["a", "b"] }];
@@ -129,32 +129,31 @@ test("submodules come from the user's copies, and a task may move one to another
   expect(repo.fingerprint()).toEqual(before);
 });
 
-test("a missing LFS is caught before dispatch, and then LFS files travel both ways", async ({
-  sandbox,
-  repo,
-  towline,
-}) => {
-  repo.git("lfs", "install");
-  repo.commit({ ".gitattributes": "*.bin filter=lfs diff=lfs merge=lfs -text\n", "old.bin": "old bytes" });
-  const config = readFileSync(sandbox.path("user/.gitconfig"), "utf8");
-  sandbox.write("user/.gitconfig", config.slice(0, config.indexOf("[filter")));
-  const absent = sandbox.program("git-lfs", "exit 127");
-  const run = "grep -x 'old bytes' old.bin && printf 'new bytes' > new.bin";
-  const file = repo.plan({ run, checks: ["grep -x 'new bytes' new.bin"], tasks: ["a"] });
+testWith("git lfs version")(
+  "a missing LFS is caught before dispatch, and then LFS files travel both ways",
+  async ({ sandbox, repo, towline }) => {
+    repo.git("lfs", "install");
+    repo.commit({ ".gitattributes": "*.bin filter=lfs diff=lfs merge=lfs -text\n", "old.bin": "old bytes" });
+    const config = readFileSync(sandbox.path("user/.gitconfig"), "utf8");
+    sandbox.write("user/.gitconfig", config.slice(0, config.indexOf("[filter")));
+    const absent = sandbox.program("git-lfs", "exit 127");
+    const run = "grep -x 'old bytes' old.bin && printf 'new bytes' > new.bin";
+    const file = repo.plan({ run, checks: ["grep -x 'new bytes' new.bin"], tasks: ["a"] });
 
-  expect((await towline.runStuck(file)).reason).toContain("Git LFS, which is not installed");
-  rmSync(absent);
-  const { reason, fix } = await towline.runStuck(file);
-  expect(reason).toContain("run `git lfs install`");
-  expect(existsSync(sandbox.path("home/worktrees"))).toBe(false);
+    expect((await towline.runStuck(file)).reason).toContain("Git LFS, which is not installed");
+    rmSync(absent);
+    const { reason, fix } = await towline.runStuck(file);
+    expect(reason).toContain("run `git lfs install`");
+    expect(existsSync(sandbox.path("home/worktrees"))).toBe(false);
 
-  repo.git("lfs", "install");
-  const before = repo.fingerprint();
-  await towline.paste(fix);
-  await towline.settled();
-  expect(repo.fingerprint()).toEqual(before);
-  expect(repo.files("towline/p/a")).toEqual([".gitattributes", "README.md", "new.bin", "old.bin"]);
-  expect(repo.git("show", "towline/p/a:new.bin")).toContain("oid sha256:");
-  repo.git("switch", "towline/p/a");
-  expect(readFileSync(join(repo.root, "new.bin"), "utf8")).toBe("new bytes");
-});
+    repo.git("lfs", "install");
+    const before = repo.fingerprint();
+    await towline.paste(fix);
+    await towline.settled();
+    expect(repo.fingerprint()).toEqual(before);
+    expect(repo.files("towline/p/a")).toEqual([".gitattributes", "README.md", "new.bin", "old.bin"]);
+    expect(repo.git("show", "towline/p/a:new.bin")).toContain("oid sha256:");
+    repo.git("switch", "towline/p/a");
+    expect(readFileSync(join(repo.root, "new.bin"), "utf8")).toBe("new bytes");
+  },
+);

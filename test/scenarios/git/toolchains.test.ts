@@ -1,6 +1,6 @@
 import { fileURLToPath } from "node:url";
 import { shellWord } from "../../../src/core/text.ts";
-import { expect, test } from "../../support/scenario.ts";
+import { expect, test, testWith } from "../../support/scenario.ts";
 import { shell } from "./support.ts";
 
 const PNPM = fileURLToPath(new URL("../../../node_modules/pnpm/bin/pnpm.cjs", import.meta.url));
@@ -32,13 +32,16 @@ test("in a pnpm workspace, packages resolve to the worktree's own", async ({ san
   expect(repo.fingerprint()).toEqual(before);
 });
 
-test("the virtual environment that setup makes takes the place of the user's", async ({ sandbox, repo, towline }) => {
-  const setup = "python3 -m venv --without-pip .venv";
-  shell(sandbox, repo.root, setup);
-  const env = { VIRTUAL_ENV: `${repo.root}/.venv`, PATH: `${repo.root}/.venv/bin:${sandbox.env.PATH}` };
-  const usesOwn = `test "$(python -c 'import sys; print(sys.prefix)') $VIRTUAL_ENV" = "$PWD/.venv $PWD/.venv"`;
-  const run = `${usesOwn} && touch a.py .venv/lib/installed.py`;
-  await towline.with({ env }).run(repo.plan({ setup, run, checks: [usesOwn], tasks: ["a"] }));
+testWith("python3 -c 'import ensurepip'")(
+  "the virtual environment that setup makes takes the place of the user's",
+  async ({ sandbox, repo, towline }) => {
+    const setup = "python3 -m venv --without-pip .venv";
+    shell(sandbox, repo.root, setup);
+    const env = { VIRTUAL_ENV: `${repo.root}/.venv`, PATH: `${repo.root}/.venv/bin:${sandbox.env.PATH}` };
+    const usesOwn = `test "$(python -c 'import sys; print(sys.prefix)') $VIRTUAL_ENV" = "$PWD/.venv $PWD/.venv"`;
+    const run = `${usesOwn} && touch a.py .venv/lib/installed.py`;
+    await towline.with({ env }).run(repo.plan({ setup, run, checks: [usesOwn], tasks: ["a"] }));
 
-  expect(repo.files("towline/p/a")).toEqual(["README.md", "a.py"]);
-});
+    expect(repo.files("towline/p/a")).toEqual(["README.md", "a.py"]);
+  },
+);
