@@ -40,12 +40,15 @@ export function layOut(tasks: readonly LayoutTask[]): Map<string, Placement> {
     orderOf.get(id)?.push(parent);
     builtOn.get(id)?.push(parent);
   }
+  // A task that has started cannot be moved onto another, which may leave a gap that only a join can close.
+  const hasNoGap = [...chainParent].every(([id, parent]) => builtOn.get(id)?.includes(parent));
 
   const ranks = remainingPaths(new Map(tasks.map(({ id, needs }) => [id, [...needs, ...(orderOf.get(id) ?? [])]])));
   const place = new Map(order.map((id, index) => [id, index]));
   return new Map(
     tasks.map(({ id, layout }) => {
-      const parents = independent(builtOn.get(id) ?? [], builtOn, place);
+      const below = layout === "chain" && hasNoGap ? chainParent.get(id) : undefined;
+      const parents = below === undefined ? independent(builtOn.get(id) ?? [], builtOn, place) : [below];
       const awaitsBase = layout === "wait" && parents.length > 1;
       return [id, { order: orderOf.get(id) ?? [], parents, awaitsBase, rank: ranks.get(id) ?? 1 }];
     }),
