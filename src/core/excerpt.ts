@@ -6,21 +6,21 @@ const TELLING =
 const REASSURING = /^\s*(ok\b|[✓✔]|PASS\b|# Subtest)|\b0 (fail|error)|(\.\.\. ok|PASSED)\b/;
 const LIMITS = { whole: 60, before: 2, after: 10, telling: 50, tail: 20, line: 300 };
 
+/** A progress bar redraws its line after each carriage return, and only the last drawing counts. */
+function asShown(line: string): string {
+  return clip(line.split("\r").map(printable).findLast(Boolean) ?? "", LIMITS.line);
+}
+
 /** The part of a log that says what went wrong: the first complaints with their context, and the end. */
 export function excerptOf(log: string): string {
-  // A progress bar redraws its line after each carriage return, and only the last drawing counts.
-  const lines = log
-    .trimEnd()
-    .split(/\r?\n/)
-    .map((line) => line.slice(line.lastIndexOf("\r") + 1));
+  const lines = log.trimEnd().split("\n").map(asShown);
   const kept = new Set<number>();
   const keep = (from: number, to: number): void => {
     for (let index = Math.max(0, from); index <= Math.min(to, lines.length - 1); index++) kept.add(index);
   };
   for (const [index, line] of lines.entries()) {
     if (kept.size >= LIMITS.telling) break;
-    const start = line.slice(0, LIMITS.line);
-    if (TELLING.test(start) && !REASSURING.test(start)) keep(index - LIMITS.before, index + LIMITS.after);
+    if (TELLING.test(line) && !REASSURING.test(line)) keep(index - LIMITS.before, index + LIMITS.after);
   }
   keep(lines.length - (kept.size === 0 || lines.length <= LIMITS.whole ? LIMITS.whole : LIMITS.tail), lines.length);
 
@@ -28,7 +28,7 @@ export function excerptOf(log: string): string {
     .sort((a, b) => a - b)
     .flatMap((index, position, all) => {
       const gap = index - (all[position - 1] ?? -1) - 1;
-      const line = clip(printable(lines[index] ?? ""), LIMITS.line);
+      const line = lines[index] ?? "";
       return gap > 0 ? [`[… ${plural(gap, "line")} cut …]`, line] : [line];
     })
     .join("\n");
