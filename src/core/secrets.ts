@@ -1,16 +1,19 @@
 const SECRET_NAME =
-  /SECRET|TOKEN|PASSWORD|PASSWD|PASSPHRASE|CREDENTIAL|PRIVATE|(^|_)(API_?)?KEY(_|$)|_(PASS|AUTH|DSN)$/i;
+  /SECRET|TOKEN|PASSWORD|PASSWD|PASSPHRASE|CREDENTIAL|(?<!^GO)PRIVATE|(^|_)(API_?)?KEY(_|$)|_(PASS|AUTH|DSN)$/i;
 /** Shorter values turn up in ordinary text. */
 const SHORTEST_SECRET = 6;
 const MARK = "[redacted]";
 
+/** Within one line, or a name with no value would take the next line for its own. */
+const ASSIGNMENT = /^[ \t\ufeff]*(?:export +)?["']?([\w.:/@-]+)["']?[ \t]*[=:][ \t]*(?:"(.*?)"|'(.*?)'|(\S+))/gm;
+
 const KNOWN_SHAPES = new RegExp(
   [
-    /-----BEGIN [A-Z ]*PRIVATE KEY-----[^-]*(?:-----END [A-Z ]*PRIVATE KEY-----)?/,
+    /-----BEGIN [A-Z ]*PRIVATE KEY-----(?:\s+(?:Proc-Type|DEK-Info): \S+)*[^-]*(?:-----END [A-Z ]*PRIVATE KEY-----)?/,
     /\b(?:gh[pousr]_|github_pat_|glpat-|npm_|sk-(?:ant|proj)-|[sr]k_live_|xox[abprs]-)[\w-]{20,}/,
     /\bsk-[A-Za-z0-9]{32,}/,
     /\b(?:AKIA|ASIA)[0-9A-Z]{16}\b/,
-    /(?<=:\/\/[^\s/:@]{1,64}:)[^\s/@]{1,256}(?=@)/,
+    /(?<=:\/\/[^\s/:@]{0,64}:)[^\s/@]{1,256}(?=@)/,
   ]
     .map((pattern) => pattern.source)
     .join("|"),
@@ -26,7 +29,7 @@ export function secretsOf(variables: Record<string, string | undefined>): string
 
 /** Likewise for a file such as `.env`. */
 export function secretsInFile(text: string): string[] {
-  const assignments = text.matchAll(/^\s*(?:export\s+)?["']?([\w.:/@-]+)["']?\s*[=:]\s*(?:"(.*?)"|'(.*?)'|(\S+))/gm);
+  const assignments = text.matchAll(ASSIGNMENT);
   return [...assignments].flatMap(([, name = "", ...values]) => secretsOf({ [name]: values.find(Boolean) }));
 }
 
