@@ -19,7 +19,7 @@ export interface PacketFacts {
   needs: DeliveredNeed[];
 }
 
-const LIMITS = { rules: 32_000, summary: 3_000, needs: 30 };
+const LIMITS = { rules: 32_000, summary: 3_000, needs: 30, conflicts: 100 };
 
 export function buildPacket(facts: PacketFacts): string {
   const { task, number, brief } = facts;
@@ -61,11 +61,19 @@ function situation({ next, conflicts }: Task): string[] {
       : "",
     edited ? "## The task has changed\n\nThe user edited it since the last attempt. Bring the work in line." : "",
     failure ? describeFailure(failure) : "",
-    list(
-      "## Resolve these conflicts first\n\nThe tasks that this one needs clash in these files. Keep the intent of both:",
-      conflicts.map(printable),
-    ),
+    conflicts.length > 0 ? describeConflicts(conflicts) : "",
   ];
+}
+
+function describeConflicts(files: readonly string[]): string {
+  const more = files.length - LIMITS.conflicts;
+  const lines = files.slice(0, LIMITS.conflicts).map((file) => `- ${file}`);
+  if (more > 0) lines.push(`[and ${plural(more, "more file")}: search for conflict markers]`);
+  return [
+    "## Resolve these conflicts first",
+    "The tasks that this one needs clash in these files. Keep the intent of both:",
+    untrusted("file names", lines.join("\n")),
+  ].join("\n\n");
 }
 
 function describeFailure({ command, problem, excerpt, log }: Failure): string {
