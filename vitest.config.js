@@ -1,7 +1,9 @@
 import { defineConfig } from "vitest/config";
 
 const MINUTE = 60_000;
-const project = (name, include, testTimeout) => ({ test: { name, include, testTimeout, hookTimeout: testTimeout } });
+const project = (name, include, testTimeout, rest) => ({
+  test: { name, include, testTimeout, hookTimeout: testTimeout, ...rest },
+});
 
 export default defineConfig({
   test: {
@@ -10,7 +12,7 @@ export default defineConfig({
     projects: [
       project("unit", ["src/**/*.test.ts"], MINUTE),
       project("scenarios", ["test/scenarios/**/*.test.ts"], 1.5 * MINUTE),
-      project("real", ["test/real/**/*.test.ts"], 15 * MINUTE),
+      project("real", ["test/real/**/*.test.ts"], 3 * MINUTE, { globalSetup: "test/real/support/install.ts" }),
     ],
   },
 });
