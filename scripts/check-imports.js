@@ -10,12 +10,14 @@ const sources = readdirSync("src", { recursive: true })
   .map((name) => `src/${name}`)
   .filter((path) => /\.tsx?$/.test(path) && !/\.test\.tsx?$|\/fixtures\//.test(path));
 const { output } = await cruise(
-  sources,
+  ["src"],
   { ...config.options, ruleSet: config, validate: true },
   config.options.enhancedResolveOptions,
 );
 
-const faults = output.summary.violations.map(({ from, to, cycle, rule }) => {
+// Tests may import what they like.
+const violations = output.summary.violations.filter(({ from }) => sources.includes(from));
+const faults = violations.map(({ from, to, cycle, rule }) => {
   const path = [from, ...(cycle?.map(({ name }) => name) ?? [to])].join(" → ");
   return `${path}\n  ${rule.name}: ${config.forbidden.find(({ name }) => name === rule.name).comment}`;
 });
