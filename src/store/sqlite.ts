@@ -15,7 +15,6 @@ export function connect(path: string, timeout: number): Connection {
       "store",
       `The SQLite library ${name} does not load under Node ${process.versions.node}: ${messageOf(error).split("\n")[0]}\n` +
         "Install Towline again with this Node, and let that library's install script run.",
-      "npm install --global towline",
     );
   }
 }

@@ -96,7 +96,7 @@ test("a newer store is refused, and left as it is", () => {
 
   for (const holdsLock of [false, true]) {
     expect(() => openStore(home, { holdsLock })).toThrow(
-      expect.objectContaining({ code: "store", message: `${home.store} was written by a newer Towline.` }),
+      expect.objectContaining({ code: "store", message: expect.stringContaining("written by a newer Towline") }),
     );
   }
   expect(readFileSync(home.store).equals(before)).toBe(true);

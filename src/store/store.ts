@@ -95,8 +95,7 @@ export function openStore(home: Home, { holdsLock = false } = {}): Store {
   if (versionOf(connection) > MIGRATIONS.length) {
     throw new TowlineError(
       "store",
-      `${home.store} was written by a newer Towline.`,
-      "npm install --global towline@latest",
+      `${home.store} was written by a newer Towline. Upgrade this one, or set TOWLINE_HOME to another folder.`,
     );
   }
   connection.pragma("synchronous = FULL");
