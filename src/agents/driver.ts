@@ -1,5 +1,8 @@
 import type { Readable, Writable } from "node:stream";
-import type { AgentSpec } from "../core/definition.ts";
+import type { AgentSpec, Reach } from "../core/definition.ts";
+import type { Environment } from "../core/plan.ts";
+import type { LimitReport, ProviderFailure } from "../core/provider.ts";
+import type { Counted, UsageDelta } from "../core/usage.ts";
 
 /** An agent's process. The host started it and will end its whole tree, so a driver never kills or waits for it. */
 export interface AgentProcess {
@@ -16,7 +19,21 @@ export interface ShellResult {
   output: string;
 }
 
-/** What a host lends to a driver for one turn. Processes start in the worktree, with the plan's environment. */
+/** Stands for the turn's packet, where a message's id would. */
+export const PACKET = "packet";
+
+/** How a host reaches into a turn that is running. */
+export interface TurnControls {
+  /**
+   * Writes a message into the turn, and reports `sending` and, in time, `received`. False, with nothing reported, when
+   * this agent cannot be steered or the turn is ending. The turn is not over while the agent is still working on one.
+   */
+  steer(id: string, text: string): boolean;
+  /** Asks the agent to stop the turn and its tools. If the driver does not return soon after, the host ends them. */
+  interrupt(): void;
+}
+
+/** What a host lends to a driver. Processes start in the worktree, with the plan's environment. */
 export interface TurnHost {
   /** Rejects when the program cannot be started. */
   spawn(program: string, args: string[], env?: Record<string, string>): Promise<AgentProcess>;
@@ -28,27 +45,71 @@ export interface TurnHost {
   activity(text: string): void;
   /** Appends readable lines to the transcript, which `task logs` prints. */
   transcript(text: string): void;
+  /** Just before the packet or a message is written to the agent. */
+  sending(id: string): void;
+  /** The agent's own receipt for it. */
+  received(id: string): void;
+  /** Once the turn can take them. A driver that never gives any is interrupted by ending its processes. */
+  controls(controls: TurnControls): void;
+  /**
+   * As soon as it is known. `counters` is what the driver needs to remember so as to count nothing twice, as JSON: it
+   * is stored with the delta, and the last comes back in the session's next turn, even after a kill.
+   */
+  usage(delta: UsageDelta, counters?: unknown): void;
+  limits(report: LimitReport): void;
+  /** Asks the user about something beyond the turn's reach, told in a line. The answer may take hours. */
+  permit(request: string): Promise<boolean>;
 }
 
-export interface Turn<Agent extends AgentSpec = AgentSpec> {
+/** A stdio MCP server, whose tools the agent may call without asking. */
+export interface ToolServer {
+  name: string;
+  command: string;
+  args: string[];
+}
+
+/** Where an agent's session lives. */
+export interface Place<Agent extends AgentSpec = AgentSpec> {
   agent: Agent;
   worktree: string;
+  /** What its processes get, for finding its settings and files. */
+  environment: Environment;
+}
+
+export interface Turn<Agent extends AgentSpec = AgentSpec> extends Place<Agent>, Reach {
   packet: string;
   /** The agent's own id of the session to continue, or null to start one. */
   resume: string | null;
+  /** The last that were reported in that session, or null. */
+  counters: unknown;
+  tools: ToolServer | null;
+  /** What this turn may cost in US dollars, for an agent that tells its cost only afterwards and can hold to a limit. */
+  costLimit: number | null;
 }
 
-export type TurnResult =
+export type TurnOutcome =
   /** The agent ended its turn. `summary` is its closing text. */
   | { outcome: "finished"; summary: string }
   /** A command agent exited with an error. */
   | { outcome: "exited"; exitCode: number; output: string }
-  /** The agent could not work: it did not start, or its provider failed. `message` is in its own words. */
-  | { outcome: "errored"; message: string }
+  /** The agent could not work. `message` is in its own words. With no `provider`, the program itself did not start. */
+  | { outcome: "errored"; message: string; provider?: ProviderFailure }
+  /** The turn ended early, because of `interrupt` or `costLimit`. */
+  | { outcome: "interrupted" }
   /** The process went away in the middle of the turn. */
   | { outcome: "died"; message: string }
-  /** The session cannot be continued. The model was not called, and nothing was changed. */
+  /** The session cannot be continued. Nothing was sent, and nothing was changed. */
   | { outcome: "unresumable"; message: string };
 
-/** Runs one turn, and returns as soon as the turn has ended, whether or not the process has. */
-export type Driver<Agent extends AgentSpec = AgentSpec> = (turn: Turn<Agent>, host: TurnHost) => Promise<TurnResult>;
+/** Without `counted`, the turn may have used more than was reported. */
+export type TurnResult = TurnOutcome & { counted?: Counted };
+
+export interface Driver<Agent extends AgentSpec = AgentSpec> {
+  /** Runs one turn, and returns as soon as the turn has ended, whether or not the process has. */
+  run(turn: Turn<Agent>, host: TurnHost): Promise<TurnResult>;
+  /**
+   * Which of the `marks` stand in what the user has said in a session, as the agent has stored it. Null when that cannot
+   * be told. It calls no model.
+   */
+  readBack(place: Place<Agent>, session: string, marks: readonly string[], host: TurnHost): Promise<string[] | null>;
+}

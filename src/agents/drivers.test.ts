@@ -1,6 +1,6 @@
 import { PassThrough } from "node:stream";
 import { describe, expect, test, vi } from "vitest";
-import type { ModelAgentKind } from "../core/definition.ts";
+import type { NativeKind } from "../core/definition.ts";
 import type { AgentProcess, TurnHost } from "./driver.ts";
 import { runTurn } from "./drivers.ts";
 
@@ -13,7 +13,7 @@ function hostWith(overrides: Partial<TurnHost>): TurnHost {
 }
 
 /** Starts a turn in which the test plays the agent. */
-function play(kind: ModelAgentKind) {
+function play(kind: NativeKind) {
   const stdin = new PassThrough({ objectMode: true });
   const stdout = new PassThrough();
   const lines = stdin[Symbol.asyncIterator]();

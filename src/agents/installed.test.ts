@@ -2,7 +2,7 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, relative } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import type { ModelAgentKind } from "../core/definition.ts";
+import type { NativeKind } from "../core/definition.ts";
 import { describeAgent, findProgram } from "./installed.ts";
 
 function folderWith(files: Record<string, string | object>, mode = 0o644): string {
@@ -29,7 +29,7 @@ test("a program is the first executable file of that name in an absolute PATH en
 const SECRET = "sk-secret";
 const SUBSCRIBED = { ".claude.json": { oauthAccount: { billingType: "stripe_subscription" } } };
 
-test.each<[ModelAgentKind, string, Record<string, string>, Record<string, string | object>]>([
+test.each<[NativeKind, string, Record<string, string>, Record<string, string | object>]>([
   ["claude", "unknown", {}, { ".claude.json": "{ broken" }],
   ["claude", "the Claude subscription", { ANTHROPIC_API_KEY: "", CLAUDE_CODE_USE_BEDROCK: "0" }, SUBSCRIBED],
   ["claude", "usually a subscription", {}, { ".claude/.credentials.json": SECRET }],

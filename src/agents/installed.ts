@@ -1,6 +1,6 @@
 import { accessSync, constants, statSync } from "node:fs";
 import { delimiter, isAbsolute, join, resolve } from "node:path";
-import type { AgentSpec, ModelAgentKind } from "../core/definition.ts";
+import type { AgentSpec, NativeKind } from "../core/definition.ts";
 import { claudeBilling, codexBilling, type Environment } from "./billing.ts";
 
 /** What the user is shown before an agent first runs. `billing` and `reach` are whole sentences. */
@@ -28,7 +28,7 @@ export function findProgram(name: string, env: Environment): string | undefined 
   return folders.map((folder) => join(folder, name)).find(isProgram);
 }
 
-export function describeAgent(agent: AgentSpec & { kind: ModelAgentKind }, env: Environment): AgentDescription {
+export function describeAgent(agent: AgentSpec & { kind: NativeKind }, env: Environment): AgentDescription {
   switch (agent.kind) {
     case "claude":
       return {

@@ -1,9 +1,39 @@
-export type ModelAgentKind = "claude" | "codex";
+import type { Budget } from "./usage.ts";
+
+/** The agents that have a driver of their own. */
+export type NativeKind = "claude" | "codex";
+
+/** The ACP agents that can be named with no definition, and the command that starts each. */
+export const ACP_PRESETS = {
+  opencode: "opencode acp",
+  gemini: "gemini --acp",
+  qwen: "qwen --acp",
+  goose: "goose acp",
+  copilot: "copilot --acp",
+  "claude-acp": "claude-agent-acp",
+  "codex-acp": "codex-acp",
+} as const;
+export type AcpPreset = keyof typeof ACP_PRESETS;
 
 export type AgentSpec =
   | { name: string; kind: "command"; command: string }
   /** `command` is the path of the program, when it is not the one on PATH. */
-  | { name: string; kind: ModelAgentKind; model: string | null; command: string | null };
+  | { name: string; kind: NativeKind; model: string | null; command: string | null }
+  /** `command` is a shell command that speaks ACP. `preset` names the program, where Towline knows its ways. */
+  | { name: string; kind: "acp"; model: string | null; command: string; preset: AcpPreset | null };
+
+export type ModelAgent = Exclude<AgentSpec, { kind: "command" }>;
+
+/** What a model agent may do without asking. */
+export interface Reach {
+  /**
+   * `workspace`: edit its worktree and run commands, inside its own sandbox where it has one. `ask`: the same, but each
+   * command is a question first. `full`: anything, with no sandbox and no questions.
+   */
+  permissions: "workspace" | "ask" | "full";
+  /** Whether its commands and web tools may reach the network. */
+  network: boolean;
+}
 
 export type Layout = "join" | "chain" | "wait";
 
@@ -26,7 +56,7 @@ export interface Need {
 }
 
 /** The settings that apply to one task, after flags, plan, project, home and defaults. Times are in milliseconds. */
-export interface TaskSettings {
+export interface TaskSettings extends Reach {
   agent: AgentSpec;
   /** Null means the repository's default branch. */
   base: string | null;
@@ -44,6 +74,14 @@ export interface TaskSettings {
   checkTimeout: number;
   /** May hold `{{title}}`, `{{task}}`, `{{plan}}`, `{{attempt}}` and `{{kind}}`. */
   commitMessage: string;
+  /** For this task alone. */
+  taskBudget: Budget;
+  /** Whether a task that met a usage limit goes on by itself at the reset time. */
+  resume: "auto" | "manual";
+  /** No new task starts once this percentage of a subscription's window is used. */
+  usageCeiling: number;
+  /** The user's consent to paid usage past a subscription's limits. */
+  extraUsage: boolean;
 }
 
 export interface TaskDefinition {
@@ -71,6 +109,10 @@ export interface PlanDefinition {
   brief: string;
   maxParallel: number;
   keepAwake: boolean;
+  /** For all its tasks together. */
+  budget: Budget;
+  /** Gets a JSON event on stdin when a person is needed or the plan ends. */
+  notify: string | null;
   tasks: TaskDefinition[];
 }
 

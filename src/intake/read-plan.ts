@@ -1,5 +1,5 @@
 import { dirname, parse } from "node:path";
-import type { ModelAgentKind, PlanDefinition, SettingFlags, TaskDefinition, TaskSettings } from "../core/definition.ts";
+import type { NativeKind, PlanDefinition, SettingFlags, TaskDefinition, TaskSettings } from "../core/definition.ts";
 import { listOf } from "../core/text.ts";
 import { Faults, quote } from "./faults.ts";
 import { idProblem, slug } from "./ids.ts";
@@ -29,7 +29,7 @@ export interface PlanRequest {
   /** Gives undefined when there is no repository at the path. */
   openProject(absolutePath: string): Promise<ProjectSource | undefined>;
   /** Used when nothing names an agent. */
-  defaultAgent: ModelAgentKind;
+  defaultAgent: NativeKind;
 }
 
 /** Reads and checks a plan, and works out each task's settings. Throws `bad_plan` with the faults of every file. */
@@ -91,7 +91,7 @@ function settle(
   task: TaskEntry,
   inherited: Settings,
   flags: Layer,
-  defaultAgent: ModelAgentKind,
+  defaultAgent: NativeKind,
 ): Pick<TaskDefinition, "contract" | "settings" | "overrides"> {
   const { checks: ownChecks, ...own } = task.layer;
   const { agent, agents, smoke, maxParallel: _cap, keepAwake: _awake, ...rest } = applyLayers(inherited, own, flags);

@@ -1,3 +1,5 @@
+import type { Tokens } from "../../src/core/usage.ts";
+
 /** What the scripted model answers to one request. */
 export type Reply =
   /** Text, which ends the agent's turn. */
@@ -28,7 +30,9 @@ export interface Protocol<Body> {
   history(body: Body): Entry[];
   /** Agents also ask for titles and summaries. Those requests offer no tools. */
   offersTools(body: Body): boolean;
-  stream(body: Body, answer: Answer, id: string): StreamEvent[];
+  stream(body: Body, answer: Answer, id: string, usage: Tokens): StreamEvent[];
+  /** How an event is written, if not with its type as its name. */
+  frame?(event: StreamEvent): string;
   error(failure: Failure): { status: number; body: unknown };
 }
 

@@ -4,8 +4,9 @@ import { createServer, type IncomingMessage, type ServerResponse } from "node:ht
 import type { AddressInfo } from "node:net";
 import { json } from "node:stream/consumers";
 import { anthropic } from "./model-server-anthropic.ts";
+import { chat } from "./model-server-chat.ts";
 import { openai } from "./model-server-openai.ts";
-import type { Entry, Protocol, Reply } from "./model-server-protocol.ts";
+import type { Entry, Protocol, Reply, StreamEvent } from "./model-server-protocol.ts";
 
 /** What a packet's first line says. `task` is the short id. */
 export interface PacketHeading {
@@ -46,6 +47,7 @@ export interface ModelServer {
 }
 
 const HEADING = /^# Task ([^/\s]+)\/(\S+), attempt (\d+) \((\w+)\)/m;
+const USAGE = { input: 100, cacheRead: 30, cacheWrite: 0, output: 7 };
 const DONE: Reply = { say: "Done." };
 
 /** A step that never replies, which keeps an agent in the middle of its turn. */
@@ -63,6 +65,8 @@ function readRequest(history: Entry[], model: string): ModelRequest | undefined 
 function matches(request: ModelRequest, match: Partial<ModelRequest>): boolean {
   return Object.entries(match).every(([key, value]) => request[key as keyof ModelRequest] === value);
 }
+
+const namedEvent = (event: StreamEvent) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`;
 
 function sendJson(response: ServerResponse, status: number, body: unknown): void {
   response.writeHead(status, { "content-type": "application/json" }).end(JSON.stringify(body));
@@ -92,15 +96,16 @@ export async function startModelServer(): Promise<ModelServer> {
       const error = protocol.error(reply.fail);
       return sendJson(response, error.status, error.body);
     }
-    const events = protocol.stream(body, reply, randomUUID().replaceAll("-", ""));
+    const events = protocol.stream(body, reply, randomUUID().replaceAll("-", ""), USAGE);
     response.writeHead(200, { "content-type": "text/event-stream" });
-    response.end(events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`).join(""));
+    response.end(events.map(protocol.frame ?? namedEvent).join(""));
   }
 
   async function route(incoming: IncomingMessage, response: ServerResponse): Promise<void> {
     const target = `${incoming.method} ${incoming.url?.split("?")[0]}`;
     if (target === "POST /v1/messages") return serve(anthropic, incoming, response);
     if (target === "POST /v1/responses") return serve(openai, incoming, response);
+    if (target === "POST /v1/chat/completions") return serve(chat, incoming, response);
     sendJson(response, 404, {});
   }
 

@@ -1,12 +1,12 @@
 import { randomUUID } from "node:crypto";
-import type { AgentSpec, ModelAgentKind } from "../../core/definition.ts";
+import type { AgentSpec, NativeKind } from "../../core/definition.ts";
 import { type Connection, connect, type Launch } from "../connection.ts";
 import type { Driver, Turn, TurnHost, TurnResult } from "../driver.ts";
 import { transcriptFor } from "../transcript.ts";
 import { type ClaudeResult, type ControlRequest, parseMessage } from "./messages.ts";
 import { narrate } from "./narrate.ts";
 
-type Agent = AgentSpec & { kind: ModelAgentKind };
+type Agent = AgentSpec & { kind: NativeKind };
 
 function launchOf({ agent, resume }: Turn<Agent>): Launch {
   return {

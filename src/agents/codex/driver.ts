@@ -1,4 +1,4 @@
-import type { AgentSpec, ModelAgentKind } from "../../core/definition.ts";
+import type { AgentSpec, NativeKind } from "../../core/definition.ts";
 import { type Connection, connect } from "../connection.ts";
 import type { Driver, Turn, TurnHost, TurnResult } from "../driver.ts";
 import { transcriptFor } from "../transcript.ts";
@@ -6,7 +6,7 @@ import { anyResponse, type EndedTurn, errorText, parseNotification, threadRespon
 import { narrate } from "./narrate.ts";
 import { type Rpc, RpcError, rpcOver } from "./rpc.ts";
 
-type Agent = AgentSpec & { kind: ModelAgentKind };
+type Agent = AgentSpec & { kind: NativeKind };
 
 /** The version is that of this driver's use of the protocol. Codex only puts it in its user agent. */
 const CLIENT = { name: "towline", title: "Towline", version: "1" };

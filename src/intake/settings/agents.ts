@@ -1,4 +1,4 @@
-import type { AgentSpec, ModelAgentKind } from "../../core/definition.ts";
+import type { AgentSpec, NativeKind } from "../../core/definition.ts";
 import { quote, type Report } from "../faults.ts";
 import { suggestChoice } from "../suggest.ts";
 import { defineKeys, type Entry, readKeys, uniqueEntries, type Value } from "../tree.ts";
@@ -21,7 +21,7 @@ const readKind = choice(["command", ...MODEL_KINDS]);
 
 export const BUILT_IN_AGENTS: Agents = new Map(MODEL_KINDS.map((kind) => [kind, builtIn(kind)]));
 
-function builtIn(kind: ModelAgentKind): AgentSpec {
+function builtIn(kind: NativeKind): AgentSpec {
   return { name: kind, kind, model: null, command: null };
 }
 
@@ -69,7 +69,7 @@ function readAgent({ key: name, at, value }: Entry, report: Report): AgentSpec |
   return command ? { name, kind, command } : undefined;
 }
 
-export function findAgent(named: AgentName | null, agents: Agents, fallback: ModelAgentKind): AgentSpec {
+export function findAgent(named: AgentName | null, agents: Agents, fallback: NativeKind): AgentSpec {
   const agent = agents.get(named?.name.toLowerCase() ?? fallback);
   if (named && !agent) {
     named.report(named.at, `there is no agent named ${quote(named.name)}.`, () =>

@@ -1,11 +1,11 @@
 import { describeAgent, findProgram } from "../../agents/installed.ts";
-import type { AgentSpec, ModelAgentKind } from "../../core/definition.ts";
+import type { AgentSpec, NativeKind } from "../../core/definition.ts";
 import { TowlineError } from "../../core/errors.ts";
 import type { Environment, Project } from "../../core/plan.ts";
 import { findProject, recordConsent, registerProject } from "../../store/projects.ts";
 import type { Context } from "../context.ts";
 
-export type ModelAgent = AgentSpec & { kind: ModelAgentKind };
+export type ModelAgent = AgentSpec & { kind: NativeKind };
 
 export interface AgentUse {
   project: Pick<Project, "name" | "root" | "gitDir">;
@@ -29,7 +29,7 @@ export function describeConsent(agent: ModelAgent, environment: Environment): st
   return `Agent:   ${product}${agent.model ? ` (${agent.model})` : ""}\nBilling: ${billing}\nReach:   ${reach}`;
 }
 
-export function grantConsent(context: Context, project: AgentUse["project"], kinds: readonly ModelAgentKind[]): void {
+export function grantConsent(context: Context, project: AgentUse["project"], kinds: readonly NativeKind[]): void {
   const store = context.createStore();
   store.write(() => recordConsent(store, registerProject(store, project), kinds));
 }

@@ -1,9 +1,9 @@
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
-import type { ModelAgentKind } from "../../../src/core/definition.ts";
+import type { NativeKind } from "../../../src/core/definition.ts";
 
-export const AGENT_KINDS: ModelAgentKind[] = ["claude", "codex"];
+export const AGENT_KINDS: NativeKind[] = ["claude", "codex"];
 
 /** Where `npm ci --prefix test/real/agents` puts the pinned programs. */
 export const PINNED_BIN = fileURLToPath(new URL("../agents/node_modules/.bin", import.meta.url));

@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
 import { runTurn } from "../../../src/agents/drivers.ts";
-import type { ModelAgentKind } from "../../../src/core/definition.ts";
+import type { NativeKind } from "../../../src/core/definition.ts";
 import { startModelServer } from "../../support/model-server.ts";
 import { prepareAgents } from "./agents.ts";
 import { TestHost } from "./turn-host.ts";
@@ -18,7 +18,7 @@ interface TurnOptions {
 }
 
 /** A model server, a fresh HOME and a worktree for one test of a driver. All are gone when the test ends. */
-export async function driverRig(kind: ModelAgentKind, options: { retries?: number } = {}) {
+export async function driverRig(kind: NativeKind, options: { retries?: number } = {}) {
   const root = realpathSync(mkdtempSync(join(tmpdir(), "towline-real-")));
   const home = join(root, "home");
   const worktree = join(root, "work tree");

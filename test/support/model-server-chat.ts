@@ -1,0 +1,1 @@
+export { openai as chat } from "./model-server-openai.ts";
