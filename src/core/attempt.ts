@@ -1,3 +1,4 @@
+import type { ProviderFailure } from "./provider.ts";
 import type { AgentSpec, Contract } from "./definition.ts";
 import type { AttemptKind, Failure, Instant } from "./task.ts";
 
@@ -5,8 +6,8 @@ export type TurnEnd =
   | { outcome: "finished"; summary: string }
   /** A command exited with an error, or the turn ran out of time. */
   | { outcome: "failed"; failure: Failure }
-  /** The agent did not start, or its provider failed. */
-  | { outcome: "errored"; message: string }
+  /** Its provider failed; or with no `provider`, the agent did not start. */
+  | { outcome: "errored"; message: string; provider?: ProviderFailure }
   | { outcome: "interrupted"; message: string };
 
 export interface Attempt {
@@ -21,6 +22,9 @@ export interface Attempt {
   contract: Contract;
   parent: string;
   packet: string;
+  /** For an attempt that continues a session: the packet that takes its place if a new session must take over. */
+  handover: string | null;
+  account: string | null;
   turn: TurnEnd | null;
   head: string | null;
   startedAt: Instant;

@@ -31,11 +31,7 @@ export interface Collected {
 }
 
 export function afterCollection(task: Task, turn: TurnEnd, { head, changes, failure }: Collected): TaskChange {
-  const facts = { head, changes, interruptions: 0 };
-  if (turn.outcome === "errored") {
-    const next = { ...task.next, interrupted: `The agent failed: ${turn.message}` };
-    return { ...facts, next, ...blocked(task, { kind: "agent", message: turn.message }) };
-  }
+  const facts = { head, changes, interruptions: 0, retries: null };
   const failed = failure ?? (turn.outcome === "failed" ? turn.failure : null);
   if (failed) return { ...facts, ...afterFailure(task, failed) };
   if (changes.total > 0) return { ...facts, status: "verifying", next: { kind: "work" } };
@@ -44,13 +40,14 @@ export function afterCollection(task: Task, turn: TurnEnd, { head, changes, fail
 
 /** Takes up the step that was stopped, so that no attempt is paid for when only delivery or a check's host failed. */
 export function retried(task: Task): TaskChange {
-  const reset = { repairsUsed: 0, interruptions: 0 };
+  const next = { ...task.next, retry: false, parkings: 0 };
+  const reset = { repairsUsed: 0, interruptions: 0, wait: null, next };
   const cause = task.block?.cause;
   if (task.block?.during === "verifying" && cause?.kind !== "failed") return { ...reset, status: "verifying" };
   const status = task.parent === null ? "waiting" : "ready";
   if (cause?.kind === "conflict") return { ...reset, status, next: { kind: "resolve" } };
   // The user has seen that the worktree is not as it was left, and goes on with what is there.
-  if (cause?.kind === "disagreement") return { ...reset, status, next: { ...task.next, interrupted: undefined } };
+  if (cause?.kind === "disagreement") return { ...reset, status, next: { ...next, interrupted: undefined, woken: undefined } };
   return { ...reset, status };
 }
 
@@ -58,7 +55,7 @@ export function retried(task: Task): TaskChange {
 export function edited(task: Task, keys: readonly string[]): TaskChange {
   const { failure } = task.next;
   const { checks, smoke } = task.spec.contract;
-  const reset = { repairsUsed: 0, interruptions: 0 };
+  const reset = { repairsUsed: 0, interruptions: 0, wait: null };
   const wasChecked = task.status === "delivered" || task.status === "verifying" || task.block?.during === "verifying";
   if (wasChecked && keys.every((key) => key === "checks" || key === "smoke")) {
     return { ...reset, status: "verifying", next: { kind: "work" } };
@@ -66,7 +63,7 @@ export function edited(task: Task, keys: readonly string[]): TaskChange {
   const stillHolds = failure && [...checks, smoke].includes(failure.command);
   const next: NextAttempt = stillHolds
     ? task.next
-    : { kind: task.conflicts.length > 0 ? "resolve" : "work", interrupted: task.next.interrupted };
+    : { kind: task.conflicts.length > 0 ? "resolve" : "work", interrupted: task.next.interrupted, woken: task.next.woken };
   return { ...reset, status: task.parent === null ? "waiting" : "ready", next: { ...next, edited: true } };
 }
 
@@ -81,5 +78,6 @@ export function startedOver(task: Task): TaskChange {
     next: { kind: "work" },
     repairsUsed: 0,
     interruptions: 0,
+    wait: null,
   };
 }

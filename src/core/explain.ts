@@ -1,6 +1,10 @@
+import { describeOverrun, raiseFlag } from "./budget.ts";
+import { formatTime } from "./clock-time.ts";
+import { explainClosure, explainProvider, explainWaitFor } from "./explain-provider.ts";
+import type { Question } from "./question.ts";
 import type { Verdict } from "./attempt.ts";
 import type { Plan } from "./plan.ts";
-import { type Cause, type Failure, isDelivered, shortIdOf, type Task, type TaskStatus } from "./task.ts";
+import { type Cause, type Failure, type Instant, isDelivered, shortIdOf, type Task, type TaskStatus } from "./task.ts";
 import { listOf, oneLine, plural, shellWord } from "./text.ts";
 
 /** Why something stands where it does, and the command line that moves it on. */
@@ -16,7 +20,10 @@ export interface TaskFacts {
   /** Everything that it comes after. */
   needs: { id: string; status: TaskStatus; parent: boolean }[];
   verdict: Verdict | null;
+  /** Its oldest open question. */
+  question: Question | undefined;
   controllerRunning: boolean;
+  now: Instant;
 }
 
 const NOTHING: Explanation = { reason: null, fix: null };
@@ -62,7 +69,29 @@ export function explainCause(id: string, cause: Cause): Explanation & { reason: 
     case "disagreement":
     case "error":
       return { reason: oneLine(cause.message, 500), fix };
+    case "question":
+      return explainQuestion(cause);
+    case "parked":
+      return { reason: `its worker is parked, and awaits ${oneLine(cause.awaits, 300)}`, fix };
+    case "impossible":
+      return { reason: `its worker says that it cannot be done: ${oneLine(cause.reason, 500)}`, fix };
+    case "interrupted":
+      return { reason: "you interrupted its turn; a message or a retry resumes it", fix };
+    case "stopped":
+      return { reason: "you stopped its session, and mail waits until it is retried", fix };
+    case "opened":
+      return { reason: "it was opened by hand, and goes on once that is closed", fix: `towline task reconcile ${id}` };
+    case "provider":
+      return { reason: explainProvider(cause), fix };
+    case "account":
+      return explainClosure(id.slice(0, id.indexOf("/")), cause);
+    case "budget":
+      return { reason: `its ${describeOverrun(cause.overrun)}`, fix: `${fix} ${raiseFlag(cause.overrun)}` };
   }
+}
+
+function explainQuestion({ id, text }: Pick<Question, "id" | "text">): Explanation & { reason: string } {
+  return { reason: `question ${id} needs an answer: ${oneLine(text, 300)}`, fix: `towline question show ${id}` };
 }
 
 /** Why a plan starts nothing. */
@@ -71,6 +100,8 @@ export function explainPlan(plan: Plan, controllerRunning: boolean): Explanation
   if (plan.status === "draft") return { reason: "the plan is a draft", fix };
   if (plan.status === "cancelled") return { reason: "the plan was cancelled", fix: null };
   if (plan.stop?.kind === "user") return { reason: "the plan was stopped", fix };
+  if (plan.stop?.kind === "until") return { reason: `the plan was to start nothing after ${formatTime(plan.stop.at, plan.stop.at)}`, fix };
+  if (plan.stop?.kind === "budget") return { reason: `the plan's ${describeOverrun(plan.stop.overrun)}`, fix: `${fix} ${raiseFlag(plan.stop.overrun)}` };
   if (plan.stop?.kind === "unready") return { reason: plan.stop.message, fix };
   if (plan.stop?.kind === "baseline") {
     const failure = describeFailure(plan.stop.failure);
@@ -89,8 +120,10 @@ export function explainTask(facts: TaskFacts): Explanation {
   if (task.held && task.status !== "working" && task.status !== "verifying") {
     return { reason: "it is held", fix: `towline task release ${task.id}` };
   }
-  if (task.status === "waiting") return explainWait(facts);
+  if (facts.question && task.status !== "waiting") return explainQuestion(facts.question);
   const paused = explainPlan(plan, controllerRunning);
+  if (task.wait) return paused.reason ? paused : { reason: explainWaitFor(task, task.wait, facts.now), fix: null };
+  if (task.status === "waiting") return explainWait(facts);
   if (task.status === "ready") return paused.reason ? paused : { reason: "waits for a slot", fix: null };
   return plan.moving && controllerRunning ? NOTHING : paused;
 }

@@ -1,3 +1,6 @@
+import type { LimitReport } from "./provider.ts";
+import type { Parking } from "./question.ts";
+import type { Counted, UsageDelta } from "./usage.ts";
 import type { Job, TurnEnd } from "./attempt.ts";
 import type { TaskSettings } from "./definition.ts";
 import type { Cause, Failure, Instant } from "./task.ts";
@@ -33,7 +36,20 @@ export type HostEvent =
   | { type: "job"; job: Job }
   | { type: "turn-started"; command: string }
   | { type: "session"; id: string }
-  | { type: "turn-ended"; turn: TurnEnd }
+  | { type: "session-replaced" }
+  /** With no `message`, these are about the packet and the mail in it. */
+  | { type: "sending" | "received"; message?: string }
+  /** A steer was not written to the agent, and never will be. */
+  | { type: "declined"; message: string; why: string }
+  | { type: "read-back"; found: string[] | null }
+  | { type: "usage"; delta: UsageDelta; counters?: unknown }
+  | { type: "limits"; report: LimitReport }
+  /** The agent's working time so far, in milliseconds. */
+  | { type: "worked"; time: number }
+  /** With a `request`, the turn is held until the host is given the answer. */
+  | { type: "question"; text: string; choices: string[]; request?: number }
+  | { type: "parked"; parking: Parking }
+  | { type: "turn-ended"; turn: TurnEnd; counted?: Counted }
   /** The branch is at `head`. With a `failure`, some work is not in it. */
   | { type: "committed"; head: string; failure: Failure | null }
   /** The worktree holds work that must be saved before it is reset or removed. */
@@ -48,6 +64,9 @@ export interface Progress {
   jobs: Job[];
   turnStarted?: boolean;
   session?: string;
+  packetReceived?: boolean;
+  parked?: Parking;
+  found?: string[] | null;
   turn?: TurnEnd;
   committed?: { head: string; failure: Failure | null };
   unsaved?: string;
@@ -62,13 +81,15 @@ export interface Launch {
   plan: string;
   task: string | null;
   generation: number;
-  purpose: "attempt" | "verify" | "baseline" | "release";
+  purpose: "attempt" | "read-back" | "verify" | "baseline" | "release";
   worktree: number;
   attempt: number | null;
   /** How much of the journal `progress` covers, in bytes. */
   offset: number;
   progress: Progress;
   open: boolean;
+  /** Why its turn is to be interrupted. */
+  halt: "mail" | "interrupted" | "stopped" | "budget" | "extra-usage" | null;
   startedAt: Instant;
 }
 
@@ -82,6 +103,14 @@ export function advance(progress: Progress, event: HostEvent): Progress {
       return { ...progress, turnStarted: true };
     case "session":
       return { ...progress, session: event.id };
+    case "session-replaced":
+      return { ...progress, session: undefined };
+    case "received":
+      return event.message ? progress : { ...progress, packetReceived: true };
+    case "parked":
+      return { ...progress, parked: event.parking };
+    case "read-back":
+      return { ...progress, found: event.found };
     case "turn-ended":
       return { ...progress, turn: event.turn };
     case "committed":

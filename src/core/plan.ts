@@ -1,3 +1,5 @@
+import type { Overrun } from "./budget.ts";
+import type { Budget } from "./usage.ts";
 import type { SettingFlags } from "./definition.ts";
 import type { Failure, Instant } from "./task.ts";
 
@@ -10,7 +12,7 @@ export interface Project {
   root: string;
   /** The git folder that all its checkouts share. */
   gitDir: string;
-  /** The kinds of model agent that the user has agreed to run here. */
+  /** What the user has agreed to here: a model agent, its running unconfined, or a key that pays for it. */
   consents: string[];
 }
 
@@ -18,6 +20,8 @@ export type PlanStatus = "draft" | "active" | "stopped" | "completed" | "cancell
 
 export type PlanStop =
   | { kind: "user"; now: boolean }
+  | { kind: "until"; at: Instant }
+  | { kind: "budget"; overrun: Overrun }
   | { kind: "baseline"; failure: Failure; base: string }
   /** The project cannot be worked on as it is set up. */
   | { kind: "unready"; message: string };
@@ -35,6 +39,16 @@ export interface Plan {
   brief: string;
   maxParallel: number;
   keepAwake: boolean;
+  budget: Budget;
+  /** What the user has put in place of its limits, until the file changes them. */
+  raisedBudget: Budget | null;
+  /** Nothing starts after this. */
+  until: Instant | null;
+  /** The user has agreed to paid extra usage for all its tasks. */
+  extraUsage: boolean;
+  notify: string | null;
+  /** The last event that `notify` has been offered. */
+  notified: number;
   revision: number;
   status: PlanStatus;
   stop: PlanStop | null;

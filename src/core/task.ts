@@ -1,4 +1,7 @@
-import type { Contract, Need, TaskSettings } from "./definition.ts";
+import type { Closure, Refusal } from "./account.ts";
+import type { Overrun } from "./budget.ts";
+import type { AgentSpec, Contract, Need, TaskSettings } from "./definition.ts";
+import type { Budget } from "./usage.ts";
 
 /** Milliseconds since 1970. */
 export type Instant = number;
@@ -50,7 +53,25 @@ export type Cause =
   | { kind: "folder-taken"; path: string }
   | { kind: "stray"; path: string; processes: Stray[] }
   | { kind: "disagreement"; message: string }
-  | { kind: "error"; message: string };
+  | { kind: "error"; message: string }
+  | { kind: "question"; id: number; text: string }
+  | { kind: "parked"; awaits: string }
+  | { kind: "impossible"; reason: string }
+  /** By `session interrupt`, and by `session stop`. */
+  | { kind: "interrupted" | "stopped" }
+  /** The user has the worktree, for as long as one of these processes lives. */
+  | { kind: "opened"; boot: string; processes: { pid: number; start: string }[] }
+  /** With an `account`, reopening that resumes the task. */
+  | { kind: "provider"; why: "exhausted" | "cancelled" | "disabled" | "limit" | "unclassified"; message: string; account?: string }
+  | { kind: "account"; account: string; closure: Closure; advice: string }
+  | { kind: "budget"; overrun: Overrun };
+
+/** What a task waits for that is not a need, and will come with no person. */
+export type Wait =
+  | { kind: "retry"; until: Instant }
+  | { kind: "account"; account: string; refusal: Refusal; until: Instant }
+  | { kind: "task"; task: string; reason: string; until: null }
+  | { kind: "time"; reason: string; until: Instant };
 
 export interface Block {
   cause: Cause;
@@ -67,6 +88,15 @@ export interface NextAttempt {
   interrupted?: string;
   /** The contract has changed since the last attempt. */
   edited?: boolean;
+  /** It is an automatic retry after a transient failure. Such a task keeps its slot while it waits. */
+  retry?: boolean;
+  /** Its only purpose is to take mail. */
+  followUp?: boolean;
+  /** The worker parked, and is told this when it goes on. Its work may be in the worktree and nowhere else. */
+  woken?: string;
+  parkings?: number;
+  /** The last session must not be continued. */
+  newSession?: boolean;
 }
 
 export interface Changes {
@@ -109,6 +139,13 @@ export interface Task {
   /** Unplanned interruptions since the last step that completed. */
   interruptions: number;
   block: Block | null;
+  wait: Wait | null;
+  /** The automatic retries since the first transient failure that no successful turn has followed. */
+  retries: { count: number; since: Instant; message: string } | null;
+  retriesOff: boolean;
+  /** What the user has put in place of the plan's agent, and of its budget. */
+  agent: AgentSpec | null;
+  raisedBudget: Budget | null;
   createdAt: Instant;
 }
 
@@ -147,19 +184,24 @@ export function newTask(
     repairsUsed: 0,
     interruptions: 0,
     block: null,
+    wait: null,
+    retries: null,
+    retriesOff: false,
+    agent: null,
+    raisedBudget: null,
     createdAt: now,
     ...given,
   };
 }
 
 const AFTER: Record<TaskStatus, readonly TaskStatus[]> = {
-  waiting: ["ready", "cancelled"],
-  ready: ["waiting", "working", "cancelled"],
+  waiting: ["ready", "working", "blocked", "cancelled"],
+  ready: ["waiting", "working", "blocked", "cancelled"],
   working: ["waiting", "ready", "verifying", "blocked", "cancelled"],
   verifying: ["waiting", "ready", "delivered", "blocked", "cancelled"],
-  delivered: ["waiting", "ready", "verifying", "landed", "cancelled"],
+  delivered: ["waiting", "ready", "verifying", "blocked", "landed", "cancelled"],
   blocked: ["waiting", "ready", "verifying", "cancelled"],
-  cancelled: ["waiting", "ready"],
+  cancelled: ["waiting", "ready", "blocked"],
   landed: [],
   archived: [],
 };
@@ -171,7 +213,7 @@ export function transition(task: Task, change: TaskChange, now: Instant): Task {
     throw new Error(`${task.id} cannot go from ${task.status} to ${change.status}`);
   }
   const after = { ...task, ...change, since: moves ? now : task.since };
-  return after.status === "blocked" ? after : { ...after, block: null };
+  return { ...after, block: after.status === "blocked" ? after.block : null, wait: after.status === "waiting" ? after.wait : null };
 }
 
 export function isDelivered(status: TaskStatus): boolean {
@@ -184,6 +226,10 @@ export function isLive(status: TaskStatus): status is "working" | "verifying" {
 
 export function hasStarted(task: Task): boolean {
   return task.attempts > 0 || isLive(task.status);
+}
+
+export function agentOf(task: Task): AgentSpec {
+  return task.agent ?? task.spec.settings.agent;
 }
 
 export function branchOf(task: Pick<Task, "id">): string {

@@ -1,5 +1,5 @@
 import type { Attempt, Evidence } from "../core/attempt.ts";
-import type { Task } from "../core/task.ts";
+import { agentOf, type Task } from "../core/task.ts";
 import { hashOf } from "../system/hash.ts";
 import type { Store } from "./store.ts";
 import { Table } from "./table.ts";
@@ -15,15 +15,15 @@ export function openAttempt(store: Store, task: string): Attempt | undefined {
   return attempts.first(store, "WHERE task = ? AND endedAt IS NULL", task);
 }
 
-/** The session that the task's next attempt continues: the last in this worktree, if the agent is of the same kind. */
+/** The name on an attempt that the user made by hand. */
+export const BY_HAND = "by hand";
+
+/** The session that the task's next attempt continues: the last in this worktree, unless another agent has been since. */
 export function sessionToResume(store: Store, task: Task): string | null {
-  const last = attempts.first(
-    store,
-    "WHERE task = ? AND epoch = ? AND session IS NOT NULL ORDER BY number DESC",
-    task.id,
-    task.epoch,
-  );
-  return last?.agent.kind === task.spec.settings.agent.kind ? last.session : null;
+  const sql = "WHERE task = ? AND epoch = ? AND agent ->> '$.name' != ? ORDER BY number DESC";
+  const last = attempts.first(store, sql, task.id, task.epoch, BY_HAND);
+  const { name, kind } = agentOf(task);
+  return last?.agent.name === name && last.agent.kind === kind && !task.next.newSession ? last.session : null;
 }
 
 /** What the task's workers said at the end of each turn, since the last usually tells only of a repair. */

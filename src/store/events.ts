@@ -7,7 +7,7 @@ export interface PlanEvent {
   id: number;
   plan: string;
   task: string | null;
-  kind: TaskStatus | "note" | "warning";
+  kind: TaskStatus | "note" | "warning" | "question" | "settled";
   text: string;
   at: Instant;
 }
@@ -22,6 +22,15 @@ export function eventsAfter(store: Store, plan: string, id: number): PlanEvent[]
   return events.all(store, "WHERE plan = ? AND id > ? ORDER BY id", plan, id);
 }
 
+export function lastEvent(store: Store, plan: string): PlanEvent | undefined {
+  return events.first(store, "WHERE plan = ? ORDER BY id DESC", plan);
+}
+
+/** The events after `id` that a person may want to be told of. */
+export function eventsToNotify(store: Store, plan: string, id: number): PlanEvent[] {
+  return events.all(store, "WHERE plan = ? AND id > ? AND kind IN ('question', 'blocked', 'settled') ORDER BY id", plan, id);
+}
+
 export function lastEventId(store: Store, plan: string): number {
-  return events.first(store, "WHERE plan = ? ORDER BY id DESC", plan)?.id ?? 0;
+  return lastEvent(store, plan)?.id ?? 0;
 }

@@ -13,6 +13,8 @@ export const MIGRATIONS: readonly string[] = [
     file TEXT NOT NULL, flags TEXT NOT NULL, title TEXT NOT NULL, brief TEXT NOT NULL, maxParallel INTEGER NOT NULL,
     keepAwake INTEGER NOT NULL, revision INTEGER NOT NULL, status TEXT NOT NULL, stop TEXT, environment TEXT NOT NULL,
     wakes INTEGER NOT NULL, moving INTEGER NOT NULL, lacks TEXT, createdAt INTEGER NOT NULL,
+    budget TEXT NOT NULL, raisedBudget TEXT, until INTEGER, extraUsage INTEGER NOT NULL, notify TEXT,
+    notified INTEGER NOT NULL,
     UNIQUE (project, name)
   ) STRICT;
   CREATE INDEX plans_moving ON plans (createdAt) WHERE moving;
@@ -29,12 +31,14 @@ export const MIGRATIONS: readonly string[] = [
     spec TEXT NOT NULL, status TEXT NOT NULL, since INTEGER NOT NULL, held INTEGER NOT NULL,
     awaitsBase INTEGER NOT NULL, epoch INTEGER NOT NULL, generation INTEGER NOT NULL, parent TEXT,
     conflicts TEXT NOT NULL, head TEXT, changes TEXT, copied TEXT, attempts INTEGER NOT NULL, next TEXT NOT NULL,
-    repairsUsed INTEGER NOT NULL, interruptions INTEGER NOT NULL, block TEXT, createdAt INTEGER NOT NULL
+    repairsUsed INTEGER NOT NULL, interruptions INTEGER NOT NULL, block TEXT, createdAt INTEGER NOT NULL,
+    wait TEXT, retries TEXT, retriesOff INTEGER NOT NULL, agent TEXT, raisedBudget TEXT
   ) STRICT;
   CREATE INDEX tasks_queue ON tasks (plan, status, held, priority DESC, rank DESC, position);
   CREATE INDEX tasks_short_id ON tasks (shortId);
   CREATE INDEX tasks_created ON tasks (createdAt, id);
   CREATE INDEX tasks_unknown_writer ON tasks (plan) WHERE block ->> '$.cause.kind' = 'stray';
+  CREATE INDEX tasks_wait ON tasks (plan, wait ->> '$.until') WHERE wait IS NOT NULL;
 
   CREATE TABLE edges (
     task TEXT NOT NULL REFERENCES tasks, need TEXT NOT NULL REFERENCES tasks, kind TEXT NOT NULL, provenance TEXT,
@@ -47,6 +51,7 @@ export const MIGRATIONS: readonly string[] = [
     id INTEGER PRIMARY KEY AUTOINCREMENT, task TEXT NOT NULL REFERENCES tasks, number INTEGER NOT NULL,
     kind TEXT NOT NULL, epoch INTEGER NOT NULL, agent TEXT NOT NULL, session TEXT, contract TEXT NOT NULL,
     parent TEXT NOT NULL, turn TEXT, head TEXT, startedAt INTEGER NOT NULL, endedAt INTEGER, packet TEXT NOT NULL,
+    handover TEXT, account TEXT,
     UNIQUE (task, number)
   ) STRICT;
   CREATE UNIQUE INDEX attempts_one_open ON attempts (task) WHERE endedAt IS NULL;
@@ -78,11 +83,39 @@ export const MIGRATIONS: readonly string[] = [
   CREATE TABLE launches (
     id TEXT PRIMARY KEY, plan TEXT NOT NULL REFERENCES plans, task TEXT REFERENCES tasks, generation INTEGER NOT NULL,
     purpose TEXT NOT NULL, worktree INTEGER NOT NULL REFERENCES worktrees, attempt INTEGER, "offset" INTEGER NOT NULL,
-    progress TEXT NOT NULL, open INTEGER NOT NULL, startedAt INTEGER NOT NULL
+    progress TEXT NOT NULL, open INTEGER NOT NULL, startedAt INTEGER NOT NULL, halt TEXT
   ) STRICT;
   CREATE INDEX launches_task ON launches (task);
   CREATE UNIQUE INDEX launches_one_per_task ON launches (task) WHERE open;
   CREATE UNIQUE INDEX launches_one_per_worktree ON launches (worktree) WHERE open;
+
+  CREATE TABLE messages (
+    number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, plan TEXT NOT NULL, task TEXT NOT NULL REFERENCES tasks,
+    mode TEXT NOT NULL, state TEXT NOT NULL, launch TEXT, via TEXT, written INTEGER NOT NULL, doubt TEXT, note TEXT,
+    createdAt INTEGER NOT NULL, expiresAt INTEGER, deliveredAt INTEGER, text TEXT NOT NULL
+  ) STRICT;
+  CREATE INDEX messages_task ON messages (task);
+  CREATE INDEX messages_state ON messages (plan, state);
+
+  CREATE TABLE questions (
+    id INTEGER PRIMARY KEY, plan TEXT NOT NULL, task TEXT NOT NULL REFERENCES tasks, text TEXT NOT NULL,
+    choices TEXT NOT NULL, askedBy TEXT NOT NULL, permit TEXT, state TEXT NOT NULL, answer TEXT,
+    suspends INTEGER NOT NULL, askedAt INTEGER NOT NULL, answeredAt INTEGER
+  ) STRICT;
+  CREATE INDEX questions_task ON questions (task);
+  CREATE INDEX questions_suspending ON questions (plan) WHERE suspends;
+
+  CREATE TABLE accounts (
+    id TEXT PRIMARY KEY, windows TEXT NOT NULL, extraUsage TEXT, reportedAt INTEGER, closures TEXT NOT NULL,
+    throttle TEXT, unclassified INTEGER NOT NULL
+  ) STRICT;
+
+  CREATE TABLE meters (
+    id INTEGER PRIMARY KEY, plan TEXT NOT NULL, task TEXT NOT NULL, session TEXT, reports TEXT NOT NULL,
+    tokens INTEGER NOT NULL, cost REAL NOT NULL, worked INTEGER NOT NULL, counted TEXT, counters TEXT,
+    startedAt INTEGER NOT NULL, lastAt INTEGER NOT NULL
+  ) STRICT;
+  CREATE INDEX meters_spent ON meters (plan, task, tokens, cost, worked);
 
   CREATE TABLE events (
     id INTEGER PRIMARY KEY, plan TEXT NOT NULL, task TEXT, kind TEXT NOT NULL, text TEXT NOT NULL, at INTEGER NOT NULL

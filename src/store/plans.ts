@@ -2,7 +2,7 @@ import type { Base, Plan } from "../core/plan.ts";
 import type { Store } from "./store.ts";
 import { Table } from "./table.ts";
 
-export const plans = new Table<Plan>("plans", ["flags", "stop", "environment"], ["keepAwake", "moving"]);
+export const plans = new Table<Plan>("plans", ["flags", "stop", "environment", "budget", "raisedBudget"], ["keepAwake", "moving", "extraUsage"]);
 export const bases = new Table<Base>("bases", []);
 
 export function planNamed(store: Store, project: number, name: string): Plan | undefined {
@@ -21,7 +21,7 @@ export function newestPlans(store: Store, limit: number, project?: number): Plan
 }
 
 export function countPlans(store: Store): number {
-  return store.all<{ count: number }>("SELECT count(*) AS count FROM plans")[0]?.count ?? 0;
+  return plans.count(store, "");
 }
 
 export function movingPlans(store: Store): Plan[] {
@@ -36,6 +36,11 @@ export function plansLackingEnvironment(store: Store): Plan[] {
 export function wakePlan(store: Store, id: string): void {
   store.run("UPDATE plans SET wakes = wakes + 1, moving = 1, lacks = NULL WHERE id = ?", id);
   store.run("UPDATE worktrees SET warning = NULL WHERE plan = ? AND owed IS NOT NULL", id);
+}
+
+/** Like `wakePlan`, for a change that is all in the store, so that the repositories need not be read again. */
+export function nudgePlan(store: Store, id: string): void {
+  store.run("UPDATE plans SET moving = 1, lacks = NULL WHERE id = ? AND NOT moving AND status != 'draft'", id);
 }
 
 export function basesOf(store: Store, plan: string): Base[] {

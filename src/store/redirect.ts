@@ -1,3 +1,4 @@
+import { withdrawQuestions } from "./questions.ts";
 import { startedOver } from "../core/decide.ts";
 import type { Task, TaskChange } from "../core/task.ts";
 import { attempts, openAttempt } from "./attempts.ts";
@@ -14,11 +15,12 @@ export function redirectTask(store: Store, task: Task, change: TaskChange, text:
   }
   const { next: planned = task.next, epoch = task.epoch } = change;
   const next = attempt && epoch === task.epoch ? { ...planned, interrupted: text } : planned;
-  return moveTask(store, task, { ...change, next, generation: task.generation + 1 }, text);
+  return moveTask(store, task, { ...change, next: { ...next, retry: false }, generation: task.generation + 1 }, text);
 }
 
 export function cancelTask(store: Store, task: Task, text: string): void {
   redirectTask(store, task, { status: "cancelled" }, text);
+  withdrawQuestions(store, task.id);
   const worktree = worktreeOf(store, task);
   if (worktree) worktrees.update(store, worktree.id, { owed: "save" });
 }
@@ -27,5 +29,6 @@ export function cancelTask(store: Store, task: Task, text: string): void {
 export function startTaskOver(store: Store, task: Task, text: string): Task {
   const worktree = worktreeOf(store, task);
   if (worktree) worktrees.update(store, worktree.id, { owed: "remove" });
+  withdrawQuestions(store, task.id);
   return redirectTask(store, task, startedOver(task), text);
 }

@@ -25,6 +25,10 @@ export class Table<Row extends object> {
     return this.all(store, `${rest} LIMIT 1`, ...values)[0];
   }
 
+  count(store: Store, rest: string, ...values: Value[]): number {
+    return store.all<{ count: number }>(`SELECT count(*) AS count FROM ${this.name} ${rest}`, ...values)[0]?.count ?? 0;
+  }
+
   find(store: Store, id: Value): Row | undefined {
     return this.first(store, "WHERE id = ?", id);
   }

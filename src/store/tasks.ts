@@ -7,8 +7,7 @@ import { Table } from "./table.ts";
 
 export const tasks = new Table<Task>(
   "tasks",
-  ["spec", "conflicts", "changes", "next", "block"],
-  ["held", "awaitsBase"],
+  ["spec", "conflicts", "changes", "next", "block", "wait", "retries", "agent", "raisedBudget"], ["held", "awaitsBase", "retriesOff"],
 );
 
 export type StatusCounts = Partial<Record<TaskStatus, number>>;
@@ -16,7 +15,7 @@ export type StatusCounts = Partial<Record<TaskStatus, number>>;
 /** Changes a task, and brings it and its dependents in line with their needs. `text` goes into the history. */
 export function moveTask(store: Store, task: Task, change: TaskChange, text?: string): Task {
   const after = transition(task, change, store.now());
-  tasks.update(store, task.id, { ...change, since: after.since, block: after.block });
+  tasks.update(store, task.id, { ...change, since: after.since, block: after.block, wait: after.wait });
   const said = text ?? (after.block ? explainCause(task.id, after.block.cause).reason : undefined);
   if (said !== undefined) recordEvent(store, { plan: task.plan, task: task.id, kind: after.status, text: said });
   if (isDelivered(task.status) !== isDelivered(after.status)) {
@@ -27,7 +26,7 @@ export function moveTask(store: Store, task: Task, change: TaskChange, text?: st
 
 /** A task that has its parent no longer depends on what becomes of its needs. */
 export function refreshReadiness(store: Store, task: Task): Task {
-  if ((task.status !== "waiting" && task.status !== "ready") || task.parent !== null) return task;
+  if ((task.status !== "waiting" && task.status !== "ready") || task.parent !== null || task.wait) return task;
   const status = task.awaitsBase || hasUnmetNeed(store, task.id) ? "waiting" : "ready";
   return status === task.status ? task : moveTask(store, task, { status });
 }
@@ -63,13 +62,18 @@ export function readyQueue(store: Store, plan: string, limit: number): Task[] {
   return tasks.all(store, sql, plan, limit);
 }
 
-/** Agent slots in use, by plan. An attempt that is being ended keeps its slot, as does one that may not have ended. */
+/**
+ * Agent slots in use, by plan. An attempt that is being ended keeps its slot, as do one that may not have ended and a
+ * retry that is waiting. A turn that is held for a permit has none.
+ */
 export function slotsInUse(store: Store): Map<string, number> {
   const rows = store.all<{ plan: string; count: number }>(
     `SELECT plan, count(*) AS count FROM (
        SELECT plan, id FROM tasks WHERE status = 'working' AND plan IN (SELECT id FROM plans WHERE moving)
        UNION SELECT plan, task FROM launches INDEXED BY launches_one_per_worktree WHERE open AND purpose = 'attempt'
        UNION SELECT plan, id FROM tasks INDEXED BY tasks_unknown_writer WHERE block ->> '$.cause.kind' = 'stray'
+       UNION SELECT plan, id FROM tasks INDEXED BY tasks_wait WHERE wait IS NOT NULL AND next ->> '$.retry'
+       EXCEPT SELECT plan, task FROM questions WHERE suspends
      ) GROUP BY plan`,
   );
   return new Map(rows.map(({ plan, count }) => [plan, count]));
@@ -80,6 +84,27 @@ export function countByStatus(store: Store, plan: string): StatusCounts {
   return Object.fromEntries(
     store.all<{ status: string; count: number }>(sql, plan).map((row) => [row.status, row.count]),
   );
+}
+
+/** The tasks whose wait is over: its time has come, or the task that it names is delivered. */
+export function tasksDue(store: Store, plan: string): Task[] {
+  const sql = `INDEXED BY tasks_wait WHERE plan = ? AND wait IS NOT NULL AND (wait ->> '$.until' <= ? OR EXISTS
+    (SELECT 1 FROM tasks AS awaited WHERE awaited.id = tasks.wait ->> '$.task' AND awaited.status IN ('delivered', 'landed')))
+    ORDER BY since`;
+  return tasks.all(store, sql, plan, store.now());
+}
+
+export function nextWaitEnd(store: Store, plan: string): number | null {
+  const sql = "SELECT min(wait ->> '$.until') AS at FROM tasks INDEXED BY tasks_wait WHERE plan = ? AND wait IS NOT NULL";
+  return store.all<{ at: number | null }>(sql, plan)[0]?.at ?? null;
+}
+
+export function tasksWaitingOn(store: Store, account: string): Task[] {
+  return tasks.all(store, "INDEXED BY tasks_wait WHERE wait IS NOT NULL AND wait ->> '$.account' = ?", account);
+}
+
+export function tasksBlockedBy(store: Store, account: string): Task[] {
+  return tasks.all(store, "JOIN plans ON plans.id = plan WHERE tasks.status = 'blocked' AND block ->> '$.cause.account' = ?", account);
 }
 
 export function tasksAwaitingBase(store: Store, plan: string): Task[] {
@@ -119,7 +144,7 @@ export function pageOfTasks(
   const rest = `${where} AND (createdAt, id) > (?, ?) ORDER BY createdAt, id LIMIT ?`;
   return {
     page: tasks.all(store, rest, ...values, after?.createdAt ?? 0, after?.id ?? "", limit),
-    total: store.all<{ total: number }>(`SELECT count(*) AS total FROM tasks ${where}`, ...values)[0]?.total ?? 0,
+    total: tasks.count(store, where, ...values),
   };
 }
 
@@ -132,7 +157,8 @@ export function countAttention(store: Store): { work: number; unknown: number } 
 
 /** Removes a task that has left no trace, and says whether it could. */
 export function deleteUntouchedTask(store: Store, id: string): boolean {
-  if (store.all("SELECT 1 FROM worktrees WHERE task = ?", id).length > 0) return false;
+  const traces = ["worktrees", "messages", "questions"].flatMap((table) => store.all(`SELECT 1 FROM ${table} WHERE task = ? LIMIT 1`, id));
+  if (traces.length > 0) return false;
   store.run("DELETE FROM edges WHERE task = ? OR need = ?", id, id);
   store.run("DELETE FROM tasks WHERE id = ?", id);
   return true;

@@ -1,0 +1,41 @@
+import type { Instant } from "./task.ts";
+
+export const MESSAGE_STATES = ["queued", "sending", "delivered", "unknown", "cancelled", "expired"] as const;
+export type MessageState = (typeof MESSAGE_STATES)[number];
+
+export interface Message {
+  /** Gives the order. */
+  number: number;
+  id: string;
+  plan: string;
+  task: string;
+  text: string;
+  mode: "queue" | "steer" | "interrupt";
+  /** Expiry is not stored, since it needs no event. `stateAt` adds it. */
+  state: Exclude<MessageState, "expired">;
+  /** The launch that has it, or had it last, and how. */
+  launch: string | null;
+  via: "packet" | "steer" | null;
+  /** It was written to the agent, which may or may not have taken it. */
+  written: boolean;
+  /** The session that must be read back before anything more is known. */
+  doubt: string | null;
+  /** Why it went another way than asked, or why its fate is unknown. */
+  note: string | null;
+  createdAt: Instant;
+  expiresAt: Instant | null;
+  deliveredAt: Instant | null;
+}
+
+export function stateAt({ state, expiresAt }: Message, now: Instant): MessageState {
+  return state === "queued" && expiresAt !== null && expiresAt <= now ? "expired" : state;
+}
+
+/** What a session is searched for, to tell whether the message reached it. */
+export function markOf({ number }: Pick<Message, "number">): string {
+  return `[Towline message ${number}]`;
+}
+
+export function wordingOf(message: Pick<Message, "number" | "text">): string {
+  return `${markOf(message)} From the user:\n\n${message.text}`;
+}

@@ -1,0 +1,38 @@
+import type { Instant } from "./task.ts";
+
+export interface Question {
+  id: number;
+  plan: string;
+  task: string;
+  text: string;
+  choices: string[];
+  askedBy: "worker" | "user";
+  /** For a request beyond a worker's permissions: the launch that is holding its turn for the answer, and its number there. */
+  permit: { launch: string; request: number } | null;
+  state: "open" | "answered" | "withdrawn";
+  answer: string | null;
+  /** Its worker has no slot. A permit's answer is handed over only once it has one again. */
+  suspends: boolean;
+  askedAt: Instant;
+  answeredAt: Instant | null;
+}
+
+export const PERMIT_CHOICES = ["allow", "deny"];
+
+const SYNONYMS: Record<string, string> = { yes: "allow", y: "allow", no: "deny", n: "deny" };
+
+/** A choice may be given by its number or in any letter case. Any other text stands, unless a permit is asked for. */
+export function readAnswer({ choices, permit }: Question, given: string): string | undefined {
+  const word = given.trim().toLowerCase();
+  const named = permit && Object.hasOwn(SYNONYMS, word) ? SYNONYMS[word] : word;
+  const choice = choices.find((each) => each.toLowerCase() === named) ?? (/^\d+$/.test(word) ? choices[Number(word) - 1] : undefined);
+  return choice ?? (permit ? undefined : given);
+}
+
+/** Why a worker has ended its turn without finishing. */
+export type Parking =
+  | { kind: "question" }
+  | { kind: "task"; task: string; reason: string }
+  | { kind: "time"; until: Instant; reason: string }
+  | { kind: "person"; reason: string }
+  | { kind: "impossible"; reason: string };

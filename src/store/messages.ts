@@ -1,0 +1,52 @@
+import type { Message } from "../core/message.ts";
+import { forMail } from "../core/parking.ts";
+import type { Task } from "../core/task.ts";
+import type { Store, Value } from "./store.ts";
+import { Table } from "./table.ts";
+import { moveTask } from "./tasks.ts";
+
+export const messages = new Table<Message>("messages", [], ["written"]);
+
+const DUE = "state = 'queued' AND (expiresAt IS NULL OR expiresAt > ?)";
+
+export function queueMessage(store: Store, task: Task, given: Pick<Message, "id" | "text" | "mode" | "expiresAt" | "note">): Message {
+  const number = store.all<{ next: number }>("SELECT coalesce(max(number), 0) + 1 AS next FROM messages")[0]?.next ?? 1;
+  const unsent = { state: "queued", launch: null, via: null, written: false, doubt: null, deliveredAt: null } as const;
+  messages.insert(store, { number, plan: task.plan, task: task.id, ...given, ...unsent, createdAt: store.now() });
+  return messages.get(store, given.id);
+}
+
+/** What the task's next turn must be given, oldest first. */
+export function mailFor(store: Store, task: string): Message[] {
+  return messages.all(store, `WHERE task = ? AND ${DUE} ORDER BY number`, task, store.now());
+}
+
+export function mailOfPlan(store: Store, plan: string): Message[] {
+  return messages.all(store, `WHERE plan = ? AND ${DUE} ORDER BY number`, plan, store.now());
+}
+
+/** What a launch has been given, and has no receipt for. */
+export function messagesInFlight(store: Store, { id, plan }: { id: string; plan: string }): Message[] {
+  return messages.all(store, "WHERE plan = ? AND state = 'sending' AND launch = ? ORDER BY number", plan, id);
+}
+
+export function messagesInDoubt(store: Store, plan: string): Message[] {
+  return messages.all(store, "WHERE plan = ? AND state = 'unknown' AND doubt IS NOT NULL ORDER BY number", plan);
+}
+
+export function messagesOf(store: Store, task: string): Message[] {
+  return messages.all(store, "WHERE task = ? ORDER BY number", task);
+}
+
+export function newestMessages(store: Store, filter: { task?: string; state?: string }, limit: number): { page: Message[]; total: number } {
+  const state = "CASE WHEN state = 'queued' AND expiresAt <= ? THEN 'expired' ELSE state END";
+  const where = `WHERE coalesce(task = ?, 1) AND coalesce(${state} = ?, 1)`;
+  const values: Value[] = [filter.task ?? null, store.now(), filter.state ?? null];
+  return { page: messages.all(store, `${where} ORDER BY number DESC LIMIT ?`, ...values, limit).reverse(), total: messages.count(store, where, ...values) };
+}
+
+/** Has a task that is at rest take up its mail, where it may. `isNew` means that a person has only just sent some. */
+export function resumeForMail(store: Store, task: Task, { isNew }: { isNew: boolean }): void {
+  const change = forMail(task, { isNew });
+  if (change) moveTask(store, task, change, "it has mail");
+}

@@ -1,0 +1,64 @@
+import type { Spent } from "../core/budget.ts";
+import { type AttemptUsage, totalOf } from "../core/projection.ts";
+import type { AttemptKind, Instant } from "../core/task.ts";
+import type { Counted, UsageDelta } from "../core/usage.ts";
+import type { Store } from "./store.ts";
+import { Table } from "./table.ts";
+
+/** What an attempt's turn has used. Unlike the attempt, it goes on counting after the user has superseded it. */
+export interface Meter {
+  /** The attempt's. */
+  id: number;
+  plan: string;
+  task: string;
+  session: string | null;
+  /** One sum for each model. */
+  reports: UsageDelta[];
+  /** The sums of the reports, for budgets. */
+  tokens: number;
+  cost: number;
+  worked: number;
+  counted: Counted | null;
+  /** The driver's own memory of the session's counters. */
+  counters: { value: unknown } | null;
+  startedAt: Instant;
+  lastAt: Instant;
+}
+
+export const meters = new Table<Meter>("meters", ["reports", "counted", "counters"]);
+
+export function addUsage(store: Store, meter: Meter, delta: UsageDelta, counters: unknown): void {
+  const before = meter.reports.find(({ model }) => model === delta.model);
+  const sum = before && {
+    model: delta.model,
+    input: before.input + delta.input,
+    cacheRead: before.cacheRead + delta.cacheRead,
+    cacheWrite: before.cacheWrite + delta.cacheWrite,
+    output: before.output + delta.output,
+    cost: before.cost === null && delta.cost === null ? null : (before.cost ?? 0) + (delta.cost ?? 0),
+  };
+  meters.update(store, meter.id, {
+    reports: [...meter.reports.filter((report) => report !== before), sum ?? delta],
+    tokens: meter.tokens + totalOf(delta),
+    cost: meter.cost + (delta.cost ?? 0),
+    counters: counters === undefined ? undefined : { value: counters },
+  });
+}
+
+export function lastCounters(store: Store, { plan, id }: { plan: string; id: string }, session: string | null): unknown {
+  return meters.first(store, "WHERE plan = ? AND task = ? AND session = ? AND counters IS NOT NULL ORDER BY id DESC", plan, id, session)?.counters?.value ?? null;
+}
+
+export function spentBy(store: Store, plan: string, task?: string): Spent {
+  const sql = `SELECT total(cost) AS cost, total(tokens) AS tokens, total(worked) AS time FROM meters WHERE plan = ?${task ? " AND task = ?" : ""}`;
+  return store.all<Spent>(sql, plan, ...(task ? [task] : []))[0] ?? { cost: 0, tokens: 0, time: 0 };
+}
+
+export function usageOfAttempts(store: Store, { plan, task }: { plan?: string; task?: string }): AttemptUsage[] {
+  type Row = Omit<AttemptUsage, "reports" | "counted" | "kind"> & { reports: string; counted: string | null; kind: AttemptKind };
+  const given = Object.entries({ plan, task }).filter(([, value]) => value !== undefined);
+  const sql = `SELECT plan, meters.task, agent ->> '$.name' AS agent, agent ->> '$.model' AS model, kind, reports, counted,
+      worked, meters.startedAt AS "from", lastAt AS "to"
+    FROM meters JOIN attempts USING (id) WHERE ${given.map(([column]) => `meters.${column} = ?`).join(" AND ") || "1"} ORDER BY id`;
+  return store.all<Row>(sql, ...given.map(([, value]) => value ?? null)).map((row) => ({ ...row, reports: JSON.parse(row.reports), counted: JSON.parse(row.counted ?? "null") }));
+}

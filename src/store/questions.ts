@@ -1,0 +1,38 @@
+import type { Question } from "../core/question.ts";
+import { oneLine } from "../core/text.ts";
+import { recordEvent } from "./events.ts";
+import type { Store } from "./store.ts";
+import { Table } from "./table.ts";
+
+export const questions = new Table<Question>("questions", ["choices", "permit"], ["suspends"]);
+
+export function askQuestion(store: Store, given: Pick<Question, "plan" | "task" | "text" | "choices" | "askedBy" | "permit">): Question {
+  const state = { state: "open", answer: null, suspends: given.permit !== null, askedAt: store.now(), answeredAt: null } as const;
+  const id = questions.insert(store, { ...given, ...state });
+  recordEvent(store, { plan: given.plan, task: given.task, kind: "question", text: `${id}. ${oneLine(given.text, 500)}` });
+  return questions.get(store, id);
+}
+
+export function openQuestionOf(store: Store, task: string): Question | undefined {
+  return questions.first(store, "WHERE task = ? AND state = 'open' ORDER BY id", task);
+}
+
+export function questionsOf(store: Store, task: string): Question[] {
+  return questions.all(store, "WHERE task = ? ORDER BY id", task);
+}
+
+/** The permits that hold up a plan's turns: unanswered, or answered and waiting for a slot. */
+export function suspendingPermits(store: Store, plan: string): Question[] {
+  return questions.all(store, "WHERE plan = ? AND suspends ORDER BY id", plan);
+}
+
+export function withdrawQuestions(store: Store, task: string, { onlyPermits = false } = {}): void {
+  const which = `WHERE task = ?${onlyPermits ? " AND permit IS NOT NULL" : ""}`;
+  store.run(`UPDATE questions SET suspends = 0, state = iif(state = 'open', 'withdrawn', state) ${which}`, task);
+}
+
+export function newestQuestions(store: Store, filter: { task?: string; all?: boolean }, limit: number): { page: Question[]; total: number } {
+  const where = `WHERE coalesce(task = ?, 1)${filter.all ? "" : " AND state = 'open'"}`;
+  const task = filter.task ?? null;
+  return { page: questions.all(store, `${where} ORDER BY id DESC LIMIT ?`, task, limit).reverse(), total: questions.count(store, where, task) };
+}
