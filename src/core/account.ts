@@ -40,7 +40,9 @@ export function closuresAt({ closures }: Account, now: Instant): Closure[] {
 }
 
 function closed(account: Account, closure: Closure): Account {
-  const others = closuresAt(account, closure.since).filter(({ why, model }) => why !== closure.why || model !== closure.model);
+  const others = closuresAt(account, closure.since).filter(
+    ({ why, model }) => why !== closure.why || model !== closure.model,
+  );
   return { ...account, closures: [...others, closure] };
 }
 
@@ -51,7 +53,12 @@ export interface FailedTurn {
   startedAt: Instant;
 }
 
-export function afterFailedTurn(before: Account, { failure, message, model, startedAt }: FailedTurn, now: Instant, random: number): Account {
+export function afterFailedTurn(
+  before: Account,
+  { failure, message, model, startedAt }: FailedTurn,
+  now: Instant,
+  random: number,
+): Account {
   const account = { ...before, unclassified: failure.class === "unclassified" ? before.unclassified + 1 : 0 };
   const closure = { message, since: now, until: null, model: null };
   switch (failure.class) {
@@ -62,7 +69,9 @@ export function afterFailedTurn(before: Account, { failure, message, model, star
       return { ...account, throttle: { level, raisedAt: now, nextStartAt: now + backoff(level, random) } };
     }
     case "limit":
-      return failure.resetsAt === null ? account : closed(account, { ...closure, why: "limit", model, until: failure.resetsAt });
+      return failure.resetsAt === null
+        ? account
+        : closed(account, { ...closure, why: "limit", model, until: failure.resetsAt });
     case "model":
       return closed(account, { ...closure, why: "model", model });
     case "credentials":
@@ -80,12 +89,18 @@ export function afterAnswer(account: Account, startedAt: Instant, now: Instant):
   const { throttle } = account;
   if (!throttle || startedAt < throttle.raisedAt) return account;
   const level = throttle.level - 1;
-  return { ...account, throttle: level < 0 ? null : { ...throttle, level, nextStartAt: Math.min(throttle.nextStartAt, now + backoff(level, 0)) } };
+  return {
+    ...account,
+    throttle:
+      level < 0 ? null : { ...throttle, level, nextStartAt: Math.min(throttle.nextStartAt, now + backoff(level, 0)) },
+  };
 }
 
 export function afterStart(account: Account, now: Instant, random: number): Account {
   const { throttle } = account;
-  return throttle ? { ...account, throttle: { ...throttle, nextStartAt: now + backoff(throttle.level, random) } } : account;
+  return throttle
+    ? { ...account, throttle: { ...throttle, nextStartAt: now + backoff(throttle.level, random) } }
+    : account;
 }
 
 export function afterReport(before: Account, report: LimitReport, now: Instant): Account {
@@ -94,7 +109,9 @@ export function afterReport(before: Account, report: LimitReport, now: Instant):
   const account = { ...before, windows, extraUsage: report.extraUsage ?? before.extraUsage, reportedAt: now };
   const usedUp = windowsAt(account, now).filter(({ usedPercent }) => (usedPercent ?? 0) >= 100);
   if (report.extraUsage !== "in-use" && (account.extraUsage !== "on" || usedUp.length === 0)) return account;
-  const resets = (usedUp.length > 0 ? usedUp : windowsAt({ ...account, windows: report.windows }, now)).flatMap(({ resetsAt }) => resetsAt ?? []);
+  const resets = (usedUp.length > 0 ? usedUp : windowsAt({ ...account, windows: report.windows }, now)).flatMap(
+    ({ resetsAt }) => resetsAt ?? [],
+  );
   const until = resets.length > 0 ? Math.max(...resets) : null;
   return closed(account, { why: "extra-usage", model: null, message: "", since: now, until });
 }
@@ -118,11 +135,17 @@ export type Refusal =
 /** Why a turn may not start on the account now. */
 export function refusalOf(account: Account, applicant: Applicant, now: Instant): Refusal | undefined {
   const [closure] = closuresAt(account, now)
-    .filter(({ model, why }) => (model ?? applicant.model) === applicant.model && !(why === "extra-usage" && applicant.extraUsage))
+    .filter(
+      ({ model, why }) =>
+        (model ?? applicant.model) === applicant.model && !(why === "extra-usage" && applicant.extraUsage),
+    )
     .sort((a, b) => (b.until ?? Number.MAX_VALUE) - (a.until ?? Number.MAX_VALUE));
   if (closure) return { why: "closed", closure };
-  for (const { name, usedPercent, resetsAt } of applicant.isNew && applicant.usageCeiling < 100 ? windowsAt(account, now) : []) {
-    if (usedPercent !== null && resetsAt !== null && usedPercent >= applicant.usageCeiling) return { why: "ceiling", window: name, usedPercent, until: resetsAt };
+  for (const { name, usedPercent, resetsAt } of applicant.isNew && applicant.usageCeiling < 100
+    ? windowsAt(account, now)
+    : []) {
+    if (usedPercent !== null && resetsAt !== null && usedPercent >= applicant.usageCeiling)
+      return { why: "ceiling", window: name, usedPercent, until: resetsAt };
   }
   const until = account.throttle?.nextStartAt ?? 0;
   return until > now ? { why: "throttle", until } : undefined;

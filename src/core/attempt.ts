@@ -1,5 +1,5 @@
-import type { ProviderFailure } from "./provider.ts";
 import type { AgentSpec, Contract } from "./definition.ts";
+import type { ProviderFailure } from "./provider.ts";
 import type { AttemptKind, Failure, Instant } from "./task.ts";
 
 export type TurnEnd =

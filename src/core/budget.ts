@@ -18,7 +18,11 @@ export function isLimited(budget: Budget): boolean {
 
 /** Each limit that `raised` has takes the place of the written one. */
 export function withRaise(written: Budget, raised: Budget | null): Budget {
-  return { cost: raised?.cost ?? written.cost, tokens: raised?.tokens ?? written.tokens, time: raised?.time ?? written.time };
+  return {
+    cost: raised?.cost ?? written.cost,
+    tokens: raised?.tokens ?? written.tokens,
+    time: raised?.time ?? written.time,
+  };
 }
 
 export function overrunOf(budget: Budget, spent: Spent): Overrun | undefined {
@@ -44,6 +48,7 @@ export function describeOverrun({ kind, limit, spent }: Overrun): string {
 /** The flag that grants the same budget again, on top of what is spent. */
 export function raiseFlag({ kind, limit, spent }: Overrun): string {
   const total = limit + spent;
-  const amount = kind === "cost" ? Math.ceil(total * 100) / 100 : kind === "time" ? `${Math.ceil(total / 1000)}s` : total;
+  const amount =
+    kind === "cost" ? Math.ceil(total * 100) / 100 : kind === "time" ? `${Math.ceil(total / 1000)}s` : total;
   return `--budget ${kind}=${amount}`;
 }

@@ -47,7 +47,8 @@ export function retried(task: Task): TaskChange {
   const status = task.parent === null ? "waiting" : "ready";
   if (cause?.kind === "conflict") return { ...reset, status, next: { kind: "resolve" } };
   // The user has seen that the worktree is not as it was left, and goes on with what is there.
-  if (cause?.kind === "disagreement") return { ...reset, status, next: { ...next, interrupted: undefined, woken: undefined } };
+  if (cause?.kind === "disagreement")
+    return { ...reset, status, next: { ...next, interrupted: undefined, woken: undefined } };
   return { ...reset, status };
 }
 
@@ -63,7 +64,11 @@ export function edited(task: Task, keys: readonly string[]): TaskChange {
   const stillHolds = failure && [...checks, smoke].includes(failure.command);
   const next: NextAttempt = stillHolds
     ? task.next
-    : { kind: task.conflicts.length > 0 ? "resolve" : "work", interrupted: task.next.interrupted, woken: task.next.woken };
+    : {
+        kind: task.conflicts.length > 0 ? "resolve" : "work",
+        interrupted: task.next.interrupted,
+        woken: task.next.woken,
+      };
   return { ...reset, status: task.parent === null ? "waiting" : "ready", next: { ...next, edited: true } };
 }
 

@@ -29,7 +29,10 @@ export function describeClosure(account: string, { why, model, message, until }:
   return `${what}${until === null ? "" : `, until ${formatTime(until, now)}`}${quoted(message)}`;
 }
 
-export function explainClosure(plan: string, { account, closure, advice }: Cause & { kind: "account" }): { reason: string; fix: string } {
+export function explainClosure(
+  plan: string,
+  { account, closure, advice }: Cause & { kind: "account" },
+): { reason: string; fix: string } {
   const first = {
     limit: "`resume` is manual, so start the plan after that",
     credentials: `${advice}, then start the plan`,
@@ -43,13 +46,16 @@ export function explainClosure(plan: string, { account, closure, advice }: Cause
 }
 
 export function explainWaitFor({ retries, spec }: Task, wait: Wait, now: Instant): string {
-  if (wait.kind === "task") return `its worker is parked until ${shortIdOf(wait.task)} is delivered${quoted(wait.reason)}`;
+  if (wait.kind === "task")
+    return `its worker is parked until ${shortIdOf(wait.task)} is delivered${quoted(wait.reason)}`;
   const time = formatTime(wait.until, now);
   if (wait.kind === "time") return `its worker is parked until ${time}${quoted(wait.reason)}`;
-  if (wait.kind === "retry") return `the provider failed${quoted(retries?.message ?? "")}; retry ${(retries?.count ?? 0) + 1} of ${MAX_RETRIES} is at ${time}`;
+  if (wait.kind === "retry")
+    return `the provider failed${quoted(retries?.message ?? "")}; retry ${(retries?.count ?? 0) + 1} of ${MAX_RETRIES} is at ${time}`;
   const { account, refusal } = wait;
   if (refusal.why === "closed") return `${describeClosure(account, refusal.closure, now)}; it goes on then`;
-  if (refusal.why === "throttle") return `${account} is being throttled, so turns start one at a time; the next at ${time}`;
+  if (refusal.why === "throttle")
+    return `${account} is being throttled, so turns start one at a time; the next at ${time}`;
   const used = `${Math.round(refusal.usedPercent)}% of its window of ${refusal.window}`;
   return `${account} has used ${used}, and \`usageCeiling\` is ${spec.settings.usageCeiling}; it starts at ${time}`;
 }

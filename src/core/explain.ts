@@ -1,9 +1,9 @@
+import type { Verdict } from "./attempt.ts";
 import { describeOverrun, raiseFlag } from "./budget.ts";
 import { formatTime } from "./clock-time.ts";
 import { explainClosure, explainProvider, explainWaitFor } from "./explain-provider.ts";
-import type { Question } from "./question.ts";
-import type { Verdict } from "./attempt.ts";
 import type { Plan } from "./plan.ts";
+import type { Question } from "./question.ts";
 import { type Cause, type Failure, type Instant, isDelivered, shortIdOf, type Task, type TaskStatus } from "./task.ts";
 import { listOf, oneLine, plural, shellWord } from "./text.ts";
 
@@ -100,8 +100,13 @@ export function explainPlan(plan: Plan, controllerRunning: boolean): Explanation
   if (plan.status === "draft") return { reason: "the plan is a draft", fix };
   if (plan.status === "cancelled") return { reason: "the plan was cancelled", fix: null };
   if (plan.stop?.kind === "user") return { reason: "the plan was stopped", fix };
-  if (plan.stop?.kind === "until") return { reason: `the plan was to start nothing after ${formatTime(plan.stop.at, plan.stop.at)}`, fix };
-  if (plan.stop?.kind === "budget") return { reason: `the plan's ${describeOverrun(plan.stop.overrun)}`, fix: `${fix} ${raiseFlag(plan.stop.overrun)}` };
+  if (plan.stop?.kind === "until")
+    return { reason: `the plan was to start nothing after ${formatTime(plan.stop.at, plan.stop.at)}`, fix };
+  if (plan.stop?.kind === "budget")
+    return {
+      reason: `the plan's ${describeOverrun(plan.stop.overrun)}`,
+      fix: `${fix} ${raiseFlag(plan.stop.overrun)}`,
+    };
   if (plan.stop?.kind === "unready") return { reason: plan.stop.message, fix };
   if (plan.stop?.kind === "baseline") {
     const failure = describeFailure(plan.stop.failure);

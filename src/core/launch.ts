@@ -1,9 +1,9 @@
-import type { LimitReport } from "./provider.ts";
-import type { Parking } from "./question.ts";
-import type { Counted, UsageDelta } from "./usage.ts";
 import type { Job, TurnEnd } from "./attempt.ts";
 import type { TaskSettings } from "./definition.ts";
+import type { LimitReport } from "./provider.ts";
+import type { Parking } from "./question.ts";
 import type { Cause, Failure, Instant } from "./task.ts";
+import type { Counted, UsageDelta } from "./usage.ts";
 
 export interface Worktree {
   id: number;

@@ -14,8 +14,12 @@ export function afterParking(task: Task, parking: Parking, awaited: string | und
   const { reason } = parking;
   if (parking.kind === "impossible") return { next, ...blocked(task, { kind: "impossible", reason }) };
   if (parkings <= MOST_PARKINGS && parking.kind === "time") return { status: "waiting", wait: parking, next };
-  if (parkings <= MOST_PARKINGS && awaited) return { status: "waiting", wait: { kind: "task", task: awaited, reason, until: null }, next };
-  return { next, ...blocked(task, { kind: "parked", awaits: parking.kind === "task" ? `${parking.task}: ${reason}` : reason }) };
+  if (parkings <= MOST_PARKINGS && awaited)
+    return { status: "waiting", wait: { kind: "task", task: awaited, reason, until: null }, next };
+  return {
+    next,
+    ...blocked(task, { kind: "parked", awaits: parking.kind === "task" ? `${parking.task}: ${reason}` : reason }),
+  };
 }
 
 /** A turn has ended in these, so mail that was waiting for the next may start it. */
@@ -30,6 +34,7 @@ export function forMail(task: Task, { isNew }: { isNew: boolean }): TaskChange |
   if (status === "delivered") return { ...fresh, status: "ready", next: { kind: "work", followUp: true } };
   if (status === "verifying") return { status: "ready", next: { kind: "work", followUp: true } };
   if (wait?.kind === "task" || wait?.kind === "time") return { status: "ready" };
-  const resumes = block && (ENDED_TURNS.includes(block.cause.kind) || (isNew && FAILED_TURNS.includes(block.cause.kind)));
+  const resumes =
+    block && (ENDED_TURNS.includes(block.cause.kind) || (isNew && FAILED_TURNS.includes(block.cause.kind)));
   return resumes ? { ...fresh, status: "ready" } : undefined;
 }

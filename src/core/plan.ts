@@ -1,7 +1,7 @@
 import type { Overrun } from "./budget.ts";
-import type { Budget } from "./usage.ts";
 import type { SettingFlags } from "./definition.ts";
 import type { Failure, Instant } from "./task.ts";
+import type { Budget } from "./usage.ts";
 
 export type Environment = Record<string, string>;
 

@@ -55,10 +55,17 @@ function wallTime(attempts: readonly AttemptUsage[]): number {
 /** The one projection of usage. Every surface shows what this gives. */
 export function projectUsage(attempts: readonly AttemptUsage[]): Usage {
   const reports = attempts.flatMap((attempt) => attempt.reports);
-  const tokens = certainty(attempts.map(({ counted }) => counted?.tokens === true), reports.length > 0);
+  const tokens = certainty(
+    attempts.map(({ counted }) => counted?.tokens === true),
+    reports.length > 0,
+  );
   // A turn that is known to have used no token has cost nothing, whatever its agent can tell.
-  const isFree = ({ counted, reports }: AttemptUsage): boolean => counted?.tokens === true && reports.every((report) => totalOf(report) === 0);
-  const cost = certainty(attempts.map((attempt) => attempt.counted?.cost === true || isFree(attempt)), reports.some((report) => report.cost !== null));
+  const isFree = ({ counted, reports }: AttemptUsage): boolean =>
+    counted?.tokens === true && reports.every((report) => totalOf(report) === 0);
+  const cost = certainty(
+    attempts.map((attempt) => attempt.counted?.cost === true || isFree(attempt)),
+    reports.some((report) => report.cost !== null),
+  );
   const sum = (state: Certainty, of: (report: UsageDelta) => number): number | null =>
     state === "unknown" ? null : reports.reduce((total, report) => total + of(report), 0);
   const dollars = sum(cost, (report) => report.cost ?? 0);
@@ -81,7 +88,12 @@ export function projectUsage(attempts: readonly AttemptUsage[]): Usage {
 function splitByModel(attempt: AttemptUsage): AttemptUsage[] {
   const reports = attempt.reports.toSorted((a, b) => totalOf(b) - totalOf(a));
   if (reports.length === 0) return [attempt];
-  return reports.map((report, index) => ({ ...attempt, model: report.model ?? attempt.model, reports: [report], ...(index > 0 && { worked: 0, to: attempt.from }) }));
+  return reports.map((report, index) => ({
+    ...attempt,
+    model: report.model ?? attempt.model,
+    reports: [report],
+    ...(index > 0 && { worked: 0, to: attempt.from }),
+  }));
 }
 
 export function groupUsage(attempts: readonly AttemptUsage[], by: Grouping): (Usage & { name: string })[] {

@@ -25,7 +25,9 @@ const SYNONYMS: Record<string, string> = { yes: "allow", y: "allow", no: "deny",
 export function readAnswer({ choices, permit }: Question, given: string): string | undefined {
   const word = given.trim().toLowerCase();
   const named = permit && Object.hasOwn(SYNONYMS, word) ? SYNONYMS[word] : word;
-  const choice = choices.find((each) => each.toLowerCase() === named) ?? (/^\d+$/.test(word) ? choices[Number(word) - 1] : undefined);
+  const choice =
+    choices.find((each) => each.toLowerCase() === named) ??
+    (/^\d+$/.test(word) ? choices[Number(word) - 1] : undefined);
   return choice ?? (permit ? undefined : given);
 }
 

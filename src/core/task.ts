@@ -62,7 +62,12 @@ export type Cause =
   /** The user has the worktree, for as long as one of these processes lives. */
   | { kind: "opened"; boot: string; processes: { pid: number; start: string }[] }
   /** With an `account`, reopening that resumes the task. */
-  | { kind: "provider"; why: "exhausted" | "cancelled" | "disabled" | "limit" | "unclassified"; message: string; account?: string }
+  | {
+      kind: "provider";
+      why: "exhausted" | "cancelled" | "disabled" | "limit" | "unclassified";
+      message: string;
+      account?: string;
+    }
   | { kind: "account"; account: string; closure: Closure; advice: string }
   | { kind: "budget"; overrun: Overrun };
 
@@ -213,7 +218,11 @@ export function transition(task: Task, change: TaskChange, now: Instant): Task {
     throw new Error(`${task.id} cannot go from ${task.status} to ${change.status}`);
   }
   const after = { ...task, ...change, since: moves ? now : task.since };
-  return { ...after, block: after.status === "blocked" ? after.block : null, wait: after.status === "waiting" ? after.wait : null };
+  return {
+    ...after,
+    block: after.status === "blocked" ? after.block : null,
+    wait: after.status === "waiting" ? after.wait : null,
+  };
 }
 
 export function isDelivered(status: TaskStatus): boolean {

@@ -28,7 +28,12 @@ export function lastEvent(store: Store, plan: string): PlanEvent | undefined {
 
 /** The events after `id` that a person may want to be told of. */
 export function eventsToNotify(store: Store, plan: string, id: number): PlanEvent[] {
-  return events.all(store, "WHERE plan = ? AND id > ? AND kind IN ('question', 'blocked', 'settled') ORDER BY id", plan, id);
+  return events.all(
+    store,
+    "WHERE plan = ? AND id > ? AND kind IN ('question', 'blocked', 'settled') ORDER BY id",
+    plan,
+    id,
+  );
 }
 
 export function lastEventId(store: Store, plan: string): number {

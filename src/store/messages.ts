@@ -9,7 +9,11 @@ export const messages = new Table<Message>("messages", [], ["written"]);
 
 const DUE = "state = 'queued' AND (expiresAt IS NULL OR expiresAt > ?)";
 
-export function queueMessage(store: Store, task: Task, given: Pick<Message, "id" | "text" | "mode" | "expiresAt" | "note">): Message {
+export function queueMessage(
+  store: Store,
+  task: Task,
+  given: Pick<Message, "id" | "text" | "mode" | "expiresAt" | "note">,
+): Message {
   const number = store.all<{ next: number }>("SELECT coalesce(max(number), 0) + 1 AS next FROM messages")[0]?.next ?? 1;
   const unsent = { state: "queued", launch: null, via: null, written: false, doubt: null, deliveredAt: null } as const;
   messages.insert(store, { number, plan: task.plan, task: task.id, ...given, ...unsent, createdAt: store.now() });
@@ -38,11 +42,18 @@ export function messagesOf(store: Store, task: string): Message[] {
   return messages.all(store, "WHERE task = ? ORDER BY number", task);
 }
 
-export function newestMessages(store: Store, filter: { task?: string; state?: string }, limit: number): { page: Message[]; total: number } {
+export function newestMessages(
+  store: Store,
+  filter: { task?: string; state?: string },
+  limit: number,
+): { page: Message[]; total: number } {
   const state = "CASE WHEN state = 'queued' AND expiresAt <= ? THEN 'expired' ELSE state END";
   const where = `WHERE coalesce(task = ?, 1) AND coalesce(${state} = ?, 1)`;
   const values: Value[] = [filter.task ?? null, store.now(), filter.state ?? null];
-  return { page: messages.all(store, `${where} ORDER BY number DESC LIMIT ?`, ...values, limit).reverse(), total: messages.count(store, where, ...values) };
+  return {
+    page: messages.all(store, `${where} ORDER BY number DESC LIMIT ?`, ...values, limit).reverse(),
+    total: messages.count(store, where, ...values),
+  };
 }
 
 /** Has a task that is at rest take up its mail, where it may. `isNew` means that a person has only just sent some. */

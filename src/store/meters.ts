@@ -45,8 +45,20 @@ export function addUsage(store: Store, meter: Meter, delta: UsageDelta, counters
   });
 }
 
-export function lastCounters(store: Store, { plan, id }: { plan: string; id: string }, session: string | null): unknown {
-  return meters.first(store, "WHERE plan = ? AND task = ? AND session = ? AND counters IS NOT NULL ORDER BY id DESC", plan, id, session)?.counters?.value ?? null;
+export function lastCounters(
+  store: Store,
+  { plan, id }: { plan: string; id: string },
+  session: string | null,
+): unknown {
+  return (
+    meters.first(
+      store,
+      "WHERE plan = ? AND task = ? AND session = ? AND counters IS NOT NULL ORDER BY id DESC",
+      plan,
+      id,
+      session,
+    )?.counters?.value ?? null
+  );
 }
 
 export function spentBy(store: Store, plan: string, task?: string): Spent {
@@ -55,10 +67,16 @@ export function spentBy(store: Store, plan: string, task?: string): Spent {
 }
 
 export function usageOfAttempts(store: Store, { plan, task }: { plan?: string; task?: string }): AttemptUsage[] {
-  type Row = Omit<AttemptUsage, "reports" | "counted" | "kind"> & { reports: string; counted: string | null; kind: AttemptKind };
+  type Row = Omit<AttemptUsage, "reports" | "counted" | "kind"> & {
+    reports: string;
+    counted: string | null;
+    kind: AttemptKind;
+  };
   const given = Object.entries({ plan, task }).filter(([, value]) => value !== undefined);
   const sql = `SELECT plan, meters.task, agent ->> '$.name' AS agent, agent ->> '$.model' AS model, kind, reports, counted,
       worked, meters.startedAt AS "from", lastAt AS "to"
     FROM meters JOIN attempts USING (id) WHERE ${given.map(([column]) => `meters.${column} = ?`).join(" AND ") || "1"} ORDER BY id`;
-  return store.all<Row>(sql, ...given.map(([, value]) => value ?? null)).map((row) => ({ ...row, reports: JSON.parse(row.reports), counted: JSON.parse(row.counted ?? "null") }));
+  return store
+    .all<Row>(sql, ...given.map(([, value]) => value ?? null))
+    .map((row) => ({ ...row, reports: JSON.parse(row.reports), counted: JSON.parse(row.counted ?? "null") }));
 }

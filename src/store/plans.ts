@@ -2,7 +2,11 @@ import type { Base, Plan } from "../core/plan.ts";
 import type { Store } from "./store.ts";
 import { Table } from "./table.ts";
 
-export const plans = new Table<Plan>("plans", ["flags", "stop", "environment", "budget", "raisedBudget"], ["keepAwake", "moving", "extraUsage"]);
+export const plans = new Table<Plan>(
+  "plans",
+  ["flags", "stop", "environment", "budget", "raisedBudget"],
+  ["keepAwake", "moving", "extraUsage"],
+);
 export const bases = new Table<Base>("bases", []);
 
 export function planNamed(store: Store, project: number, name: string): Plan | undefined {

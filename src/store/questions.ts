@@ -6,10 +6,24 @@ import { Table } from "./table.ts";
 
 export const questions = new Table<Question>("questions", ["choices", "permit"], ["suspends"]);
 
-export function askQuestion(store: Store, given: Pick<Question, "plan" | "task" | "text" | "choices" | "askedBy" | "permit">): Question {
-  const state = { state: "open", answer: null, suspends: given.permit !== null, askedAt: store.now(), answeredAt: null } as const;
+export function askQuestion(
+  store: Store,
+  given: Pick<Question, "plan" | "task" | "text" | "choices" | "askedBy" | "permit">,
+): Question {
+  const state = {
+    state: "open",
+    answer: null,
+    suspends: given.permit !== null,
+    askedAt: store.now(),
+    answeredAt: null,
+  } as const;
   const id = questions.insert(store, { ...given, ...state });
-  recordEvent(store, { plan: given.plan, task: given.task, kind: "question", text: `${id}. ${oneLine(given.text, 500)}` });
+  recordEvent(store, {
+    plan: given.plan,
+    task: given.task,
+    kind: "question",
+    text: `${id}. ${oneLine(given.text, 500)}`,
+  });
   return questions.get(store, id);
 }
 
@@ -31,8 +45,15 @@ export function withdrawQuestions(store: Store, task: string, { onlyPermits = fa
   store.run(`UPDATE questions SET suspends = 0, state = iif(state = 'open', 'withdrawn', state) ${which}`, task);
 }
 
-export function newestQuestions(store: Store, filter: { task?: string; all?: boolean }, limit: number): { page: Question[]; total: number } {
+export function newestQuestions(
+  store: Store,
+  filter: { task?: string; all?: boolean },
+  limit: number,
+): { page: Question[]; total: number } {
   const where = `WHERE coalesce(task = ?, 1)${filter.all ? "" : " AND state = 'open'"}`;
   const task = filter.task ?? null;
-  return { page: questions.all(store, `${where} ORDER BY id DESC LIMIT ?`, task, limit).reverse(), total: questions.count(store, where, task) };
+  return {
+    page: questions.all(store, `${where} ORDER BY id DESC LIMIT ?`, task, limit).reverse(),
+    total: questions.count(store, where, task),
+  };
 }

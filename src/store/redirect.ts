@@ -1,7 +1,7 @@
-import { withdrawQuestions } from "./questions.ts";
 import { startedOver } from "../core/decide.ts";
 import type { Task, TaskChange } from "../core/task.ts";
 import { attempts, openAttempt } from "./attempts.ts";
+import { withdrawQuestions } from "./questions.ts";
 import type { Store } from "./store.ts";
 import { moveTask } from "./tasks.ts";
 import { worktreeOf, worktrees } from "./worktrees.ts";

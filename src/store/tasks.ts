@@ -7,7 +7,8 @@ import { Table } from "./table.ts";
 
 export const tasks = new Table<Task>(
   "tasks",
-  ["spec", "conflicts", "changes", "next", "block", "wait", "retries", "agent", "raisedBudget"], ["held", "awaitsBase", "retriesOff"],
+  ["spec", "conflicts", "changes", "next", "block", "wait", "retries", "agent", "raisedBudget"],
+  ["held", "awaitsBase", "retriesOff"],
 );
 
 export type StatusCounts = Partial<Record<TaskStatus, number>>;
@@ -95,7 +96,8 @@ export function tasksDue(store: Store, plan: string): Task[] {
 }
 
 export function nextWaitEnd(store: Store, plan: string): number | null {
-  const sql = "SELECT min(wait ->> '$.until') AS at FROM tasks INDEXED BY tasks_wait WHERE plan = ? AND wait IS NOT NULL";
+  const sql =
+    "SELECT min(wait ->> '$.until') AS at FROM tasks INDEXED BY tasks_wait WHERE plan = ? AND wait IS NOT NULL";
   return store.all<{ at: number | null }>(sql, plan)[0]?.at ?? null;
 }
 
@@ -104,7 +106,11 @@ export function tasksWaitingOn(store: Store, account: string): Task[] {
 }
 
 export function tasksBlockedBy(store: Store, account: string): Task[] {
-  return tasks.all(store, "JOIN plans ON plans.id = plan WHERE tasks.status = 'blocked' AND block ->> '$.cause.account' = ?", account);
+  return tasks.all(
+    store,
+    "JOIN plans ON plans.id = plan WHERE tasks.status = 'blocked' AND block ->> '$.cause.account' = ?",
+    account,
+  );
 }
 
 export function tasksAwaitingBase(store: Store, plan: string): Task[] {
@@ -157,7 +163,9 @@ export function countAttention(store: Store): { work: number; unknown: number } 
 
 /** Removes a task that has left no trace, and says whether it could. */
 export function deleteUntouchedTask(store: Store, id: string): boolean {
-  const traces = ["worktrees", "messages", "questions"].flatMap((table) => store.all(`SELECT 1 FROM ${table} WHERE task = ? LIMIT 1`, id));
+  const traces = ["worktrees", "messages", "questions"].flatMap((table) =>
+    store.all(`SELECT 1 FROM ${table} WHERE task = ? LIMIT 1`, id),
+  );
   if (traces.length > 0) return false;
   store.run("DELETE FROM edges WHERE task = ? OR need = ?", id, id);
   store.run("DELETE FROM tasks WHERE id = ?", id);
