@@ -27,7 +27,7 @@ const lines: Drawing = {
 
 function boardLines({ tasks, counts }: Board, now: number): string[] {
   const rows = tasks.map(({ id, status, since, activity, reason, verdict }) => [
-    `  ${shortIdOf(id)}`,
+    `  ${oneLine(shortIdOf(id), 28)}`,
     paintStatus(status),
     pad(isLive(status) ? formatDuration(now - since) : "", 6),
     oneLine(activity ?? reason ?? (status === "delivered" ? (verdict ?? "") : ""), 300),

@@ -30,7 +30,7 @@ export async function concludeAttempt(controller: Controller, launch: Launch): P
     const change = afterCollection(task, attempt.turn, collected);
     const text =
       change.status === "verifying"
-        ? `${shortCommit(collected.head)}, ${plural(collected.changes.total, "file")} changed`
+        ? `${shortCommit(collected.head)}, ${plural(collected.changes.total, "file")} changed${collected.head === task.head ? ", none of them by this attempt" : ""}`
         : repairNote(task, change);
     moveTask(store, task, { ...change, conflicts: change.status === "verifying" ? [] : task.conflicts }, text);
   });

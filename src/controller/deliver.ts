@@ -1,12 +1,12 @@
 import { blocked } from "../core/decide.ts";
 import { branchOf, type Cause, type Task } from "../core/task.ts";
 import { shortCommit } from "../core/text.ts";
-import { type BranchCopy, type Clash, copyBranch } from "../git/delivery.ts";
-import { diffHash } from "../git/history.ts";
+import { type BranchCopy, branchesUnder, type Clash, copyBranch } from "../git/delivery.ts";
+import { diffHash, holdsWork } from "../git/history.ts";
 import { attemptsOf, currentEvidence, recordEvidence } from "../store/attempts.ts";
 import { recordEvent } from "../store/events.ts";
 import type { Store } from "../store/store.ts";
-import { moveTask, tasks } from "../store/tasks.ts";
+import { moveTask, tasks, tasksWithStatus } from "../store/tasks.ts";
 import { type Controller, type Site, siteOf } from "./controller.ts";
 import { unchanged } from "./launching.ts";
 
@@ -46,12 +46,24 @@ export async function deliver(controller: Controller, task: Task): Promise<void>
   });
 }
 
-/** Moves a branch that was checked out when its task was delivered. */
-export async function catchUpBranch(controller: Controller, task: Task): Promise<void> {
+/** Reads a base's delivered branches back. One that was checked out at the time, or has been deleted, is put right. */
+export async function catchUpBranches(controller: Controller, site: Site): Promise<void> {
   const { store } = controller;
-  const { outcome } = await copy(controller, siteOf(controller, task.base), task);
-  if (outcome === "copied") tasks.update(store, task.id, { copied: task.head });
-  if (outcome !== "clash") return;
-  const text = `${branchOf(task)} has commits that Towline did not put there; rename it to get the delivered one`;
-  recordEvent(store, { plan: task.plan, task: task.id, kind: "warning", text });
+  const { plan, id: base, commit } = site.base;
+  const delivered = tasksWithStatus(store, plan, "delivered").filter((task) => task.base === base);
+  const found = delivered.length > 0 ? await branchesUnder(site.repository, branchOf({ id: plan })) : undefined;
+  for (const task of delivered) {
+    const { id, head } = task;
+    const at = found?.get(branchOf(task));
+    if (!head || (at === head && task.copied === head)) continue;
+    // A branch that was merged and then deleted has served its purpose.
+    if (!at && task.copied === head && (await holdsWork(site.mirror, commit, head))) continue;
+    const { outcome } = await copy(controller, site, task);
+    if (outcome === "copied") tasks.update(store, id, { copied: head });
+    if (outcome === "copied" && !at)
+      recordEvent(store, { plan, task: id, kind: "note", text: `${branchOf(task)} was missing, and is back` });
+    if (outcome !== "clash") continue;
+    const text = `${branchOf(task)} is not at the delivered commit, ${shortCommit(head)}; to get that, rename the branch and start the plan`;
+    recordEvent(store, { plan, task: id, kind: "warning", text });
+  }
 }

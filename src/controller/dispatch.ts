@@ -9,7 +9,8 @@ import { attempts, closingSummary, openAttempt, sessionToResume } from "../store
 import { edgesFrom, hasUnmetNeed } from "../store/edges.ts";
 import { hadTurn } from "../store/launches.ts";
 import { bases, plans } from "../store/plans.ts";
-import { moveTask, tasks } from "../store/tasks.ts";
+import { startTaskOver } from "../store/redirect.ts";
+import { moveTask, outdatedParents, tasks } from "../store/tasks.ts";
 import { type Controller, type Site, siteOf } from "./controller.ts";
 import { branchTaken, ownCommits } from "./deliver.ts";
 import { type LaunchRequest, launchHost, unchanged } from "./launching.ts";
@@ -21,6 +22,12 @@ const rulesByCommit = new Map<string, Promise<PacketFacts["rules"]>>();
 /** Starts the next attempt of a task that has been given a slot. */
 export async function dispatch(controller: Controller, task: Task): Promise<void> {
   const { store } = controller;
+  if (task.attempts === 0 && outdatedParents(store, task).length > 0) {
+    return store.write(() => {
+      const now = unchanged(store, task);
+      if (now) startTaskOver(store, now, "its needs have been done again, so it gets a new parent");
+    });
+  }
   const site = siteOf(controller, task.base);
   const [footing, rules, port] = await Promise.all([
     findFooting(controller, site, task),
@@ -48,7 +55,7 @@ async function findFooting({ store }: Controller, site: Site, task: Task): Promi
   const clash = task.head === null && (await findClash(site.repository, branchOf(task), ownCommits(store, task)));
   if (clash) return blocked(task, branchTaken(site, clash));
   if (task.parent !== null) return { status: "working" };
-  if (heads.length === 1) return { status: "working", parent: heads.join() };
+  if (heads.length === 1) return { status: "working", parent: heads.join(), builtOn: heads };
   if (heads.length === 0 || task.spec.settings.layout === "wait")
     return { status: "working", parent: site.base.commit };
 
@@ -57,8 +64,13 @@ async function findFooting({ store }: Controller, site: Site, task: Task): Promi
     heads,
     `Join ${listOf(parents.map(shortIdOf), 20)}`,
   );
-  if (conflicts.length === 0) return { status: "working", parent };
-  return { parent, conflicts, ...blocked(task, { kind: "conflict", tasks: parents, files: conflicts }) };
+  if (conflicts.length === 0) return { status: "working", parent, builtOn: heads };
+  return {
+    parent,
+    builtOn: heads,
+    conflicts,
+    ...blocked(task, { kind: "conflict", tasks: parents, files: conflicts }),
+  };
 }
 
 /** From the base, since a task's branch is an agent's word. */

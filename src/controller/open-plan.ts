@@ -5,9 +5,9 @@ import { syncMirror } from "../git/mirror.ts";
 import { unreadiness } from "../git/readiness.ts";
 import { edgesFrom } from "../store/edges.ts";
 import { basesOf } from "../store/plans.ts";
-import { deliveredButNotCopied, moveTask, tasks, tasksAwaitingBase } from "../store/tasks.ts";
+import { moveTask, tasks, tasksAwaitingBase } from "../store/tasks.ts";
 import { type Controller, type Site, siteOf } from "./controller.ts";
-import { catchUpBranch } from "./deliver.ts";
+import { catchUpBranches } from "./deliver.ts";
 import { unchanged } from "./launching.ts";
 
 const syncs = new Map<string, Promise<unknown>>();
@@ -31,8 +31,8 @@ export async function openPlan(controller: Controller, plan: Plan): Promise<void
     await sync(site);
     const problem = await unreadiness(site.mirror, site.base.commit);
     if (problem) throw new Error(problem);
+    await catchUpBranches(controller, site);
   }
-  for (const task of deliveredButNotCopied(store, plan.id)) await catchUpBranch(controller, task);
   for (const task of tasksAwaitingBase(store, plan.id)) {
     if (!(await baseHoldsNeeds(controller, task))) continue;
     store.write(() => {

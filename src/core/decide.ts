@@ -47,6 +47,7 @@ export function retried(task: Task): TaskChange {
   const reset = { repairsUsed: 0, interruptions: 0 };
   const cause = task.block?.cause;
   if (task.block?.during === "verifying" && cause?.kind !== "failed") return { ...reset, status: "verifying" };
+  if (task.next.none) return { ...reset, status: "verifying", next: { kind: "work" } };
   const status = task.parent === null ? "waiting" : "ready";
   if (cause?.kind === "conflict") return { ...reset, status, next: { kind: "resolve" } };
   // The user has seen that the worktree is not as it was left, and goes on with what is there.
@@ -75,6 +76,7 @@ export function startedOver(task: Task): TaskChange {
     status: "waiting",
     epoch: task.epoch + 1,
     parent: null,
+    builtOn: [],
     conflicts: [],
     head: null,
     changes: null,

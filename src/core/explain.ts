@@ -1,6 +1,6 @@
 import type { Verdict } from "./attempt.ts";
 import type { Plan } from "./plan.ts";
-import { type Cause, type Failure, isDelivered, shortIdOf, type Task, type TaskStatus } from "./task.ts";
+import { branchOf, type Cause, type Failure, isDelivered, shortIdOf, type Task, type TaskStatus } from "./task.ts";
 import { listOf, oneLine, plural, shellWord } from "./text.ts";
 
 /** Why something stands where it does, and the command line that moves it on. */
@@ -15,6 +15,8 @@ export interface TaskFacts {
   baseName: string;
   /** Everything that it comes after. */
   needs: { id: string; status: TaskStatus; parent: boolean }[];
+  /** Its parents that have been delivered anew since it was built on them. */
+  outdated: string[];
   verdict: Verdict | null;
   controllerRunning: boolean;
 }
@@ -40,7 +42,7 @@ export function explainCause(id: string, cause: Cause): Explanation & { reason: 
     case "agent":
       return { reason: `the agent failed: ${oneLine(cause.message, 300)}`, fix };
     case "interruptions":
-      return { reason: `it was interrupted too often in a row, last because ${oneLine(cause.message, 300)}`, fix };
+      return { reason: `it was interrupted too often in a row. The last time: ${oneLine(cause.message, 300)}`, fix };
     case "conflict": {
       const clash = `${listOf(cause.tasks.map(shortIdOf))} conflict in ${listOf(cause.files)}`;
       return { reason: `${clash}; a retry has the agent resolve that first`, fix };
@@ -95,13 +97,19 @@ export function explainTask(facts: TaskFacts): Explanation {
   return plan.moving && controllerRunning ? NOTHING : paused;
 }
 
-function explainDelivery({ task, plan, verdict }: TaskFacts): Explanation {
+function explainDelivery({ task, plan, verdict, outdated }: TaskFacts): Explanation {
+  if (outdated.length > 0) {
+    return {
+      reason: `it is built on earlier work of ${listOf(outdated.map(shortIdOf))}`,
+      fix: `towline task retry ${task.id} --fresh`,
+    };
+  }
   if (task.copied !== task.head) {
     const reason =
       "its branch is checked out in your repository, so it was not moved; switch away, or rename it if you have committed to it";
     return { reason, fix: `towline plan start ${plan.id}` };
   }
-  if (verdict === "unchecked") return { reason: "unchecked: it has no checks", fix: null };
+  if (verdict === "unchecked") return { reason: "it has no checks, so it is unchecked", fix: null };
   return verdict === "accepted" ? { reason: "accepted by the user", fix: null } : NOTHING;
 }
 
@@ -114,8 +122,9 @@ function explainWait({ plan, needs, baseName }: TaskFacts): Explanation {
     return { reason: `waits for ${shortIdOf(dead.id)}, which is ${dead.status}`, fix };
   }
   if (unmet.length > 0) return { reason: `waits for ${names(unmet)}`, fix: null };
+  const parents = needs.filter((need) => need.parent);
   return {
-    reason: `waits until ${names(needs.filter((need) => need.parent))} are merged into ${baseName}`,
+    reason: `waits until ${baseName} holds ${names(parents)}: merge ${listOf(parents.map(branchOf))} first, then start the plan`,
     fix: `towline plan start ${plan.id}`,
   };
 }

@@ -67,6 +67,8 @@ export interface NextAttempt {
   interrupted?: string;
   /** The contract has changed since the last attempt. */
   edited?: boolean;
+  /** None is needed: the task was cancelled after its work was done. */
+  none?: boolean;
 }
 
 export interface Changes {
@@ -97,6 +99,8 @@ export interface Task {
   /** Counts the times that the user redirected the task. Work begun under an earlier one changes nothing. */
   generation: number;
   parent: string | null;
+  /** The heads of the tasks that the parent was made from. */
+  builtOn: string[];
   /** Files that the parent holds with conflict markers, for the worker to resolve. */
   conflicts: string[];
   head: string | null;
@@ -138,6 +142,7 @@ export function newTask(
     epoch: 1,
     generation: 1,
     parent: null,
+    builtOn: [],
     conflicts: [],
     head: null,
     changes: null,
@@ -159,7 +164,7 @@ const AFTER: Record<TaskStatus, readonly TaskStatus[]> = {
   verifying: ["waiting", "ready", "delivered", "blocked", "cancelled"],
   delivered: ["waiting", "ready", "verifying", "landed", "cancelled"],
   blocked: ["waiting", "ready", "verifying", "cancelled"],
-  cancelled: ["waiting", "ready"],
+  cancelled: ["waiting", "ready", "verifying"],
   landed: [],
   archived: [],
 };

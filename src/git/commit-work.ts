@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import type { Failure } from "../core/task.ts";
 import type { Git } from "./git.ts";
 import { stageWork } from "./setup-output.ts";
@@ -60,7 +60,22 @@ async function gather(folder: WorktreeFolder, request: CommitRequest): Promise<F
     const failure = await returnToBranch(folder, request, status.branch === request.branch);
     if (failure) return failure;
   }
-  return dropIncluded(folder, request);
+  const aside = await branchesAside(folder, request);
+  if (aside.length === 0) return dropIncluded(folder, request);
+  // Only the worker knows whether that is part of its work or an experiment.
+  const problem = "shows commits that are not on the task's branch; merge or delete each of these branches";
+  return { ...refusal(problem, aside.join("\n")), command: "git branch --no-merged" };
+}
+
+async function branchesAside(folder: WorktreeFolder, { parent }: CommitRequest): Promise<string[]> {
+  const { git } = folder;
+  if (readdirSync(folder.file(".git/refs/heads")).join() === "towline") return [];
+  const format = "--format=%(objectname) %(refname:lstrip=2)";
+  const bases = await git.lines(["for-each-ref", "--format=%(objectname)", "refs/remotes"]);
+  const branches = await git.lines(["for-each-ref", format, "--no-merged=HEAD", `--no-merged=${parent}`, "refs/heads"]);
+  return branches
+    .filter((line) => !bases.some((base) => line.startsWith(base)))
+    .map((line) => line.slice(line.indexOf(" ") + 1));
 }
 
 async function tipOf(git: Git, { branch, start }: CommitRequest): Promise<string> {

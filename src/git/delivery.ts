@@ -81,3 +81,13 @@ export async function copyRef(
   await repository.fetch(mirror.cwd, [`${force ? "+" : ""}${commit}:${ref}`]);
   if ((await repository.commitOf(ref)) !== commit) throw new Error(`${ref} did not arrive in ${repository.cwd}`);
 }
+
+/** The commit of each branch below `prefix`. */
+export async function branchesUnder(repository: Git, prefix: string): Promise<Map<string, string>> {
+  const lines = await repository.lines([
+    "for-each-ref",
+    "--format=%(refname:lstrip=2) %(objectname)",
+    `refs/heads/${prefix}`,
+  ]);
+  return new Map(lines.map((line) => [line.slice(0, line.indexOf(" ")), line.slice(line.indexOf(" ") + 1)]));
+}

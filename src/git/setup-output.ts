@@ -19,8 +19,6 @@ export const LOCK_FILES = [
 ];
 /** These stand in for a lock file in a project that has none. */
 const MANIFESTS = ["package.json", "pyproject.toml", "setup.py", "Cargo.toml", "go.mod", "Gemfile"];
-/** A new folder with more files than this is left out as a whole, as is one that is known to hold packages. */
-const MANY_FILES = 50;
 
 /** Changes when `setup` must run again. */
 export async function setupKey({ git }: WorktreeFolder, command: string): Promise<string> {
@@ -51,11 +49,9 @@ export async function setOutputAside(folder: WorktreeFolder): Promise<void> {
   const fresh = after.untracked.filter((path) => !old.has(path));
   const holdsPackages = (name: string): boolean =>
     /(^|\/)node_modules\/$/.test(name) || existsSync(folder.file(`${name}pyvenv.cfg`));
+  // Nobody works inside these. Any other folder is left out file by file, so that work in it is still seen.
   const whole = folders.filter(
-    (name) =>
-      name.endsWith("/") &&
-      !before.some((path) => path.startsWith(name)) &&
-      (holdsPackages(name) || fresh.filter((path) => path.startsWith(name)).length > MANY_FILES),
+    (name) => name.endsWith("/") && !before.some((path) => path.startsWith(name)) && holdsPackages(name),
   );
   const files = fresh.filter((path) => !whole.some((name) => path.startsWith(name)));
   const stamps = (paths: string[]): Record<string, string> =>

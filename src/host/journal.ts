@@ -1,4 +1,4 @@
-import { appendFileSync } from "node:fs";
+import { appendFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import type { HostEvent } from "../core/launch.ts";
 import { readFrom } from "../system/files.ts";
@@ -34,8 +34,11 @@ export class Journal {
     this.file = join(folder, LAUNCH_FILES.journal);
   }
 
-  static takeOver(folder: string): { journal: Journal; events: HostEvent[] } {
-    appendFileSync(join(folder, LAUNCH_FILES.journal), "\n");
+  /** A power cut can leave the file shorter than `offset`, which was read. What is added must come after that. */
+  static takeOver(folder: string, offset = 0): { journal: Journal; events: HostEvent[] } {
+    const file = join(folder, LAUNCH_FILES.journal);
+    const size = statSync(file, { throwIfNoEntry: false })?.size ?? 0;
+    appendFileSync(file, "\n".repeat(Math.max(1, offset - size)));
     const { events } = readJournal(folder, 0);
     return { journal: new Journal(folder, events.length), events };
   }

@@ -58,7 +58,7 @@ export class LocalHost implements HostHandle {
       if (this.ended && this.commands.has("dismiss")) break;
       if (!isHostAlive(owner)) {
         this.read();
-        if (!this.ended) await closeLostLaunch(this.id, this.folder, owner);
+        if (!this.ended) await closeLostLaunch(this.id, this.folder, owner, this.offset);
         rmSync(join(this.home.root, this.home.socket(this.id)), { force: true });
         break;
       }

@@ -9,8 +9,8 @@ import { readIfPresent } from "../system/files.ts";
 import { endTree } from "../system/process-tree.ts";
 
 /** Does what a dead host left undone: ends its processes, and ends its journal with what can still be learned. */
-export async function closeLostLaunch(id: string, folder: string, owner: Claim): Promise<void> {
-  const { journal, events } = Journal.takeOver(folder);
+export async function closeLostLaunch(id: string, folder: string, owner: Claim, offset: number): Promise<void> {
+  const { journal, events } = Journal.takeOver(folder, offset);
   if (events.some(({ type }) => type === "ended")) return;
 
   // Read before anything is signalled, since a program that is asked to end may well exit with 0.

@@ -6,6 +6,7 @@ import { kebabCase, plural, shellWord } from "../core/text.ts";
 import { lastEventId } from "../store/events.ts";
 import { plans } from "../store/plans.ts";
 import { findProject } from "../store/projects.ts";
+import { countByStatus } from "../store/tasks.ts";
 import { realPath } from "../system/home.ts";
 import type { Context } from "./context.ts";
 import { choice, count, flag, operation, requiredText, STEERING, text } from "./operation.ts";
@@ -49,7 +50,9 @@ export const run = operation({
     let loaded = await load();
     if (dryRun) {
       const warnings = await announceBases(context, loaded.pins, [realPath(loaded.file)]);
-      return { ...previewPlan(planIdFor(context.store, loaded), loaded), warnings };
+      const id = planIdFor(context.store, loaded);
+      if (storedPlan(context.store, loaded)) warnings.push(...compareDryRun(context, id, loaded));
+      return { ...previewPlan(id, loaded), warnings };
     }
     if (!draft) {
       if (!yes && (await offerInit(context, loaded))) loaded = await load();
@@ -69,6 +72,19 @@ export const run = operation({
     throw new TowlineError("unfinished", `${id} ${state}: ${describeCounts(summary.counts)}.`, fix, summary);
   },
 });
+
+/** What a real run would make of the plan that is stored already. */
+function compareDryRun({ store, surface }: Context, id: string, loaded: LoadedPlan): string[] {
+  surface.note(`${id} is stored already, and a run would resume it: ${describeCounts(countByStatus(store, id))}.`);
+  try {
+    refuseEditsOfStarted(id, comparePlan(store, id, loaded.tasks));
+    return [];
+  } catch (error) {
+    if (!(error instanceof TowlineError)) throw error;
+    surface.warn(`A run would be refused. ${error.message}`);
+    return [error.message];
+  }
+}
 
 function commandLine(file: string, flags: SettingFlags): string {
   const words = Object.entries(flags).flatMap(([name, value]) => [`--${kebabCase(name)}`, String(value)]);
@@ -109,7 +125,7 @@ function submit(
       throw new TowlineError(
         "usage",
         `${id} has been started, and cannot become a draft again. Leave out --draft, or give a new --id.`,
-        `towline plan stop ${id}`,
+        `towline run ${shellWord(loaded.file)} --draft --id ${id}-2`,
       );
     }
     if (!stored) createPlan(store, id, loaded);

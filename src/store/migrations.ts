@@ -28,7 +28,7 @@ export const MIGRATIONS: readonly string[] = [
     base INTEGER NOT NULL REFERENCES bases, position INTEGER NOT NULL, priority REAL NOT NULL, rank INTEGER NOT NULL,
     spec TEXT NOT NULL, status TEXT NOT NULL, since INTEGER NOT NULL, held INTEGER NOT NULL,
     awaitsBase INTEGER NOT NULL, epoch INTEGER NOT NULL, generation INTEGER NOT NULL, parent TEXT,
-    conflicts TEXT NOT NULL, head TEXT, changes TEXT, copied TEXT, attempts INTEGER NOT NULL, next TEXT NOT NULL,
+    builtOn TEXT NOT NULL, conflicts TEXT NOT NULL, head TEXT, changes TEXT, copied TEXT, attempts INTEGER NOT NULL, next TEXT NOT NULL,
     repairsUsed INTEGER NOT NULL, interruptions INTEGER NOT NULL, block TEXT, createdAt INTEGER NOT NULL
   ) STRICT;
   CREATE INDEX tasks_queue ON tasks (plan, status, held, priority DESC, rank DESC, position);

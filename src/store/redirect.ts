@@ -18,7 +18,8 @@ export function redirectTask(store: Store, task: Task, change: TaskChange, text:
 }
 
 export function cancelTask(store: Store, task: Task, text: string): void {
-  redirectTask(store, task, { status: "cancelled" }, text);
+  const none = task.status === "verifying" || task.status === "delivered";
+  redirectTask(store, task, { status: "cancelled", next: none ? { kind: "work", none } : task.next }, text);
   const worktree = worktreeOf(store, task);
   if (worktree) worktrees.update(store, worktree.id, { owed: "save" });
 }

@@ -7,7 +7,7 @@ import { Table } from "./table.ts";
 
 export const tasks = new Table<Task>(
   "tasks",
-  ["spec", "conflicts", "changes", "next", "block"],
+  ["spec", "builtOn", "conflicts", "changes", "next", "block"],
   ["held", "awaitsBase"],
 );
 
@@ -34,6 +34,14 @@ export function refreshReadiness(store: Store, task: Task): Task {
 
 function dependentsOf(store: Store, id: string): Task[] {
   return tasks.all(store, "JOIN edges ON edges.task = tasks.id WHERE need = ?", id);
+}
+
+/** The task's parents whose heads are no longer the ones that it was built on. */
+export function outdatedParents(store: Store, task: Task): Task[] {
+  if (task.builtOn.length === 0) return [];
+  const sql =
+    "JOIN edges ON need = tasks.id WHERE edges.task = ? AND edges.parent AND coalesce(head, '') NOT IN (SELECT value FROM json_each(?))";
+  return tasks.all(store, sql, task.id, JSON.stringify(task.builtOn));
 }
 
 export function descendantsOf(store: Store, id: string): Task[] {
@@ -84,10 +92,6 @@ export function countByStatus(store: Store, plan: string): StatusCounts {
 
 export function tasksAwaitingBase(store: Store, plan: string): Task[] {
   return tasks.all(store, "WHERE plan = ? AND status = 'waiting' AND awaitsBase", plan);
-}
-
-export function deliveredButNotCopied(store: Store, plan: string): Task[] {
-  return tasks.all(store, "WHERE plan = ? AND status = 'delivered' AND copied IS NOT head", plan);
 }
 
 /** A task with the setup and plan-wide checks that most of a base's model agents will meet. */

@@ -36,15 +36,29 @@ const MAX_STARTS = 12;
 export async function call(home: Home, request: DoorbellRequest): Promise<{ line: Line; pid: number } | undefined> {
   const line = await dial<DoorbellReply, DoorbellRequest>(home, DOORBELL);
   if (!line) return undefined;
+  let isSilent = false;
   const pid = await new Promise<number | undefined>((resolve) => {
-    setTimeout(() => resolve(undefined), ACK_TIMEOUT).unref();
+    // A ring is tried again, since the controller may only be waiting for the store.
+    setTimeout(() => {
+      isSilent = request.type !== "ring";
+      resolve(undefined);
+    }, ACK_TIMEOUT).unref();
     line.onMessage = (reply) => reply.type === "ack" && resolve(reply.pid);
     void line.closed.then(() => resolve(undefined));
     line.send(request);
   });
   if (pid !== undefined) return { line, pid };
   line.close();
-  return undefined;
+  if (!isSilent) return undefined;
+  const fix = `ps -A -o pid,stat,args | grep -F ${shellWord(`controller.cjs ${home.root}`)}`;
+  throw new TowlineError("controller", "The controller is there, and does not answer. It is safe to kill it.", fix);
+}
+
+/** Does not wait for an answer, so that a read works even beside a controller that hangs. */
+export async function isControllerUp(home: Home): Promise<boolean> {
+  const line = await dial(home, DOORBELL);
+  line?.close();
+  return line !== undefined;
 }
 
 export async function controllerPid(home: Home): Promise<number | undefined> {

@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { rmSync } from "node:fs";
+import { readdirSync, rmSync } from "node:fs";
 import { DIAMOND, expect, isRunning, statuses, test, until, WRITES_OWN_FILE } from "../support/scenario.ts";
 
 /** Adds to the signal `overlaps` if the task's last writer is still alive, and no zombie. */
@@ -258,4 +258,23 @@ test("the controller is killed again and again all through a plan, and every tas
   expect(sandbox.lines("started").sort()).toEqual(["a", "b", "c", "d", "e", "f"]);
   expect(repo.files("towline/p/f")).toEqual(["README.md", "a.txt", "c.txt", "e.txt", "f.txt"]);
   expect(repo.fingerprint()).toEqual(before);
+});
+
+test("a journal that a power cut left shorter than what was read of it is still brought to an end", async ({
+  sandbox,
+  repo,
+  towline,
+}) => {
+  const file = repo.plan({ run: waitsAtGate(sandbox), tasks: ["a"] });
+  await towline.run(file, "--detach");
+  await until(async () => (await towline.task("a")).activity === "running the command", 100);
+  await sandbox.logged("started");
+  await towline.ok("controller", "stop");
+  await kill(...towline.hostPids(), ...sandbox.lines("started"));
+  for (const launch of readdirSync(sandbox.path("home/launches")))
+    sandbox.write(`home/launches/${launch}/journal.jsonl`, "");
+  sandbox.open("go");
+  await towline.run(file);
+
+  expect(repo.git("show", "towline/p/a:a.tries")).toBe("1\n2");
 });

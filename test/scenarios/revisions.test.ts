@@ -145,3 +145,19 @@ test("settings are never read from a task's branch", async ({ sandbox, repo, tow
 
   expect((await towline.run(repo.plan({ tasks: ["b"] }, "q"), "--dry-run")).tasks[0].checks).toEqual(["true"]);
 });
+
+test("another file of the same name, with other tasks, does not replace a plan", async ({ repo, towline }) => {
+  await towline.run(repo.plan({ tasks: ["a"] }, "x/todo"), "--draft");
+  const { code, error } = await towline.json("run", repo.plan({ tasks: ["b"] }, "y/todo"));
+
+  expect([code, error.code]).toEqual([2, "plan_id_taken"]);
+  await towline.paste(error.fix);
+  expect(statuses(await towline.ok("plan", "show", "todo"))).toEqual({ a: "ready" });
+});
+
+test("--dry-run warns of an edit that a run would refuse", async ({ repo, towline }) => {
+  await towline.run(repo.plan({ tasks: ["a"] }));
+  const { warnings } = await towline.run(repo.plan({ tasks: [{ id: "a", title: "New" }] }), "--dry-run");
+
+  expect(warnings).toEqual([expect.stringContaining("task retry p/a --edit")]);
+});

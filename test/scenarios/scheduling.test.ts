@@ -88,7 +88,10 @@ test("a chain has no merge, and shows its added ordering apart from needs", asyn
 test("under `wait`, a task with several needs starts once they are in the base", async ({ repo, towline }) => {
   const file = repo.plan({ layout: "wait", tasks: ["a", "b", { id: "c", needs: ["a", "b"] }] });
   const plan = await towline.runStuck(file);
-  expect(plan.tasks[2]).toMatchObject({ status: "waiting", reason: "waits until a and b are merged into main" });
+  expect(plan.tasks[2]).toMatchObject({
+    status: "waiting",
+    reason: expect.stringContaining("waits until main holds a and b"),
+  });
 
   repo.git("merge", "towline/p/a");
   await towline.runStuck(file);

@@ -156,3 +156,11 @@ test("keepAwake: false leaves the system's sleep alone", async ({ sandbox, repo,
 
   expect(sandbox.lines("awake")).toEqual([]);
 });
+
+test("a task that is cancelled after its work was done is retried with no new attempt", async ({ repo, towline }) => {
+  await towline.run(repo.plan({ checks: ["true"], tasks: ["a"] }));
+  await towline.ok("task", "cancel", "a");
+  await towline.ok("task", "retry", "a");
+
+  expect((await towline.reaches("a", "delivered")).attempts).toHaveLength(1);
+});

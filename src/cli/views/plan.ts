@@ -35,7 +35,7 @@ function taskRows(task: TaskSummary, plan: PlanSummary): string[][] {
 }
 
 function summaryLines(plan: PlanSummary): string[] {
-  const { id, tasks, failure } = plan;
+  const { id, tasks } = plan;
   const interest = (task: TaskSummary): number => BY_INTEREST.indexOf(task.status);
   const shown =
     tasks.length > MOST_ROWS ? tasks.toSorted((a, b) => interest(a) - interest(b)).slice(0, MOST_ROWS) : tasks;
@@ -45,19 +45,18 @@ function summaryLines(plan: PlanSummary): string[] {
       ? [`  … and ${tasks.length - shown.length} more: towline task list --plan ${id}`]
       : []),
     "",
-    ...(failure ? [indented(failure.excerpt), paint("dim", `  The whole log is ${failure.log}`), ""] : []),
     ...closing(plan),
   ];
 }
 
-function closing({ id, tasks, counts, running, done, reason, fix }: PlanSummary): string[] {
+function closing({ id, tasks, counts, running, done, reason, fix, failure }: PlanSummary): string[] {
   const tally = describeCounts(counts);
   if (done) {
     const unchecked = tasks.filter(({ verdict }) => verdict === "unchecked").length;
     const caveat = unchecked > 0 ? ` ${unchecked} unchecked, for want of checks.` : "";
     const last = tasks.findLast(({ status }) => isDelivered(status));
     return [
-      `${paint("green", `${id} is done:`)} ${tally}.${caveat}`,
+      `${paint("green", `${id} is done:`)} ${tally}.${caveat}${fix ? " See the fix above." : ""}`,
       ...nextLine(fix ?? `towline task diff ${last?.id}`),
     ];
   }
@@ -68,8 +67,11 @@ function closing({ id, tasks, counts, running, done, reason, fix }: PlanSummary)
       `To stop it:      towline plan stop ${id}`,
     ];
   }
+  const log = failure
+    ? [indented(failure.excerpt), paint("dim", `  The whole log is ${failure.log}`)].filter(Boolean)
+    : [];
   const why = reason ? [`${reason.replace(/^the /, "The ").replace(/^tasks /, "Tasks ")}.`] : [];
-  return [`${paint("yellow", `${id} is not finished:`)} ${tally}.`, ...why, ...nextLine(fix)];
+  return [`${paint("yellow", `${id} is not finished:`)} ${tally}.`, ...why, ...log, ...nextLine(fix)];
 }
 
 function describeParent({ parents, base, awaitsBase }: TaskPreview): string {

@@ -27,6 +27,7 @@ function facts(task: Shown): string[] {
       "status",
       `${paintStatus(task.status)}${(task.reason ?? task.activity) ? `: ${task.reason ?? task.activity}` : ""}`,
     ],
+    ["project", task.project],
     ["branch", task.branch],
     ["head", head && `${shortCommit(head)}, ${plural(changes?.total ?? 0, "file")} changed`],
     ["parent", parent ? `${shortCommit(parent)} (${builtOn})` : builtOn],

@@ -1,11 +1,11 @@
 import { eventsAfter } from "../../store/events.ts";
-import { controllerPid } from "../../system/doorbell.ts";
+import { isControllerUp } from "../../system/doorbell.ts";
 import type { Context } from "../context.ts";
 import { watchPlan } from "../ring.ts";
 import { boardOf, type PlanSummary, summarisePlan } from "./summary.ts";
 
 export async function currentSummary(context: Context, plan: string): Promise<PlanSummary> {
-  return summarisePlan(context.store, plan, (await controllerPid(context.home)) !== undefined);
+  return summarisePlan(context.store, plan, await isControllerUp(context.home));
 }
 
 /** Shows the plan, from the event after `since`, until nothing more can move or the caller leaves. */

@@ -8,7 +8,7 @@ import { openLaunchOf } from "../../store/launches.ts";
 import { bases, basesOf, plans } from "../../store/plans.ts";
 import { projects } from "../../store/projects.ts";
 import type { Store } from "../../store/store.ts";
-import { countByStatus, type StatusCounts, tasksOfPlan, tasksWithStatus } from "../../store/tasks.ts";
+import { countByStatus, outdatedParents, type StatusCounts, tasksOfPlan, tasksWithStatus } from "../../store/tasks.ts";
 
 export interface TaskSummary extends Explanation {
   id: string;
@@ -62,6 +62,9 @@ export function summariseTask(store: Store, task: Task, plan: Plan, controllerRu
   const { id, status, since, head } = task;
   const verdict = currentEvidence(store, task)?.verdict ?? null;
   const needs = status === "waiting" ? edgesFrom(store, id).map((edge) => ({ ...edge, id: edge.need })) : [];
+  const outdated = isDelivered(status)
+    ? outdatedParents(store, task).flatMap((parent) => (isDelivered(parent.status) ? parent.id : []))
+    : [];
   const baseName = task.awaitsBase ? bases.get(store, task.base).name : "";
   return {
     id,
@@ -72,7 +75,7 @@ export function summariseTask(store: Store, task: Task, plan: Plan, controllerRu
     head,
     verdict,
     activity: (isLive(status) && openLaunchOf(store, id)?.progress.activity) || null,
-    ...explainTask({ task, plan, baseName, needs, verdict, controllerRunning }),
+    ...explainTask({ task, plan, baseName, needs, outdated, verdict, controllerRunning }),
   };
 }
 

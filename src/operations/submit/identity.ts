@@ -1,9 +1,12 @@
+import { existsSync } from "node:fs";
 import { TowlineError } from "../../core/errors.ts";
 import type { Plan } from "../../core/plan.ts";
 import { shellWord } from "../../core/text.ts";
 import { planLike, planNamed } from "../../store/plans.ts";
 import { findProject, projects } from "../../store/projects.ts";
 import type { Store } from "../../store/store.ts";
+import { tasks } from "../../store/tasks.ts";
+import { realPath } from "../../system/home.ts";
 import type { LoadedPlan } from "./load.ts";
 
 export function storedPlan(store: Store, { repository, id }: LoadedPlan): Plan | undefined {
@@ -15,11 +18,19 @@ export function storedPlan(store: Store, { repository, id }: LoadedPlan): Plan |
 export function planIdFor(store: Store, loaded: LoadedPlan): string {
   const stored = storedPlan(store, loaded);
   const rival = planLike(store, loaded.id);
-  if (stored || !rival) return stored?.id ?? loaded.id;
-  const stem = `${loaded.id}-${loaded.repository.name.replaceAll(".", "-")}`;
+  if (!rival && !stored) return loaded.id;
+  if (stored && !isNamesake(store, stored, loaded)) return stored.id;
+  const stem = stored ? loaded.id : `${loaded.id}-${loaded.repository.name.replaceAll(".", "-")}`;
   let spare = stem;
   for (let number = 2; planLike(store, spare); number++) spare = `${stem}-${number}`;
-  if (loaded.idIsDefault) return spare;
-  const message = `The id "${rival.id}" belongs to another plan, in ${projects.get(store, rival.project).root}.`;
+  if (loaded.idIsDefault && !stored) return spare;
+  const owner = stored?.file ?? (rival && projects.get(store, rival.project).root);
+  const message = `The id "${loaded.id}" belongs to another plan, from ${owner}.`;
   throw new TowlineError("plan_id_taken", message, `towline run ${shellWord(loaded.file)} --id ${spare}`);
+}
+
+/** Another file of the same name, which is still there and shares no task with this one. */
+function isNamesake(store: Store, stored: Plan, { file, tasks: wanted, idIsDefault }: LoadedPlan): boolean {
+  if (!idIsDefault || !existsSync(stored.file) || realPath(stored.file) === realPath(file)) return false;
+  return !wanted.some(({ id }) => tasks.find(store, `${stored.id}/${id}`));
 }

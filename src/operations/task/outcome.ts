@@ -29,5 +29,5 @@ export function goesOn(store: Store, id: string, lines: string[]): TaskOutcome {
 }
 
 export function refusal({ id }: Task, why: string, fix = `towline task show ${id}`): TowlineError {
-  return new TowlineError("refused", `${id} ${why}.`, fix);
+  return new TowlineError("refused", `${id} ${why.replace(/\.$/, "")}.`, fix);
 }

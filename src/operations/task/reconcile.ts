@@ -42,7 +42,8 @@ export const reconcile = operation({
     await watchPlan(context, plan, () => isKnown(store, id), sleep(PATIENCE, undefined, { ref: false }));
 
     const { status, reason, activity, fix } = outcomeOf(store, id, [], null);
-    const message = `${id} is ${status}${(reason ?? activity) ? `: ${reason ?? activity}` : ""}.`;
+    const said = (reason ?? activity)?.replace(/\.$/, "");
+    const message = `${id} is ${status}${said ? `: ${said}` : ""}.`;
     const outcome = outcomeOf(store, id, [message], fix);
     if (status === "blocked") throw new TowlineError("refused", message, fix, outcome);
     return outcome;

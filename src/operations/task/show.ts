@@ -5,7 +5,7 @@ import { bases, plans } from "../../store/plans.ts";
 import { projects } from "../../store/projects.ts";
 import { tasks } from "../../store/tasks.ts";
 import { savesOf, worktreeOf, worktreesOf } from "../../store/worktrees.ts";
-import { controllerPid } from "../../system/doorbell.ts";
+import { isControllerUp } from "../../system/doorbell.ts";
 import { findTask, taskField } from "../find.ts";
 import { EVERYONE, operation } from "../operation.ts";
 import { summariseTask } from "../plan/summary.ts";
@@ -18,7 +18,7 @@ export const show = operation({
   async run(input, context) {
     const { store } = context;
     const { id } = await findTask(context, input.task);
-    const controllerRunning = (await controllerPid(context.home)) !== undefined;
+    const controllerRunning = await isControllerUp(context.home);
     return store.read(() => {
       const task = tasks.get(store, id);
       const base = bases.get(store, task.base);

@@ -100,3 +100,15 @@ test("work inside a submodule goes back to the agent as a repair", async ({ sand
     expect(repo.git("diff", "--name-only", "main", `towline/p/${id}`), id).toBe(`${id}.txt`);
   }
 });
+
+test("commits left on a side branch go back to the agent, and work in setup's folder is delivered", async ({
+  repo,
+  towline,
+}) => {
+  const work =
+    "git switch -c side; touch aside; git add aside; git commit -m Aside; git switch -; touch gen/mine; echo edit > gen/1";
+  const run = `if [ $TOWLINE_ATTEMPT = 1 ]; then ${work}; else grep -qx side && git merge --no-edit side; fi`;
+  await towline.run(repo.plan({ setup: "mkdir gen; for i in $(seq 200); do touch gen/$i; done", run, tasks: ["a"] }));
+
+  expect(repo.files("towline/p/a")).toEqual(["README.md", "aside", "gen/1", "gen/mine"]);
+});
