@@ -14,6 +14,7 @@ rmSync("dist", { recursive: true, force: true });
 await Promise.all([
   bundle("towline", "src/cli/main.ts", { chunkFileNames: "cli/[name]-[hash].cjs" }),
   bundle("controller", "src/controller/main.ts", { codeSplitting: false }),
-  bundle("host", "src/host/main.ts", { codeSplitting: false }),
+  bundle("worker-tools", "src/host/worker-tools.ts", { codeSplitting: false }),
+  bundle("host", "src/host/main.ts", { chunkFileNames: "host/[name]-[hash].cjs" }),
 ]);
 chmodSync("dist/towline.cjs", 0o755);

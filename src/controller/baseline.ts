@@ -64,5 +64,8 @@ export function concludeBaseline({ store }: Controller, launch: Launch): void {
 
 /** The user's own stop or cancellation stands. */
 export function stopPlan(store: Store, plan: string, stop: PlanStop): void {
-  if (plans.get(store, plan).status === "active") plans.update(store, plan, { status: "stopped", stop });
+  if (plans.get(store, plan).status === "active") {
+    plans.update(store, plan, { status: "stopped", stop });
+    recordEvent(store, { plan, task: null, kind: "note", text: "The plan starts nothing new." });
+  }
 }

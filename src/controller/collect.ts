@@ -1,18 +1,17 @@
-import { type Attempt, failureOf, type TurnEnd } from "../core/attempt.ts";
-import { afterCollection, afterInterruption, blocked, type Collected } from "../core/decide.ts";
+import { afterCollection, blocked, type Collected } from "../core/decide.ts";
 import { describeFailure } from "../core/explain.ts";
 import type { Launch } from "../core/launch.ts";
-import { isHalted } from "../core/plan.ts";
+import { afterParking } from "../core/parking.ts";
 import { branchOf, type Cause, type Failure, type Task, type TaskChange } from "../core/task.ts";
-import { oneLine, plural, shortCommit } from "../core/text.ts";
+import { plural, shortCommit } from "../core/text.ts";
 import { changesBetween, conflictMarkers } from "../git/history.ts";
-import { attempts, withdrawAttempt } from "../store/attempts.ts";
-import { plans } from "../store/plans.ts";
-import type { Store } from "../store/store.ts";
+import { attempts } from "../store/attempts.ts";
+import { openQuestionOf } from "../store/questions.ts";
 import { moveTask } from "../store/tasks.ts";
 import { worktrees } from "../store/worktrees.ts";
 import { type Controller, siteOf } from "./controller.ts";
 import { closeLaunch, taskOf } from "./launching.ts";
+import { afterUncommittedTurn } from "./unfinished.ts";
 
 /** Acts on an attempt's launch that has ended, however it did. */
 export async function concludeAttempt(controller: Controller, launch: Launch): Promise<void> {
@@ -21,18 +20,22 @@ export async function concludeAttempt(controller: Controller, launch: Launch): P
   const collected = before && (await collect(controller, before, launch));
   closeLaunch(store, launch, (task) => {
     const attempt = attempts.get(store, launch.attempt);
-    if (!collected || !attempt.turn) return afterNoCommit(store, task, attempt, launch);
+    if (!collected || !attempt.turn) return afterUncommittedTurn(store, task, attempt, launch);
     if ("kind" in collected) {
       attempts.update(store, attempt.id, { endedAt: store.now() });
       return void moveTask(store, task, blocked(task, collected));
     }
     attempts.update(store, attempt.id, { head: collected.head, endedAt: store.now() });
     const change = afterCollection(task, attempt.turn, collected);
-    const text =
-      change.status === "verifying"
-        ? `${shortCommit(collected.head)}, ${plural(collected.changes.total, "file")} changed`
-        : repairNote(task, change);
-    moveTask(store, task, { ...change, conflicts: change.status === "verifying" ? [] : task.conflicts }, text);
+    const { head, changes } = collected;
+    const { parked } = launch.progress;
+    const conflicts = change.status === "verifying" ? [] : task.conflicts;
+    if (parked) return void moveTask(store, task, { head, changes, retries: null, ...afterParking(task, parked, undefined) });
+    // A task with an open question is not done. It is blocked as it would start, unless the answer has come by then.
+    if (openQuestionOf(store, task.id)) return void moveTask(store, task, { ...change, conflicts, status: "working" });
+    const same = head === task.head ? ", none of them by this attempt" : "";
+    const text = change.status === "verifying" ? `${shortCommit(head)}, ${plural(changes.total, "file")} changed${same}` : repairNote(task, change);
+    moveTask(store, task, { ...change, conflicts }, text);
   });
 }
 
@@ -68,20 +71,3 @@ async function collect(controller: Controller, task: Task, launch: Launch): Prom
   return { head, changes: await changesBetween(mirror, task.parent, head), failure: committed.failure ?? unresolved };
 }
 
-function afterNoCommit(store: Store, task: Task, attempt: Attempt, { progress }: Launch): void {
-  const turn: TurnEnd | null =
-    attempt.turn ?? (progress.turnStarted ? { outcome: "interrupted", message: "Its host failed." } : null);
-  const setupFailure = !turn && progress.ended === "done" ? progress.jobs.map(failureOf).find(Boolean) : undefined;
-  const cause: Cause | undefined = progress.obstacle ?? (setupFailure && { kind: "setup", failure: setupFailure });
-  const cutShort = turn?.outcome === "interrupted" ? turn.message : undefined;
-
-  // A turn that ended stays open, to be committed by the next host, unless its worktree is no more.
-  if (!turn) withdrawAttempt(store, attempt);
-  else if (cutShort || cause?.kind === "disagreement" || cause?.kind === "folder-taken") {
-    attempts.update(store, attempt.id, { turn, endedAt: store.now() });
-  }
-  const next = cutShort ? { ...task.next, interrupted: cutShort } : task.next;
-  const why = oneLine(cutShort ?? (progress.ended === "lost" ? "Its host died." : "It was stopped."), 300);
-  const change = cause ? blocked(task, cause) : afterInterruption(task, why, isHalted(plans.get(store, task.plan)));
-  moveTask(store, task, { ...change, next }, change.block ? undefined : `interrupted, with its work kept: ${why}`);
-}

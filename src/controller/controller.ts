@@ -1,3 +1,5 @@
+import type { Profile } from "../agents/profile.ts";
+import { agentOf, type Task } from "../core/task.ts";
 import { existsSync } from "node:fs";
 import type { Base, Environment, Project } from "../core/plan.ts";
 import { Git } from "../git/git.ts";
@@ -41,4 +43,10 @@ export function siteOf({ home, store, environments }: Controller, baseId: number
     mirror: Git.atGitDir(home.mirror(project), env),
     repository: Git.atGitDir(project.gitDir, env),
   };
+}
+
+/** What is known about a task's agent, in the environment that it would run in. */
+export function profileFor({ machine, environments }: Controller, task: Task): Profile {
+  const { settings } = task.spec;
+  return machine.profileOf(agentOf(task), settings, { ...environments.of(task.plan), ...settings.env });
 }

@@ -1,5 +1,5 @@
 import type { Launch } from "../core/launch.ts";
-import type { LaunchSpec } from "../host/protocol.ts";
+import type { HostCommand, LaunchSpec } from "../host/protocol.ts";
 import type { HostHandle, Machine } from "../machines/machine.ts";
 import { launches, openLaunches } from "../store/launches.ts";
 import type { Store } from "../store/store.ts";
@@ -49,8 +49,8 @@ export class Hosts {
     this.follow(launches.get(this.store, spec.id));
   }
 
-  stop(launch: string): void {
-    this.followed.get(launch)?.handle.stop();
+  send(launch: string, command: HostCommand): void {
+    this.followed.get(launch)?.handle.send(command);
   }
 
   async accountedFor(): Promise<void> {
@@ -66,7 +66,7 @@ export class Hosts {
     const kept = new Set(hosts.filter(({ reached, ended }) => reached && !ended).map(({ plan }) => plan));
     for (const { plan, handle, reached, ended } of hosts.toReversed()) {
       if (!ended || !reached) continue;
-      if (kept.has(plan) || !moving.has(plan)) handle.dismiss();
+      if (kept.has(plan) || !moving.has(plan)) handle.send({ type: "dismiss" });
       kept.add(plan);
     }
   }
@@ -82,9 +82,9 @@ export class Hosts {
       ended: progress.ended !== undefined,
       handle: this.machine.follow(id, offset, {
         events: (events, end) => {
-          ingest(this.store, id, events, end);
+          const matters = ingest(this.store, id, events, end);
           host.ended ||= events.some(({ type }) => type === "ended");
-          if (host.ended) this.watcher.wake();
+          if (matters || host.ended) this.watcher.wake();
           else this.watcher.changed();
         },
         reached: (environment) => {

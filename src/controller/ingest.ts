@@ -1,18 +1,116 @@
-import { advance, type HostEvent } from "../core/launch.ts";
+import { afterAnswer, afterFailedTurn, afterReport, DEFAULT_MODEL } from "../core/account.ts";
+import type { TurnEnd } from "../core/attempt.ts";
+import { advance, type HostEvent, type Launch } from "../core/launch.ts";
+import type { Message } from "../core/message.ts";
+import { totalOf } from "../core/projection.ts";
+import { PERMIT_CHOICES } from "../core/question.ts";
+import { accountOf, changeAccount, endWaitsOn } from "../store/accounts.ts";
 import { attempts } from "../store/attempts.ts";
+import { recordEvent } from "../store/events.ts";
 import { launches } from "../store/launches.ts";
+import { messages, messagesInFlight } from "../store/messages.ts";
+import { addUsage, meters } from "../store/meters.ts";
+import { nudgePlan } from "../store/plans.ts";
+import { askQuestion } from "../store/questions.ts";
 import type { Store } from "../store/store.ts";
+import { taskOf } from "./launching.ts";
 
-/** Events and the offset past them are stored together, so each event counts exactly once. */
-export function ingest(store: Store, id: string, events: readonly HostEvent[], offset: number): void {
-  store.write(() => {
+/** These change what is shown, and no decision. */
+const QUIET: HostEvent["type"][] = ["activity", "spawned", "job", "turn-started", "sending", "session"];
+
+/**
+ * Events and the offset past them are stored together, so each event counts exactly once. Says whether there may be
+ * something new to decide.
+ */
+export function ingest(store: Store, id: string, events: readonly HostEvent[], offset: number): boolean {
+  return store.write(() => {
     const launch = launches.get(store, id);
-    if (!launch.open) return;
-    const progress = events.reduce(advance, launch.progress);
-    launches.update(store, id, { progress, offset });
-    if (!events.some(({ type }) => type === "session" || type === "turn-ended")) return;
-    const attempt = attempts.find(store, launch.attempt);
-    if (attempt?.endedAt === null)
-      attempts.update(store, attempt.id, { session: progress.session, turn: progress.turn });
+    if (!launch.open) return false;
+    launches.update(store, id, { progress: events.reduce(advance, launch.progress), offset });
+    for (const event of launch.purpose === "attempt" ? events : []) {
+      for (const apply of [applyToAttempt, applyToMeter, applyToAccount, applyToMail]) apply(store, launch, event);
+    }
+    const matters = events.some(({ type }) => !QUIET.includes(type));
+    if (matters) nudgePlan(store, launch.plan);
+    return matters;
   });
+}
+
+/** A limit that has reset already cannot be waited for, and retrying at once would spin. */
+function settled(turn: TurnEnd, now: number): TurnEnd {
+  const isOver = turn.outcome === "errored" && turn.provider?.class === "limit" && (turn.provider.resetsAt ?? Infinity) <= now;
+  return isOver ? { ...turn, provider: { class: "transient", throttle: true } } : turn;
+}
+
+function applyToAttempt(store: Store, launch: Launch, event: HostEvent): void {
+  if (event.type === "question" && launch.task && taskOf(store, launch)) {
+    const { text, choices, request } = event;
+    const permit = request === undefined ? null : { launch: launch.id, request };
+    askQuestion(store, { plan: launch.plan, task: launch.task, text, choices: permit ? PERMIT_CHOICES : choices, askedBy: "worker", permit });
+  }
+  if (event.type !== "session" && event.type !== "session-replaced" && event.type !== "turn-ended") return;
+  const attempt = attempts.find(store, launch.attempt);
+  if (attempt?.endedAt !== null) return;
+  if (event.type === "session") attempts.update(store, attempt.id, { session: event.id });
+  else if (event.type === "turn-ended") attempts.update(store, attempt.id, { turn: settled(event.turn, store.now()) });
+  else attempts.update(store, attempt.id, { session: null, packet: attempt.handover ?? attempt.packet, handover: null });
+}
+
+function applyToMeter(store: Store, { attempt: id, plan, task }: Launch, event: HostEvent): void {
+  if (id === null || task === null) return;
+  // The journal's own time, since it may be read long afterwards.
+  const lastAt = event.at ?? store.now();
+  switch (event.type) {
+    case "turn-started": {
+      const unused = { reports: [], tokens: 0, cost: 0, worked: 0, counted: null, counters: null };
+      meters.insert(store, { id, plan, task, session: attempts.get(store, id).session, ...unused, startedAt: lastAt, lastAt });
+      break;
+    }
+    case "session":
+    case "session-replaced":
+      meters.update(store, id, { session: event.type === "session" ? event.id : null });
+      break;
+    case "usage":
+      addUsage(store, meters.get(store, id), event.delta, event.counters);
+      break;
+    case "worked":
+      meters.update(store, id, { worked: event.time, lastAt });
+      break;
+    case "turn-ended":
+      meters.update(store, id, { counted: event.counted });
+  }
+}
+
+function applyToAccount(store: Store, { account: id, attempt, startedAt }: Launch, event: HostEvent): void {
+  if (id === null) return;
+  const now = store.now();
+  const turn = event.type === "turn-ended" ? settled(event.turn, now) : undefined;
+  if (event.type === "limits") changeAccount(store, id, (account) => afterReport(account, event.report, now));
+  if (turn?.outcome === "errored" && turn.provider) {
+    const { agent } = attempts.get(store, attempt);
+    const failed = { failure: turn.provider, message: turn.message, model: ("model" in agent && agent.model) || DEFAULT_MODEL, startedAt };
+    changeAccount(store, id, (account) => afterFailedTurn(account, failed, now, Math.random()));
+  }
+  if (turn?.outcome === "finished") changeAccount(store, id, (account) => ({ ...account, unclassified: 0 }));
+  if ((turn?.outcome === "finished" || (event.type === "usage" && totalOf(event.delta) > 0)) && accountOf(store, id).throttle) {
+    changeAccount(store, id, (account) => afterAnswer(account, startedAt, now));
+    endWaitsOn(store, id);
+  }
+}
+
+function applyToMail(store: Store, launch: Launch, event: HostEvent): void {
+  if (event.type !== "sending" && event.type !== "received" && event.type !== "declined") return;
+  // A steer is known by its id alone, since a crash can come between sending it to the host and noting that.
+  const concerned: Message[] = event.message ? [messages.find(store, event.message) ?? []].flat() : messagesInFlight(store, launch).filter(({ via }) => via === "packet");
+  for (const { id, plan, task, state } of concerned) {
+    const carried = { launch: launch.id, via: event.message ? "steer" : "packet" } as const;
+    if (event.type === "sending") messages.update(store, id, { ...carried, state: "sending", written: true });
+    else if (event.type === "received") {
+      messages.update(store, id, { ...carried, state: "delivered", deliveredAt: event.at ?? store.now() });
+      recordEvent(store, { plan, task, kind: "note", text: `the message ${id} was delivered` });
+    } else if (event.type === "declined" && state !== "cancelled") {
+      messages.update(store, id, { ...carried, state: "queued", note: event.why });
+      recordEvent(store, { plan, task, kind: "warning", text: `message ${id}: ${event.why}` });
+    }
+  }
 }

@@ -1,3 +1,7 @@
+import type { Message } from "../core/message.ts";
+import { messages, messagesInFlight } from "../store/messages.ts";
+import { meters } from "../store/meters.ts";
+import { withdrawQuestions } from "../store/questions.ts";
 import { randomBytes } from "node:crypto";
 import type { Launch, Worktree } from "../core/launch.ts";
 import type { Environment } from "../core/plan.ts";
@@ -14,7 +18,10 @@ export interface LaunchRequest {
   worktree: Worktree;
   task?: Task;
   attempt?: number;
+  account?: string;
   variables?: Environment;
+  /** The messages in its packet. */
+  mail?: readonly Message[];
   work: Work;
 }
 
@@ -32,7 +39,7 @@ export async function launchHost(controller: Controller, prepare: () => LaunchRe
 
 function storeLaunch(
   controller: Controller,
-  { purpose, worktree, task, attempt, variables, work }: LaunchRequest,
+  { purpose, worktree, task, attempt, account, variables, mail = [], work }: LaunchRequest,
 ): LaunchSpec {
   const { store, environments } = controller;
   const { plan, path, token, name, port, settings } = worktree;
@@ -50,8 +57,12 @@ function storeLaunch(
     offset: 0,
     progress: { jobs: [] },
     open: true,
+    account: account ?? null,
+    halt: null,
     startedAt: store.now(),
   });
+
+  for (const message of mail) messages.update(store, message.id, { state: "sending", launch: id, via: "packet", written: false });
 
   const { base, source, mirror } = siteOf(controller, worktree.base);
   const own = Object.entries(settings.env).map(([key, value]) => [
@@ -86,10 +97,21 @@ export function taskOf(store: Store, launch: Launch): Task | undefined {
   return task?.generation === launch.generation ? task : undefined;
 }
 
+/** A message with no receipt goes back to the queue if it cannot have arrived. Otherwise its session is read back first. */
+export function endLaunch(store: Store, launch: Launch): void {
+  launches.update(store, launch.id, { open: false });
+  if (launch.purpose !== "attempt" || !launch.task) return;
+  if (launch.progress.askedPermit) withdrawQuestions(store, launch.task, { onlyPermits: true });
+  for (const { id, written } of messagesInFlight(store, launch)) {
+    const doubt = (written && meters.find(store, launch.attempt)?.session) || null;
+    messages.update(store, id, { state: doubt ? "unknown" : "queued", doubt });
+  }
+}
+
 /** Closes a launch and acts on its result, both or neither. A superseded launch changes nothing. */
 export function closeLaunch(store: Store, launch: Launch, act: (task: Task) => void): void {
   store.write(() => {
-    launches.update(store, launch.id, { open: false });
+    endLaunch(store, launch);
     const task = taskOf(store, launch);
     if (task) act(task);
   });

@@ -17,6 +17,8 @@ const FIRST_RING = 3000;
 /** Commands come in bursts, and the next may as well find the controller running. */
 const IDLE = 300;
 const STOP_GRACE = 10_000;
+/** A timer does not see the machine sleep or its clock being set, so a long wait is measured again now and then. */
+const LONGEST_TIMER = 60_000;
 
 /** The controller's life: it runs the loop whenever something wakes it, and ends when nothing is left to do. */
 export class Service {
@@ -74,14 +76,16 @@ export class Service {
   }
 
   private turn(): void {
-    const moving = this.loop.turn();
+    const { moving, dueAt } = this.loop.turn();
     this.doorbell.tell();
     if (moving.some((plan) => plan.keepAwake)) this.awake ??= keepAwake();
     else {
       this.awake?.release();
       this.awake = undefined;
     }
-    if (moving.length > 0 || this.steps.any() || this.controller.hosts.count > 0) return;
+    const wait = dueAt - this.controller.store.now();
+    if (wait < Infinity) this.timer = setTimeout(() => this.wake(), Math.min(Math.max(wait, 0), LONGEST_TIMER));
+    if (wait < Infinity || moving.length > 0 || this.steps.any() || this.controller.hosts.count > 0) return;
     this.timer = setTimeout(() => this.leaveIfIdle(), Math.max(IDLE, this.stayUntil - performance.now()));
   }
 

@@ -24,7 +24,6 @@ export interface Attempt {
   packet: string;
   /** For an attempt that continues a session: the packet that takes its place if a new session must take over. */
   handover: string | null;
-  account: string | null;
   turn: TurnEnd | null;
   head: string | null;
   startedAt: Instant;
@@ -63,4 +62,9 @@ export interface Evidence {
 export function failureOf(job: Job): Failure | undefined {
   if (job.problem === null || job.kind === "teardown") return undefined;
   return { kind: job.kind, command: job.command, problem: job.problem, excerpt: job.excerpt, log: job.log };
+}
+
+/** Whether the turn's work is to be committed. After any other, it stays in the worktree for the next turn. */
+export function leavesWork({ outcome }: TurnEnd): boolean {
+  return outcome === "finished" || outcome === "failed";
 }

@@ -44,6 +44,7 @@ export function retried(task: Task): TaskChange {
   const reset = { repairsUsed: 0, interruptions: 0, wait: null, next };
   const cause = task.block?.cause;
   if (task.block?.during === "verifying" && cause?.kind !== "failed") return { ...reset, status: "verifying" };
+  if (task.next.none) return { ...reset, status: "verifying", next: { kind: "work" } };
   const status = task.parent === null ? "waiting" : "ready";
   if (cause?.kind === "conflict") return { ...reset, status, next: { kind: "resolve" } };
   // The user has seen that the worktree is not as it was left, and goes on with what is there.
@@ -77,6 +78,7 @@ export function startedOver(task: Task): TaskChange {
     status: "waiting",
     epoch: task.epoch + 1,
     parent: null,
+    builtOn: [],
     conflicts: [],
     head: null,
     changes: null,
@@ -85,4 +87,9 @@ export function startedOver(task: Task): TaskChange {
     interruptions: 0,
     wait: null,
   };
+}
+
+/** Gives back a slot that the task may not use now. An automatic retry that was due becomes an ordinary attempt. */
+export function unslotted(task: Task): TaskChange {
+  return { status: "ready", next: { ...task.next, retry: false } };
 }

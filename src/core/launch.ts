@@ -30,7 +30,7 @@ export interface Worktree {
 }
 
 /** What a host writes to its journal. Readers skip the types that they do not know. */
-export type HostEvent =
+export type HostEvent = { at?: Instant } & (
   | { type: "spawned"; pid: number; start: string }
   | { type: "activity"; text: string }
   | { type: "job"; job: Job }
@@ -56,7 +56,7 @@ export type HostEvent =
   | { type: "unsaved"; commit: string }
   | { type: "removed" }
   | { type: "obstacle"; cause: Cause }
-  | { type: "ended"; how: "done" | "stopped" | "lost" };
+  | { type: "ended"; how: "done" | "stopped" | "lost" });
 
 /** All that a launch's journal has said so far. */
 export interface Progress {
@@ -65,6 +65,7 @@ export interface Progress {
   turnStarted?: boolean;
   session?: string;
   packetReceived?: boolean;
+  askedPermit?: boolean;
   parked?: Parking;
   found?: string[] | null;
   turn?: TurnEnd;
@@ -88,6 +89,8 @@ export interface Launch {
   offset: number;
   progress: Progress;
   open: boolean;
+  /** The account that its turn runs on. */
+  account: string | null;
   /** Why its turn is to be interrupted. */
   halt: "mail" | "interrupted" | "stopped" | "budget" | "extra-usage" | null;
   startedAt: Instant;
@@ -107,6 +110,8 @@ export function advance(progress: Progress, event: HostEvent): Progress {
       return { ...progress, session: undefined };
     case "received":
       return event.message ? progress : { ...progress, packetReceived: true };
+    case "question":
+      return event.request === undefined ? progress : { ...progress, askedPermit: true };
     case "parked":
       return { ...progress, parked: event.parking };
     case "read-back":

@@ -102,6 +102,8 @@ export interface NextAttempt {
   parkings?: number;
   /** The last session must not be continued. */
   newSession?: boolean;
+  /** None is needed: the task was cancelled after its work was done. */
+  none?: boolean;
 }
 
 export interface Changes {
@@ -132,6 +134,8 @@ export interface Task {
   /** Counts the times that the user redirected the task. Work begun under an earlier one changes nothing. */
   generation: number;
   parent: string | null;
+  /** The heads of the tasks that the parent was made from. */
+  builtOn: string[];
   /** Files that the parent holds with conflict markers, for the worker to resolve. */
   conflicts: string[];
   head: string | null;
@@ -180,6 +184,7 @@ export function newTask(
     epoch: 1,
     generation: 1,
     parent: null,
+    builtOn: [],
     conflicts: [],
     head: null,
     changes: null,
@@ -206,7 +211,7 @@ const AFTER: Record<TaskStatus, readonly TaskStatus[]> = {
   verifying: ["waiting", "ready", "delivered", "blocked", "cancelled"],
   delivered: ["waiting", "ready", "verifying", "blocked", "landed", "cancelled"],
   blocked: ["waiting", "ready", "verifying", "cancelled"],
-  cancelled: ["waiting", "ready", "blocked"],
+  cancelled: ["waiting", "ready", "verifying"],
   landed: [],
   archived: [],
 };

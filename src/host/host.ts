@@ -1,3 +1,5 @@
+import type { Home } from "../system/home.ts";
+import { Inbox } from "./inbox.ts";
 import { type ChildProcess, type StdioOptions, spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync } from "node:fs";
@@ -26,14 +28,16 @@ export interface Step {
 export class Host {
   readonly worktree: WorktreeFolder;
   readonly secrets: string[];
+  readonly folder: string;
+  readonly inbox: Inbox;
   stopped = false;
-  private readonly environment: Environment;
+  readonly environment: Environment;
   private readonly leaders: ProcessId[] = [];
   private lastActivity = "";
 
   constructor(
     readonly spec: LaunchSpec,
-    readonly folder: string,
+    readonly home: Home,
     readonly record: (event: HostEvent) => void,
   ) {
     this.environment = {
@@ -44,6 +48,8 @@ export class Host {
     };
     this.worktree = new WorktreeFolder(spec.worktree, this.environment);
     this.secrets = secretsOf(this.environment);
+    this.folder = home.launch(spec.id);
+    this.inbox = new Inbox(record, (text) => this.redact(text));
   }
 
   redact(text: string): string {

@@ -26,15 +26,12 @@ export class Link {
     private readonly spec: LaunchSpec,
   ) {}
 
-  async open(stop: () => void): Promise<void> {
+  async open(obey: (command: HostCommand) => void): Promise<void> {
     await listen<HostCommand, HostNotice>(this.home, this.spec.id, (channel) => {
       const since = performance.now();
       this.controllers.add(channel);
       channel.send({ type: "hello", version: PROTOCOL_VERSION, environment: this.spec.environment });
-      channel.onMessage = ({ type }) => {
-        if (type === "stop") stop();
-        if (type === "dismiss") this.leave();
-      };
+      channel.onMessage = (command) => (command.type === "dismiss" ? this.leave() : obey(command));
       void channel.closed.then(() => {
         this.controllers.delete(channel);
         this.revivals = performance.now() - since > STEADY ? 0 : Math.min(this.revivals, 3);

@@ -29,14 +29,14 @@ async function main(home: Home): Promise<void> {
     journal.append(event);
     if (event.type !== "spawned") link.journalGrew();
   };
-  const host = new Host(spec, folder, record);
+  const host = new Host(spec, home, record);
 
   let stopping: Promise<void> | undefined;
   const stop = (): void => {
     stopping ??= host.stop();
   };
   const signalled = new Promise<void>((resolve) => process.on("SIGTERM", resolve).on("SIGINT", resolve)).then(stop);
-  await link.open(stop);
+  await link.open((command) => (command.type === "stop" ? stop() : host.inbox.take(command)));
   try {
     writeSync(1, "listening\n");
   } catch {
@@ -54,6 +54,7 @@ async function main(home: Home): Promise<void> {
     await host.endProcesses();
   }
   await stopping;
+  host.inbox.close();
   record({ type: "ended", how: host.stopped ? "stopped" : "done" });
   await Promise.race([link.linger(), signalled]);
   rmSync(home.socket(spec.id), { force: true });

@@ -1,3 +1,4 @@
+import type { Parking } from "../core/question.ts";
 import type { AgentSpec, TaskSettings } from "../core/definition.ts";
 import type { Environment } from "../core/plan.ts";
 import type { WorktreeSpec } from "../git/worktree.ts";
@@ -5,6 +6,16 @@ import { TRANSCRIPT } from "../system/home.ts";
 
 /** A host may outlive an upgrade of the controller, so nothing here is ever removed or given a new meaning. */
 export const PROTOCOL_VERSION = 1;
+
+export interface TurnRequest {
+  agent: AgentSpec;
+  packet: string;
+  /** The session to continue, its driver's counters, and the packet for a new session that has to take its place. */
+  resume: { session: string; counters: unknown; handover: string } | null;
+  costLimit: number | null;
+  /** A budget is watching its time, which is then reported every second. */
+  timed: boolean;
+}
 
 export interface AttemptWork {
   kind: "attempt";
@@ -15,7 +26,7 @@ export interface AttemptWork {
   /** An earlier turn may have left work that is nowhere else, so the worktree must still be there. */
   holdsWork: boolean;
   /** Null when the turn has ended already, and only its work is left to commit. */
-  turn: { agent: AgentSpec; packet: string; resume: string | null } | null;
+  turn: TurnRequest | null;
   commitMessage: string;
 }
 
@@ -33,7 +44,14 @@ export interface ReleaseWork {
   remove: boolean;
 }
 
-export type Work = AttemptWork | VerifyWork | ReleaseWork;
+export interface ReadBackWork {
+  kind: "read-back";
+  agent: AgentSpec;
+  session: string;
+  marks: string[];
+}
+
+export type Work = AttemptWork | ReadBackWork | VerifyWork | ReleaseWork;
 
 /** All that a host is to do. It travels on stdin, since it holds the environment. */
 export interface LaunchSpec {
@@ -43,12 +61,27 @@ export interface LaunchSpec {
   /** Added to the environment of agents and jobs. */
   variables: Environment;
   worktree: WorktreeSpec & { name: string };
-  settings: Pick<TaskSettings, "setup" | "teardown" | "timeout" | "checkTimeout">;
+  settings: Pick<TaskSettings, "setup" | "teardown" | "timeout" | "checkTimeout" | "permissions" | "network">;
   work: Work;
 }
 
-/** A host whose work has ended stays until it is dismissed, to hand the environment to a new controller. */
-export type HostCommand = { type: "stop" } | { type: "dismiss" };
+/** Each may come more than once, as it does from a new controller, and counts once. */
+export type HostCommand =
+  | { type: "stop" }
+  /** A host whose work has ended stays until it is dismissed, to hand the environment to a new controller. */
+  | { type: "dismiss" }
+  /** Ends the turn and its tools, or keeps it from starting. Setup and commits go on. */
+  | { type: "interrupt" }
+  | { type: "steer"; message: string; text: string; expiresAt: number | null }
+  | { type: "permit"; request: number; allowed: boolean };
+
+/** What a worker's MCP server passes on to its host, which answers with a line for the worker. */
+export type ToolCall = { type: "packet" } | { type: "ask"; text: string; choices: string[] } | { type: "park"; parking: Parking };
+export type ToolReply = { type: "reply"; text: string };
+
+export function toolSocket(launch: string): string {
+  return `${launch}.tools`;
+}
 
 export type HostNotice = { type: "hello"; version: number; environment: Environment } | { type: "journal" };
 

@@ -19,9 +19,12 @@ export function turnEnd(result: TurnResult, command: string, log: string, secret
         failure: { kind: "agent", command, problem: `exited with ${result.exitCode}`, excerpt, log },
       };
     }
+    case "interrupted":
+      return { outcome: "interrupted", message: "Its turn was interrupted." };
     case "died":
       return { outcome: "interrupted", message: safe(result.message) };
     case "errored":
+      return { outcome: "errored", message: safe(result.message), provider: result.provider };
     case "unresumable":
       return { outcome: "errored", message: safe(result.message) };
   }

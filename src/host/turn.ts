@@ -1,126 +1,108 @@
-import { appendFileSync } from "node:fs";
-import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { AgentProcess, ShellResult, TurnHost, TurnResult } from "../agents/driver.ts";
-import { runTurn } from "../agents/drivers.ts";
-import type { TurnEnd } from "../core/attempt.ts";
+import type { Place, TurnResult } from "../agents/driver.ts";
+import { driverFor } from "../agents/drivers.ts";
+import { leavesWork, type TurnEnd } from "../core/attempt.ts";
+import type { AgentSpec } from "../core/definition.ts";
 import { excerptOf } from "../core/excerpt.ts";
 import { formatDuration } from "../core/text.ts";
-import { awakeTimeout } from "../system/awake.ts";
-import type { Host, Step } from "./host.ts";
-import { SHELL, startLogged } from "./job.ts";
-import { boundLog, lastLine, readLog } from "./log.ts";
-import { type AttemptWork, LAUNCH_FILES } from "./protocol.ts";
+import { Stopwatch } from "../system/awake.ts";
+import type { Host } from "./host.ts";
+import { Lender } from "./lender.ts";
+import { readLog } from "./log.ts";
+import type { ReadBackWork, TurnRequest } from "./protocol.ts";
+import { WorkerTools } from "./tools.ts";
 import { turnEnd } from "./turn-end.ts";
+import { becomeWriter } from "./workplace.ts";
 
-/** Runs `$1`, and leaves its exit code in the file `$2`. */
-const RECORD_EXIT = `${SHELL} -c "$1"; code=$?; echo $code >"$2"; exit $code`;
-const ACTIVITY_EVERY = 1000;
 /** How long an agent whose turn has ended may take to store its session and exit. */
 const EXIT_GRACE = 2000;
-const KEPT_STDERR = 4000;
+/** How long an agent may take to end a turn that it was asked to interrupt. */
+const INTERRUPT_GRACE = 5000;
+const READ_BACK_TIMEOUT = 120_000;
+const REPORT_TIME_EVERY = { timed: 0, untimed: 30_000 };
 
-/** Lends a driver its processes, and ends them afterwards. */
-class Lender implements TurnHost {
-  readonly steps: Step[] = [];
-  readonly log: string;
-
-  constructor(private readonly host: Host) {
-    this.log = join(host.folder, LAUNCH_FILES.transcript);
-  }
-
-  async spawn(program: string, args: string[], env?: Record<string, string>): Promise<AgentProcess> {
-    const step = await this.host.start(program, args, "pipe", env);
-    this.steps.push(step);
-    const { stdin, stdout, stderr } = step.child;
-    if (!stdin || !stdout || !stderr) throw new Error(`${program} has no pipes`);
-    let said = "";
-    stdin.on("error", () => {});
-    stderr.setEncoding("utf8").on("data", (text: string) => {
-      said = (said + text).slice(-KEPT_STDERR);
-    });
-    // What the agent left running may hold its pipes open, and its last words are still in them.
-    const drained = new Promise((resolve) => stderr.once("close", resolve));
-    const exited = step.exited.then(async ({ code, signal }) => {
-      await step.end();
-      await Promise.race([drained, sleep(100)]);
-      return { code, signal, stderr: said };
-    });
-    return { stdin, stdout, exited };
-  }
-
-  async shell(command: string, stdin: string): Promise<ShellResult> {
-    const argv = [SHELL, "-c", RECORD_EXIT, "towline", command, join(this.host.folder, LAUNCH_FILES.exit)];
-    const step = await startLogged(this.host, argv, this.log, stdin);
-    this.steps.push(step);
-    const watch = setInterval(() => this.activity(lastLine(this.log)), ACTIVITY_EVERY);
-    const { exitCode } = await step.exited;
-    clearInterval(watch);
-    return { exitCode, output: this.host.redact(readLog(this.log)) };
-  }
-
-  session(id: string): void {
-    this.host.record({ type: "session", id });
-  }
-
-  activity(text: string): void {
-    this.host.activity(text);
-  }
-
-  transcript(text: string): void {
-    appendFileSync(this.log, text.endsWith("\n") ? text : `${text}\n`);
-    boundLog(this.log);
-  }
-
-  async endProcesses(grace: number): Promise<void> {
-    for (const step of this.steps.splice(0)) {
-      step.child.stdin?.end();
-      await Promise.race([step.exited, sleep(grace)]);
-      await step.end();
-    }
-  }
+function placeOf({ spec, environment }: Host, agent: AgentSpec): Place {
+  return { agent, worktree: spec.worktree.path, environment };
 }
 
-/** Runs the agent's turn, and records how it ended. When this returns, nothing that the agent started is running. */
-export async function takeTurn(
-  host: Host,
-  { agent, packet, resume }: NonNullable<AttemptWork["turn"]>,
-): Promise<TurnEnd> {
-  const lender = new Lender(host);
-  const command = agent.kind === "command" ? agent.command : agent.name;
-  const turn = { agent, worktree: host.spec.worktree.path, packet: host.redact(packet) };
-  const converse = async (): Promise<TurnResult> => {
-    const result = await runTurn({ ...turn, resume }, lender);
-    if (result.outcome !== "unresumable") return result;
-    await lender.endProcesses(0);
-    lender.transcript(`! The session could not be resumed, so a new one takes over: ${result.message}`);
-    return runTurn({ ...turn, resume: null }, lender);
-  };
+/** A stopwatch, and a promise that settles when it passes `limit`. */
+function timeLimit(limit: number, onTick: (elapsed: number) => void = () => {}): { stopwatch: Stopwatch; expired: Promise<undefined> } {
+  let expire = (_nothing: undefined): void => {};
+  const expired = new Promise<undefined>((resolve) => {
+    expire = resolve;
+  });
+  const stopwatch = new Stopwatch((elapsed) => (elapsed >= limit ? expire(undefined) : onTick(elapsed)));
+  return { stopwatch, expired };
+}
 
+async function converse(host: Host, lender: Lender, tools: WorkerTools, { agent, packet, resume, costLimit }: TurnRequest): Promise<TurnResult> {
+  const driver = await driverFor(agent);
+  const { permissions, network } = host.spec.settings;
+  const turn = { ...placeOf(host, agent), permissions, network, costLimit, tools: agent.kind === "command" ? null : await tools.open() };
+  const anew = (text: string): Promise<TurnResult> => driver.run({ ...turn, packet: host.redact(text), resume: null, counters: null }, lender);
+  if (!resume) return anew(packet);
+  const result = await driver.run({ ...turn, packet: host.redact(packet), resume: resume.session, counters: resume.counters }, lender);
+  if (result.outcome !== "unresumable") return result;
+  await lender.endProcesses(0);
+  lender.transcript(`! The session could not be resumed, so a new one takes over: ${result.message}`);
+  host.record({ type: "session-replaced" });
+  return anew(resume.handover);
+}
+
+/**
+ * Runs the agent's turn, records how it ended, and says whether its work is to be committed. When this returns, nothing
+ * that the agent started is running.
+ */
+export async function takeTurn(host: Host, request: TurnRequest): Promise<boolean> {
+  const { agent, packet, resume, timed } = request;
+  const { inbox } = host;
+  const command = agent.kind === "command" ? agent.command : agent.name;
   host.throwIfStopped();
   host.record({ type: "turn-started", command });
   host.activity(`running ${agent.kind === "command" ? "the command" : agent.name}`);
-  const { timeout } = host.spec.settings;
-  const result = await new Promise<TurnResult | undefined>((resolve, reject) => {
-    const timer = awakeTimeout(timeout, () => resolve(undefined));
-    void converse().then(resolve, reject).finally(timer.cancel);
+
+  let reported = 0;
+  const { stopwatch, expired } = timeLimit(host.spec.settings.timeout, (time) => {
+    if (time - reported <= REPORT_TIME_EVERY[timed ? "timed" : "untimed"]) return;
+    reported = time;
+    host.record({ type: "worked", time });
   });
-  // A program that is asked to end may well exit with 0.
-  const cutShort = host.stopped && (agent.kind === "command" || result?.outcome !== "finished");
-  const end: TurnEnd = cutShort
-    ? { outcome: "interrupted", message: "It was stopped." }
-    : result
-      ? turnEnd(result, command, lender.log, host.secrets)
-      : timedOut(host, command, lender.log);
-  host.record({ type: "turn-ended", turn: end });
-  await lender.endProcesses(result ? EXIT_GRACE : 0);
-  return end;
+  const lender = new Lender(host, stopwatch);
+  const tools = new WorkerTools(host, host.redact(resume?.handover ?? packet));
+  const forced = inbox.interruption.then(() => sleep(inbox.canInterrupt ? INTERRUPT_GRACE : 0, "forced" as const));
+  const result = await Promise.race([converse(host, lender, tools, request), expired, forced]).finally(() => {
+    host.record({ type: "worked", time: stopwatch.stop() });
+    tools.close();
+  });
+
+  const returned = result === "forced" ? undefined : result;
+  const cutShort = (): TurnEnd | undefined => {
+    // A program that is asked to end may well exit with 0.
+    if (host.stopped && (agent.kind === "command" || returned?.outcome !== "finished")) return { outcome: "interrupted", message: "It was stopped." };
+    return result === "forced" ? turnEnd({ outcome: "interrupted" }, command, lender.log, []) : undefined;
+  };
+  const end = cutShort() ?? (returned ? turnEnd(returned, command, lender.log, host.secrets) : timedOut(host, command, lender.log));
+  const counted = returned && !lender.hasSent ? { tokens: true, cost: true } : returned?.counted;
+  host.record({ type: "turn-ended", turn: end, counted });
+  await lender.takeBack(returned ? EXIT_GRACE : 0);
+  return leavesWork(end) && (tools.parking?.kind ?? "impossible") === "impossible";
 }
 
 function timedOut(host: Host, command: string, log: string): TurnEnd {
   const problem = `timed out after ${formatDuration(host.spec.settings.timeout)}`;
-  return {
-    outcome: "failed",
-    failure: { kind: "agent", command, problem, excerpt: excerptOf(host.redact(readLog(log))), log },
-  };
+  return { outcome: "failed", failure: { kind: "agent", command, problem, excerpt: excerptOf(host.redact(readLog(log))), log } };
+}
+
+/** Looks in a session for the messages that were written to it and have no receipt. */
+export async function readBack(host: Host, { agent, session, marks }: ReadBackWork): Promise<void> {
+  host.activity("reading the session back");
+  // An old writer that is still there could yet take them.
+  if ((await becomeWriter(host)) === "missing") return;
+  const { stopwatch, expired } = timeLimit(READ_BACK_TIMEOUT);
+  const lender = new Lender(host, stopwatch);
+  const driver = await driverFor(agent);
+  const found = await Promise.race([driver.readBack(placeOf(host, agent), session, marks, lender), expired]).finally(() => stopwatch.stop());
+  await lender.takeBack(EXIT_GRACE);
+  host.throwIfStopped();
+  host.record({ type: "read-back", found: found ?? null });
 }

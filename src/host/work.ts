@@ -8,7 +8,7 @@ import { takeSnapshot } from "../git/snapshot.ts";
 import type { Host } from "./host.ts";
 import { runJob } from "./job.ts";
 import type { AttemptWork, ReleaseWork, VerifyWork } from "./protocol.ts";
-import { takeTurn } from "./turn.ts";
+import { readBack, takeTurn } from "./turn.ts";
 import { becomeWriter, dueSetup, include, learnSecrets, Obstacle } from "./workplace.ts";
 
 export function doWork(host: Host): Promise<void> {
@@ -16,6 +16,8 @@ export function doWork(host: Host): Promise<void> {
   switch (work.kind) {
     case "attempt":
       return attempt(host, work);
+    case "read-back":
+      return readBack(host, work);
     case "verify":
       return verify(host, work);
     case "release":
@@ -45,7 +47,7 @@ async function attempt(host: Host, work: AttemptWork): Promise<void> {
   if (turn) {
     // Once a worker has been here, a failing setup may be its doing, and is its to repair.
     if (!(await setUpForWorker(host)) && head === null && !work.holdsWork) return;
-    if ((await takeTurn(host, turn)).outcome === "interrupted") return;
+    if (host.inbox.interrupted || !(await takeTurn(host, turn))) return;
     if (worktree.state !== "ours") throw gone;
     worktree.clearLocks(branch);
     // A `git clean` may have taken some.

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { adoptOrVoid, isHostAlive } from "../host/claim.ts";
 import { readJournal } from "../host/journal.ts";
-import type { HostCommand, HostNotice } from "../host/protocol.ts";
+import { type HostCommand, type HostNotice, toolSocket } from "../host/protocol.ts";
 import { awakeTimeout } from "../system/awake.ts";
 import { type Channel, dial } from "../system/channel.ts";
 import type { Home } from "../system/home.ts";
@@ -17,7 +17,7 @@ const STOP_TIMEOUT = 15_000;
 /** Follows one launch on this machine, from its host's start to its exit or death. */
 export class LocalHost implements HostHandle {
   private readonly folder: string;
-  private readonly commands = new Set<HostCommand["type"]>();
+  private readonly commands = new Map<string, HostCommand>();
   private channel: Channel<HostNotice, HostCommand> | undefined;
   private stopTimer: { cancel(): void } | undefined;
   private ended = false;
@@ -32,22 +32,16 @@ export class LocalHost implements HostHandle {
     void this.follow();
   }
 
-  stop(): void {
-    if (this.ended) return;
-    this.send("stop");
-    this.stopTimer ??= awakeTimeout(STOP_TIMEOUT, () => {
+  send(command: HostCommand): void {
+    const key = `${command.type}${"message" in command ? command.message : "request" in command ? command.request : ""}`;
+    if (this.commands.has(key)) return;
+    this.commands.set(key, command);
+    this.channel?.send(command);
+    if (command.type !== "stop" || this.ended) return;
+    this.stopTimer = awakeTimeout(STOP_TIMEOUT, () => {
       const owner = adoptOrVoid(this.folder);
       if (isHostAlive(owner)) signal(owner.pid, "SIGKILL");
     });
-  }
-
-  dismiss(): void {
-    this.send("dismiss");
-  }
-
-  private send(type: HostCommand["type"]): void {
-    if (!this.commands.has(type)) this.channel?.send({ type });
-    this.commands.add(type);
   }
 
   private async follow(): Promise<void> {
@@ -58,8 +52,8 @@ export class LocalHost implements HostHandle {
       if (this.ended && this.commands.has("dismiss")) break;
       if (!isHostAlive(owner)) {
         this.read();
-        if (!this.ended) await closeLostLaunch(this.id, this.folder, owner);
-        rmSync(join(this.home.root, this.home.socket(this.id)), { force: true });
+        if (!this.ended) await closeLostLaunch(this.id, this.folder, owner, this.offset);
+        for (const name of [this.id, toolSocket(this.id)]) rmSync(join(this.home.root, this.home.socket(name)), { force: true });
         break;
       }
       this.read();
@@ -78,7 +72,7 @@ export class LocalHost implements HostHandle {
       if (notice.type === "hello") this.follower.reached(notice.environment);
       this.read();
     };
-    for (const type of this.commands) channel.send({ type });
+    for (const command of this.commands.values()) channel.send(command);
     await channel.closed;
     this.channel = undefined;
   }

@@ -1,3 +1,4 @@
+import { profileOf } from "../agents/profiles.ts";
 import { existsSync, readdirSync } from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
@@ -11,6 +12,8 @@ import { LocalHost } from "./local-host.ts";
 import type { Follower, HostHandle, Machine } from "./machine.ts";
 
 export class LocalMachine implements Machine {
+  readonly profileOf = profileOf;
+
   constructor(private readonly home: Home) {}
 
   /** Returns once the host is listening, or has exited. */

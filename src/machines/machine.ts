@@ -1,7 +1,8 @@
+import type { Profiler } from "../agents/profile.ts";
 import type { HostEvent, Worktree } from "../core/launch.ts";
 import type { Environment } from "../core/plan.ts";
 import type { Git } from "../git/git.ts";
-import type { LaunchSpec } from "../host/protocol.ts";
+import type { HostCommand, LaunchSpec } from "../host/protocol.ts";
 
 export interface Follower {
   /** New events, and the offset just past them. The last that a launch ever has is `ended`. */
@@ -13,10 +14,8 @@ export interface Follower {
 }
 
 export interface HostHandle {
-  /** Ends the host's work and all its processes. The worktree stays as it is. */
-  stop(): void;
-  /** Lets a host whose work has ended exit. */
-  dismiss(): void;
+  /** Gets there once the host can be reached, however often it is sent. A host that does not obey a `stop` is killed. */
+  send(command: HostCommand): void;
 }
 
 /** The controller's only way to a worktree or a host. */
@@ -29,5 +28,6 @@ export interface Machine {
   hosts(): string[];
   /** Brings a ref of a worktree into the mirror, and gives its commit. Undefined when the worktree has no such ref. */
   collect(worktree: Worktree, ref: string, mirror: Git, mirrorRef: string): Promise<string | undefined>;
+  profileOf: Profiler;
   isPortFree(port: number): Promise<boolean>;
 }

@@ -19,11 +19,12 @@ export function recordEvent(store: Store, event: Omit<PlanEvent, "id" | "at">): 
 }
 
 export function eventsAfter(store: Store, plan: string, id: number): PlanEvent[] {
-  return events.all(store, "WHERE plan = ? AND id > ? ORDER BY id", plan, id);
+  return events.all(store, "WHERE plan = ? AND id > ? AND kind != 'settled' ORDER BY id", plan, id);
 }
 
-export function lastEvent(store: Store, plan: string): PlanEvent | undefined {
-  return events.first(store, "WHERE plan = ? ORDER BY id DESC", plan);
+/** Whether anything has happened in the plan since it last came to rest. A warning may be about that very rest. */
+export function hasMovedSinceSettling(store: Store, plan: string): boolean {
+  return events.first(store, "WHERE plan = ? AND kind != 'warning' ORDER BY id DESC", plan)?.kind !== "settled";
 }
 
 /** The events after `id` that a person may want to be told of. */
@@ -37,5 +38,5 @@ export function eventsToNotify(store: Store, plan: string, id: number): PlanEven
 }
 
 export function lastEventId(store: Store, plan: string): number {
-  return lastEvent(store, plan)?.id ?? 0;
+  return events.first(store, "WHERE plan = ? ORDER BY id DESC", plan)?.id ?? 0;
 }

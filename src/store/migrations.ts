@@ -32,7 +32,7 @@ export const MIGRATIONS: readonly string[] = [
     awaitsBase INTEGER NOT NULL, epoch INTEGER NOT NULL, generation INTEGER NOT NULL, parent TEXT,
     conflicts TEXT NOT NULL, head TEXT, changes TEXT, copied TEXT, attempts INTEGER NOT NULL, next TEXT NOT NULL,
     repairsUsed INTEGER NOT NULL, interruptions INTEGER NOT NULL, block TEXT, createdAt INTEGER NOT NULL,
-    wait TEXT, retries TEXT, retriesOff INTEGER NOT NULL, agent TEXT, raisedBudget TEXT
+    wait TEXT, retries TEXT, retriesOff INTEGER NOT NULL, agent TEXT, raisedBudget TEXT, builtOn TEXT NOT NULL
   ) STRICT;
   CREATE INDEX tasks_queue ON tasks (plan, status, held, priority DESC, rank DESC, position);
   CREATE INDEX tasks_short_id ON tasks (shortId);
@@ -51,7 +51,7 @@ export const MIGRATIONS: readonly string[] = [
     id INTEGER PRIMARY KEY AUTOINCREMENT, task TEXT NOT NULL REFERENCES tasks, number INTEGER NOT NULL,
     kind TEXT NOT NULL, epoch INTEGER NOT NULL, agent TEXT NOT NULL, session TEXT, contract TEXT NOT NULL,
     parent TEXT NOT NULL, turn TEXT, head TEXT, startedAt INTEGER NOT NULL, endedAt INTEGER, packet TEXT NOT NULL,
-    handover TEXT, account TEXT,
+    handover TEXT,
     UNIQUE (task, number)
   ) STRICT;
   CREATE UNIQUE INDEX attempts_one_open ON attempts (task) WHERE endedAt IS NULL;
@@ -83,7 +83,8 @@ export const MIGRATIONS: readonly string[] = [
   CREATE TABLE launches (
     id TEXT PRIMARY KEY, plan TEXT NOT NULL REFERENCES plans, task TEXT REFERENCES tasks, generation INTEGER NOT NULL,
     purpose TEXT NOT NULL, worktree INTEGER NOT NULL REFERENCES worktrees, attempt INTEGER, "offset" INTEGER NOT NULL,
-    progress TEXT NOT NULL, open INTEGER NOT NULL, startedAt INTEGER NOT NULL, halt TEXT
+    progress TEXT NOT NULL, open INTEGER NOT NULL, startedAt INTEGER NOT NULL, halt TEXT,
+    account TEXT
   ) STRICT;
   CREATE INDEX launches_task ON launches (task);
   CREATE UNIQUE INDEX launches_one_per_task ON launches (task) WHERE open;
@@ -121,5 +122,6 @@ export const MIGRATIONS: readonly string[] = [
     id INTEGER PRIMARY KEY, plan TEXT NOT NULL, task TEXT, kind TEXT NOT NULL, text TEXT NOT NULL, at INTEGER NOT NULL
   ) STRICT;
   CREATE INDEX events_plan ON events (plan, id);
+  CREATE INDEX events_to_notify ON events (plan, id) WHERE kind IN ('question', 'blocked', 'settled');
   `,
 ];

@@ -28,3 +28,36 @@ export function keepAwake(): { release(): void } {
   child.stdin.on("error", () => {});
   return { release: () => void child.stdin.end() };
 }
+
+/** Counts the time that the machine was awake, as `awakeTimeout` does, and not the time that it is paused. */
+export class Stopwatch {
+  private counted = 0;
+  private last = performance.now();
+  private pauses = 0;
+  private readonly timer: NodeJS.Timeout;
+
+  constructor(onTick: (elapsed: number) => void) {
+    this.timer = setInterval(() => onTick(this.read()), TICK);
+  }
+
+  read(): number {
+    const now = performance.now();
+    if (this.pauses === 0) this.counted += Math.min(now - this.last, 2 * TICK);
+    this.last = now;
+    return Math.round(this.counted);
+  }
+
+  async pausedFor<Result>(wait: Promise<Result>): Promise<Result> {
+    this.read();
+    this.pauses++;
+    const result = await wait;
+    this.read();
+    this.pauses--;
+    return result;
+  }
+
+  stop(): number {
+    clearInterval(this.timer);
+    return this.read();
+  }
+}

@@ -1,0 +1,66 @@
+import { type Applicant, afterStart, DEFAULT_MODEL, type Refusal, refusalOf } from "../core/account.ts";
+import { blocked, unslotted } from "../core/decide.ts";
+import { explainWaitFor } from "../core/explain-provider.ts";
+import type { Plan } from "../core/plan.ts";
+import { retriesRanOut, retryDeadline } from "../core/retry.ts";
+import { agentOf, type Task, type TaskChange } from "../core/task.ts";
+import { accountOf, changeAccount } from "../store/accounts.ts";
+import { openAttempt } from "../store/attempts.ts";
+import { mailFor } from "../store/messages.ts";
+import { openQuestionOf } from "../store/questions.ts";
+import { moveTask } from "../store/tasks.ts";
+import { stopPlan } from "./baseline.ts";
+import { spentBudget } from "./budgets.ts";
+import { type Controller, profileFor } from "./controller.ts";
+
+export function applicantOf(plan: Plan, task: Task): Applicant {
+  const agent = agentOf(task);
+  const { usageCeiling, extraUsage } = task.spec.settings;
+  return { model: ("model" in agent && agent.model) || DEFAULT_MODEL, isNew: task.attempts === 0, usageCeiling, extraUsage: extraUsage || plan.extraUsage };
+}
+
+/** Says whether a task that has a slot may spend money now. If not, it is moved to where it must wait. */
+export function admit(controller: Controller, plan: Plan, task: Task): boolean {
+  const { store } = controller;
+  const change = openAttempt(store, task.id) ? undefined : (ownObstacle(controller, task) ?? accountObstacle(controller, plan, task));
+  if (!change) return true;
+  // Each start under a throttle moves the others' turn, which is no news.
+  const isNews = change.wait?.kind === "account" && change.wait.refusal.why !== "throttle";
+  moveTask(store, task, change, change.wait && isNews ? explainWaitFor(task, change.wait, store.now()) : undefined);
+  return false;
+}
+
+function ownObstacle({ store }: Controller, task: Task): TaskChange | undefined {
+  if (mailFor(store, task.id).length === 0) {
+    const question = openQuestionOf(store, task.id);
+    if (question) return blocked(task, { kind: "question", id: question.id, text: question.text });
+    // Its mail has been cancelled, or has expired.
+    if (task.next.followUp) return { status: "verifying", next: { kind: "work" } };
+  }
+  const spent = spentBudget(store, task);
+  if (spent?.of === "task") return { ...unslotted(task), ...blocked(task, { kind: "budget", overrun: spent.overrun }) };
+  if (spent) {
+    stopPlan(store, task.plan, { kind: "budget", overrun: spent.overrun });
+    return unslotted(task);
+  }
+  return task.next.retry && store.now() >= retryDeadline(task) ? retriesRanOut(task) : undefined;
+}
+
+function accountObstacle(controller: Controller, plan: Plan, task: Task): TaskChange | undefined {
+  const { store } = controller;
+  if (agentOf(task).kind === "command") return undefined;
+  const { account, loginAdvice } = profileFor(controller, task);
+  const refusal = refusalOf(accountOf(store, account), applicantOf(plan, task), store.now());
+  if (refusal) return refused(task, account, refusal, loginAdvice);
+  changeAccount(store, account, (before) => afterStart(before, store.now(), Math.random()));
+  return undefined;
+}
+
+function refused(task: Task, account: string, refusal: Refusal, advice: string): TaskChange {
+  const waitUntil = (until: number): TaskChange => ({ status: "waiting", wait: { kind: "account", account, refusal, until } });
+  if (refusal.why === "throttle") return waitUntil(task.next.retry ? Math.min(refusal.until, retryDeadline(task)) : refusal.until);
+  if (refusal.why === "ceiling") return waitUntil(refusal.until);
+  const { closure } = refusal;
+  const needsPerson = closure.until === null || task.spec.settings.resume === "manual";
+  return { ...unslotted(task), ...(needsPerson ? blocked(task, { kind: "account", account, closure, advice }) : waitUntil(closure.until ?? 0)) };
+}

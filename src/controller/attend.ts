@@ -1,0 +1,58 @@
+import { refusalOf } from "../core/account.ts";
+import type { Launch } from "../core/launch.ts";
+import { wordingOf } from "../core/message.ts";
+import { isHalted, type Plan } from "../core/plan.ts";
+import type { Task } from "../core/task.ts";
+import { accountOf } from "../store/accounts.ts";
+import { launches } from "../store/launches.ts";
+import { mailFor, messages, messagesInFlight } from "../store/messages.ts";
+import { plans } from "../store/plans.ts";
+import { questionsOf } from "../store/questions.ts";
+import type { Store } from "../store/store.ts";
+import { applicantOf } from "./admit.ts";
+import { spentBudget } from "./budgets.ts";
+import type { Controller } from "./controller.ts";
+import { taskOf } from "./launching.ts";
+
+/** Tells a running host all that the store says it should know. Says whether it now only waits for a person. */
+export function attend(controller: Controller, launch: Launch): boolean {
+  const { store, hosts } = controller;
+  if (launch.purpose === "release") return false;
+  const [plan, task] = [plans.get(store, launch.plan), taskOf(store, launch)];
+  if (isHalted(plan) || (launch.task !== null && !task) || launch.halt === "stopped") {
+    hosts.send(launch.id, { type: "stop" });
+    return false;
+  }
+  if (!task || launch.purpose !== "attempt" || launch.progress.turn) return false;
+
+  const halt = launch.halt ?? reasonToHalt(store, plan, task, launch);
+  if (halt) {
+    if (!launch.halt) launches.update(store, launch.id, { halt });
+    hosts.send(launch.id, { type: "interrupt" });
+    return false;
+  }
+  steer(controller, task, launch);
+  const permits = launch.progress.askedPermit ? questionsOf(store, task.id).filter(({ permit }) => permit?.launch === launch.id) : [];
+  for (const { permit, answer, suspends } of permits) {
+    if (permit && answer && !suspends) hosts.send(launch.id, { type: "permit", request: permit.request, allowed: answer === "allow" });
+  }
+  return permits.some(({ state }) => state === "open");
+}
+
+function reasonToHalt(store: Store, plan: Plan, task: Task, { account }: Launch): Launch["halt"] {
+  if (mailFor(store, task.id).some(({ mode }) => mode === "interrupt")) return "mail";
+  if (spentBudget(store, task)) return "budget";
+  const refusal = account ? refusalOf(accountOf(store, account), applicantOf(plan, task), store.now()) : undefined;
+  return refusal?.why === "closed" && refusal.closure.why === "extra-usage" ? "extra-usage" : null;
+}
+
+function steer({ store, hosts }: Controller, task: Task, launch: Launch): void {
+  // Only a model agent has an account, and a turn that can be entered.
+  if (!launch.account) return;
+  for (const { id, mode, launch: tried } of mailFor(store, task.id)) {
+    if (mode === "steer" && tried !== launch.id) messages.update(store, id, { state: "sending", launch: launch.id, via: "steer", written: false });
+  }
+  for (const message of messagesInFlight(store, launch).filter(({ via, written }) => via === "steer" && !written)) {
+    hosts.send(launch.id, { type: "steer", message: message.id, text: wordingOf(message), expiresAt: message.expiresAt });
+  }
+}

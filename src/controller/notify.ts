@@ -1,0 +1,74 @@
+import { spawn } from "node:child_process";
+import { existsSync } from "node:fs";
+import { describeCounts, explainCause, explainPlan } from "../core/explain.ts";
+import type { Environment, Plan } from "../core/plan.ts";
+import type { Cause } from "../core/task.ts";
+import { eventsToNotify, type PlanEvent, recordEvent } from "../store/events.ts";
+import { plans } from "../store/plans.ts";
+import { questions } from "../store/questions.ts";
+import type { Store } from "../store/store.ts";
+import { countByStatus, hasUnfinishedTask, tasks } from "../store/tasks.ts";
+import { awakeTimeout } from "../system/awake.ts";
+import { endTree, identify, LAUNCH_MARKER } from "../system/process-tree.ts";
+import type { Controller } from "./controller.ts";
+
+const TIMEOUT = 30_000;
+/** The user did these themselves, or is told of them by the question. */
+const NO_NEWS: Cause["kind"][] = ["question", "interrupted", "stopped", "opened"];
+
+interface Notice {
+  event: "question" | "blocked" | "plan-stuck" | "plan-ended";
+  message: string;
+  fix: string | null;
+}
+
+/** Undefined when the matter has been dealt with in the meantime. */
+function noticeOf(store: Store, plan: Plan, { kind, task: id, text }: PlanEvent): Notice | undefined {
+  if (kind === "settled") {
+    const isStuck = hasUnfinishedTask(store, plan.id);
+    const { reason, fix } = isStuck ? explainPlan(plan, true) : { reason: null, fix: null };
+    const message = `${plan.id} ${isStuck ? "needs you" : "has ended"}: ${describeCounts(countByStatus(store, plan.id))}${reason ? `; ${reason}` : ""}`;
+    return { event: isStuck ? "plan-stuck" : "plan-ended", message, fix: isStuck ? (fix ?? `towline plan show ${plan.id}`) : null };
+  }
+  if (kind === "question") {
+    const question = questions.find(store, Number.parseInt(text, 10));
+    return question?.state === "open" ? { event: "question", message: question.text, fix: `towline question show ${question.id}` } : undefined;
+  }
+  const cause = tasks.find(store, id)?.block?.cause;
+  if (!id || !cause || NO_NEWS.includes(cause.kind)) return undefined;
+  const { reason, fix } = explainCause(id, cause);
+  return { event: "blocked", message: reason, fix };
+}
+
+/** Gives the problem, if there was one. */
+function runCommand(command: string, input: string, cwd: string, env: Environment, marker: string): Promise<string | undefined> {
+  return new Promise((resolve) => {
+    const child = spawn("/bin/sh", ["-c", command], { cwd, env: { ...env, [LAUNCH_MARKER]: marker }, detached: true, stdio: ["pipe", "ignore", "inherit"] });
+    const timer = awakeTimeout(TIMEOUT, () => void endTree({ marker, leaders: child.pid ? [identify(child.pid)] : [] }));
+    const end = (problem: string | undefined): void => {
+      timer.cancel();
+      resolve(problem);
+    };
+    child.once("error", ({ message }) => end(message));
+    child.once("exit", (code) => end(code === 0 ? undefined : code === null ? "did not finish in time" : `exited with ${code}`));
+    child.stdin.on("error", () => {}).end(input);
+  });
+}
+
+/** An event is marked after its command has run, so a crash repeats it rather than loses it. Its `id` stays the same. */
+export async function notify({ store, environments, home }: Controller, plan: Plan): Promise<void> {
+  const told = new Set<string>();
+  for (const event of eventsToNotify(store, plan.id, plan.notified)) {
+    const notice = noticeOf(store, plan, event);
+    // A closed account blocks many tasks at once, with one fix for all.
+    const key = `${notice?.message}\0${notice?.fix}`;
+    if (notice && plan.notify && !told.has(key)) {
+      told.add(key);
+      const body = JSON.stringify({ id: event.id, ...notice, plan: plan.id, task: event.task, at: new Date(event.at).toISOString() });
+      const cwd = existsSync(plan.checkout) ? plan.checkout : home.root;
+      const problem = await runCommand(plan.notify, `${body}\n`, cwd, environments.of(plan.id) ?? {}, `notify-${process.pid}-${event.id}`);
+      if (problem) recordEvent(store, { plan: plan.id, task: null, kind: "warning", text: `The notify command ${problem}. See ${home.controllerLog}` });
+    }
+    plans.update(store, plan.id, { notified: event.id });
+  }
+}

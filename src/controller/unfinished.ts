@@ -1,0 +1,82 @@
+import { closuresAt } from "../core/account.ts";
+import { type Attempt, failureOf, leavesWork, type TurnEnd } from "../core/attempt.ts";
+import { afterInterruption, blocked } from "../core/decide.ts";
+import { explainWaitFor } from "../core/explain-provider.ts";
+import type { Launch } from "../core/launch.ts";
+import { afterParking } from "../core/parking.ts";
+import { isHalted } from "../core/plan.ts";
+import type { Parking } from "../core/question.ts";
+import { afterTransient } from "../core/retry.ts";
+import type { Cause, Task, TaskChange } from "../core/task.ts";
+import { oneLine } from "../core/text.ts";
+import { accountOf } from "../store/accounts.ts";
+import { attempts, withdrawAttempt } from "../store/attempts.ts";
+import { plans } from "../store/plans.ts";
+import type { Store } from "../store/store.ts";
+import { descendantsOf, moveTask, tasks } from "../store/tasks.ts";
+import { spentBudget } from "./budgets.ts";
+
+const HALTS: Record<NonNullable<Launch["halt"]>, string> = {
+  mail: "The user interrupted it with a message.",
+  interrupted: "The user interrupted it.",
+  stopped: "The user stopped it.",
+  budget: "Its budget was spent.",
+  "extra-usage": "Its account had begun to charge for extra usage.",
+};
+
+/** Acts on an attempt's launch that committed nothing. Whatever its agent did is still in the worktree. */
+export function afterUncommittedTurn(store: Store, before: Task, attempt: Attempt, launch: Launch): void {
+  const { progress, halt } = launch;
+  const turn: TurnEnd | null = attempt.turn ?? (progress.turnStarted ? { outcome: "interrupted", message: "Its host failed." } : null);
+  const setupFailure = !turn && progress.ended === "done" ? progress.jobs.map(failureOf).find(Boolean) : undefined;
+  const cause: Cause | undefined = progress.obstacle ?? (setupFailure && { kind: "setup", failure: setupFailure });
+
+  // A turn that left work stays open, to be committed by the next host, unless its worktree is no more.
+  const staysOpen = turn && leavesWork(turn) && !progress.parked && cause?.kind !== "disagreement" && cause?.kind !== "folder-taken";
+  if (!turn) withdrawAttempt(store, attempt);
+  else if (!staysOpen) attempts.update(store, attempt.id, { turn, endedAt: store.now() });
+
+  const said = turn && "message" in turn ? turn.message : undefined;
+  const why = (halt && HALTS[halt]) ?? said ?? (progress.ended === "lost" ? "Its host died." : "It was stopped.");
+  const task = { ...before, next: { ...before.next, retry: false, ...(said !== undefined && { interrupted: why }) } };
+  const change = ((): TaskChange => {
+    if (cause) return blocked(task, cause);
+    if (halt === "interrupted" || halt === "stopped") return blocked(task, { kind: halt });
+    if (turn?.outcome === "errored") return afterError(store, task, turn, launch.account);
+    if (progress.parked) return { retries: null, ...afterParking(task, progress.parked, awaitedBy(store, task, progress.parked)) };
+    // It keeps its slot. What stopped it is looked at again before it starts.
+    if (halt || spentBudget(store, task)) return { status: "working" };
+    return afterInterruption(task, oneLine(why, 300), isHalted(plans.get(store, task.plan)));
+  })();
+
+  const after = { next: task.next, ...change };
+  const interruption = turn?.outcome === "errored" ? `failed: ${oneLine(turn.message, 300)}` : progress.parked ? undefined : `interrupted, with its work kept: ${oneLine(why, 300)}`;
+  moveTask(store, before, after, after.wait ? explainWaitFor({ ...task, ...after }, after.wait, store.now()) : after.block ? undefined : interruption);
+}
+
+/** None of these uses up a repair. One that has closed the account is held back by that, as any other task is. */
+function afterError(store: Store, task: Task, { message, provider }: TurnEnd & { outcome: "errored" }, account: string | null): TaskChange {
+  if (!provider || !account) return blocked(task, { kind: "agent", message });
+  switch (provider.class) {
+    case "transient":
+      return afterTransient(task, message, store.now(), Math.random());
+    case "overflow":
+      return { ...afterInterruption(task, "Its context overflowed.", false), next: { ...task.next, newSession: true } };
+    case "limit":
+      return provider.resetsAt === null ? blocked(task, { kind: "provider", why: "limit", message }) : { status: "working" };
+    case "unclassified": {
+      const isClosed = closuresAt(accountOf(store, account), store.now()).some(({ why }) => why === "unclassified");
+      return isClosed ? { status: "working" } : blocked(task, { kind: "provider", why: "unclassified", message, account });
+    }
+    default:
+      return { status: "working" };
+  }
+}
+
+/** The task that a worker awaits, unless there is no such task or it could never come. */
+function awaitedBy(store: Store, task: Task, parking: Parking): string | undefined {
+  if (parking.kind !== "task") return undefined;
+  const awaited = tasks.find(store, `${task.plan}/${parking.task}`) ?? tasks.find(store, parking.task);
+  const isAfter = awaited?.id === task.id || descendantsOf(store, task.id).some(({ id }) => id === awaited?.id);
+  return awaited?.plan === task.plan && !isAfter ? awaited.id : undefined;
+}
