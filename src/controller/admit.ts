@@ -16,13 +16,20 @@ import { type Controller, profileFor } from "./controller.ts";
 export function applicantOf(plan: Plan, task: Task): Applicant {
   const agent = agentOf(task);
   const { usageCeiling, extraUsage } = task.spec.settings;
-  return { model: ("model" in agent && agent.model) || DEFAULT_MODEL, isNew: task.attempts === 0, usageCeiling, extraUsage: extraUsage || plan.extraUsage };
+  return {
+    model: ("model" in agent && agent.model) || DEFAULT_MODEL,
+    isNew: task.attempts === 0,
+    usageCeiling,
+    extraUsage: extraUsage || plan.extraUsage,
+  };
 }
 
 /** Says whether a task that has a slot may spend money now. If not, it is moved to where it must wait. */
 export function admit(controller: Controller, plan: Plan, task: Task): boolean {
   const { store } = controller;
-  const change = openAttempt(store, task.id) ? undefined : (ownObstacle(controller, task) ?? accountObstacle(controller, plan, task));
+  const change = openAttempt(store, task.id)
+    ? undefined
+    : (ownObstacle(controller, task) ?? accountObstacle(controller, plan, task));
   if (!change) return true;
   // Each start under a throttle moves the others' turn, which is no news.
   const isNews = change.wait?.kind === "account" && change.wait.refusal.why !== "throttle";
@@ -57,10 +64,17 @@ function accountObstacle(controller: Controller, plan: Plan, task: Task): TaskCh
 }
 
 function refused(task: Task, account: string, refusal: Refusal, advice: string): TaskChange {
-  const waitUntil = (until: number): TaskChange => ({ status: "waiting", wait: { kind: "account", account, refusal, until } });
-  if (refusal.why === "throttle") return waitUntil(task.next.retry ? Math.min(refusal.until, retryDeadline(task)) : refusal.until);
+  const waitUntil = (until: number): TaskChange => ({
+    status: "waiting",
+    wait: { kind: "account", account, refusal, until },
+  });
+  if (refusal.why === "throttle")
+    return waitUntil(task.next.retry ? Math.min(refusal.until, retryDeadline(task)) : refusal.until);
   if (refusal.why === "ceiling") return waitUntil(refusal.until);
   const { closure } = refusal;
   const needsPerson = closure.until === null || task.spec.settings.resume === "manual";
-  return { ...unslotted(task), ...(needsPerson ? blocked(task, { kind: "account", account, closure, advice }) : waitUntil(closure.until ?? 0)) };
+  return {
+    ...unslotted(task),
+    ...(needsPerson ? blocked(task, { kind: "account", account, closure, advice }) : waitUntil(closure.until ?? 0)),
+  };
 }

@@ -21,7 +21,12 @@ import type { LaunchRequest } from "./launching.ts";
 import { taskWorktree } from "./worktrees.ts";
 
 /** Stores the task's next attempt, and says what its host is to do. */
-export function attemptOf(controller: Controller, task: Task, rules: PacketFacts["rules"], port: number | null): LaunchRequest {
+export function attemptOf(
+  controller: Controller,
+  task: Task,
+  rules: PacketFacts["rules"],
+  port: number | null,
+): LaunchRequest {
   const { store } = controller;
   const { contract, settings } = task.spec;
   const worktree = taskWorktree(controller, task, port);
@@ -75,7 +80,12 @@ function beginAttempt(store: Store, task: Task, turn: TurnRequest | null): Attem
   });
   const counted = next.retry && retries ? { ...retries, count: retries.count + 1 } : retries;
   const text = `attempt ${number} (${next.kind}) with ${agent.name}${next.retry ? `, retry ${counted?.count} of ${MAX_RETRIES}` : ""}`;
-  moveTask(store, task, { status: "working", attempts: number, retries: counted, next: { ...next, followUp: false, newSession: false } }, text);
+  moveTask(
+    store,
+    task,
+    { status: "working", attempts: number, retries: counted, next: { ...next, followUp: false, newSession: false } },
+    text,
+  );
   return attempts.get(store, id);
 }
 
@@ -114,7 +124,13 @@ function needsOf(store: Store, task: Task): DeliveredNeed[] {
     .map(({ need: id }) => {
       const need = tasks.get(store, id);
       const inWorktree = projectOf(need) === projectOf(task);
-      return { id, title: need.spec.contract.title, inWorktree, changes: need.changes, summary: closingSummary(store, need) };
+      return {
+        id,
+        title: need.spec.contract.title,
+        inWorktree,
+        changes: need.changes,
+        summary: closingSummary(store, need),
+      };
     });
 }
 
@@ -124,6 +140,8 @@ function historyOf(store: Store, task: Task): PacketFacts["history"] {
   const earlier = task.attempts === 0 ? [] : attemptsOf(store, task.id).filter(({ epoch }) => epoch === task.epoch);
   const [first, last] = [earlier[0], earlier.at(-1)];
   if (!first || (agent.kind === "command" && last?.agent.name === agent.name)) return null;
-  const said = messagesOf(store, task.id).filter(({ deliveredAt }) => deliveredAt !== null && deliveredAt >= first.startedAt);
+  const said = messagesOf(store, task.id).filter(
+    ({ deliveredAt }) => deliveredAt !== null && deliveredAt >= first.startedAt,
+  );
   return { attempts: earlier, said: said.map(({ text }) => text) };
 }

@@ -32,9 +32,12 @@ export function attend(controller: Controller, launch: Launch): boolean {
     return false;
   }
   steer(controller, task, launch);
-  const permits = launch.progress.askedPermit ? questionsOf(store, task.id).filter(({ permit }) => permit?.launch === launch.id) : [];
+  const permits = launch.progress.askedPermit
+    ? questionsOf(store, task.id).filter(({ permit }) => permit?.launch === launch.id)
+    : [];
   for (const { permit, answer, suspends } of permits) {
-    if (permit && answer && !suspends) hosts.send(launch.id, { type: "permit", request: permit.request, allowed: answer === "allow" });
+    if (permit && answer && !suspends)
+      hosts.send(launch.id, { type: "permit", request: permit.request, allowed: answer === "allow" });
   }
   return permits.some(({ state }) => state === "open");
 }
@@ -50,9 +53,15 @@ function steer({ store, hosts }: Controller, task: Task, launch: Launch): void {
   // Only a model agent has an account, and a turn that can be entered.
   if (!launch.account) return;
   for (const { id, mode, launch: tried } of mailFor(store, task.id)) {
-    if (mode === "steer" && tried !== launch.id) messages.update(store, id, { state: "sending", launch: launch.id, via: "steer", written: false });
+    if (mode === "steer" && tried !== launch.id)
+      messages.update(store, id, { state: "sending", launch: launch.id, via: "steer", written: false });
   }
   for (const message of messagesInFlight(store, launch).filter(({ via, written }) => via === "steer" && !written)) {
-    hosts.send(launch.id, { type: "steer", message: message.id, text: wordingOf(message), expiresAt: message.expiresAt });
+    hosts.send(launch.id, {
+      type: "steer",
+      message: message.id,
+      text: wordingOf(message),
+      expiresAt: message.expiresAt,
+    });
   }
 }

@@ -10,7 +10,11 @@ export function budgetsOf(store: Store, task: Task): { of: "plan" | "task"; budg
   const { budget, raisedBudget } = plans.get(store, task.plan);
   return [
     { of: "plan", budget: withRaise(budget, raisedBudget), spent: () => spentBy(store, task.plan) },
-    { of: "task", budget: withRaise(task.spec.settings.taskBudget, task.raisedBudget), spent: () => spentBy(store, task.plan, task.id) },
+    {
+      of: "task",
+      budget: withRaise(task.spec.settings.taskBudget, task.raisedBudget),
+      spent: () => spentBy(store, task.plan, task.id),
+    },
   ];
 }
 

@@ -30,11 +30,15 @@ export async function concludeAttempt(controller: Controller, launch: Launch): P
     const { head, changes } = collected;
     const { parked } = launch.progress;
     const conflicts = change.status === "verifying" ? [] : task.conflicts;
-    if (parked) return void moveTask(store, task, { head, changes, retries: null, ...afterParking(task, parked, undefined) });
+    if (parked)
+      return void moveTask(store, task, { head, changes, retries: null, ...afterParking(task, parked, undefined) });
     // A task with an open question is not done. It is blocked as it would start, unless the answer has come by then.
     if (openQuestionOf(store, task.id)) return void moveTask(store, task, { ...change, conflicts, status: "working" });
     const same = head === task.head ? ", none of them by this attempt" : "";
-    const text = change.status === "verifying" ? `${shortCommit(head)}, ${plural(changes.total, "file")} changed${same}` : repairNote(task, change);
+    const text =
+      change.status === "verifying"
+        ? `${shortCommit(head)}, ${plural(changes.total, "file")} changed${same}`
+        : repairNote(task, change);
     moveTask(store, task, { ...change, conflicts }, text);
   });
 }
@@ -70,4 +74,3 @@ async function collect(controller: Controller, task: Task, launch: Launch): Prom
     : null;
   return { head, changes: await changesBetween(mirror, task.parent, head), failure: committed.failure ?? unresolved };
 }
-

@@ -1,7 +1,7 @@
-import type { Profile } from "../agents/profile.ts";
-import { agentOf, type Task } from "../core/task.ts";
 import { existsSync } from "node:fs";
+import type { Profile } from "../agents/profile.ts";
 import type { Base, Environment, Project } from "../core/plan.ts";
+import { agentOf, type Task } from "../core/task.ts";
 import { Git } from "../git/git.ts";
 import type { Source } from "../git/mirror.ts";
 import type { Machine } from "../machines/machine.ts";

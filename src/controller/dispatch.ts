@@ -85,4 +85,3 @@ function rulesOf({ mirror, base }: Site): Promise<PacketFacts["rules"]> {
   rules.catch(() => rulesByCommit.delete(base.commit));
   return rules;
 }
-

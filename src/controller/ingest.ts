@@ -38,7 +38,8 @@ export function ingest(store: Store, id: string, events: readonly HostEvent[], o
 
 /** A limit that has reset already cannot be waited for, and retrying at once would spin. */
 function settled(turn: TurnEnd, now: number): TurnEnd {
-  const isOver = turn.outcome === "errored" && turn.provider?.class === "limit" && (turn.provider.resetsAt ?? Infinity) <= now;
+  const isOver =
+    turn.outcome === "errored" && turn.provider?.class === "limit" && (turn.provider.resetsAt ?? Infinity) <= now;
   return isOver ? { ...turn, provider: { class: "transient", throttle: true } } : turn;
 }
 
@@ -46,14 +47,22 @@ function applyToAttempt(store: Store, launch: Launch, event: HostEvent): void {
   if (event.type === "question" && launch.task && taskOf(store, launch)) {
     const { text, choices, request } = event;
     const permit = request === undefined ? null : { launch: launch.id, request };
-    askQuestion(store, { plan: launch.plan, task: launch.task, text, choices: permit ? PERMIT_CHOICES : choices, askedBy: "worker", permit });
+    askQuestion(store, {
+      plan: launch.plan,
+      task: launch.task,
+      text,
+      choices: permit ? PERMIT_CHOICES : choices,
+      askedBy: "worker",
+      permit,
+    });
   }
   if (event.type !== "session" && event.type !== "session-replaced" && event.type !== "turn-ended") return;
   const attempt = attempts.find(store, launch.attempt);
   if (attempt?.endedAt !== null) return;
   if (event.type === "session") attempts.update(store, attempt.id, { session: event.id });
   else if (event.type === "turn-ended") attempts.update(store, attempt.id, { turn: settled(event.turn, store.now()) });
-  else attempts.update(store, attempt.id, { session: null, packet: attempt.handover ?? attempt.packet, handover: null });
+  else
+    attempts.update(store, attempt.id, { session: null, packet: attempt.handover ?? attempt.packet, handover: null });
 }
 
 function applyToMeter(store: Store, { attempt: id, plan, task }: Launch, event: HostEvent): void {
@@ -63,7 +72,15 @@ function applyToMeter(store: Store, { attempt: id, plan, task }: Launch, event: 
   switch (event.type) {
     case "turn-started": {
       const unused = { reports: [], tokens: 0, cost: 0, worked: 0, counted: null, counters: null };
-      meters.insert(store, { id, plan, task, session: attempts.get(store, id).session, ...unused, startedAt: lastAt, lastAt });
+      meters.insert(store, {
+        id,
+        plan,
+        task,
+        session: attempts.get(store, id).session,
+        ...unused,
+        startedAt: lastAt,
+        lastAt,
+      });
       break;
     }
     case "session":
@@ -88,11 +105,19 @@ function applyToAccount(store: Store, { account: id, attempt, startedAt }: Launc
   if (event.type === "limits") changeAccount(store, id, (account) => afterReport(account, event.report, now));
   if (turn?.outcome === "errored" && turn.provider) {
     const { agent } = attempts.get(store, attempt);
-    const failed = { failure: turn.provider, message: turn.message, model: ("model" in agent && agent.model) || DEFAULT_MODEL, startedAt };
+    const failed = {
+      failure: turn.provider,
+      message: turn.message,
+      model: ("model" in agent && agent.model) || DEFAULT_MODEL,
+      startedAt,
+    };
     changeAccount(store, id, (account) => afterFailedTurn(account, failed, now, Math.random()));
   }
   if (turn?.outcome === "finished") changeAccount(store, id, (account) => ({ ...account, unclassified: 0 }));
-  if ((turn?.outcome === "finished" || (event.type === "usage" && totalOf(event.delta) > 0)) && accountOf(store, id).throttle) {
+  if (
+    (turn?.outcome === "finished" || (event.type === "usage" && totalOf(event.delta) > 0)) &&
+    accountOf(store, id).throttle
+  ) {
     changeAccount(store, id, (account) => afterAnswer(account, startedAt, now));
     endWaitsOn(store, id);
   }
@@ -101,7 +126,9 @@ function applyToAccount(store: Store, { account: id, attempt, startedAt }: Launc
 function applyToMail(store: Store, launch: Launch, event: HostEvent): void {
   if (event.type !== "sending" && event.type !== "received" && event.type !== "declined") return;
   // A steer is known by its id alone, since a crash can come between sending it to the host and noting that.
-  const concerned: Message[] = event.message ? [messages.find(store, event.message) ?? []].flat() : messagesInFlight(store, launch).filter(({ via }) => via === "packet");
+  const concerned: Message[] = event.message
+    ? [messages.find(store, event.message) ?? []].flat()
+    : messagesInFlight(store, launch).filter(({ via }) => via === "packet");
   for (const { id, plan, task, state } of concerned) {
     const carried = { launch: launch.id, via: event.message ? "steer" : "packet" } as const;
     if (event.type === "sending") messages.update(store, id, { ...carried, state: "sending", written: true });

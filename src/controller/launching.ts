@@ -1,14 +1,14 @@
-import type { Message } from "../core/message.ts";
-import { messages, messagesInFlight } from "../store/messages.ts";
-import { meters } from "../store/meters.ts";
-import { withdrawQuestions } from "../store/questions.ts";
 import { randomBytes } from "node:crypto";
 import type { Launch, Worktree } from "../core/launch.ts";
+import type { Message } from "../core/message.ts";
 import type { Environment } from "../core/plan.ts";
 import type { Task } from "../core/task.ts";
 import { fillTemplate } from "../core/text.ts";
 import type { LaunchSpec, Work } from "../host/protocol.ts";
 import { launches } from "../store/launches.ts";
+import { messages, messagesInFlight } from "../store/messages.ts";
+import { meters } from "../store/meters.ts";
+import { withdrawQuestions } from "../store/questions.ts";
 import type { Store } from "../store/store.ts";
 import { tasks } from "../store/tasks.ts";
 import { type Controller, siteOf } from "./controller.ts";
@@ -62,7 +62,8 @@ function storeLaunch(
     startedAt: store.now(),
   });
 
-  for (const message of mail) messages.update(store, message.id, { state: "sending", launch: id, via: "packet", written: false });
+  for (const message of mail)
+    messages.update(store, message.id, { state: "sending", launch: id, via: "packet", written: false });
 
   const { base, source, mirror } = siteOf(controller, worktree.base);
   const own = Object.entries(settings.env).map(([key, value]) => [

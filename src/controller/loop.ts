@@ -49,7 +49,9 @@ export class Loop {
 
   private nextTimer({ id, status, until }: Plan): Instant {
     const { store, environments } = this.controller;
-    return status === "active" && environments.of(id) ? Math.min(nextWaitEnd(store, id) ?? Infinity, until ?? Infinity) : Infinity;
+    return status === "active" && environments.of(id)
+      ? Math.min(nextWaitEnd(store, id) ?? Infinity, until ?? Infinity)
+      : Infinity;
   }
 
   /** A turn that has had its permit answered goes before a task that has not begun. */
@@ -60,7 +62,8 @@ export class Loop {
       const { id, maxParallel: limit } = turn.plan;
       const running = used.get(id) ?? 0;
       const answered = suspendingPermits(store, id).filter(({ state }) => state === "answered");
-      const ready = turn.mayStart && running < limit ? readyQueue(store, id, limit).filter((task) => !turn.isBusy(task.id)) : [];
+      const ready =
+        turn.mayStart && running < limit ? readyQueue(store, id, limit).filter((task) => !turn.isBusy(task.id)) : [];
       return { limit, running, ready: [...answered, ...ready].map((claim) => ({ turn, claim })) };
     });
     const free = [...used.values()].reduce((left, count) => left - count, homeCap(store));

@@ -23,8 +23,18 @@ export function startReadBack(controller: Controller, { plan, task }: Message): 
     const [first] = doubts;
     if (!first?.doubt) return undefined;
     const carrier = launches.get(store, first.launch);
-    const work = { kind: "read-back", agent: attempts.get(store, carrier.attempt).agent, session: first.doubt, marks: doubts.map(markOf) } as const;
-    return { purpose: "read-back", worktree: worktrees.get(store, carrier.worktree), task: tasks.get(store, task), work };
+    const work = {
+      kind: "read-back",
+      agent: attempts.get(store, carrier.attempt).agent,
+      session: first.doubt,
+      marks: doubts.map(markOf),
+    } as const;
+    return {
+      purpose: "read-back",
+      worktree: worktrees.get(store, carrier.worktree),
+      task: tasks.get(store, task),
+      work,
+    };
   });
 }
 
@@ -38,15 +48,22 @@ export function concludeReadBack({ store }: Controller, launch: Launch): void {
 }
 
 /** With `found` null, the session could not tell, and its messages stay unknown for good. */
-export function settleDoubts(store: Store, { plan, task }: { plan: string; task: string | null }, found: string[] | null): void {
+export function settleDoubts(
+  store: Store,
+  { plan, task }: { plan: string; task: string | null },
+  found: string[] | null,
+): void {
   for (const message of doubtsOf(store, plan, task)) {
     const { id } = message;
     if (found) {
-      const fate = found.includes(markOf(message)) ? ({ state: "delivered", deliveredAt: store.now() } as const) : ({ state: "queued" } as const);
+      const fate = found.includes(markOf(message))
+        ? ({ state: "delivered", deliveredAt: store.now() } as const)
+        : ({ state: "queued" } as const);
       messages.update(store, id, { ...fate, doubt: null });
       continue;
     }
-    const note = "It was written to the agent, which gave no receipt, and its session cannot tell. It will not be repeated.";
+    const note =
+      "It was written to the agent, which gave no receipt, and its session cannot tell. It will not be repeated.";
     messages.update(store, id, { doubt: null, note });
     recordEvent(store, { plan, task, kind: "warning", text: `message ${id}: ${note}` });
   }

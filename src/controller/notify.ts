@@ -28,11 +28,17 @@ function noticeOf(store: Store, plan: Plan, { kind, task: id, text }: PlanEvent)
     const isStuck = hasUnfinishedTask(store, plan.id);
     const { reason, fix } = isStuck ? explainPlan(plan, true) : { reason: null, fix: null };
     const message = `${plan.id} ${isStuck ? "needs you" : "has ended"}: ${describeCounts(countByStatus(store, plan.id))}${reason ? `; ${reason}` : ""}`;
-    return { event: isStuck ? "plan-stuck" : "plan-ended", message, fix: isStuck ? (fix ?? `towline plan show ${plan.id}`) : null };
+    return {
+      event: isStuck ? "plan-stuck" : "plan-ended",
+      message,
+      fix: isStuck ? (fix ?? `towline plan show ${plan.id}`) : null,
+    };
   }
   if (kind === "question") {
     const question = questions.find(store, Number.parseInt(text, 10));
-    return question?.state === "open" ? { event: "question", message: question.text, fix: `towline question show ${question.id}` } : undefined;
+    return question?.state === "open"
+      ? { event: "question", message: question.text, fix: `towline question show ${question.id}` }
+      : undefined;
   }
   const cause = tasks.find(store, id)?.block?.cause;
   if (!id || !cause || NO_NEWS.includes(cause.kind)) return undefined;
@@ -41,16 +47,32 @@ function noticeOf(store: Store, plan: Plan, { kind, task: id, text }: PlanEvent)
 }
 
 /** Gives the problem, if there was one. */
-function runCommand(command: string, input: string, cwd: string, env: Environment, marker: string): Promise<string | undefined> {
+function runCommand(
+  command: string,
+  input: string,
+  cwd: string,
+  env: Environment,
+  marker: string,
+): Promise<string | undefined> {
   return new Promise((resolve) => {
-    const child = spawn("/bin/sh", ["-c", command], { cwd, env: { ...env, [LAUNCH_MARKER]: marker }, detached: true, stdio: ["pipe", "ignore", "inherit"] });
-    const timer = awakeTimeout(TIMEOUT, () => void endTree({ marker, leaders: child.pid ? [identify(child.pid)] : [] }));
+    const child = spawn("/bin/sh", ["-c", command], {
+      cwd,
+      env: { ...env, [LAUNCH_MARKER]: marker },
+      detached: true,
+      stdio: ["pipe", "ignore", "inherit"],
+    });
+    const timer = awakeTimeout(
+      TIMEOUT,
+      () => void endTree({ marker, leaders: child.pid ? [identify(child.pid)] : [] }),
+    );
     const end = (problem: string | undefined): void => {
       timer.cancel();
       resolve(problem);
     };
     child.once("error", ({ message }) => end(message));
-    child.once("exit", (code) => end(code === 0 ? undefined : code === null ? "did not finish in time" : `exited with ${code}`));
+    child.once("exit", (code) =>
+      end(code === 0 ? undefined : code === null ? "did not finish in time" : `exited with ${code}`),
+    );
     child.stdin.on("error", () => {}).end(input);
   });
 }
@@ -64,10 +86,28 @@ export async function notify({ store, environments, home }: Controller, plan: Pl
     const key = `${notice?.message}\0${notice?.fix}`;
     if (notice && plan.notify && !told.has(key)) {
       told.add(key);
-      const body = JSON.stringify({ id: event.id, ...notice, plan: plan.id, task: event.task, at: new Date(event.at).toISOString() });
+      const body = JSON.stringify({
+        id: event.id,
+        ...notice,
+        plan: plan.id,
+        task: event.task,
+        at: new Date(event.at).toISOString(),
+      });
       const cwd = existsSync(plan.checkout) ? plan.checkout : home.root;
-      const problem = await runCommand(plan.notify, `${body}\n`, cwd, environments.of(plan.id) ?? {}, `notify-${process.pid}-${event.id}`);
-      if (problem) recordEvent(store, { plan: plan.id, task: null, kind: "warning", text: `The notify command ${problem}. See ${home.controllerLog}` });
+      const problem = await runCommand(
+        plan.notify,
+        `${body}\n`,
+        cwd,
+        environments.of(plan.id) ?? {},
+        `notify-${process.pid}-${event.id}`,
+      );
+      if (problem)
+        recordEvent(store, {
+          plan: plan.id,
+          task: null,
+          kind: "warning",
+          text: `The notify command ${problem}. See ${home.controllerLog}`,
+        });
     }
     plans.update(store, plan.id, { notified: event.id });
   }

@@ -1,14 +1,12 @@
-import type { Message } from "../core/message.ts";
-import { lastEventId } from "../store/events.ts";
-import { plans } from "../store/plans.ts";
-import { notify } from "./notify.ts";
 import { leavesWork } from "../core/attempt.ts";
 import { blocked } from "../core/decide.ts";
 import type { Launch, Worktree } from "../core/launch.ts";
+import type { Message } from "../core/message.ts";
 import type { Base, Plan } from "../core/plan.ts";
 import { isLive, type Task } from "../core/task.ts";
 import { attempts, openAttempt, withdrawAttempt } from "../store/attempts.ts";
-import { concludeReadBack, settleDoubts, startReadBack } from "./mail.ts";
+import { lastEventId } from "../store/events.ts";
+import { plans } from "../store/plans.ts";
 import type { Store } from "../store/store.ts";
 import { moveTask } from "../store/tasks.ts";
 import { worktrees } from "../store/worktrees.ts";
@@ -16,6 +14,8 @@ import { concludeBaseline, startBaseline, stopPlan } from "./baseline.ts";
 import { concludeAttempt } from "./collect.ts";
 import type { Controller } from "./controller.ts";
 import { endLaunch, taskOf, unchanged } from "./launching.ts";
+import { concludeReadBack, settleDoubts, startReadBack } from "./mail.ts";
+import { notify } from "./notify.ts";
 import { openPlan } from "./open-plan.ts";
 import { concludeRelease, keepWorktree, startRelease } from "./release.ts";
 import type { Step } from "./steps.ts";
@@ -66,7 +66,12 @@ export function releaseStep(controller: Controller, worktree: Worktree): Step {
 
 export function readBackStep(controller: Controller, message: Message): Step {
   const { plan, task } = message;
-  return { plan, subject: task, run: () => startReadBack(controller, message), fail: () => settleDoubts(controller.store, message, null) };
+  return {
+    plan,
+    subject: task,
+    run: () => startReadBack(controller, message),
+    fail: () => settleDoubts(controller.store, message, null),
+  };
 }
 
 export function notifyStep(controller: Controller, plan: Plan): Step {

@@ -47,7 +47,8 @@ export class PlanTurn {
     }
     const { plan } = this;
     const canLaunch = controller.environments.of(id) !== undefined;
-    if (canLaunch && plan.notify && eventsToNotify(store, id, plan.notified).length > 0) steps.start(notifyStep(controller, plan));
+    if (canLaunch && plan.notify && eventsToNotify(store, id, plan.notified).length > 0)
+      steps.start(notifyStep(controller, plan));
     if (canLaunch && !isHalted(plan)) this.readBack();
     if (canLaunch) this.release();
     this.takeMail();
@@ -78,7 +79,9 @@ export class PlanTurn {
   private release(): void {
     const { id, maxParallel } = this.plan;
     const running = this.open.filter(({ plan, purpose }) => plan === id && purpose === "release").length;
-    for (const worktree of running < maxParallel ? idleWorktreesOwed(this.controller.store, id, maxParallel - running) : []) {
+    for (const worktree of running < maxParallel
+      ? idleWorktreesOwed(this.controller.store, id, maxParallel - running)
+      : []) {
       if (!this.isBusy(subjectOf(worktree))) this.steps.start(releaseStep(this.controller, worktree));
     }
   }
@@ -93,7 +96,9 @@ export class PlanTurn {
   private verify(mayCheck: boolean): void {
     const { controller, steps, plan } = this;
     const { store } = controller;
-    const verifying = tasksWithStatus(store, plan.id, "verifying").sort((a, b) => b.priority - a.priority || b.rank - a.rank || a.since - b.since);
+    const verifying = tasksWithStatus(store, plan.id, "verifying").sort(
+      (a, b) => b.priority - a.priority || b.rank - a.rank || a.since - b.since,
+    );
     const idle = verifying.filter(({ id }) => !this.isBusy(id));
     let free = Math.min(plan.maxParallel, homeCap(store)) - (verifying.length - idle.length);
     for (const task of idle) {
@@ -109,10 +114,17 @@ export class PlanTurn {
   }
 
   private afterWait({ wait, next }: Task): TaskChange {
-    if (wait?.kind === "time") return { status: "ready", next: { ...next, woken: "The time that you asked for has passed." } };
+    if (wait?.kind === "time")
+      return { status: "ready", next: { ...next, woken: "The time that you asked for has passed." } };
     if (wait?.kind !== "task") return { status: next.retry ? "working" : "ready" };
     const { head } = tasks.get(this.controller.store, wait.task);
-    return { status: "ready", next: { ...next, woken: `${shortIdOf(wait.task)} is delivered, as the commit ${head}. Your branch has not moved.` } };
+    return {
+      status: "ready",
+      next: {
+        ...next,
+        woken: `${shortIdOf(wait.task)} is delivered, as the commit ${head}. Your branch has not moved.`,
+      },
+    };
   }
 
   /** Whether all that must come before an attempt is done. If not, it is started. */

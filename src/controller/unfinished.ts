@@ -27,12 +27,14 @@ const HALTS: Record<NonNullable<Launch["halt"]>, string> = {
 /** Acts on an attempt's launch that committed nothing. Whatever its agent did is still in the worktree. */
 export function afterUncommittedTurn(store: Store, before: Task, attempt: Attempt, launch: Launch): void {
   const { progress, halt } = launch;
-  const turn: TurnEnd | null = attempt.turn ?? (progress.turnStarted ? { outcome: "interrupted", message: "Its host failed." } : null);
+  const turn: TurnEnd | null =
+    attempt.turn ?? (progress.turnStarted ? { outcome: "interrupted", message: "Its host failed." } : null);
   const setupFailure = !turn && progress.ended === "done" ? progress.jobs.map(failureOf).find(Boolean) : undefined;
   const cause: Cause | undefined = progress.obstacle ?? (setupFailure && { kind: "setup", failure: setupFailure });
 
   // A turn that left work stays open, to be committed by the next host, unless its worktree is no more.
-  const staysOpen = turn && leavesWork(turn) && !progress.parked && cause?.kind !== "disagreement" && cause?.kind !== "folder-taken";
+  const staysOpen =
+    turn && leavesWork(turn) && !progress.parked && cause?.kind !== "disagreement" && cause?.kind !== "folder-taken";
   if (!turn) withdrawAttempt(store, attempt);
   else if (!staysOpen) attempts.update(store, attempt.id, { turn, endedAt: store.now() });
 
@@ -43,19 +45,39 @@ export function afterUncommittedTurn(store: Store, before: Task, attempt: Attemp
     if (cause) return blocked(task, cause);
     if (halt === "interrupted" || halt === "stopped") return blocked(task, { kind: halt });
     if (turn?.outcome === "errored") return afterError(store, task, turn, launch.account);
-    if (progress.parked) return { retries: null, ...afterParking(task, progress.parked, awaitedBy(store, task, progress.parked)) };
+    if (progress.parked)
+      return { retries: null, ...afterParking(task, progress.parked, awaitedBy(store, task, progress.parked)) };
     // It keeps its slot. What stopped it is looked at again before it starts.
     if (halt || spentBudget(store, task)) return { status: "working" };
     return afterInterruption(task, oneLine(why, 300), isHalted(plans.get(store, task.plan)));
   })();
 
   const after = { next: task.next, ...change };
-  const interruption = turn?.outcome === "errored" ? `failed: ${oneLine(turn.message, 300)}` : progress.parked ? undefined : `interrupted, with its work kept: ${oneLine(why, 300)}`;
-  moveTask(store, before, after, after.wait ? explainWaitFor({ ...task, ...after }, after.wait, store.now()) : after.block ? undefined : interruption);
+  const interruption =
+    turn?.outcome === "errored"
+      ? `failed: ${oneLine(turn.message, 300)}`
+      : progress.parked
+        ? undefined
+        : `interrupted, with its work kept: ${oneLine(why, 300)}`;
+  moveTask(
+    store,
+    before,
+    after,
+    after.wait
+      ? explainWaitFor({ ...task, ...after }, after.wait, store.now())
+      : after.block
+        ? undefined
+        : interruption,
+  );
 }
 
 /** None of these uses up a repair. One that has closed the account is held back by that, as any other task is. */
-function afterError(store: Store, task: Task, { message, provider }: TurnEnd & { outcome: "errored" }, account: string | null): TaskChange {
+function afterError(
+  store: Store,
+  task: Task,
+  { message, provider }: TurnEnd & { outcome: "errored" },
+  account: string | null,
+): TaskChange {
   if (!provider || !account) return blocked(task, { kind: "agent", message });
   switch (provider.class) {
     case "transient":
@@ -63,10 +85,14 @@ function afterError(store: Store, task: Task, { message, provider }: TurnEnd & {
     case "overflow":
       return { ...afterInterruption(task, "Its context overflowed.", false), next: { ...task.next, newSession: true } };
     case "limit":
-      return provider.resetsAt === null ? blocked(task, { kind: "provider", why: "limit", message }) : { status: "working" };
+      return provider.resetsAt === null
+        ? blocked(task, { kind: "provider", why: "limit", message })
+        : { status: "working" };
     case "unclassified": {
       const isClosed = closuresAt(accountOf(store, account), store.now()).some(({ why }) => why === "unclassified");
-      return isClosed ? { status: "working" } : blocked(task, { kind: "provider", why: "unclassified", message, account });
+      return isClosed
+        ? { status: "working" }
+        : blocked(task, { kind: "provider", why: "unclassified", message, account });
     }
     default:
       return { status: "working" };

@@ -4,7 +4,16 @@ import { formatTime } from "./clock-time.ts";
 import { explainClosure, explainProvider, explainWaitFor } from "./explain-provider.ts";
 import type { Plan } from "./plan.ts";
 import type { Question } from "./question.ts";
-import { branchOf, type Cause, type Failure, type Instant, isDelivered, shortIdOf, type Task, type TaskStatus } from "./task.ts";
+import {
+  branchOf,
+  type Cause,
+  type Failure,
+  type Instant,
+  isDelivered,
+  shortIdOf,
+  type Task,
+  type TaskStatus,
+} from "./task.ts";
 import { listOf, oneLine, plural, shellWord } from "./text.ts";
 
 /** Why something stands where it does, and the command line that moves it on. */

@@ -56,7 +56,8 @@ export type HostEvent = { at?: Instant } & (
   | { type: "unsaved"; commit: string }
   | { type: "removed" }
   | { type: "obstacle"; cause: Cause }
-  | { type: "ended"; how: "done" | "stopped" | "lost" });
+  | { type: "ended"; how: "done" | "stopped" | "lost" }
+);
 
 /** All that a launch's journal has said so far. */
 export interface Progress {

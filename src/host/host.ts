@@ -1,5 +1,3 @@
-import type { Home } from "../system/home.ts";
-import { Inbox } from "./inbox.ts";
 import { type ChildProcess, type StdioOptions, spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync } from "node:fs";
@@ -9,7 +7,9 @@ import type { HostEvent } from "../core/launch.ts";
 import type { Environment } from "../core/plan.ts";
 import { redact, secretsOf } from "../core/secrets.ts";
 import { WorktreeFolder } from "../git/worktree.ts";
+import type { Home } from "../system/home.ts";
 import { endTree, identify, LAUNCH_MARKER, type ProcessId, WORKTREE_MARKER } from "../system/process-tree.ts";
+import { Inbox } from "./inbox.ts";
 import type { LaunchSpec } from "./protocol.ts";
 
 /** Unwinds the work of a host that was told to stop. */

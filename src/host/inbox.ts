@@ -77,9 +77,14 @@ export class Inbox {
     const { controls } = this;
     if (this.state !== "open" || !controls || this.interrupted) return;
     for (const { message, text, expiresAt } of this.waiting.splice(0)) {
-      if (expiresAt !== null && expiresAt <= Date.now()) this.record({ type: "declined", message, why: "It expired on its way." });
+      if (expiresAt !== null && expiresAt <= Date.now())
+        this.record({ type: "declined", message, why: "It expired on its way." });
       else if (!controls.steer(message, this.redact(text))) {
-        this.record({ type: "declined", message, why: "The running turn could not take it, so it was queued for the next." });
+        this.record({
+          type: "declined",
+          message,
+          why: "The running turn could not take it, so it was queued for the next.",
+        });
       }
     }
   }

@@ -1,6 +1,6 @@
-import type { Parking } from "../core/question.ts";
 import type { AgentSpec, TaskSettings } from "../core/definition.ts";
 import type { Environment } from "../core/plan.ts";
+import type { Parking } from "../core/question.ts";
 import type { WorktreeSpec } from "../git/worktree.ts";
 import { TRANSCRIPT } from "../system/home.ts";
 
@@ -76,7 +76,8 @@ export type HostCommand =
   | { type: "permit"; request: number; allowed: boolean };
 
 /** What a worker's MCP server passes on to its host, which answers with a line for the worker. */
-export type ToolCall = { type: "packet" } | { type: "ask"; text: string; choices: string[] } | { type: "park"; parking: Parking };
+export type ToolCall =
+  { type: "packet" } | { type: "ask"; text: string; choices: string[] } | { type: "park"; parking: Parking };
 export type ToolReply = { type: "reply"; text: string };
 
 export function toolSocket(launch: string): string {

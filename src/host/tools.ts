@@ -42,13 +42,22 @@ export class WorkerTools {
       case "packet":
         return this.packet;
       case "ask":
-        if (++this.questions > MOST_QUESTIONS) return `That is too many questions for one turn. ${END_TURN} with the answers to the others.`;
-        host.record({ type: "question", text: host.redact(call.text), choices: call.choices.map((choice) => host.redact(choice)) });
+        if (++this.questions > MOST_QUESTIONS)
+          return `That is too many questions for one turn. ${END_TURN} with the answers to the others.`;
+        host.record({
+          type: "question",
+          text: host.redact(call.text),
+          choices: call.choices.map((choice) => host.redact(choice)),
+        });
         this.park({ kind: "question" });
         return `The user will be asked. ${END_TURN} with the answer.`;
       case "park":
-        this.park("reason" in call.parking ? { ...call.parking, reason: host.redact(call.parking.reason) } : call.parking);
-        return call.parking.kind === "impossible" ? "The user will be told. End your turn now." : `You are parked. ${END_TURN} when that has happened.`;
+        this.park(
+          "reason" in call.parking ? { ...call.parking, reason: host.redact(call.parking.reason) } : call.parking,
+        );
+        return call.parking.kind === "impossible"
+          ? "The user will be told. End your turn now."
+          : `You are parked. ${END_TURN} when that has happened.`;
     }
   }
 

@@ -26,7 +26,10 @@ function placeOf({ spec, environment }: Host, agent: AgentSpec): Place {
 }
 
 /** A stopwatch, and a promise that settles when it passes `limit`. */
-function timeLimit(limit: number, onTick: (elapsed: number) => void = () => {}): { stopwatch: Stopwatch; expired: Promise<undefined> } {
+function timeLimit(
+  limit: number,
+  onTick: (elapsed: number) => void = () => {},
+): { stopwatch: Stopwatch; expired: Promise<undefined> } {
   let expire = (_nothing: undefined): void => {};
   const expired = new Promise<undefined>((resolve) => {
     expire = resolve;
@@ -35,13 +38,28 @@ function timeLimit(limit: number, onTick: (elapsed: number) => void = () => {}):
   return { stopwatch, expired };
 }
 
-async function converse(host: Host, lender: Lender, tools: WorkerTools, { agent, packet, resume, costLimit }: TurnRequest): Promise<TurnResult> {
+async function converse(
+  host: Host,
+  lender: Lender,
+  tools: WorkerTools,
+  { agent, packet, resume, costLimit }: TurnRequest,
+): Promise<TurnResult> {
   const driver = await driverFor(agent);
   const { permissions, network } = host.spec.settings;
-  const turn = { ...placeOf(host, agent), permissions, network, costLimit, tools: agent.kind === "command" ? null : await tools.open() };
-  const anew = (text: string): Promise<TurnResult> => driver.run({ ...turn, packet: host.redact(text), resume: null, counters: null }, lender);
+  const turn = {
+    ...placeOf(host, agent),
+    permissions,
+    network,
+    costLimit,
+    tools: agent.kind === "command" ? null : await tools.open(),
+  };
+  const anew = (text: string): Promise<TurnResult> =>
+    driver.run({ ...turn, packet: host.redact(text), resume: null, counters: null }, lender);
   if (!resume) return anew(packet);
-  const result = await driver.run({ ...turn, packet: host.redact(packet), resume: resume.session, counters: resume.counters }, lender);
+  const result = await driver.run(
+    { ...turn, packet: host.redact(packet), resume: resume.session, counters: resume.counters },
+    lender,
+  );
   if (result.outcome !== "unresumable") return result;
   await lender.endProcesses(0);
   lender.transcript(`! The session could not be resumed, so a new one takes over: ${result.message}`);
@@ -78,10 +96,13 @@ export async function takeTurn(host: Host, request: TurnRequest): Promise<boolea
   const returned = result === "forced" ? undefined : result;
   const cutShort = (): TurnEnd | undefined => {
     // A program that is asked to end may well exit with 0.
-    if (host.stopped && (agent.kind === "command" || returned?.outcome !== "finished")) return { outcome: "interrupted", message: "It was stopped." };
+    if (host.stopped && (agent.kind === "command" || returned?.outcome !== "finished"))
+      return { outcome: "interrupted", message: "It was stopped." };
     return result === "forced" ? turnEnd({ outcome: "interrupted" }, command, lender.log, []) : undefined;
   };
-  const end = cutShort() ?? (returned ? turnEnd(returned, command, lender.log, host.secrets) : timedOut(host, command, lender.log));
+  const end =
+    cutShort() ??
+    (returned ? turnEnd(returned, command, lender.log, host.secrets) : timedOut(host, command, lender.log));
   const counted = returned && !lender.hasSent ? { tokens: true, cost: true } : returned?.counted;
   host.record({ type: "turn-ended", turn: end, counted });
   await lender.takeBack(returned ? EXIT_GRACE : 0);
@@ -90,7 +111,10 @@ export async function takeTurn(host: Host, request: TurnRequest): Promise<boolea
 
 function timedOut(host: Host, command: string, log: string): TurnEnd {
   const problem = `timed out after ${formatDuration(host.spec.settings.timeout)}`;
-  return { outcome: "failed", failure: { kind: "agent", command, problem, excerpt: excerptOf(host.redact(readLog(log))), log } };
+  return {
+    outcome: "failed",
+    failure: { kind: "agent", command, problem, excerpt: excerptOf(host.redact(readLog(log))), log },
+  };
 }
 
 /** Looks in a session for the messages that were written to it and have no receipt. */
@@ -101,7 +125,9 @@ export async function readBack(host: Host, { agent, session, marks }: ReadBackWo
   const { stopwatch, expired } = timeLimit(READ_BACK_TIMEOUT);
   const lender = new Lender(host, stopwatch);
   const driver = await driverFor(agent);
-  const found = await Promise.race([driver.readBack(placeOf(host, agent), session, marks, lender), expired]).finally(() => stopwatch.stop());
+  const found = await Promise.race([driver.readBack(placeOf(host, agent), session, marks, lender), expired]).finally(
+    () => stopwatch.stop(),
+  );
   await lender.takeBack(EXIT_GRACE);
   host.throwIfStopped();
   host.record({ type: "read-back", found: found ?? null });

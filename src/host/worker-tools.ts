@@ -30,14 +30,18 @@ const server = new McpServer({ name: "towline", version });
 
 server.registerTool(
   "read_packet",
-  { description: "Read your task again: its goal, scope, acceptance, checks and rules.", annotations: { readOnlyHint: true } },
+  {
+    description: "Read your task again: its goal, scope, acceptance, checks and rules.",
+    annotations: { readOnlyHint: true },
+  },
   () => pass({ type: "packet" }),
 );
 
 server.registerTool(
   "ask",
   {
-    description: "Ask the user for a decision that you cannot make yourself. The answer may take hours, and comes in your next turn.",
+    description:
+      "Ask the user for a decision that you cannot make yourself. The answer may take hours, and comes in your next turn.",
     inputSchema: { question: sentences, choices: z.array(z.string().trim().min(1).max(200)).max(10).optional() },
   },
   ({ question, choices = [] }) => pass({ type: "ask", text: question, choices }),
@@ -46,15 +50,22 @@ server.registerTool(
 server.registerTool(
   "park",
   {
-    description: "Wait until something happens: another task is delivered, some time passes, or else a person does what you name.",
+    description:
+      "Wait until something happens: another task is delivered, some time passes, or else a person does what you name.",
     inputSchema: {
       awaits: sentences.describe("What or whom you are waiting for"),
-      task: z.string().max(300).optional().describe("The id of a task in this plan, to be resumed when it is delivered"),
+      task: z
+        .string()
+        .max(300)
+        .optional()
+        .describe("The id of a task in this plan, to be resumed when it is delivered"),
       seconds: z.number().min(1).max(A_DAY).optional().describe("To be resumed after this long"),
     },
   },
   ({ awaits: reason, task, seconds }) => {
-    const timed: Parking = seconds ? { kind: "time", until: Date.now() + Math.round(seconds * 1000), reason } : { kind: "person", reason };
+    const timed: Parking = seconds
+      ? { kind: "time", until: Date.now() + Math.round(seconds * 1000), reason }
+      : { kind: "person", reason };
     return pass({ type: "park", parking: task ? { kind: "task", task, reason } : timed });
   },
 );

@@ -53,7 +53,8 @@ export class LocalHost implements HostHandle {
       if (!isHostAlive(owner)) {
         this.read();
         if (!this.ended) await closeLostLaunch(this.id, this.folder, owner, this.offset);
-        for (const name of [this.id, toolSocket(this.id)]) rmSync(join(this.home.root, this.home.socket(name)), { force: true });
+        for (const name of [this.id, toolSocket(this.id)])
+          rmSync(join(this.home.root, this.home.socket(name)), { force: true });
         break;
       }
       this.read();

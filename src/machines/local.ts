@@ -1,7 +1,7 @@
-import { profileOf } from "../agents/profiles.ts";
 import { existsSync, readdirSync } from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
+import { profileOf } from "../agents/profiles.ts";
 import type { Worktree } from "../core/launch.ts";
 import { type Git, GitError } from "../git/git.ts";
 import type { LaunchSpec } from "../host/protocol.ts";

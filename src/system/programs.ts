@@ -19,7 +19,12 @@ export function spawnDetached(
   stdio: StdioOptions,
 ): ChildProcess {
   const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => INHERITED.test(name)));
-  const child = spawn(process.execPath, [scriptOf(program), home.root, ...args], { cwd: home.root, env, detached: true, stdio });
+  const child = spawn(process.execPath, [scriptOf(program), home.root, ...args], {
+    cwd: home.root,
+    env,
+    detached: true,
+    stdio,
+  });
   child.unref();
   return child;
 }
