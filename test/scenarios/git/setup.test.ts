@@ -74,13 +74,13 @@ test("what setup leaves is not the agent's work, even when setup was cut short",
   repo.commit({ "tool.conf": "plain\n" });
   const file = repo.plan({
     setup: [
-      "touch generated lib/built.o; echo tuned > tool.conf; mkdir -p many; (cd many; touch $(seq 60))",
+      "touch generated lib/built.o; echo tuned > tool.conf; mkdir -p node_modules; touch node_modules/a",
       `${sandbox.log("setup")}; ${sandbox.gate("setup")}`,
     ],
     checks: ["grep tuned tool.conf"],
     tasks: [
       { id: "idle", run: "true" },
-      { id: "works", run: `${WRITES_OWN_FILE}; touch many/cache` },
+      { id: "works", run: `${WRITES_OWN_FILE}; touch node_modules/cache` },
       { id: "edits", needs: ["works"], run: "echo more >> tool.conf; echo mine > generated" },
     ],
   });
