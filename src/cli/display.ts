@@ -30,7 +30,7 @@ function boardLines({ tasks, counts }: Board, now: number): string[] {
     `  ${oneLine(shortIdOf(id), 28)}`,
     paintStatus(status),
     pad(isLive(status) ? formatDuration(now - since) : "", 6),
-    oneLine(activity ?? reason ?? (status === "delivered" ? (verdict ?? "") : ""), 300),
+    oneLine(status === "delivered" ? (verdict ?? "") : (reason ?? activity ?? ""), 300),
   ]);
   return ["", ...table(rows), "", paint("dim", `${describeCounts(counts)}. Ctrl-C leaves the plan running.`)];
 }
@@ -54,12 +54,15 @@ function liveView(): Drawing {
     due = undefined;
     if (board) draw(boardLines(board(Math.max(1, (stdout.rows || 24) - 5)), Date.now()));
   };
-  const clock = setInterval(frame, CLOCK_TICK);
+  const redraw = (): void => {
+    due ??= setTimeout(frame, FRAME);
+  };
+  const clock = setInterval(redraw, CLOCK_TICK);
   return {
     update(events, current) {
       above.push(...events.filter(({ kind }) => ["note", "warning", "ready", "blocked"].includes(kind)).map(eventLine));
       board = current;
-      due ??= setTimeout(frame, FRAME);
+      redraw();
     },
     close() {
       clearInterval(clock);
