@@ -1,6 +1,6 @@
 import type { AgentSpec } from "../core/definition.ts";
 import { messageOf } from "../core/errors.ts";
-import type { Driver, ShellResult, TurnResult } from "./driver.ts";
+import { type Driver, PACKET, type ShellResult, type TurnResult } from "./driver.ts";
 
 const SUMMARY_LIMIT = 2_000;
 
@@ -20,8 +20,16 @@ export function commandResult({ exitCode, output }: ShellResult): TurnResult {
   return { outcome: "exited", exitCode, output };
 }
 
-export const commandDriver: Driver<AgentSpec & { kind: "command" }> = ({ agent, packet }, host): Promise<TurnResult> =>
-  host.shell(agent.command, packet).then(commandResult, (error) => ({
-    outcome: "errored",
-    message: `The command could not start: ${messageOf(error)}`,
-  }));
+export const commandDriver: Driver<AgentSpec & { kind: "command" }> = {
+  run({ agent, packet }, host): Promise<TurnResult> {
+    // A command may ignore its stdin, so its launch is the only receipt there is.
+    host.sending(PACKET);
+    const ended = host.shell(agent.command, packet);
+    host.received(PACKET);
+    return ended.then(commandResult, (error) => ({
+      outcome: "errored",
+      message: `The command could not start: ${messageOf(error)}`,
+    }));
+  },
+  readBack: async (): Promise<null> => null,
+};

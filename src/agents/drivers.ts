@@ -1,15 +1,17 @@
+import type { AgentSpec } from "../core/definition.ts";
 import { commandDriver } from "./command.ts";
-import type { Turn, TurnHost, TurnResult } from "./driver.ts";
+import type { Driver } from "./driver.ts";
 
-/** Runs one turn with the agent's driver. The protocol drivers load on demand: a command agent needs no schemas. */
-export async function runTurn(turn: Turn, host: TurnHost): Promise<TurnResult> {
-  const { agent } = turn;
+/** The protocol drivers load on demand: a command agent needs no schemas. Give a driver only the agent it is for. */
+export async function driverFor(agent: AgentSpec): Promise<Driver> {
   switch (agent.kind) {
     case "command":
-      return commandDriver({ ...turn, agent }, host);
+      return commandDriver;
     case "claude":
-      return (await import("./claude/driver.ts")).claudeDriver({ ...turn, agent }, host);
+      return (await import("./claude/driver.ts")).claudeDriver;
     case "codex":
-      return (await import("./codex/driver.ts")).codexDriver({ ...turn, agent }, host);
+      return (await import("./codex/driver.ts")).codexDriver;
+    case "acp":
+      return (await import("./acp/driver.ts")).acpDriver;
   }
 }

@@ -1,18 +1,46 @@
 import type { Tokens } from "../../src/core/usage.ts";
 
 /** What the scripted model answers to one request. */
-export type Reply =
+export type Reply = (Answer | Refusal) & { limits?: Limits };
+
+export type Answer =
   /** Text, which ends the agent's turn. */
   | { say: string }
   /** A shell command, through whichever tool the agent offers for that. */
   | { run: string }
   /** A call of one of the agent's own tools. */
   | { tool: string; input: unknown }
-  | { fail: Failure };
+  /** A call of a tool of the MCP server named `towline`. */
+  | { mcp: string; input: unknown };
 
-export type Failure = "credentials" | "credit" | "model" | "throttle" | "server";
+/** `resetsAt` is for `limit`, in milliseconds. Providers give whole seconds. The default is in an hour. */
+export type Refusal = { fail: Failure; resetsAt?: number };
 
-export type Answer = Exclude<Reply, { fail: Failure }>;
+/** `reset` breaks the connection in the middle of a stream. */
+export type Failure = HttpFailure | "reset";
+
+/** `odd` is one that no class fits. */
+export type HttpFailure =
+  "throttle" | "limit" | "credit" | "credentials" | "model" | "server" | "overload" | "overflow" | "odd";
+
+/** The state of a subscription, which a reply tells in its headers. */
+export interface Limits {
+  fiveHours?: Window;
+  sevenDays?: Window;
+  extraUsage?: "off" | "on" | "in-use";
+}
+
+export interface Window {
+  usedPercent: number;
+  /** In milliseconds. */
+  resetsAt: number;
+}
+
+export type Headers = Record<string, string>;
+
+export const MCP_SERVER = "towline";
+
+export const inSeconds = (instant: number) => Math.floor(instant / 1000);
 
 export interface Entry {
   from: "user" | "assistant" | "tool";
@@ -33,7 +61,10 @@ export interface Protocol<Body> {
   stream(body: Body, answer: Answer, id: string, usage: Tokens): StreamEvent[];
   /** How an event is written, if not with its type as its name. */
   frame?(event: StreamEvent): string;
-  error(failure: Failure): { status: number; body: unknown };
+  /** The answer to a request that asks for no stream. */
+  whole?(body: Body, answer: Answer, id: string, usage: Tokens): unknown;
+  error(failure: HttpFailure, resetsAt?: number): { status: number; body: unknown; headers?: Headers };
+  limitHeaders?(limits: Limits): Headers;
 }
 
 /** Both providers give content as a string, or as parts of which some hold text. */

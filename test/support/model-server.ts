@@ -3,10 +3,11 @@ import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { json } from "node:stream/consumers";
+import type { Tokens } from "../../src/core/usage.ts";
 import { anthropic } from "./model-server-anthropic.ts";
 import { chat } from "./model-server-chat.ts";
 import { openai } from "./model-server-openai.ts";
-import type { Entry, Protocol, Reply, StreamEvent } from "./model-server-protocol.ts";
+import type { Answer, Entry, Headers, Protocol, Reply, StreamEvent } from "./model-server-protocol.ts";
 
 /** What a packet's first line says. `task` is the short id. */
 export interface PacketHeading {
@@ -34,6 +35,8 @@ export interface ModelServer {
   url: string;
   /** In order of arrival, retries included. */
   requests: ModelRequest[];
+  /** The tokens of all whole answers so far, those to side requests too. */
+  readonly served: Tokens;
   /**
    * Scripts the turns whose packet matches. The script added last wins. A request's place in the script is read from
    * its own history, so parallel tasks do not disturb each other, and a retried request gets the same step again.
@@ -42,13 +45,20 @@ export interface ModelServer {
   script(match: Partial<PacketHeading>, steps: Step[]): void;
   /** The first matching request, as soon as there is one. */
   requested(match: Partial<PacketHeading & { step: number }>): Promise<ModelRequest>;
+  /** Drops the open connections and refuses new ones, until `accept`. */
+  refuse(): Promise<void>;
+  /** Listens again, on the same port. */
+  accept(): Promise<void>;
   /** Rejects if a step threw, since the agent would only have reported a provider's error. */
   close(): Promise<void>;
 }
 
 const HEADING = /^# Task ([^/\s]+)\/(\S+), attempt (\d+) \((\w+)\)/m;
-const USAGE = { input: 100, cacheRead: 30, cacheWrite: 0, output: 7 };
+const HOUR = 3_600_000;
 const DONE: Reply = { say: "Done." };
+
+/** What each answer uses. */
+export const USAGE: Tokens = { input: 100, cacheRead: 30, cacheWrite: 0, output: 7 };
 
 /** A step that never replies, which keeps an agent in the middle of its turn. */
 export const never: Step = () => new Promise(() => {});
@@ -68,8 +78,8 @@ function matches(request: ModelRequest, match: Partial<ModelRequest>): boolean {
 
 const namedEvent = (event: StreamEvent) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`;
 
-function sendJson(response: ServerResponse, status: number, body: unknown): void {
-  response.writeHead(status, { "content-type": "application/json" }).end(JSON.stringify(body));
+function sendJson(response: ServerResponse, status: number, body: unknown, headers: Headers = {}): void {
+  response.writeHead(status, { ...headers, "content-type": "application/json" }).end(JSON.stringify(body));
 }
 
 /** A model on loopback that follows a script, for running real agent programs with no account. */
@@ -78,6 +88,7 @@ export async function startModelServer(): Promise<ModelServer> {
   const scripts: { match: Partial<PacketHeading>; steps: Step[] }[] = [];
   const watchers: ((request: ModelRequest) => void)[] = [];
   const faults: unknown[] = [];
+  const served: Tokens = { input: 0, cacheRead: 0, cacheWrite: 0, output: 0 };
 
   async function replyTo(request: ModelRequest): Promise<Reply> {
     requests.push(request);
@@ -88,17 +99,29 @@ export async function startModelServer(): Promise<ModelServer> {
 
   async function serve<Body>(protocol: Protocol<Body>, incoming: IncomingMessage, response: ServerResponse) {
     // An agent that is killed may leave its request half sent.
-    const body = (await json(incoming).catch(() => undefined)) as (Body & { model: string }) | undefined;
+    const body = (await json(incoming).catch(() => undefined)) as
+      | (Body & { model: string; stream?: boolean })
+      | undefined;
     if (!body) return sendJson(response, 400, {});
     const request = protocol.offersTools(body) ? readRequest(protocol.history(body), body.model) : undefined;
     const reply = request ? await replyTo(request) : DONE;
-    if ("fail" in reply) {
-      const error = protocol.error(reply.fail);
-      return sendJson(response, error.status, error.body);
+    // The agent has given up waiting.
+    if (response.destroyed) return;
+
+    const id = randomUUID().replaceAll("-", "");
+    const headers = (reply.limits && protocol.limitHeaders?.(reply.limits)) ?? {};
+    const streamHeaders = { ...headers, "content-type": "text/event-stream" };
+    const frames = (answer: Answer) => protocol.stream(body, answer, id, USAGE).map(protocol.frame ?? namedEvent);
+    if (!("fail" in reply)) {
+      for (const kind of Object.keys(served) as (keyof Tokens)[]) served[kind] += USAGE[kind];
+      if (!body.stream && protocol.whole) sendJson(response, 200, protocol.whole(body, reply, id, USAGE), headers);
+      else response.writeHead(200, streamHeaders).end(frames(reply).join(""));
+    } else if (reply.fail === "reset") {
+      response.writeHead(200, streamHeaders).write(frames({ say: "Cut" })[0] ?? "", () => response.destroy());
+    } else {
+      const error = protocol.error(reply.fail, reply.resetsAt ?? Date.now() + HOUR);
+      sendJson(response, error.status, error.body, { ...error.headers, ...headers });
     }
-    const events = protocol.stream(body, reply, randomUUID().replaceAll("-", ""), USAGE);
-    response.writeHead(200, { "content-type": "text/event-stream" });
-    response.end(events.map(protocol.frame ?? namedEvent).join(""));
   }
 
   async function route(incoming: IncomingMessage, response: ServerResponse): Promise<void> {
@@ -116,10 +139,22 @@ export async function startModelServer(): Promise<ModelServer> {
     });
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
+  const { port } = server.address() as AddressInfo;
+
+  async function refuse(): Promise<void> {
+    const closed = new Promise((resolve) => server.close(resolve));
+    server.closeAllConnections();
+    await closed;
+  }
 
   return {
-    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
+    url: `http://127.0.0.1:${port}`,
     requests,
+    get served() {
+      return { ...served };
+    },
+    refuse,
+    accept: async () => void (await once(server.listen(port, "127.0.0.1"), "listening")),
     script: (match, steps) => void scripts.push({ match, steps }),
     requested: (match) =>
       new Promise((resolve) => {
@@ -128,9 +163,7 @@ export async function startModelServer(): Promise<ModelServer> {
         watchers.push(watcher);
       }),
     async close() {
-      const closed = new Promise((resolve) => server.close(resolve));
-      server.closeAllConnections();
-      await closed;
+      await refuse();
       if (faults.length > 0) throw faults[0];
     },
   };

@@ -104,5 +104,7 @@ function talk(connection: Connection, turn: Turn<Agent>, host: TurnHost): Promis
   });
 }
 
-export const claudeDriver: Driver<Agent> = (turn, host): Promise<TurnResult> =>
-  connect(launchOf(turn), host, (connection) => talk(connection, turn, host));
+export const claudeDriver: Driver<Agent> = {
+  readBack: async (): Promise<null> => null,
+  run: (turn, host): Promise<TurnResult> => connect(launchOf(turn), host, (connection) => talk(connection, turn, host)),
+};

@@ -101,7 +101,10 @@ async function talk(connection: Connection, turn: Turn<Agent>, host: TurnHost): 
   }
 }
 
-export const codexDriver: Driver<Agent> = (turn, host): Promise<TurnResult> =>
-  connect({ product: "Codex", program: turn.agent.command ?? "codex", args: ["app-server"] }, host, (connection) =>
-    talk(connection, turn, host),
-  );
+export const codexDriver: Driver<Agent> = {
+  readBack: async (): Promise<null> => null,
+  run: (turn, host): Promise<TurnResult> =>
+    connect({ product: "Codex", program: turn.agent.command ?? "codex", args: ["app-server"] }, host, (connection) =>
+      talk(connection, turn, host),
+    ),
+};
