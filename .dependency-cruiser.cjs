@@ -7,7 +7,7 @@ const USES = {
   host: ["agents/", "git/"],
   machines: ["host/", "agents/", "git/"],
   controller: ["store/", "machines/", "git/", "host/protocol.ts"],
-  operations: ["intake/", "store/", "git/", "agents/installed.ts"],
+  operations: ["intake/", "store/", "git/", "agents/installed.ts", "agents/profiles.ts"],
   cli: ["operations/"],
 };
 

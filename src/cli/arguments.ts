@@ -32,7 +32,7 @@ export function parseInput(
     ]),
   );
 
-  const given = new Map<string, string | true>();
+  const given = new Map<string, string | true | unknown[]>();
   const free = [...positionals];
   for (const token of parseArgs({ args, options, strict: false, tokens: true }).tokens) {
     if (token.kind === "positional") {
@@ -56,7 +56,7 @@ export function parseInput(
       ) {
         throw refuse(`${raw} needs a value: ${flag.field.expected}.`);
       }
-      given.set(flag.key, token.value ?? true);
+      given.set(flag.key, flag.field.type === "list" ? [given.get(flag.key) ?? [], token.value].flat() : (token.value ?? true));
     }
   }
 

@@ -1,7 +1,7 @@
 import { hasCode, messageOf, TowlineError } from "../core/errors.ts";
 import { oneLine, printable } from "../core/text.ts";
 import type { Operation } from "../operations/operation.ts";
-import { type Entry, isOperation, OPERATIONS, type OperationName } from "../operations/table.ts";
+import { type Entry, OPERATIONS, type OperationName, operationIn, wordsAfter } from "../operations/table.ts";
 import { parseInput, suggestion } from "./arguments.ts";
 import { commandHelp, overview } from "./help.ts";
 import { paint } from "./layout.ts";
@@ -23,7 +23,7 @@ export async function runCommand(args: string[], version: string): Promise<void>
   const json = flags.includes("--json");
   const words = args.filter((word, index) => index >= flags.length || ![...HELP, "--json"].includes(word));
   const wantsHelp = flags.some((word) => HELP.includes(word)) || (words[0] === "help" && words.shift() !== undefined);
-  const name = [`${words[0]} ${words[1]}`, words[0] ?? ""].find(isOperation);
+  const name = operationIn(words);
   const answer = (data: unknown, text: string): void => print(json ? JSON.stringify({ ok: true, data }) : text);
 
   try {
@@ -52,20 +52,16 @@ async function invoke(operation: Operation, input: Record<string, unknown>, json
   }
 }
 
-function helpWithoutCommand([first, second]: string[], wantsHelp: boolean): string {
-  const isGroup = NAMES.some((name) => name.startsWith(`${first} `));
-  if (first === undefined || (isGroup && second === undefined && wantsHelp)) return overview(first);
-  if (isGroup && second === undefined)
-    throw new TowlineError("usage", `\`towline ${first}\` needs a command.\n\n${overview(first)}`);
-  const typed = oneLine(isGroup ? `${first} ${second}` : first, 80);
-  const known = isGroup ? NAMES : NAMES.map((name) => name.split(" ")[0] ?? "");
-  const longer = NAMES.find((name) => name.endsWith(` ${first}`));
-  const hint = longer ? ` Did you mean "${longer}"?` : suggestion(typed, known);
-  throw new TowlineError(
-    "usage",
-    `There is no command "${typed}".${hint}`,
-    `towline ${isGroup ? `${first} ` : ""}--help`,
-  );
+function helpWithoutCommand(words: string[], wantsHelp: boolean): string {
+  const wrong = words.findIndex((word, index) => !wordsAfter(words.slice(0, index)).includes(word));
+  const group = words.slice(0, wrong < 0 ? undefined : wrong);
+  const prefix = group.map((word) => `${word} `).join("");
+  if (wrong < 0 && (wantsHelp || words.length === 0)) return overview(group.join(" "));
+  if (wrong < 0) throw new TowlineError("usage", `\`towline ${group.join(" ")}\` needs a command.\n\n${overview(group.join(" "))}`);
+  const typed = prefix + oneLine(words[wrong] ?? "", 80);
+  const longer = NAMES.find((name) => name.endsWith(` ${typed}`));
+  const hint = longer ? ` Did you mean "${longer}"?` : suggestion(typed, wordsAfter(group).map((word) => prefix + word));
+  throw new TowlineError("usage", `There is no command "${typed}".${hint}`, `towline ${prefix}--help`);
 }
 
 function asTowlineError(error: unknown): TowlineError {

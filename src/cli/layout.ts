@@ -49,6 +49,15 @@ export function table(rows: readonly string[][]): string[] {
   );
 }
 
+export function headed(header: readonly string[], rows: readonly string[][]): string[] {
+  return table([header.map((name) => paint("dim", name)), ...rows]);
+}
+
+/** Rows of a label and its value. One with no value is left out. */
+export function labelled(rows: readonly unknown[][]): string[] {
+  return table(rows.flatMap(([label, value]) => (value ? [[`  ${paint("dim", String(label))}`, String(value)]] : [])));
+}
+
 export function wrap(text: string, width: number): string[] {
   return text.trim().match(new RegExp(`\\S.{0,${width - 2}}(?=\\s|$)|\\S+`, "g")) ?? [];
 }

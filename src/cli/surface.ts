@@ -1,3 +1,4 @@
+import { spawn } from "node:child_process";
 import { printable } from "../core/text.ts";
 import type { Surface } from "../operations/context.ts";
 import { createDisplay } from "./display.ts";
@@ -9,6 +10,17 @@ async function confirm(question: string, details: string): Promise<boolean> {
   return (await prompts.confirm({ message: printable(question) })) === true;
 }
 
+const handOver: Surface["handOver"] = ([program = "", ...args], { cwd, env, started }) =>
+  new Promise((resolve, reject) => {
+    // Ctrl-C is now the program's, and Towline must outlive it to take the work back.
+    const ignore = (): void => {};
+    process.on("SIGINT", ignore).on("SIGQUIT", ignore);
+    const child = spawn(program, args, { cwd, env, stdio: "inherit" });
+    child.once("error", reject).once("exit", () => resolve());
+    child.once("close", () => process.off("SIGINT", ignore).off("SIGQUIT", ignore));
+    if (child.pid) started(child.pid);
+  });
+
 /** With `json`, stdout is kept for the one document, and nothing prompts. */
 export function terminalSurface(json: boolean): Surface {
   const { stdin, stdout, stderr } = process;
@@ -16,6 +28,7 @@ export function terminalSurface(json: boolean): Surface {
     note: (text) => void (json || stdout.write(`${printable(text)}\n`)),
     warn: (text) => void stderr.write(`${paint("yellow", "Warning:", stderr)} ${printable(text)}\n`),
     confirm: !json && stdout.isTTY && stdin.isTTY ? confirm : undefined,
+    handOver,
     display: () => createDisplay(json ? "none" : stdout.isTTY && process.env.TERM !== "dumb" ? "live" : "lines"),
   };
 }

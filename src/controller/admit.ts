@@ -1,3 +1,6 @@
+import { lackingConsents } from "../core/consent.ts";
+import { bases } from "../store/plans.ts";
+import { projects } from "../store/projects.ts";
 import { type Applicant, afterStart, DEFAULT_MODEL, type Refusal, refusalOf } from "../core/account.ts";
 import { blocked, unslotted } from "../core/decide.ts";
 import { explainWaitFor } from "../core/explain-provider.ts";
@@ -56,7 +59,15 @@ function ownObstacle({ store }: Controller, task: Task): TaskChange | undefined 
 function accountObstacle(controller: Controller, plan: Plan, task: Task): TaskChange | undefined {
   const { store } = controller;
   if (agentOf(task).kind === "command") return undefined;
-  const { account, loginAdvice } = profileFor(controller, task);
+  const agent = agentOf(task);
+  const profile = profileFor(controller, task);
+  const { account, loginAdvice } = profile;
+  // Any command may have supplied the environment, and only some ask.
+  const [lacking] = lackingConsents(agent, profile, projects.get(store, bases.get(store, task.base).project).consents);
+  if (lacking) {
+    stopPlan(store, plan.id, { kind: "unready", message: `${lacking.what}, which needs your consent` });
+    return unslotted(task);
+  }
   const refusal = refusalOf(accountOf(store, account), applicantOf(plan, task), store.now());
   if (refusal) return refused(task, account, refusal, loginAdvice);
   changeAccount(store, account, (before) => afterStart(before, store.now(), Math.random()));

@@ -1,9 +1,8 @@
 import { randomBytes } from "node:crypto";
-import type { Launch, Worktree } from "../core/launch.ts";
+import { type Launch, variablesOf, type Worktree } from "../core/launch.ts";
 import type { Message } from "../core/message.ts";
 import type { Environment } from "../core/plan.ts";
 import type { Task } from "../core/task.ts";
-import { fillTemplate } from "../core/text.ts";
 import type { LaunchSpec, Work } from "../host/protocol.ts";
 import { launches } from "../store/launches.ts";
 import { messages, messagesInFlight } from "../store/messages.ts";
@@ -42,7 +41,7 @@ function storeLaunch(
   { purpose, worktree, task, attempt, account, variables, mail = [], work }: LaunchRequest,
 ): LaunchSpec {
   const { store, environments } = controller;
-  const { plan, path, token, name, port, settings } = worktree;
+  const { plan, path, token, name, settings } = worktree;
   const environment = environments.of(plan);
   if (!environment) throw new Error("the plan's environment is not held");
   const id = randomBytes(8).toString("hex");
@@ -66,20 +65,11 @@ function storeLaunch(
     messages.update(store, message.id, { state: "sending", launch: id, via: "packet", written: false });
 
   const { base, source, mirror } = siteOf(controller, worktree.base);
-  const own = Object.entries(settings.env).map(([key, value]) => [
-    key,
-    fillTemplate(value, { port: String(port), worktree: name }),
-  ]);
   return {
     id,
     plan,
     environment,
-    variables: {
-      ...Object.fromEntries(own),
-      TOWLINE_PLAN: plan,
-      ...(task && { TOWLINE_TASK: task.shortId }),
-      ...variables,
-    },
+    variables: { ...variablesOf(worktree, task?.shortId), ...variables },
     worktree: { path, token, name, mirror: mirror.cwd, source, base },
     settings,
     work,

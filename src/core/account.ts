@@ -153,5 +153,7 @@ export function refusalOf(account: Account, applicant: Applicant, now: Instant):
 
 /** The user says that the cause is gone. If it is not, the next turn closes the account again. */
 export function reopened(account: Account): Account {
-  return { ...account, closures: [], unclassified: 0 };
+  // Trying again would be charged. With no known end, though, nothing else would ever lift it.
+  const closures = account.closures.filter(({ why, until }) => why === "extra-usage" && until !== null);
+  return { ...account, closures, unclassified: 0 };
 }

@@ -11,6 +11,7 @@ const BAD_INPUT = [
   "consent_needed",
   "task_started",
   "plan_id_taken",
+  "message_id_taken",
 ] as const;
 
 export type ErrorCode =

@@ -3,6 +3,7 @@ import type { Counted, Tokens, UsageDelta } from "./usage.ts";
 
 /** All that is known about what one attempt used. */
 export interface AttemptUsage {
+  id: number;
   plan: string;
   task: string;
   agent: string;

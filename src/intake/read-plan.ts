@@ -48,7 +48,7 @@ export async function readPlan(request: PlanRequest): Promise<PlanDefinition> {
     settingsByRoot.set(root, settings);
     return settings;
   };
-  const { maxParallel, keepAwake } = applyLayers(settingsIn(request.project), flags.layer);
+  const { maxParallel, keepAwake, budget, notify } = applyLayers(settingsIn(request.project), flags.layer);
 
   const folders = [dirname(request.file), request.project.root];
   const written = plan.tasks.flatMap((task) => task.project?.text ?? []);
@@ -80,7 +80,7 @@ export async function readPlan(request: PlanRequest): Promise<PlanDefinition> {
   const givenId = flags.id ?? plan.id;
   const id = givenId ?? idFromPath(request.file);
   const idIsDefault = givenId === undefined;
-  return { id, idIsDefault, title: plan.title || id, brief: plan.brief, maxParallel, keepAwake, tasks };
+  return { id, idIsDefault, title: plan.title || id, brief: plan.brief, maxParallel, keepAwake, budget, notify, tasks };
 }
 
 /** It names no line or path, so that moving a task or the file changes no task. */
@@ -93,8 +93,8 @@ function settle(
   flags: Layer,
   defaultAgent: NativeKind,
 ): Pick<TaskDefinition, "contract" | "settings" | "overrides"> {
-  const { checks: ownChecks, ...own } = task.layer;
-  const { agent, agents, smoke, maxParallel: _cap, keepAwake: _awake, ...rest } = applyLayers(inherited, own, flags);
+  const { checks: ownChecks, budget: ownBudget, ...own } = task.layer;
+  const { agent, agents, smoke, maxParallel: _cap, keepAwake: _awake, budget: _all, notify: _notify, ...rest } = applyLayers(inherited, own, { taskBudget: ownBudget }, flags);
   const settings: TaskSettings = { agent: findAgent(agent, agents, defaultAgent), ...rest };
   const checks = ownChecks ? [...new Set([...settings.checks, ...ownChecks])] : settings.checks;
 

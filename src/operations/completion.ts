@@ -5,7 +5,7 @@ import { newestPlans } from "../store/plans.ts";
 import { tasksOfPlan } from "../store/tasks.ts";
 import type { Context } from "./context.ts";
 import { choice, type Operation, operation, text, USER_ONLY } from "./operation.ts";
-import { type Entry, isOperation, OPERATIONS } from "./table.ts";
+import { type Entry, OPERATIONS, operationIn, wordsAfter } from "./table.ts";
 
 const SHELLS = ["bash", "zsh", "fish"] as const;
 const RECENT_PLANS = 30;
@@ -32,22 +32,18 @@ complete -c towline -n '__fish_seen_subcommand_from run' -F`,
 };
 
 function idsOf({ store }: Context, field: string | undefined): string[] {
-  const plans = field === "plan" || field === "task" ? newestPlans(store, RECENT_PLANS).map(({ id }) => id) : [];
-  return field === "task" ? plans.flatMap((plan) => tasksOfPlan(store, plan).map(({ id }) => id)) : plans;
+  const isTask = field === "task" || field === "session";
+  const plans = field === "plan" || isTask ? newestPlans(store, RECENT_PLANS).map(({ id }) => id) : [];
+  return isTask ? plans.flatMap((plan) => tasksOfPlan(store, plan).map(({ id }) => id)) : plans;
 }
 
-async function candidates(context: Context, [first = "", ...rest]: string[]): Promise<readonly string[]> {
-  const name = [first, `${first} ${rest[0]}`].find(isOperation);
-  if (!name) {
-    const words = Object.keys(OPERATIONS).map((each) => each.split(" "));
-    return [
-      ...new Set(words.flatMap(([group = "", command = ""]) => (first ? (group === first && command) || [] : group))),
-    ];
-  }
+async function candidates(context: Context, words: string[]): Promise<readonly string[]> {
+  const name = operationIn(words);
+  if (!name) return wordsAfter(words);
   const entry: Entry = OPERATIONS[name];
   const { input, positionals = [] }: Operation = await entry.load();
   const flags = Object.keys(input).filter((key) => !positionals.includes(key));
-  const awaitsValue = flags.find((key) => `--${kebabCase(key)}` === rest.at(-1) && input[key]?.type !== "boolean");
+  const awaitsValue = flags.find((key) => `--${kebabCase(key)}` === words.at(-1) && input[key]?.type !== "boolean");
   const field = awaitsValue ?? positionals[0];
   const values = input[field ?? ""]?.choices ?? idsOf(context, field);
   return awaitsValue ? values : [...values, ...flags.map((key) => `--${kebabCase(key)}`), "--json", "--help"];

@@ -20,6 +20,8 @@ export interface Surface {
   /** Absent where nobody can answer. */
   confirm?(question: string, details: string): Promise<boolean>;
   display(): Display;
+  /** Gives the user's terminal to a program until it exits. Absent where there is no such user. */
+  handOver?(argv: string[], options: { cwd: string; env: Environment; started(pid: number): void }): Promise<void>;
 }
 
 export class Context {
@@ -28,7 +30,7 @@ export class Context {
 
   constructor(
     readonly cwd: string,
-    private readonly variables: NodeJS.ProcessEnv,
+    readonly variables: NodeJS.ProcessEnv,
     readonly surface: Surface,
   ) {
     this.home = Home.of(variables);

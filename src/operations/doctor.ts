@@ -1,6 +1,7 @@
 import { accessSync, constants, existsSync } from "node:fs";
 import { dirname } from "node:path";
-import { describeAgent, findProgram } from "../agents/installed.ts";
+import { findProgram } from "../agents/installed.ts";
+import { profileOf } from "../agents/profiles.ts";
 import { messageOf, TowlineError } from "../core/errors.ts";
 import { listOf, plural, shellWord, shortCommit } from "../core/text.ts";
 import { Git } from "../git/git.ts";
@@ -11,7 +12,7 @@ import { countPlans, movingPlans } from "../store/plans.ts";
 import { controllerPid } from "../system/doorbell.ts";
 import type { Context } from "./context.ts";
 import { EVERYONE, operation } from "./operation.ts";
-import { installedAgents, MODEL_AGENTS } from "./submit/agents.ts";
+import { DEFAULT_REACH, installedAgents, NATIVE_AGENTS } from "./submit/agents.ts";
 import { pinBase } from "./submit/bases.ts";
 import { projectSettings, SETTINGS_FILE } from "./submit/load.ts";
 
@@ -105,11 +106,11 @@ export const doctor = operation({
       ),
       diagnose("home", () => checkHome(context)),
       diagnose("controller", () => checkController(context)),
-      ...MODEL_AGENTS.map((agent) =>
+      ...NATIVE_AGENTS.map((agent) =>
         diagnose(agent.kind, () => {
-          const { billing, installCommand } = describeAgent(agent, environment);
+          const { billing, installCommand, confined } = profileOf(agent, DEFAULT_REACH, environment);
           const path = findProgram(agent.kind, environment);
-          if (path) return ok(`${path}. ${billing}`);
+          if (path) return ok(`${path}. ${billing}${confined ? "" : " Its commands would run unconfined."}`);
           return anyAgent
             ? ok("not installed")
             : warning("not installed; `command` agents work without it", installCommand);

@@ -1,3 +1,5 @@
+import { profileOf } from "../agents/profiles.ts";
+import { lackingConsents } from "../core/consent.ts";
 import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { TowlineError } from "../core/errors.ts";
@@ -5,7 +7,7 @@ import type { Repository } from "../git/repository.ts";
 import { type Proposal, proposeSettings, renderSettings } from "../intake/detect.ts";
 import type { Context } from "./context.ts";
 import { flag, type Outcome, operation, USER_ONLY } from "./operation.ts";
-import { describeConsent, grantConsent, installedAgents } from "./submit/agents.ts";
+import { DEFAULT_REACH, describeConsent, grantConsent, installedAgents } from "./submit/agents.ts";
 import { requireRepository, SETTINGS_FILE } from "./submit/load.ts";
 
 /** Offers the proposal if the project has no settings and there is something to propose. Says whether it was written. */
@@ -31,7 +33,7 @@ export const init = operation({
     const { surface } = context;
     const repository = await requireRepository(context, context.cwd);
     const environment = context.environment([repository.checkout]);
-    const agents = installedAgents(environment);
+    const agents = installedAgents(environment).map((agent) => ({ agent, profile: profileOf(agent, DEFAULT_REACH, environment) }));
     const file = join(repository.checkout, SETTINGS_FILE);
     const proposal = proposeSettings(repository.checkout);
     const text = renderSettings(proposal, null);
@@ -39,7 +41,7 @@ export const init = operation({
     if (dryRun) return { ...result, message: text.trimEnd(), next: "towline init" };
 
     const exists = existsSync(file);
-    const consents = agents.map((agent) => describeConsent(agent, environment));
+    const consents = agents.map(({ agent, profile }) => describeConsent(agent, profile));
     if (!yes && !surface.confirm && (!exists || agents.length > 0)) {
       const shown = [exists ? `${file} exists, and stays as it is.` : text.trimEnd(), ...consents].join("\n\n");
       throw new TowlineError(
@@ -55,9 +57,9 @@ export const init = operation({
     };
     const written = !exists && (await agrees(`Write ${SETTINGS_FILE}?`, text));
     if (written) writeFileSync(file, text, { flag: "wx" });
-    for (const [index, { kind }] of agents.entries()) {
+    for (const [index, { agent, profile }] of agents.entries()) {
       if (await agrees(`Let this agent work on ${repository.name}?`, consents[index] ?? ""))
-        grantConsent(context, repository, [kind]);
+        grantConsent(context, repository, lackingConsents(agent, profile, []));
     }
     const message = written
       ? `Wrote ${file}.`

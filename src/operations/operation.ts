@@ -11,7 +11,7 @@ export const USER_ONLY: readonly Role[] = ["user"];
 /** One input of an operation, with what a surface needs to ask for it. */
 export interface Field<Value = unknown> {
   schema: z.ZodMiniType<Value>;
-  type: "boolean" | "string" | "number";
+  type: "boolean" | "string" | "number" | "list";
   help: string;
   /** Reads on from "must be". */
   expected: string;
@@ -60,6 +60,11 @@ export function text(help: string): Field<string | undefined> {
 
 export function requiredText(help: string): Field<string> {
   return { schema: someText(), type: "string", help, expected: "some text", required: true };
+}
+
+/** A flag that may be given several times. */
+export function list(help: string): Field<string[] | undefined> {
+  return { schema: z.optional(z.array(someText())), type: "list", help, expected: "some text" };
 }
 
 export function count(help: string, least: number, most = Number.MAX_SAFE_INTEGER): Field<number | undefined> {

@@ -2,10 +2,10 @@ import { rmSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { TowlineError } from "../core/errors.ts";
 import { shellWord } from "../core/text.ts";
-import { basesOf, plans, wakePlan } from "../store/plans.ts";
+import { basesOf, nudgePlan, plans, wakePlan } from "../store/plans.ts";
 import { projects } from "../store/projects.ts";
 import type { Store } from "../store/store.ts";
-import { type RingOptions, ring, type Supply } from "../system/doorbell.ts";
+import { call, type RingOptions, ring, type Supply } from "../system/doorbell.ts";
 import type { Context } from "./context.ts";
 
 /** A controller that dies this often in a row, each time within `STEADY` milliseconds, will not get the work done. */
@@ -34,21 +34,27 @@ export async function ringFor(
   return answer?.pid;
 }
 
+export interface ChangeOptions extends RingOptions {
+  /** The change is all in the store, so the controller need not read the repositories again. */
+  light?: boolean;
+}
+
 /** Changes the store in one transaction, and has the controller look at the plan. A draft is left asleep. */
-export async function changePlan<Result>(
-  context: Context,
-  plan: string,
-  change: (store: Store) => Result,
-  options?: RingOptions,
-): Promise<Result> {
+export async function changePlan<Result>(context: Context, plan: string, change: (store: Store) => Result, { light, ...options }: ChangeOptions = {}): Promise<Result> {
   const { store } = context;
   const result = store.write(() => {
     const changed = change(store);
-    if (plans.get(store, plan).status !== "draft") wakePlan(store, plan);
+    if (light) nudgePlan(store, plan);
+    else if (plans.get(store, plan).status !== "draft") wakePlan(store, plan);
     return changed;
   });
   if (plans.get(store, plan).moving) await ringFor(context, [supplyFor(context, plan)], options);
   return result;
+}
+
+/** For the other plans that a command has set moving, by reopening an account that they share. */
+export async function ringForOthers(context: Context, others: readonly string[]): Promise<void> {
+  if (others.length > 0) await ringFor(context, others.map((plan) => supplyFor(context, plan)));
 }
 
 /**
@@ -99,4 +105,9 @@ export async function awaitEffect(context: Context, plan: string, what: string, 
     `Still waiting for ${what}. The request stands.`,
     `towline plan show ${plan} --watch`,
   );
+}
+
+/** Starts no controller. */
+export async function offerIfRunning({ home }: Context, supply: Supply): Promise<void> {
+  (await call(home, { type: "ring", supplies: [supply] }))?.line.close();
 }

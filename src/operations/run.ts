@@ -12,9 +12,9 @@ import type { Context } from "./context.ts";
 import { choice, count, flag, operation, requiredText, STEERING, text } from "./operation.ts";
 import { currentSummary, followPlan } from "./plan/follow.ts";
 import type { PlanSummary } from "./plan/summary.ts";
-import { ringFor, supplyFor } from "./ring.ts";
-import { activate, refuseIfCancelled } from "./submit/activate.ts";
-import { clearAgents } from "./submit/agents.ts";
+import { ringFor, ringForOthers, supplyFor } from "./ring.ts";
+import { type Activation, activate, readUntil, refuseIfCancelled, untilField } from "./submit/activate.ts";
+import { clearAgents, usesOf, warnOfBlindBudgets } from "./submit/agents.ts";
 import { announceBases } from "./submit/bases.ts";
 import { comparePlan, refuseEditsOfStarted } from "./submit/compare.ts";
 import { planIdFor, storedPlan } from "./submit/identity.ts";
@@ -31,8 +31,9 @@ export const run = operation({
     draft: flag("Store the plan, for `plan start` to start later"),
     detach: flag("Start the plan and return at once"),
     yes: flag("Agree to run the plan's agents, and go on even if the base fails its checks"),
+    until: untilField,
     id: text("The plan's id, in place of the one in its file"),
-    agent: text("The agent for every task: claude, codex or a name from `agents`"),
+    agent: text("The agent for every task: claude, codex, an ACP preset or a name from `agents`"),
     base: text("The branch, tag or commit to build on"),
     layout: choice("How a task with several needs gets its parent", ["join", "chain", "wait"]),
     maxParallel: count("How many agents work at once", 1),
@@ -43,7 +44,9 @@ export const run = operation({
     "It returns when nothing more can move without a person: with 0 if every task is delivered, and otherwise with 1. Ctrl-C leaves the plan running. Running the file again resumes the plan, and takes in edits to tasks that have not started.",
   example: "towline run plan.yaml --max-parallel 4",
   roles: STEERING,
-  async run({ file, dryRun, draft, detach, yes, ...given }, context): Promise<RunResult> {
+  async run({ file, dryRun, draft, detach, yes, until: time, ...given }, context): Promise<RunResult> {
+    const until = readUntil(time, Date.now());
+    if (draft && time) throw new TowlineError("usage", "A draft starts nothing. Give --until to `towline plan start`.");
     const flags: SettingFlags = Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined));
     const repository = await requireRepository(context, context.cwd);
     const load = (): Promise<LoadedPlan> => loadPlan(context, repository, resolve(context.cwd, file), flags);
@@ -56,10 +59,12 @@ export const run = operation({
     }
     if (!draft) {
       if (!yes && (await offerInit(context, loaded))) loaded = await load();
-      await clearPlan(context, loaded, yes, commandLine(file, flags));
+      await clearPlan(context, loaded, yes, commandLine(file, { ...flags, ...(time && { until: time }) }));
     }
     const warnings = await announceBases(context, loaded.pins, [realPath(loaded.file)]);
-    const { id, since } = submit(context, loaded, { draft, yes });
+    warnings.push(...warnOfBlindBudgets(context, loaded));
+    const { id, since, others } = submit(context, loaded, { draft, yes, until });
+    await ringForOthers(context, others);
 
     if (plans.get(context.store, id).moving) await ringFor(context, [supplyFor(context, id)]);
     if (draft || detach) return { ...(await currentSummary(context, id)), warnings };
@@ -86,7 +91,7 @@ function compareDryRun({ store, surface }: Context, id: string, loaded: LoadedPl
   }
 }
 
-function commandLine(file: string, flags: SettingFlags): string {
+function commandLine(file: string, flags: SettingFlags & { until?: string }): string {
   const words = Object.entries(flags).flatMap(([name, value]) => [`--${kebabCase(name)}`, String(value)]);
   return ["towline", "run", file, ...words].map(shellWord).join(" ");
 }
@@ -101,23 +106,20 @@ async function offerInit(context: Context, { repository, tasks }: LoadedPlan): P
 function clearPlan(context: Context, loaded: LoadedPlan, yes: boolean | undefined, again: string): Promise<void> {
   const stored = storedPlan(context.store, loaded);
   if (stored) refuseIfCancelled(stored);
-  const uses = loaded.tasks
-    .filter(({ ticked }) => !ticked)
-    .map(({ pin, settings }) => ({ project: pin.repository, agent: settings.agent }));
   const environment = context.environment(
     loaded.pins.flatMap(({ repository }) => [repository.checkout, repository.root]),
   );
-  return clearAgents(context, uses, environment, { yes, again });
+  return clearAgents(context, usesOf(loaded), environment, { yes, again });
 }
 
 /** One transaction, so that two runs at once share one plan. `since` is the last event from before this run. */
 function submit(
   context: Context,
   loaded: LoadedPlan,
-  { draft, yes }: { draft?: boolean; yes?: boolean },
-): { id: string; since: number } {
+  { draft, ...activation }: Activation & { draft?: boolean },
+): { id: string; since: number; others: string[] } {
   const store = context.createStore();
-  const { id, since, notes } = store.write(() => {
+  const { notes, ...submitted } = store.write(() => {
     const id = planIdFor(store, loaded);
     const stored = plans.find(store, id);
     if (stored) refuseIfCancelled(stored);
@@ -139,15 +141,16 @@ function submit(
         "Every task in the plan is ticked, so there is nothing to run. Untick one, or add one.",
       );
     const notes = revisePlan(store, id, loaded, comparison);
-    if (!draft) activate(context, plans.get(store, id), [], { yes });
+    const others = draft ? [] : activate(context, plans.get(store, id), [], activation);
 
     const opening = draft ? "Storing" : stored && stored.status !== "draft" ? "Resuming" : "Starting";
     return {
       id,
       since,
+      others,
       notes: [`${opening} ${id}: ${plural(total, "task")}, up to ${loaded.maxParallel} at once.`, ...notes],
     };
   });
   for (const note of notes) context.surface.note(note);
-  return { id, since };
+  return submitted;
 }

@@ -16,6 +16,9 @@ function entry<Module, Name extends keyof Module>(
 /** Every operation. Each surface is derived from this table, and loads only the one that is called. */
 export const OPERATIONS = {
   run: entry("Run a plan, or resume it", () => import("./run.ts"), "run"),
+  send: entry("Send a message to a task's agent", () => import("./message.ts"), "send"),
+  answer: entry("Answer a question", () => import("./question.ts"), "answer"),
+  usage: entry("Show tokens, cost and time, and each account's limits", () => import("./usage.ts"), "usage"),
   init: entry("Propose setup and checks for this project", () => import("./init.ts"), "init"),
   doctor: entry("Check this machine, the home and this project", () => import("./doctor.ts"), "doctor"),
   completion: entry("Print a completion script for your shell", () => import("./completion.ts"), "completion"),
@@ -30,6 +33,7 @@ export const OPERATIONS = {
   "task show": entry("Show a task's contract, attempts and evidence", () => import("./task/show.ts"), "show"),
   "task diff": entry("Show what a task changed", () => import("./task/output.ts"), "diff"),
   "task logs": entry("Show a task's transcripts and job logs", () => import("./task/output.ts"), "logs"),
+  "task open": entry("Take over a task's worktree by hand", () => import("./task/open.ts"), "open"),
   "task retry": entry("Give a task another try", () => import("./task/retry.ts"), "retry"),
   "task accept": entry("Pass a blocked task, on the record", () => import("./task/steer.ts"), "accept"),
   "task hold": entry("Keep a task from starting", () => import("./task/steer.ts"), "hold"),
@@ -40,6 +44,23 @@ export const OPERATIONS = {
     () => import("./task/reconcile.ts"),
     "reconcile",
   ),
+
+  "message list": entry("List messages", () => import("./message.ts"), "list"),
+  "message show": entry("Show a message, and what became of it", () => import("./message.ts"), "show"),
+  "message cancel": entry("Take back a message that is still queued", () => import("./message.ts"), "cancel"),
+
+  "question list": entry("List open questions", () => import("./question.ts"), "list"),
+  "question show": entry("Show a question, and how to answer it", () => import("./question.ts"), "show"),
+  "question ask": entry("Ask a question that a task must wait for", () => import("./question.ts"), "ask"),
+
+  "session list": entry("List agents' sessions", () => import("./session/read.ts"), "list"),
+  "session show": entry("Show a session, and what its driver can do", () => import("./session/read.ts"), "show"),
+  "session interrupt": entry("Stop a running turn and its tools", () => import("./session/halt.ts"), "interrupt"),
+  "session stop": entry("Stop a session, so that only a retry resumes it", () => import("./session/halt.ts"), "stop"),
+  "session retry show": entry("Show a session's automatic retries", () => import("./session/retry.ts"), "show"),
+  "session retry cancel": entry("Drop the automatic retry that is waiting", () => import("./session/retry.ts"), "cancel"),
+  "session retry disable": entry("Drop it, and make no more", () => import("./session/retry.ts"), "disable"),
+  "session retry enable": entry("Retry future failures again", () => import("./session/retry.ts"), "enable"),
 
   "controller status": entry("Say whether the controller is running", () => import("./controller.ts"), "status"),
   "controller start": entry("Start the controller", () => import("./controller.ts"), "start"),
@@ -52,6 +73,17 @@ export type ResultOf<Name extends OperationName> = Awaited<
   ReturnType<Awaited<ReturnType<(typeof OPERATIONS)[Name]["load"]>>["run"]>
 >;
 
-export function isOperation(name: string): name is OperationName {
+function isOperation(name: string): name is OperationName {
   return Object.hasOwn(OPERATIONS, name);
+}
+
+/** The operation that a command line's first words name. */
+export function operationIn(words: readonly string[]): OperationName | undefined {
+  return words.map((_, index) => words.slice(0, index + 1).join(" ")).find(isOperation);
+}
+
+/** The words that may come next in the name of a command. */
+export function wordsAfter(words: readonly string[]): string[] {
+  const names = Object.keys(OPERATIONS).map((name) => name.split(" "));
+  return [...new Set(names.flatMap((name) => (words.every((word, index) => name[index] === word) && name[words.length]) || []))];
 }

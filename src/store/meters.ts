@@ -73,7 +73,7 @@ export function usageOfAttempts(store: Store, { plan, task }: { plan?: string; t
     kind: AttemptKind;
   };
   const given = Object.entries({ plan, task }).filter(([, value]) => value !== undefined);
-  const sql = `SELECT plan, meters.task, agent ->> '$.name' AS agent, agent ->> '$.model' AS model, kind, reports, counted,
+  const sql = `SELECT id, plan, meters.task, agent ->> '$.name' AS agent, agent ->> '$.model' AS model, kind, reports, counted,
       worked, meters.startedAt AS "from", lastAt AS "to"
     FROM meters JOIN attempts USING (id) WHERE ${given.map(([column]) => `meters.${column} = ?`).join(" AND ") || "1"} ORDER BY id`;
   return store

@@ -1,6 +1,6 @@
-import { startedOver } from "../core/decide.ts";
+import { retried, startedOver } from "../core/decide.ts";
 import type { Task, TaskChange } from "../core/task.ts";
-import { attempts, openAttempt } from "./attempts.ts";
+import { attempts, BY_HAND, openAttempt } from "./attempts.ts";
 import { withdrawQuestions } from "./questions.ts";
 import type { Store } from "./store.ts";
 import { moveTask } from "./tasks.ts";
@@ -32,4 +32,14 @@ export function startTaskOver(store: Store, task: Task, text: string): Task {
   if (worktree) worktrees.update(store, worktree.id, { owed: "remove" });
   withdrawQuestions(store, task.id);
   return redirectTask(store, task, startedOver(task), text);
+}
+
+/** Takes what the user has left in the task's worktree as a finished turn, which is then committed and verified. */
+export function takeWorkByHand(store: Store, task: Task): void {
+  const { id, epoch, parent, spec } = task;
+  const number = task.attempts + 1;
+  const by = { agent: { name: BY_HAND, kind: "command", command: "" }, session: null, packet: "", handover: null } as const;
+  const state = { turn: { outcome: "finished", summary: "" }, head: null, startedAt: task.since, endedAt: null } as const;
+  attempts.insert(store, { task: id, number, kind: "work", epoch, contract: spec.contract, parent: parent ?? "", ...by, ...state });
+  moveTask(store, task, { ...retried(task), status: "ready", attempts: number }, "what is in its worktree will be verified");
 }

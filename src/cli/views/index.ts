@@ -11,6 +11,13 @@ type Views = {
 
 const VIEWS: Views = {
   run: async () => (await import("./plan.ts")).runView,
+  usage: async () => (await import("./usage.ts")).usageView,
+  "message list": async () => (await import("./talk.ts")).messageListView,
+  "message show": async () => (await import("./talk.ts")).messageView,
+  "question list": async () => (await import("./talk.ts")).questionListView,
+  "question show": async () => (await import("./talk.ts")).questionView,
+  "session list": async () => (await import("./session.ts")).sessionListView,
+  "session show": async () => (await import("./session.ts")).sessionView,
   doctor: async () => (await import("./doctor.ts")).doctorView,
   "plan list": async () => (await import("./plan.ts")).planListView,
   "plan show": async () => (await import("./plan.ts")).planView,

@@ -1,10 +1,11 @@
+import { describeUsage } from "./usage.ts";
 import { describeCounts } from "../../core/explain.ts";
 import { isDelivered, shortIdOf } from "../../core/task.ts";
 import { listOf, oneLine, plural, shortCommit } from "../../core/text.ts";
 import { BY_INTEREST, type PlanSummary, type TaskSummary } from "../../operations/plan/summary.ts";
 import type { PlanPreview, TaskPreview } from "../../operations/submit/preview.ts";
 import type { ResultOf } from "../../operations/table.ts";
-import { indented, nextLine, paint, paintStatus, table } from "../layout.ts";
+import { headed, indented, nextLine, paint, paintStatus, table } from "../layout.ts";
 
 const MOST_ROWS = 200;
 
@@ -45,6 +46,7 @@ function summaryLines(plan: PlanSummary): string[] {
       ? [`  … and ${tasks.length - shown.length} more: towline task list --plan ${id}`]
       : []),
     "",
+    ...(plan.usage.tokens.total ? [`Used: ${describeUsage(plan.usage)}.`] : []),
     ...closing(plan),
   ];
 }
@@ -127,9 +129,9 @@ export function planListView({ plans, total }: ResultOf<"plan list">): string[] 
     describeCounts(counts),
     oneLine(title, 60),
   ]);
-  const header = ["PLAN", "STATUS", "PROJECT", "TASKS", "TITLE"].map((name) => paint("dim", name));
+  
   return [
-    ...table([header, ...rows]),
+    ...headed(["PLAN", "STATUS", "PROJECT", "TASKS", "TITLE"], rows),
     ...(total > plans.length ? [`… and ${total - plans.length} older: towline plan list --limit ${total}`] : []),
   ];
 }

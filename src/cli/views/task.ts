@@ -1,16 +1,17 @@
+import { describeUsage } from "./usage.ts";
 import { shortIdOf } from "../../core/task.ts";
 import { formatDuration, oneLine, plural, shortCommit } from "../../core/text.ts";
 import type { ResultOf } from "../../operations/table.ts";
-import { indented, nextLine, paint, paintStatus, table } from "../layout.ts";
+import { headed, indented, labelled, nextLine, paint, paintStatus, table } from "../layout.ts";
 
 type Shown = ResultOf<"task show">;
 
 export function taskListView({ tasks, total, nextCursor }: ResultOf<"task list">): string[] {
   if (tasks.length === 0) return ["No task matches."];
   const rows = tasks.map(({ id, status, title }) => [id, paintStatus(status), oneLine(title, 80)]);
-  const header = ["TASK", "STATUS", "TITLE"].map((name) => paint("dim", name));
+  
   return [
-    ...table([header, ...rows]),
+    ...headed(["TASK", "STATUS", "TITLE"], rows),
     ...(nextCursor ? [`${tasks.length} of ${total}. For more, add: --cursor ${nextCursor}`] : []),
   ];
 }
@@ -37,12 +38,13 @@ function facts(task: Shown): string[] {
       task.order.length > 0 && `${task.order.map(shortIdOf).join(", ")} (ordering added by the chain, not a need)`,
     ],
     ["agent", task.agent],
+    ["used", task.usage.attempts > 0 && describeUsage(task.usage)],
     ["worktree", task.worktree],
     ["port", task.port && String(task.port)],
     ...task.saves.map(({ ref }) => ["saved", ref]),
     ...task.warnings.map((warning) => ["warning", warning]),
   ];
-  return table(rows.flatMap(([label, value]) => (value ? [[`  ${paint("dim", String(label))}`, String(value)]] : [])));
+  return labelled(rows);
 }
 
 function evidenceLines({ evidence, contract }: Shown): string[] {

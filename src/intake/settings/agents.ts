@@ -1,4 +1,5 @@
-import type { AgentSpec, NativeKind } from "../../core/definition.ts";
+import { basename } from "node:path";
+import { ACP_PRESETS, type AcpPreset, type AgentSpec, type NativeKind } from "../../core/definition.ts";
 import { quote, type Report } from "../faults.ts";
 import { suggestChoice } from "../suggest.ts";
 import { defineKeys, type Entry, readKeys, uniqueEntries, type Value } from "../tree.ts";
@@ -14,15 +15,24 @@ export interface AgentName {
   report: Report;
 }
 
-const MODEL_KINDS = ["claude", "codex"] as const;
+const PRESETS = Object.keys(ACP_PRESETS) as AcpPreset[];
+/** Each of these is an agent with no definition, and a kind for others. */
+const BUILT_IN = ["claude", "codex", ...PRESETS] as const;
 const KEYS = defineKeys("an agent", ["kind", "command", "model"], { advice: { type: 'Did you mean "kind"?' } });
 const EXAMPLE = "{ kind: command, command: ./script.sh }";
-const readKind = choice(["command", ...MODEL_KINDS]);
+const readKind = choice(["command", "acp", ...BUILT_IN]);
 
-export const BUILT_IN_AGENTS: Agents = new Map(MODEL_KINDS.map((kind) => [kind, builtIn(kind)]));
+export const BUILT_IN_AGENTS: Agents = new Map(BUILT_IN.map((kind) => [kind, builtIn(kind)]));
 
-function builtIn(kind: NativeKind): AgentSpec {
-  return { name: kind, kind, model: null, command: null };
+function builtIn(kind: (typeof BUILT_IN)[number], name: string = kind, model: string | null = null, command: string | null = null): AgentSpec {
+  if (kind === "claude" || kind === "codex") return { name, kind, model, command };
+  return { name, kind: "acp", model, command: command ?? ACP_PRESETS[kind], preset: kind };
+}
+
+/** The preset whose program a command starts, wherever that is installed. */
+function presetOf(command: string): AcpPreset | null {
+  const program = (line: string): string => basename(line.split(" ")[0] ?? "");
+  return PRESETS.find((preset) => program(ACP_PRESETS[preset]) === program(command)) ?? null;
 }
 
 export function readAgentName(value: Value, key: string, report: Report): AgentName | undefined {
@@ -49,24 +59,22 @@ function readAgent({ key: name, at, value }: Entry, report: Report): AgentSpec |
   const values = readKeys(mapping, KEYS, report);
   const [kindValue, commandValue, modelValue] = [values.get("kind"), values.get("command"), values.get("model")];
 
-  const kind = kindValue ? readKind(kindValue, "kind", report) : MODEL_KINDS.find((own) => own === name.toLowerCase());
+  const kind = kindValue ? readKind(kindValue, "kind", report) : BUILT_IN.find((own) => own === name.toLowerCase());
   if (!kind) {
-    if (!kindValue) report(at, `agent ${quote(name)} has no kind.`, 'Add "kind:" with command, claude or codex.');
+    if (!kindValue) report(at, `agent ${quote(name)} has no kind.`, 'Add "kind:" with command, claude, codex or acp.');
     return undefined;
   }
-  if (kind !== "command") {
-    const model = (modelValue && readText(modelValue, "model", report)) || null;
-    return { name, kind, model, command: (commandValue && readText(commandValue, "command", report)) || null };
-  }
-
-  if (modelValue) report(modelValue.at, `agent ${quote(name)} is a command, and has no model.`, 'Remove "model".');
+  if (kind === "command" && modelValue) report(modelValue.at, `agent ${quote(name)} is a command, and has no model.`, 'Remove "model".');
+  const model = (kind !== "command" && modelValue && readText(modelValue, "model", report)) || null;
   if (commandValue?.kind === "list") {
     report(commandValue.at, '"command" must be text, but this is a list.', "Write it as you would in a shell.");
     return undefined;
   }
   const command = commandValue && readText(commandValue, "command", report);
-  if (!commandValue || command === "") report(at, `agent ${quote(name)} has no command.`, `Write it as ${EXAMPLE}.`);
-  return command ? { name, kind, command } : undefined;
+  if (kind !== "command" && kind !== "acp") return builtIn(kind, name, model, command || null);
+  if (!commandValue || command === "") report(at, `agent ${quote(name)} has no command.`, `Write it as ${EXAMPLE.replace("command", kind)}.`);
+  if (!command) return undefined;
+  return kind === "acp" ? { name, kind, model, command, preset: presetOf(command) } : { name, kind, command };
 }
 
 export function findAgent(named: AgentName | null, agents: Agents, fallback: NativeKind): AgentSpec {

@@ -1,4 +1,6 @@
-import type { Layout } from "../../core/definition.ts";
+import { NO_BUDGET, withRaise } from "../../core/budget.ts";
+import { readBudget, readPercentage } from "./budget.ts";
+import type { Layout, Reach } from "../../core/definition.ts";
 import type { Report } from "../faults.ts";
 import type { Value } from "../tree.ts";
 import { choice, parsed, type Reader, readBoolean, wholeNumber } from "../values.ts";
@@ -43,6 +45,14 @@ const TABLE = {
   timeout: setting({ read: readDuration, initial: 120 * MINUTE }),
   checkTimeout: setting({ read: readDuration, initial: 30 * MINUTE }),
   commitMessage: setting({ read: readCommitMessage, initial: "{{title}}" }),
+  permissions: setting<Reach["permissions"]>({ read: choice(["workspace", "ask", "full"]), initial: "workspace" }),
+  network: setting({ read: readBoolean, initial: false }),
+  budget: setting({ read: readBudget, initial: NO_BUDGET, merge: withRaise }),
+  taskBudget: setting({ read: readBudget, initial: NO_BUDGET, merge: withRaise }),
+  resume: setting<"auto" | "manual">({ read: choice(["auto", "manual"]), initial: "auto" }),
+  usageCeiling: setting({ read: readPercentage, initial: 80 }),
+  extraUsage: setting({ read: readBoolean, initial: false }),
+  notify: setting({ read: readScript, initial: null, planWide: true }),
   keepAwake: setting({ read: readBoolean, initial: true, planWide: true }),
 };
 

@@ -1,20 +1,29 @@
+import { NO_BUDGET, withRaise } from "../../core/budget.ts";
+import { agentOf } from "../../core/task.ts";
+import { budgetField, readRaise } from "../submit/raise.ts";
 import { basesOf, plans } from "../../store/plans.ts";
 import { projects } from "../../store/projects.ts";
 import { tasksOfPlan } from "../../store/tasks.ts";
 import { findPlan, planField } from "../find.ts";
 import { flag, type Outcome, operation, STEERING } from "../operation.ts";
-import { ringFor, supplyFor } from "../ring.ts";
-import { activate, refuseIfCancelled } from "../submit/activate.ts";
+import { offerIfRunning, ringFor, ringForOthers, supplyFor } from "../ring.ts";
+import { activate, readUntil, refuseIfCancelled, untilField } from "../submit/activate.ts";
 import { clearAgents } from "../submit/agents.ts";
 import { announceBases, repinBases } from "../submit/bases.ts";
 import { currentSummary } from "./follow.ts";
 import type { PlanSummary } from "./summary.ts";
 
 export const start = operation({
-  input: { plan: planField, yes: flag("Agree to run the plan's agents, and go on even if the base fails its checks") },
+  input: {
+    plan: planField,
+    yes: flag("Agree to run the plan's agents, and go on even if the base fails its checks"),
+    until: untilField,
+    budget: budgetField,
+    extraUsage: flag("Agree to paid usage past a subscription's limits"),
+  },
   positionals: ["plan"],
   details:
-    "It does not read the plan's file again; `towline run` does. Tasks that have not started build on the base as it is now, and agents and jobs get this shell's environment from here on.",
+    "It does not read the plan's file again; `towline run` does. Tasks that have not started build on the base as it is now, and agents and jobs get this shell's environment from here on. It reopens any account that blocks the plan.",
   example: "towline plan start tags",
   roles: STEERING,
   async run(input, context): Promise<PlanSummary & Outcome> {
@@ -22,16 +31,24 @@ export const start = operation({
     const plan = await findPlan(context, input.plan);
     refuseIfCancelled(plan);
     const projectOf = new Map(basesOf(store, plan.id).map(({ id, project }) => [id, projects.get(store, project)]));
-    const uses = tasksOfPlan(store, plan.id).flatMap(({ base, spec, status }) => {
-      const project = projectOf.get(base);
-      return project && status !== "delivered" && status !== "cancelled" ? { project, agent: spec.settings.agent } : [];
+    const [until, budget] = [readUntil(input.until, store.now()), readRaise(input.budget)];
+    const uses = tasksOfPlan(store, plan.id).flatMap((task) => {
+      const project = projectOf.get(task.base);
+      return project && task.status !== "delivered" && task.status !== "cancelled" ? { project, settings: { ...task.spec.settings, agent: agentOf(task) } } : [];
     });
     const supply = supplyFor(context, plan.id);
     await clearAgents(context, uses, supply.environment, { yes: input.yes, again: `towline plan start ${plan.id}` });
     const pins = await repinBases(context, plan.id);
     await announceBases(context, pins);
-    store.write(() => activate(context, plans.get(store, plan.id), pins, input));
+    // The new environment goes first, or a controller that holds the old would try that once more.
+    await offerIfRunning(context, { ...supply, replace: true });
+    const others = store.write(() => {
+      const { raisedBudget } = plans.get(store, plan.id);
+      plans.update(store, plan.id, { extraUsage: input.extraUsage, raisedBudget: budget && withRaise(raisedBudget ?? NO_BUDGET, budget) });
+      return activate(context, plans.get(store, plan.id), pins, { yes: input.yes, until });
+    });
     await ringFor(context, [{ ...supply, replace: true }]);
+    await ringForOthers(context, others);
     return {
       ...(await currentSummary(context, plan.id)),
       message: `Started ${plan.id}.`,

@@ -1,3 +1,6 @@
+import { projectUsage, type Usage } from "../../core/projection.ts";
+import { usageOfAttempts } from "../../store/meters.ts";
+import { openQuestionOf } from "../../store/questions.ts";
 import type { Verdict } from "../../core/attempt.ts";
 import { type Explanation, explainPlan, explainTask } from "../../core/explain.ts";
 import type { Plan, PlanStatus } from "../../core/plan.ts";
@@ -37,6 +40,7 @@ export interface PlanSummary extends Explanation {
   counts: StatusCounts;
   /** The log behind `reason`, and its telling part. */
   failure: { log: string | null; excerpt: string } | null;
+  usage: Usage;
   tasks: TaskSummary[];
 }
 
@@ -75,7 +79,7 @@ export function summariseTask(store: Store, task: Task, plan: Plan, controllerRu
     head,
     verdict,
     activity: (isLive(status) && openLaunchOf(store, id)?.progress.activity) || null,
-    ...explainTask({ task, plan, baseName, needs, outdated, verdict, controllerRunning }),
+    ...explainTask({ task, plan, baseName, needs, outdated, verdict, question: openQuestionOf(store, id), controllerRunning, now: store.now() }),
   };
 }
 
@@ -105,6 +109,7 @@ export function summarisePlan(store: Store, id: string, controllerRunning: boole
         commit,
       })),
       counts: countByStatus(store, id),
+      usage: projectUsage(usageOfAttempts(store, { plan: id })),
       tasks,
     };
   });

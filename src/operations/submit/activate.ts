@@ -1,10 +1,14 @@
+import { parseTime } from "../../core/clock-time.ts";
+import type { Instant } from "../../core/task.ts";
+import { endWaitsOn, reopenAccount } from "../../store/accounts.ts";
+import { type Field, text } from "../operation.ts";
 import { TowlineError } from "../../core/errors.ts";
 import type { Plan } from "../../core/plan.ts";
-import { shellWord } from "../../core/text.ts";
+import { oneLine, shellWord } from "../../core/text.ts";
 import { readHomeCap } from "../../intake/home-settings.ts";
 import { setHomeCap } from "../../store/cap.ts";
 import { bases, basesOf, plans, wakePlan } from "../../store/plans.ts";
-import { baselineSample } from "../../store/tasks.ts";
+import { accountsHolding, baselineSample } from "../../store/tasks.ts";
 import type { Context } from "../context.ts";
 import { type Pin, storeBase } from "./bases.ts";
 
@@ -14,8 +18,26 @@ export function refuseIfCancelled({ id, status, file }: Plan): void {
   throw new TowlineError("refused", `The plan ${id} was cancelled. To do its work again, run it under a new id.`, fix);
 }
 
-/** Makes a plan active on the pinned bases. It belongs inside a transaction, and the controller must be rung after. */
-export function activate({ store, home }: Context, plan: Plan, pins: Iterable<Pin>, { yes }: { yes?: boolean }): void {
+export const untilField: Field<string | undefined> = text("Start nothing after this time, such as 07:00; or never");
+
+/** Undefined when the flag was not given, and null for no limit. */
+export function readUntil(given: string | undefined, now: Instant): Instant | null | undefined {
+  if (given === undefined || given === "never") return given === undefined ? undefined : null;
+  const until = parseTime(given, now);
+  if (until !== undefined && until > now) return until;
+  throw new TowlineError("usage", `--until must be a time to come, such as 07:00 or 2030-01-31T07:00, not "${oneLine(given, 40)}".`);
+}
+
+export interface Activation {
+  yes?: boolean;
+  until?: Instant | null;
+}
+
+/**
+ * Makes a plan active on the pinned bases, and reopens the accounts that block it. Gives the other plans that this sets
+ * moving. It belongs inside a transaction, and the controller must be rung after.
+ */
+export function activate({ store, home }: Context, plan: Plan, pins: Iterable<Pin>, { yes, until }: Activation): string[] {
   refuseIfCancelled(plan);
   const seenToFail = plan.stop?.kind === "baseline" ? plan.stop.base : undefined;
   const before = new Map(basesOf(store, plan.id).map(({ id, commit }) => [id, commit]));
@@ -26,6 +48,10 @@ export function activate({ store, home }: Context, plan: Plan, pins: Iterable<Pi
     bases.update(store, id, { baseline: yes ? (known ? "done" : "advisory") : baseline === "none" ? "due" : baseline });
   }
   setHomeCap(store, readHomeCap(home.settings));
-  plans.update(store, plan.id, { status: "active", stop: null });
+  // Coming back to a plan must not lift a limit that is still to come.
+  const standing = plan.until !== null && plan.until > store.now() ? plan.until : null;
+  plans.update(store, plan.id, { status: "active", stop: null, until: until === undefined ? standing : until });
   wakePlan(store, plan.id);
+  for (const account of accountsHolding(store, plan.id, "waiting")) endWaitsOn(store, account);
+  return accountsHolding(store, plan.id, "blocked").flatMap((account) => reopenAccount(store, account)).filter((id) => id !== plan.id);
 }

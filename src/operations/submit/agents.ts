@@ -1,74 +1,93 @@
-import { describeAgent, findProgram } from "../../agents/installed.ts";
-import type { AgentSpec, NativeKind } from "../../core/definition.ts";
+import { findProgram } from "../../agents/installed.ts";
+import type { Profile } from "../../agents/profile.ts";
+import { profileOf } from "../../agents/profiles.ts";
+import { type Consent, lackingConsents } from "../../core/consent.ts";
+import type { AgentSpec, ModelAgent, NativeKind, Reach, TaskSettings } from "../../core/definition.ts";
 import { TowlineError } from "../../core/errors.ts";
 import type { Environment, Project } from "../../core/plan.ts";
+import { listOf } from "../../core/text.ts";
 import { findProject, recordConsent, registerProject } from "../../store/projects.ts";
 import type { Context } from "../context.ts";
-
-export type ModelAgent = AgentSpec & { kind: NativeKind };
+import type { LoadedPlan } from "./load.ts";
 
 export interface AgentUse {
   project: Pick<Project, "name" | "root" | "gitDir">;
-  agent: AgentSpec;
+  settings: TaskSettings;
 }
+
+type NativeAgent = ModelAgent & { kind: NativeKind };
+
+export const DEFAULT_REACH: Reach = { permissions: "workspace", network: false };
 
 /** In the order in which one is taken as the default. */
-export const MODEL_AGENTS: readonly ModelAgent[] = (["claude", "codex"] as const).map((kind) => ({
-  name: kind,
-  kind,
-  model: null,
-  command: null,
-}));
+export const NATIVE_AGENTS: readonly NativeAgent[] = (["claude", "codex"] as const).map((kind) => ({ name: kind, kind, model: null, command: null }));
 
-export function installedAgents(environment: Environment): ModelAgent[] {
-  return MODEL_AGENTS.filter(({ kind }) => findProgram(kind, environment));
+export function installedAgents(environment: Environment): NativeAgent[] {
+  return NATIVE_AGENTS.filter(({ kind }) => findProgram(kind, environment));
 }
 
-export function describeConsent(agent: ModelAgent, environment: Environment): string {
-  const { product, billing, reach } = describeAgent(agent, environment);
-  return `Agent:   ${product}${agent.model ? ` (${agent.model})` : ""}\nBilling: ${billing}\nReach:   ${reach}`;
+export function usesOf({ tasks }: LoadedPlan): AgentUse[] {
+  return tasks.filter(({ ticked }) => !ticked).map(({ pin, settings }) => ({ project: pin.repository, settings }));
 }
 
-export function grantConsent(context: Context, project: AgentUse["project"], kinds: readonly NativeKind[]): void {
+export function describeConsent(agent: AgentSpec, { product, billing, reach }: Profile): string {
+  return `Agent:   ${product}${"model" in agent && agent.model ? ` (${agent.model})` : ""}\nBilling: ${billing.replace(/^Billing is u/, "U")}\nReach:   ${reach}`;
+}
+
+export function grantConsent(context: Context, project: AgentUse["project"], consents: readonly Consent[]): void {
   const store = context.createStore();
-  store.write(() => recordConsent(store, registerProject(store, project), kinds));
+  store.write(() => recordConsent(store, registerProject(store, project), consents.map(({ key }) => key)));
 }
 
-/** Makes sure that each model agent is installed, and that the user has agreed to it once in each project. */
-export async function clearAgents(
-  context: Context,
-  uses: readonly AgentUse[],
-  environment: Environment,
-  { yes, again }: { yes?: boolean; again: string },
-): Promise<void> {
-  const distinct = new Map(
-    uses.flatMap(({ project, agent }) =>
-      agent.kind === "command"
-        ? []
-        : [[`${project.gitDir}\0${agent.kind}\0${agent.command}`, { project, agent }] as const],
-    ),
-  );
-  for (const { agent } of distinct.values()) {
-    // A relative path is looked for in the task's worktree, which does not exist yet.
-    if (/^[^/].*\//.test(agent.command ?? "") || findProgram(agent.command ?? agent.kind, environment)) continue;
-    const { product, installCommand } = describeAgent(agent, environment);
-    const where = agent.command ? `${agent.command} is not a program` : `there is no \`${agent.kind}\` on PATH`;
-    throw new TowlineError(
-      "no_agent",
-      `The plan needs ${product}, and ${where}. Install it, or set another \`agent\`.`,
-      installCommand,
-    );
+/** Each different way in which a model agent is used, with its profile. */
+function profiled(uses: readonly AgentUse[], environment: Environment): (AgentUse & { profile: Profile })[] {
+  const distinct = new Map<string, AgentUse>();
+  for (const use of uses) {
+    const { agent, permissions, network, env } = use.settings;
+    if (agent.kind !== "command") distinct.set(JSON.stringify([use.project.gitDir, agent, permissions, network, env]), use);
   }
-  for (const { project, agent } of distinct.values()) {
-    if (findProject(context.store, project.gitDir)?.consents.includes(agent.kind)) continue;
-    const details = describeConsent(agent, environment);
+  return [...distinct.values()].map((use) => ({ ...use, profile: profileOf(use.settings.agent, use.settings, { ...environment, ...use.settings.env }) }));
+}
+
+/** Makes sure that each model agent is installed, and that the user has agreed to how it will run, once in each project. */
+export async function clearAgents(context: Context, uses: readonly AgentUse[], environment: Environment, { yes, again }: { yes?: boolean; again: string }): Promise<void> {
+  const all = profiled(uses, environment);
+  for (const { settings, profile } of all) {
+    const { program, product, installCommand } = profile;
+    // A relative path is looked for in the task's worktree, which does not exist yet.
+    if (program === null || /^[^/].*\//.test(program) || findProgram(program, { ...environment, ...settings.env })) continue;
+    const where = program.includes("/") ? `${program} is not a program` : `there is no \`${program}\` on PATH`;
+    throw new TowlineError("no_agent", `The plan needs ${product}, and ${where}. Install it, or set another \`agent\`.`, installCommand);
+  }
+  for (const { project, settings, profile } of all) {
+    const lacking = lackingConsents(settings.agent, profile, findProject(context.store, project.gitDir)?.consents ?? []);
+    if (lacking.length === 0) continue;
+    const details = `In ${project.name}, ${listOf(lacking.map(({ what }) => what))}.\n${describeConsent(settings.agent, profile)}`;
     if (yes) context.surface.note(details);
     else if (!context.surface.confirm) {
-      const message = `This would be the first run of ${agent.kind} in ${project.name}, and there is no terminal to ask in. Pass --yes to agree.\n${details}`;
-      throw new TowlineError("consent_needed", message, `${again} --yes`);
+      throw new TowlineError("consent_needed", `${details}\nThere is no terminal to ask in. Pass --yes to agree.`, `${again} --yes`);
     } else if (!(await context.surface.confirm(`Let this agent work on ${project.name}?`, details))) {
       throw new TowlineError("refused", "Nothing was started.", again);
     }
-    grantConsent(context, project, [agent.kind]);
+    grantConsent(context, project, lacking);
   }
+}
+
+/** A budget holds only as far as the agent tells what it uses. */
+export function warnOfBlindBudgets(context: Context, { tasks, budget }: LoadedPlan): string[] {
+  const blind = new Map<string, string>();
+  for (const kind of ["cost", "tokens"] as const) {
+    const limited = tasks.filter(({ settings }) => budget[kind] !== null || settings.taskBudget[kind] !== null);
+    for (const { settings } of new Map(limited.map((task) => [task.settings.agent.name, task])).values()) {
+      const { name } = settings.agent;
+      if (profileOf(settings.agent, settings, context.environment()).capabilities[kind]) continue;
+      blind.set(name, blind.has(name) ? `cost or ${kind}` : kind);
+    }
+  }
+  const warnings = [...new Set(blind.values())].map((what) => {
+    const names = [...blind].filter(([, its]) => its === what).map(([name]) => name);
+    return `The budget cannot be relied on for ${listOf(names)}, whose ${what} Towline is not told in full. A budget of time always holds.`;
+  });
+  for (const warning of warnings) context.surface.warn(warning);
+  return warnings;
 }

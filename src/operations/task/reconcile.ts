@@ -1,3 +1,5 @@
+import { takeWorkByHand } from "../../store/redirect.ts";
+import { commitByHand, isOpened } from "./worktree.ts";
 import { setTimeout as sleep } from "node:timers/promises";
 import { retried } from "../../core/decide.ts";
 import { TowlineError } from "../../core/errors.ts";
@@ -27,15 +29,18 @@ export const reconcile = operation({
   input: { task: taskField },
   positionals: ["task"],
   details:
-    "A finished turn goes to verification with no new worker. An unfinished one resumes once its old writer is proved gone. Towline does this by itself when a host dies; ask for it after you have ended a process that it reported.",
+    "A finished turn goes to verification with no new worker. An unfinished one resumes once its old writer is proved gone. Towline does this by itself when a host dies; ask for it after you have ended a process that it reported, or have committed a fix in the worktree.",
   example: "towline task reconcile tags/search",
   roles: STEERING,
   async run(input, context) {
     const { store } = context;
-    const { id, plan } = await findTask(context, input.task);
+    const seen = await findTask(context, input.task);
+    const { id, plan } = seen;
+    const wasMended = (seen.block?.cause.kind === "failed" || seen.block?.cause.kind === "no-change" || seen.block?.cause.kind === "impossible") && (await commitByHand(context, seen));
     const lookAgain = (): void => {
       const task = tasks.get(store, id);
-      if (task.block && WORTH_ANOTHER_LOOK.includes(task.block.cause.kind))
+      if (task.block?.cause.kind === "opened" ? !isOpened(task) : wasMended && task.since === seen.since) takeWorkByHand(store, task);
+      else if (task.block && WORTH_ANOTHER_LOOK.includes(task.block.cause.kind))
         moveTask(store, task, { ...retried(task), repairsUsed: task.repairsUsed });
     };
     await changePlan(context, plan, lookAgain, { reconcile: true });

@@ -1,3 +1,12 @@
+import { NO_BUDGET, withRaise } from "../../core/budget.ts";
+import { formatTime } from "../../core/clock-time.ts";
+import type { AgentSpec, SettingFlags } from "../../core/definition.ts";
+import { retryState } from "../../core/retry.ts";
+import { shellWord } from "../../core/text.ts";
+import { reopenAccount } from "../../store/accounts.ts";
+import { withdrawQuestions } from "../../store/questions.ts";
+import { budgetField, readRaise } from "../submit/raise.ts";
+import { isOpened } from "./worktree.ts";
 import { edited, retried } from "../../core/decide.ts";
 import { TowlineError } from "../../core/errors.ts";
 import { changesFooting, type Difference, describeDifference } from "../../core/revision.ts";
@@ -9,10 +18,10 @@ import type { Store } from "../../store/store.ts";
 import { moveTask, tasks } from "../../store/tasks.ts";
 import type { Context } from "../context.ts";
 import { findTask, taskField } from "../find.ts";
-import { flag, operation, STEERING } from "../operation.ts";
-import { changePlan, supplyFor } from "../ring.ts";
+import { flag, operation, STEERING, text } from "../operation.ts";
+import { changePlan, ringForOthers, supplyFor } from "../ring.ts";
 import { refuseIfCancelled } from "../submit/activate.ts";
-import { clearAgents } from "../submit/agents.ts";
+import { clearAgents, usesOf } from "../submit/agents.ts";
 import { repinBases, storeBase } from "../submit/bases.ts";
 import { comparePlan, describeEdit, editFix } from "../submit/compare.ts";
 import { type LoadedPlan, loadPlan, requireRepository } from "../submit/load.ts";
@@ -25,26 +34,35 @@ export const retry = operation({
     task: taskField,
     edit: flag("Read the task anew from the plan's file"),
     fresh: flag("Start over from its parent, in a new worktree; the old work is saved first"),
-    yes: flag("Agree to run an agent that the edit brings in"),
+    agent: text("Go on with this agent, on the same branch; it is told the history"),
+    budget: budgetField,
+    yes: flag("Agree to run an agent that this brings in"),
   },
   positionals: ["task"],
   details:
-    "A blocked or cancelled task goes on from its work, with all its repairs. With --edit or --fresh, a running or delivered task can be retried too.",
+    "A blocked or cancelled task goes on from its work, with all its repairs. An account that blocks it is reopened. With --edit, --fresh or --agent, a running or delivered task can be retried too.",
   example: "towline task retry tags/search --edit",
   roles: STEERING,
-  async run({ task: given, edit, fresh, yes }, context) {
+  async run({ task: given, edit, fresh, agent: name, budget: raise, yes }, context) {
     const seen = await findTask(context, given);
     const { id, plan } = seen;
     refuseIfCancelled(plans.get(context.store, plan));
-    const loaded = edit
-      ? await reload(context, seen, { yes, again: `towline task retry ${id} --edit${fresh ? " --fresh" : ""}` })
-      : undefined;
+    refuseIfBusy(context.store, seen);
+    const budget = readRaise(raise);
+    const flags = [edit && "--edit", fresh && "--fresh", name && `--agent ${shellWord(name)}`].filter(Boolean);
+    const consent = { yes, again: ["towline task retry", id, ...flags].join(" ") };
+    const loaded = edit ? await reload(context, seen) : undefined;
+    if (loaded) await clearAgents(context, usesOf(loaded), supplyFor(context, plan).environment, consent);
+    const agent = name ? await agentNamed(context, seen, name, consent) : undefined;
     // A setup that failed before any attempt is often mended by a commit to the base.
     const pins =
       seen.attempts === 0 && seen.block?.cause.kind === "setup" && !edit ? await repinBases(context, plan) : [];
 
+    let others: string[] = [];
     const lines = await changePlan(context, plan, (store) => {
       const before = tasks.get(store, id);
+      refuseIfBusy(store, before);
+      tasks.update(store, id, { agent, raisedBudget: budget && withRaise(before.raisedBudget ?? NO_BUDGET, budget) });
       const wasOnBase = before.parent === bases.get(store, before.base).commit;
       for (const pin of pins) storeBase(store, plan, pin);
       const { differences, notes } = loaded ? takeEdit(store, before, loaded, fresh) : { differences: [], notes: [] };
@@ -52,26 +70,55 @@ export const retry = operation({
       const baseMoved = task.attempts === 0 && wasOnBase && task.parent !== bases.get(store, task.base).commit;
       const startsOver =
         (fresh || baseMoved || changesFooting(differences)) && (task.parent !== null || hasStarted(task));
-      const said = startsOver ? startOver(store, task) : goOn(store, task, differences, loaded !== undefined);
+      const said = startsOver ? startOver(store, task) : agent ? switchAgent(store, task, agent) : goOn(store, task, differences, loaded !== undefined);
+      const account = agent ? undefined : accountHolding(before);
+      if (account) others = reopenAccount(store, account).filter((other) => other !== plan);
       const effects = isDelivered(before.status) ? effectOnDescendants(store, task, "it is delivered again") : [];
       return [...notes, ...differences.flatMap(describeDifference).map((line) => `  ${line}`), said, ...effects];
     });
+    await ringForOthers(context, others);
     return goesOn(context.store, id, lines);
   },
 });
 
-async function reload(context: Context, task: Task, consent: { yes?: boolean; again: string }): Promise<LoadedPlan> {
+function refuseIfBusy(store: Store, task: Task): void {
+  if (isOpened(task)) throw refusal(task, "is open by hand; close that first");
+  const state = retryState(task);
+  if (!state) return;
+  const time = formatTime(task.wait?.until ?? task.since, store.now());
+  if (state === "running") throw refusal(task, `has an automatic retry running, since ${time}`, `towline session interrupt ${task.id}`);
+  throw refusal(task, `has an automatic retry waiting, for ${time}`, `towline session retry cancel ${task.id}`);
+}
+
+function accountHolding({ block, wait }: Task): string | undefined {
+  if (wait?.kind === "account") return wait.refusal.why === "closed" ? wait.account : undefined;
+  return block && "account" in block.cause ? block.cause.account : undefined;
+}
+
+async function reload(context: Context, task: Task, flags: SettingFlags = {}): Promise<LoadedPlan> {
   const { store } = context;
   const plan = plans.get(store, task.plan);
-  const repository = await requireRepository(context, plan.checkout).catch(() =>
-    requireRepository(context, projects.get(store, plan.project).root),
-  );
-  const loaded = await loadPlan(context, repository, plan.file, plan.flags);
-  const uses = loaded.tasks
-    .filter(({ ticked }) => !ticked)
-    .map(({ pin, settings }) => ({ project: pin.repository, agent: settings.agent }));
-  await clearAgents(context, uses, supplyFor(context, plan.id).environment, consent);
-  return loaded;
+  const repository = await requireRepository(context, plan.checkout).catch(() => requireRepository(context, projects.get(store, plan.project).root));
+  return loadPlan(context, repository, plan.file, { ...plan.flags, ...flags });
+}
+
+/** The name means what it would in the task's own entry, so the plan's file and the settings are read for it. */
+async function agentNamed(context: Context, task: Task, name: string, consent: { yes?: boolean; again: string }): Promise<AgentSpec> {
+  const { tasks: listed } = await reload(context, task, { agent: name });
+  const entry = listed.find(({ id }) => id === task.shortId) ?? listed[0];
+  if (!entry) throw new TowlineError("bad_plan", "The plan's file has no task.");
+  const { agent } = entry.settings;
+  const project = projects.get(context.store, bases.get(context.store, task.base).project);
+  await clearAgents(context, [{ project, settings: { ...task.spec.settings, agent } }], supplyFor(context, task.plan).environment, consent);
+  return agent;
+}
+
+function switchAgent(store: Store, task: Task, { name }: AgentSpec): string {
+  const change = retried(task);
+  const next = { ...change.next, kind: change.next?.kind ?? "work", none: false, followUp: false };
+  withdrawQuestions(store, task.id);
+  redirectTask(store, task, { ...change, status: task.parent === null ? "waiting" : "ready", next, retries: null }, `It goes on with ${name}.`);
+  return `${task.id} goes on with ${name}, on the same branch.`;
 }
 
 function takeEdit(
@@ -117,7 +164,8 @@ function goOn(store: Store, task: Task, differences: readonly Difference[], wasR
     );
     return after.status === "verifying" ? `${id} will be checked again.` : `${id} goes on from its work, as edited.`;
   }
-  if (status === "blocked" || status === "cancelled") {
+  if (status === "blocked" || status === "cancelled" || task.wait) {
+    withdrawQuestions(store, id);
     moveTask(store, task, retried(task), "It is retried.");
     return `${id} will be tried again.`;
   }

@@ -1,3 +1,6 @@
+import { projectUsage } from "../../core/projection.ts";
+import { agentOf } from "../../core/task.ts";
+import { usageOfAttempts } from "../../store/meters.ts";
 import { existsSync } from "node:fs";
 import { attemptsOf, currentEvidence } from "../../store/attempts.ts";
 import { edgesFrom } from "../../store/edges.ts";
@@ -33,7 +36,8 @@ export const show = operation({
         parent: task.parent,
         worktree: worktree && cause?.kind !== "folder-taken" && existsSync(worktree.path) ? worktree.path : null,
         port: worktree?.port ?? null,
-        agent: task.spec.settings.agent.name,
+        agent: agentOf(task).name,
+        usage: projectUsage(usageOfAttempts(store, { plan: task.plan, task: id })),
         held: task.held,
         priority: task.priority,
         tags: task.spec.tags,

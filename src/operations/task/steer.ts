@@ -1,9 +1,7 @@
-import { existsSync } from "node:fs";
-import { join } from "node:path";
+import { commitByHand } from "./worktree.ts";
 import { explainCause } from "../../core/explain.ts";
 import { branchOf, isDelivered, isLive, type Task } from "../../core/task.ts";
 import { shortCommit } from "../../core/text.ts";
-import { Git } from "../../git/git.ts";
 import { diffHash } from "../../git/history.ts";
 import { recordEvidence } from "../../store/attempts.ts";
 import { lastEventId } from "../../store/events.ts";
@@ -11,7 +9,6 @@ import { openLaunchOf } from "../../store/launches.ts";
 import { cancelTask, redirectTask } from "../../store/redirect.ts";
 import { moveTask, tasks } from "../../store/tasks.ts";
 import { worktreeOf } from "../../store/worktrees.ts";
-import type { Context } from "../context.ts";
 import { findTask, taskField } from "../find.ts";
 import { operation, STEERING, text, USER_ONLY } from "../operation.ts";
 import { awaitEffect, changePlan } from "../ring.ts";
@@ -93,19 +90,10 @@ function acceptable(task: Task): { parent: string; head: string; despite: string
   const { cause } = block;
   const isWhole =
     cause.kind === "no-change" ||
-    cause.kind === "agent" ||
+    cause.kind === "impossible" ||
     (cause.kind === "failed" && cause.failure.kind !== "commit");
   if (!isWhole) throw refusal(task, `cannot be accepted as it is: ${reason}`, fix ?? undefined);
   return { parent, head, despite: cause.kind === "no-change" ? "the agent changed nothing" : reason };
-}
-
-async function refuseIfWorktreeMoved(context: Context, task: Task): Promise<void> {
-  const path = worktreeOf(context.store, task)?.path;
-  const head =
-    path && existsSync(join(path, ".git")) && (await Git.atWorktree(path, context.environment()).commitOf("HEAD"));
-  if (!head || head === task.head) return;
-  const why = `has a commit in its worktree, ${shortCommit(head)}, that accepting would leave out; a retry takes it in`;
-  throw refusal(task, why, `towline task retry ${task.id}`);
 }
 
 export const accept = operation({
@@ -119,7 +107,8 @@ export const accept = operation({
     const seen = await findTask(context, input.task);
     const { id, plan } = seen;
     const { parent, head, despite } = acceptable(seen);
-    await refuseIfWorktreeMoved(context, seen);
+    const byHand = await commitByHand(context, seen);
+    if (byHand) throw refusal(seen, `has a commit in its worktree, ${shortCommit(byHand)}, that accepting would leave out`, `towline task reconcile ${id}`);
     const mirror = mirrorOf(context, seen);
     const [hash, by] = await Promise.all([diffHash(mirror, parent, head), mirror.ask(["config", "user.name"])]);
     await changePlan(context, plan, () => {

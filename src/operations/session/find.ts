@@ -1,0 +1,26 @@
+import type { Attempt } from "../../core/attempt.ts";
+import type { Task } from "../../core/task.ts";
+import { lastAttemptOfSession, lastAttemptsOfSessions } from "../../store/attempts.ts";
+import { tasks } from "../../store/tasks.ts";
+import type { Context } from "../context.ts";
+import { findTask } from "../find.ts";
+import { type Field, requiredText } from "../operation.ts";
+import { refusal } from "../task/outcome.ts";
+
+export const sessionField: Field<string> = requiredText("A session's id, or a task's for its latest session");
+
+/** A session is known by its last attempt. A task that has had none has no session yet. */
+export async function findSession(context: Context, given: string): Promise<{ task: Task; last: Attempt | undefined; isCurrent: boolean }> {
+  const { store } = context;
+  const named = lastAttemptOfSession(store, given);
+  const task = named ? tasks.get(store, named.task) : await findTask(context, given);
+  const [current] = lastAttemptsOfSessions(store, { task: task.id }, 1);
+  return { task, last: named ?? current, isCurrent: !named || named.id === current?.id };
+}
+
+/** For a command that acts on a session, which must not hit the one that replaced it. */
+export async function findSessionTask(context: Context, given: string): Promise<Task> {
+  const { task, isCurrent } = await findSession(context, given);
+  if (!isCurrent) throw refusal(task, "has gone on in another session", `towline session show ${task.id}`);
+  return task;
+}

@@ -1,0 +1,51 @@
+import { type Account, closuresAt, windowsAt } from "../core/account.ts";
+import { describeClosure } from "../core/explain-provider.ts";
+import { GROUPINGS, type Grouping, groupUsage, projectUsage, type Usage } from "../core/projection.ts";
+import type { Instant } from "../core/task.ts";
+import { allAccounts } from "../store/accounts.ts";
+import { usageOfAttempts } from "../store/meters.ts";
+import { findPlan, findTask } from "./find.ts";
+import { choice, count, EVERYONE, operation, text } from "./operation.ts";
+
+export interface UsageReport {
+  total: Usage;
+  /** For each grouping: its largest groups, and how many there are. */
+  by: Partial<Record<Grouping, { groups: (Usage & { name: string })[]; count: number }>>;
+  accounts: (Pick<Account, "id" | "windows" | "reportedAt"> & { extraUsage: Account["extraUsage"]; closed: string[]; throttled: boolean })[];
+  at: Instant;
+}
+
+export const usage = operation({
+  input: {
+    plan: text("Only this plan (default: all in the home)"),
+    task: text("Only this task"),
+    by: choice("Only this grouping", GROUPINGS),
+    limit: count("How many of the largest to show in each grouping (default 20)", 1, 1000),
+  },
+  details: "A figure is exact, partial (a lower bound) or unknown. Cost is what the agent reports, at list prices, also under a subscription.",
+  example: "towline usage --plan tags --by task",
+  roles: EVERYONE,
+  async run({ plan, task, by, limit = 20 }, context): Promise<UsageReport> {
+    const { store } = context;
+    const filter = { plan: plan && (await findPlan(context, plan)).id, task: task && (await findTask(context, task)).id };
+    const [attempts, accounts] = store.read(() => [usageOfAttempts(store, filter), allAccounts(store)] as const);
+    const at = store.now();
+    const groupings = (by ? [by] : GROUPINGS).map((grouping) => {
+      const groups = groupUsage(attempts, grouping).sort((a, b) => (b.tokens.total ?? 0) - (a.tokens.total ?? 0) || b.time.agent - a.time.agent);
+      return [grouping, { groups: groups.slice(0, limit), count: groups.length }];
+    });
+    return {
+      total: projectUsage(attempts),
+      by: Object.fromEntries(groupings),
+      accounts: accounts.map((account) => ({
+        id: account.id,
+        windows: windowsAt(account, at),
+        reportedAt: account.reportedAt,
+        extraUsage: account.extraUsage,
+        closed: closuresAt(account, at).map((closure) => describeClosure(account.id, closure, at)),
+        throttled: (account.throttle?.nextStartAt ?? 0) > at,
+      })),
+      at,
+    };
+  },
+});
