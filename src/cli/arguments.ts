@@ -56,7 +56,10 @@ export function parseInput(
       ) {
         throw refuse(`${raw} needs a value: ${flag.field.expected}.`);
       }
-      given.set(flag.key, flag.field.type === "list" ? [given.get(flag.key) ?? [], token.value].flat() : (token.value ?? true));
+      given.set(
+        flag.key,
+        flag.field.type === "list" ? [given.get(flag.key) ?? [], token.value].flat() : (token.value ?? true),
+      );
     }
   }
 

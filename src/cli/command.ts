@@ -57,10 +57,16 @@ function helpWithoutCommand(words: string[], wantsHelp: boolean): string {
   const group = words.slice(0, wrong < 0 ? undefined : wrong);
   const prefix = group.map((word) => `${word} `).join("");
   if (wrong < 0 && (wantsHelp || words.length === 0)) return overview(group.join(" "));
-  if (wrong < 0) throw new TowlineError("usage", `\`towline ${group.join(" ")}\` needs a command.\n\n${overview(group.join(" "))}`);
+  if (wrong < 0)
+    throw new TowlineError("usage", `\`towline ${group.join(" ")}\` needs a command.\n\n${overview(group.join(" "))}`);
   const typed = prefix + oneLine(words[wrong] ?? "", 80);
   const longer = NAMES.find((name) => name.endsWith(` ${typed}`));
-  const hint = longer ? ` Did you mean "${longer}"?` : suggestion(typed, wordsAfter(group).map((word) => prefix + word));
+  const hint = longer
+    ? ` Did you mean "${longer}"?`
+    : suggestion(
+        typed,
+        wordsAfter(group).map((word) => prefix + word),
+      );
   throw new TowlineError("usage", `There is no command "${typed}".${hint}`, `towline ${prefix}--help`);
 }
 

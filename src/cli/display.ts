@@ -14,7 +14,12 @@ type Drawing = Omit<Display, "left">;
 
 function eventLine({ at, task, kind, text }: PlanEvent): string {
   const time = paint("dim", new Date(at).toTimeString().slice(0, 8));
-  const label = kind === "note" || kind === "settled" ? "" : kind === "warning" || kind === "question" ? paint("yellow", kind) : paintStatus(kind);
+  const label =
+    kind === "note" || kind === "settled"
+      ? ""
+      : kind === "warning" || kind === "question"
+        ? paint("yellow", kind)
+        : paintStatus(kind);
   return task
     ? `${time}  ${pad(label, 9)}  ${shortIdOf(task)}: ${oneLine(text, 600)}`
     : `${time}  ${label && `${label}: `}${oneLine(text, 600)}`;
@@ -60,7 +65,11 @@ function liveView(): Drawing {
   const clock = setInterval(redraw, CLOCK_TICK);
   return {
     update(events, current) {
-      above.push(...events.filter(({ kind }) => ["note", "warning", "question", "ready", "blocked"].includes(kind)).map(eventLine));
+      above.push(
+        ...events
+          .filter(({ kind }) => ["note", "warning", "question", "ready", "blocked"].includes(kind))
+          .map(eventLine),
+      );
       board = current;
       redraw();
     },

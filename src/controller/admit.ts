@@ -1,7 +1,5 @@
-import { lackingConsents } from "../core/consent.ts";
-import { bases } from "../store/plans.ts";
-import { projects } from "../store/projects.ts";
 import { type Applicant, afterStart, DEFAULT_MODEL, type Refusal, refusalOf } from "../core/account.ts";
+import { lackingConsents } from "../core/consent.ts";
 import { blocked, unslotted } from "../core/decide.ts";
 import { explainWaitFor } from "../core/explain-provider.ts";
 import type { Plan } from "../core/plan.ts";
@@ -10,6 +8,8 @@ import { agentOf, type Task, type TaskChange } from "../core/task.ts";
 import { accountOf, changeAccount } from "../store/accounts.ts";
 import { openAttempt } from "../store/attempts.ts";
 import { mailFor } from "../store/messages.ts";
+import { bases } from "../store/plans.ts";
+import { projects } from "../store/projects.ts";
 import { openQuestionOf } from "../store/questions.ts";
 import { moveTask } from "../store/tasks.ts";
 import { stopPlan } from "./baseline.ts";

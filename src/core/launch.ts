@@ -1,8 +1,8 @@
 import type { Job, TurnEnd } from "./attempt.ts";
 import type { TaskSettings } from "./definition.ts";
+import type { Environment } from "./plan.ts";
 import type { LimitReport } from "./provider.ts";
 import type { Parking } from "./question.ts";
-import type { Environment } from "./plan.ts";
 import { type Cause, type Failure, type Instant, shortIdOf } from "./task.ts";
 import { fillTemplate } from "./text.ts";
 import type { Counted, UsageDelta } from "./usage.ts";
@@ -137,7 +137,13 @@ export function advance(progress: Progress, event: HostEvent): Progress {
 }
 
 /** What a worktree's agents and jobs get on top of the plan's environment. */
-export function variablesOf({ plan, task, settings, port, name }: Worktree, shortId = task && shortIdOf(task)): Environment {
-  const own = Object.entries(settings.env).map(([key, value]) => [key, fillTemplate(value, { port: String(port), worktree: name })]);
+export function variablesOf(
+  { plan, task, settings, port, name }: Worktree,
+  shortId = task && shortIdOf(task),
+): Environment {
+  const own = Object.entries(settings.env).map(([key, value]) => [
+    key,
+    fillTemplate(value, { port: String(port), worktree: name }),
+  ]);
   return { ...Object.fromEntries(own), TOWLINE_PLAN: plan, ...(shortId && { TOWLINE_TASK: shortId }) };
 }

@@ -94,7 +94,16 @@ function settle(
   defaultAgent: NativeKind,
 ): Pick<TaskDefinition, "contract" | "settings" | "overrides"> {
   const { checks: ownChecks, budget: ownBudget, ...own } = task.layer;
-  const { agent, agents, smoke, maxParallel: _cap, keepAwake: _awake, budget: _all, notify: _notify, ...rest } = applyLayers(inherited, own, { taskBudget: ownBudget }, flags);
+  const {
+    agent,
+    agents,
+    smoke,
+    maxParallel: _cap,
+    keepAwake: _awake,
+    budget: _all,
+    notify: _notify,
+    ...rest
+  } = applyLayers(inherited, own, { taskBudget: ownBudget }, flags);
   const settings: TaskSettings = { agent: findAgent(agent, agents, defaultAgent), ...rest };
   const checks = ownChecks ? [...new Set([...settings.checks, ...ownChecks])] : settings.checks;
 

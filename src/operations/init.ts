@@ -1,7 +1,7 @@
-import { profileOf } from "../agents/profiles.ts";
-import { lackingConsents } from "../core/consent.ts";
 import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { profileOf } from "../agents/profiles.ts";
+import { lackingConsents } from "../core/consent.ts";
 import { TowlineError } from "../core/errors.ts";
 import type { Repository } from "../git/repository.ts";
 import { type Proposal, proposeSettings, renderSettings } from "../intake/detect.ts";
@@ -33,7 +33,10 @@ export const init = operation({
     const { surface } = context;
     const repository = await requireRepository(context, context.cwd);
     const environment = context.environment([repository.checkout]);
-    const agents = installedAgents(environment).map((agent) => ({ agent, profile: profileOf(agent, DEFAULT_REACH, environment) }));
+    const agents = installedAgents(environment).map((agent) => ({
+      agent,
+      profile: profileOf(agent, DEFAULT_REACH, environment),
+    }));
     const file = join(repository.checkout, SETTINGS_FILE);
     const proposal = proposeSettings(repository.checkout);
     const text = renderSettings(proposal, null);

@@ -18,7 +18,10 @@ import { goesOn, outcomeOf, refusal } from "./task/outcome.ts";
 const LONGEST_TEXT = 32_000;
 const MOST_QUEUED = 50;
 
-export type MessageSummary = Pick<Message, "id" | "task" | "text" | "mode" | "via" | "note" | "createdAt" | "expiresAt" | "deliveredAt"> & { state: MessageState };
+export type MessageSummary = Pick<
+  Message,
+  "id" | "task" | "text" | "mode" | "via" | "note" | "createdAt" | "expiresAt" | "deliveredAt"
+> & { state: MessageState };
 
 function summarise(store: Store, message: Message): MessageSummary {
   const { id, task, text, mode, via, note, createdAt, expiresAt, deliveredAt } = message;
@@ -27,7 +30,8 @@ function summarise(store: Store, message: Message): MessageSummary {
 
 function findMessage(store: Store, id: string): Message {
   const message = messages.find(store, id);
-  if (!message) throw new TowlineError("not_found", `There is no message "${oneLine(id, 120)}".`, "towline message list");
+  if (!message)
+    throw new TowlineError("not_found", `There is no message "${oneLine(id, 120)}".`, "towline message list");
   return message;
 }
 
@@ -36,18 +40,30 @@ function readExpiry(given: string | undefined, now: Instant): Instant | null {
   const span = parseDuration(given);
   const at = span === undefined ? parseTime(given, now) : now + span;
   if (at !== undefined && at > now) return at;
-  throw new TowlineError("usage", `--expires must be a span such as 30m, or a time to come such as 07:00, not "${oneLine(given, 40)}".`);
+  throw new TowlineError(
+    "usage",
+    `--expires must be a span such as 30m, or a time to come such as 07:00, not "${oneLine(given, 40)}".`,
+  );
 }
 
 /** Stores a message, and has its task take it up. It belongs inside a transaction. */
-export function post(store: Store, task: Task, given: Pick<Message, "text"> & Partial<Pick<Message, "id" | "mode" | "expiresAt" | "note">>): Message {
+export function post(
+  store: Store,
+  task: Task,
+  given: Pick<Message, "text"> & Partial<Pick<Message, "id" | "mode" | "expiresAt" | "note">>,
+): Message {
   const { id = `m-${randomBytes(4).toString("hex")}`, text, mode = "queue", expiresAt = null, note = null } = given;
   if (text.trim() === "" || text.length > LONGEST_TEXT) {
-    throw new TowlineError("usage", `A message must have from 1 to ${LONGEST_TEXT.toLocaleString("en-US")} characters. Put a longer text in a file, and send its path.`);
+    throw new TowlineError(
+      "usage",
+      `A message must have from 1 to ${LONGEST_TEXT.toLocaleString("en-US")} characters. Put a longer text in a file, and send its path.`,
+    );
   }
   if (plans.get(store, task.plan).status === "cancelled") throw refusal(task, "is in a plan that was cancelled");
-  if (task.status === "cancelled") throw refusal(task, "is cancelled, so no agent would read that", `towline task retry ${task.id}`);
-  if (mailFor(store, task.id).length >= MOST_QUEUED) throw refusal(task, `has ${MOST_QUEUED} messages queued already`, `towline message list --task ${task.id}`);
+  if (task.status === "cancelled")
+    throw refusal(task, "is cancelled, so no agent would read that", `towline task retry ${task.id}`);
+  if (mailFor(store, task.id).length >= MOST_QUEUED)
+    throw refusal(task, `has ${MOST_QUEUED} messages queued already`, `towline message list --task ${task.id}`);
   const message = queueMessage(store, task, { id, text, mode, expiresAt, note });
   // A task that is being checked takes it when its checks have ended.
   if (task.status !== "verifying") resumeForMail(store, task, { isNew: true });
@@ -61,7 +77,8 @@ function routeOf(store: Store, task: Task, { mode, note }: Message): string {
     if (task.status === "delivered") return "It starts a follow-up on the same branch, which is verified again.";
     return `${mode === "queue" ? "It" : "No turn is running, so it"} goes into the next turn's packet.`;
   }
-  if (mode === "interrupt") return "The running turn and its tools are being stopped, and the next turn starts with it.";
+  if (mode === "interrupt")
+    return "The running turn and its tools are being stopped, and the next turn starts with it.";
   return note ?? (mode === "steer" ? "It enters the running turn." : "It is queued until the running turn has ended.");
 }
 
@@ -75,30 +92,48 @@ export const send = operation({
     expires: text("Drop it if it is still undelivered then: a span such as 30m, or a time such as 07:00"),
   },
   positionals: ["task", "text"],
-  details: "It is stored before it is sent, and `towline message show` says whether the agent has it. A message to a delivered task starts a follow-up on the same branch.",
+  details:
+    "It is stored before it is sent, and `towline message show` says whether the agent has it. A message to a delivered task starts a follow-up on the same branch.",
   example: 'towline send tags/search "Match tags in any letter case" --steer',
   roles: STEERING,
   async run({ task: given, text, steer, interrupt, id, expires }, context): Promise<MessageSummary & Outcome> {
     const { store } = context;
-    if (steer && interrupt) throw new TowlineError("usage", "Give --steer or --interrupt, not both.", "towline send --help");
-    if (id !== undefined && !/^[\w.:@/-]{1,128}$/.test(id)) throw new TowlineError("usage", "--id must be up to 128 letters, digits and _ . : @ / -.");
+    if (steer && interrupt)
+      throw new TowlineError("usage", "Give --steer or --interrupt, not both.", "towline send --help");
+    if (id !== undefined && !/^[\w.:@/-]{1,128}$/.test(id))
+      throw new TowlineError("usage", "--id must be up to 128 letters, digits and _ . : @ / -.");
     const expiresAt = readExpiry(expires, store.now());
     const seen = await findTask(context, given);
     const record = (): { message: Message; route?: string } => {
       const task = tasks.get(store, seen.id);
       const known = id === undefined ? undefined : messages.find(store, id);
       if (known?.task === task.id && known.text === text) return { message: known };
-      if (known) throw new TowlineError("message_id_taken", `The id "${id}" belongs to another message. Give a new --id.`, `towline message show ${id}`);
+      if (known)
+        throw new TowlineError(
+          "message_id_taken",
+          `The id "${id}" belongs to another message. Give a new --id.`,
+          `towline message show ${id}`,
+        );
       const agent = agentOf(task);
-      const note = steer && agent.kind === "command" ? `${agent.name} is a command, which cannot be steered, so the message is queued for its next packet.` : null;
-      const message = post(store, task, { id, text, mode: steer ? "steer" : interrupt ? "interrupt" : "queue", expiresAt, note });
+      const note =
+        steer && agent.kind === "command"
+          ? `${agent.name} is a command, which cannot be steered, so the message is queued for its next packet.`
+          : null;
+      const message = post(store, task, {
+        id,
+        text,
+        mode: steer ? "steer" : interrupt ? "interrupt" : "queue",
+        expiresAt,
+        note,
+      });
       return { message, route: routeOf(store, task, message) };
     };
     const { message, route } = await changePlan(context, seen.plan, record, { light: true });
 
     const summary = summarise(store, messages.get(store, message.id));
     const next = `towline message show ${message.id}`;
-    if (!route) return { ...summary, message: `The message ${message.id} was stored before, and is ${summary.state}.`, next };
+    if (!route)
+      return { ...summary, message: `The message ${message.id} was stored before, and is ${summary.state}.`, next };
     const line = `Stored the message ${message.id} for ${seen.id}. ${route}`;
     const { status, reason, fix } = outcomeOf(store, seen.id, [], null);
     if (status === "blocked") return { ...summary, message: `${line}\nNothing will start yet: ${reason}.`, next: fix };
@@ -108,7 +143,11 @@ export const send = operation({
 });
 
 export const list = operation({
-  input: { task: text("Only this task's"), state: choice("Only those in this state", MESSAGE_STATES), limit: count("How many of the newest to show (default 20)", 1, 100) },
+  input: {
+    task: text("Only this task's"),
+    state: choice("Only those in this state", MESSAGE_STATES),
+    limit: count("How many of the newest to show (default 20)", 1, 100),
+  },
   example: "towline message list --task tags/search",
   roles: EVERYONE,
   async run({ task: given, state, limit = 20 }, context) {
@@ -137,7 +176,11 @@ export const cancel = operation({
     store.write(() => {
       const { state } = summarise(store, findMessage(store, id));
       if (state === "sending" || state === "delivered" || state === "unknown") {
-        throw new TowlineError("refused", `The message ${id} is ${state === "sending" ? "on its way" : state}, and cannot be taken back.`, `towline message show ${id}`);
+        throw new TowlineError(
+          "refused",
+          `The message ${id} is ${state === "sending" ? "on its way" : state}, and cannot be taken back.`,
+          `towline message show ${id}`,
+        );
       }
       if (state === "queued") messages.update(store, id, { state: "cancelled" });
       const summary = summarise(store, messages.get(store, id));

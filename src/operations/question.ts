@@ -7,7 +7,17 @@ import { tasks } from "../store/tasks.ts";
 import type { Context } from "./context.ts";
 import { findTask, taskField } from "./find.ts";
 import { post } from "./message.ts";
-import { count, EVERYONE, flag, list as listField, type Outcome, operation, requiredText, STEERING, text } from "./operation.ts";
+import {
+  count,
+  EVERYONE,
+  flag,
+  list as listField,
+  type Outcome,
+  operation,
+  requiredText,
+  STEERING,
+  text,
+} from "./operation.ts";
 import { changePlan } from "./ring.ts";
 import { goesOn, refusal } from "./task/outcome.ts";
 
@@ -18,7 +28,13 @@ export type QuestionSummary = Omit<Question, "permit" | "suspends"> & {
 };
 
 function summarise({ permit, suspends: _suspends, ...question }: Question): QuestionSummary {
-  const answers = question.state === "open" ? question.choices.map((choice, index) => `towline answer ${question.id} ${/^[-\d]/.test(choice) ? "-- " : ""}${choice.length > 60 ? index + 1 : shellWord(choice)}`) : [];
+  const answers =
+    question.state === "open"
+      ? question.choices.map(
+          (choice, index) =>
+            `towline answer ${question.id} ${/^[-\d]/.test(choice) ? "-- " : ""}${choice.length > 60 ? index + 1 : shellWord(choice)}`,
+        )
+      : [];
   return { ...question, kind: permit ? "permit" : "question", answers };
 }
 
@@ -26,17 +42,32 @@ const questionField = requiredText("A question's number, or the id of a task tha
 
 async function findQuestion(context: Context, given: string): Promise<Question> {
   const { store } = context;
-  const question = /^\d+$/.test(given) ? questions.find(store, Number(given)) : openQuestionOf(store, (await findTask(context, given)).id);
-  if (!question) throw new TowlineError("not_found", `There is no open question for "${oneLine(given, 120)}".`, "towline question list");
+  const question = /^\d+$/.test(given)
+    ? questions.find(store, Number(given))
+    : openQuestionOf(store, (await findTask(context, given)).id);
+  if (!question)
+    throw new TowlineError(
+      "not_found",
+      `There is no open question for "${oneLine(given, 120)}".`,
+      "towline question list",
+    );
   return question;
 }
 
 export const list = operation({
-  input: { task: text("Only this task's"), all: flag("Also those that are answered or withdrawn"), limit: count("How many of the newest to show (default 20)", 1, 100) },
+  input: {
+    task: text("Only this task's"),
+    all: flag("Also those that are answered or withdrawn"),
+    limit: count("How many of the newest to show (default 20)", 1, 100),
+  },
   example: "towline question list",
   roles: EVERYONE,
   async run({ task: given, all, limit = 20 }, context) {
-    const { page, total } = newestQuestions(context.store, { task: given && (await findTask(context, given)).id, all }, limit);
+    const { page, total } = newestQuestions(
+      context.store,
+      { task: given && (await findTask(context, given)).id, all },
+      limit,
+    );
     return { questions: page.map(summarise), total };
   },
 });
@@ -50,9 +81,14 @@ export const show = operation({
 });
 
 export const ask = operation({
-  input: { task: taskField, text: requiredText("The question"), choice: listField("One possible answer; give it once for each") },
+  input: {
+    task: taskField,
+    text: requiredText("The question"),
+    choice: listField("One possible answer; give it once for each"),
+  },
   positionals: ["task", "text"],
-  details: "The task starts no attempt, and a running one is not verified, until the question is answered. The answer goes to its agent as a message. A `command` agent can ask this way, and then exit.",
+  details:
+    "The task starts no attempt, and a running one is not verified, until the question is answered. The answer goes to its agent as a message. A `command` agent can ask this way, and then exit.",
   example: 'towline question ask tags/search "Match whole tags only?" --choice yes --choice no',
   roles: EVERYONE,
   async run({ task: given, text, choice: choices = [] }, context): Promise<QuestionSummary & Outcome> {
@@ -69,7 +105,11 @@ export const ask = operation({
       },
       { light: true },
     );
-    return { ...summarise(question), message: `Asked question ${question.id} about ${id}.`, next: `towline question show ${question.id}` };
+    return {
+      ...summarise(question),
+      message: `Asked question ${question.id} about ${id}.`,
+      next: `towline question show ${question.id}`,
+    };
   },
 });
 
@@ -86,13 +126,27 @@ export const answer = operation({
       const question = questions.get(store, id);
       const answer = readAnswer(question, input.text);
       const fix = `towline question show ${id}`;
-      if (answer === undefined) throw new TowlineError("usage", `Question ${id} asks for a permit. Answer allow or deny.`, fix);
+      if (answer === undefined)
+        throw new TowlineError("usage", `Question ${id} asks for a permit. Answer allow or deny.`, fix);
       if (question.answer === answer) return;
-      if (question.state === "withdrawn") throw new TowlineError("refused", `Question ${id} was withdrawn: the turn that asked it has ended.`, `towline task show ${task}`);
-      if (question.state === "answered") throw new TowlineError("refused", `Question ${id} has another answer already. To change it, use \`towline send\`.`, fix);
+      if (question.state === "withdrawn")
+        throw new TowlineError(
+          "refused",
+          `Question ${id} was withdrawn: the turn that asked it has ended.`,
+          `towline task show ${task}`,
+        );
+      if (question.state === "answered")
+        throw new TowlineError(
+          "refused",
+          `Question ${id} has another answer already. To change it, use \`towline send\`.`,
+          fix,
+        );
       questions.update(store, id, { state: "answered", answer, answeredAt: store.now() });
       recordEvent(store, { plan, task, kind: "note", text: `question ${id} was answered` });
-      if (!question.permit) post(store, tasks.get(store, task), { text: `To the question "${question.text}", the answer is:\n\n${answer}` });
+      if (!question.permit)
+        post(store, tasks.get(store, task), {
+          text: `To the question "${question.text}", the answer is:\n\n${answer}`,
+        });
     };
     await changePlan(context, plan, record, { light: true });
     const { message, next } = goesOn(store, task, [`Answered question ${id}.`]);

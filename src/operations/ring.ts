@@ -40,7 +40,12 @@ export interface ChangeOptions extends RingOptions {
 }
 
 /** Changes the store in one transaction, and has the controller look at the plan. A draft is left asleep. */
-export async function changePlan<Result>(context: Context, plan: string, change: (store: Store) => Result, { light, ...options }: ChangeOptions = {}): Promise<Result> {
+export async function changePlan<Result>(
+  context: Context,
+  plan: string,
+  change: (store: Store) => Result,
+  { light, ...options }: ChangeOptions = {},
+): Promise<Result> {
   const { store } = context;
   const result = store.write(() => {
     const changed = change(store);
@@ -54,7 +59,11 @@ export async function changePlan<Result>(context: Context, plan: string, change:
 
 /** For the other plans that a command has set moving, by reopening an account that they share. */
 export async function ringForOthers(context: Context, others: readonly string[]): Promise<void> {
-  if (others.length > 0) await ringFor(context, others.map((plan) => supplyFor(context, plan)));
+  if (others.length > 0)
+    await ringFor(
+      context,
+      others.map((plan) => supplyFor(context, plan)),
+    );
 }
 
 /**

@@ -58,7 +58,11 @@ export const OPERATIONS = {
   "session interrupt": entry("Stop a running turn and its tools", () => import("./session/halt.ts"), "interrupt"),
   "session stop": entry("Stop a session, so that only a retry resumes it", () => import("./session/halt.ts"), "stop"),
   "session retry show": entry("Show a session's automatic retries", () => import("./session/retry.ts"), "show"),
-  "session retry cancel": entry("Drop the automatic retry that is waiting", () => import("./session/retry.ts"), "cancel"),
+  "session retry cancel": entry(
+    "Drop the automatic retry that is waiting",
+    () => import("./session/retry.ts"),
+    "cancel",
+  ),
   "session retry disable": entry("Drop it, and make no more", () => import("./session/retry.ts"), "disable"),
   "session retry enable": entry("Retry future failures again", () => import("./session/retry.ts"), "enable"),
 
@@ -85,5 +89,9 @@ export function operationIn(words: readonly string[]): OperationName | undefined
 /** The words that may come next in the name of a command. */
 export function wordsAfter(words: readonly string[]): string[] {
   const names = Object.keys(OPERATIONS).map((name) => name.split(" "));
-  return [...new Set(names.flatMap((name) => (words.every((word, index) => name[index] === word) && name[words.length]) || []))];
+  return [
+    ...new Set(
+      names.flatMap((name) => (words.every((word, index) => name[index] === word) && name[words.length]) || []),
+    ),
+  ];
 }

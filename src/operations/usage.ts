@@ -11,7 +11,11 @@ export interface UsageReport {
   total: Usage;
   /** For each grouping: its largest groups, and how many there are. */
   by: Partial<Record<Grouping, { groups: (Usage & { name: string })[]; count: number }>>;
-  accounts: (Pick<Account, "id" | "windows" | "reportedAt"> & { extraUsage: Account["extraUsage"]; closed: string[]; throttled: boolean })[];
+  accounts: (Pick<Account, "id" | "windows" | "reportedAt"> & {
+    extraUsage: Account["extraUsage"];
+    closed: string[];
+    throttled: boolean;
+  })[];
   at: Instant;
 }
 
@@ -22,16 +26,22 @@ export const usage = operation({
     by: choice("Only this grouping", GROUPINGS),
     limit: count("How many of the largest to show in each grouping (default 20)", 1, 1000),
   },
-  details: "A figure is exact, partial (a lower bound) or unknown. Cost is what the agent reports, at list prices, also under a subscription.",
+  details:
+    "A figure is exact, partial (a lower bound) or unknown. Cost is what the agent reports, at list prices, also under a subscription.",
   example: "towline usage --plan tags --by task",
   roles: EVERYONE,
   async run({ plan, task, by, limit = 20 }, context): Promise<UsageReport> {
     const { store } = context;
-    const filter = { plan: plan && (await findPlan(context, plan)).id, task: task && (await findTask(context, task)).id };
+    const filter = {
+      plan: plan && (await findPlan(context, plan)).id,
+      task: task && (await findTask(context, task)).id,
+    };
     const [attempts, accounts] = store.read(() => [usageOfAttempts(store, filter), allAccounts(store)] as const);
     const at = store.now();
     const groupings = (by ? [by] : GROUPINGS).map((grouping) => {
-      const groups = groupUsage(attempts, grouping).sort((a, b) => (b.tokens.total ?? 0) - (a.tokens.total ?? 0) || b.time.agent - a.time.agent);
+      const groups = groupUsage(attempts, grouping).sort(
+        (a, b) => (b.tokens.total ?? 0) - (a.tokens.total ?? 0) || b.time.agent - a.time.agent,
+      );
       return [grouping, { groups: groups.slice(0, limit), count: groups.length }];
     });
     return {

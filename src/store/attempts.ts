@@ -58,7 +58,11 @@ export function currentEvidence(store: Store, task: Task): Evidence | undefined 
 }
 
 /** The last attempt of each session, newest first. An attempt with no session stands for one of its own. */
-export function lastAttemptsOfSessions(store: Store, { plan, task }: { plan?: string; task?: string }, limit: number): Attempt[] {
+export function lastAttemptsOfSessions(
+  store: Store,
+  { plan, task }: { plan?: string; task?: string },
+  limit: number,
+): Attempt[] {
   const sql = `WHERE id IN (SELECT max(attempts.id) FROM attempts JOIN tasks ON tasks.id = task
       WHERE coalesce(plan = ?, 1) AND coalesce(task = ?, 1) AND attempts.agent ->> '$.name' != ?
       GROUP BY task, coalesce(session, attempts.id)) ORDER BY id DESC LIMIT ?`;
@@ -66,5 +70,10 @@ export function lastAttemptsOfSessions(store: Store, { plan, task }: { plan?: st
 }
 
 export function lastAttemptOfSession(store: Store, session: string): Attempt | undefined {
-  return attempts.first(store, "WHERE session = ? OR (session IS NULL AND task || '#' || number = ?) ORDER BY id DESC", session, session);
+  return attempts.first(
+    store,
+    "WHERE session = ? OR (session IS NULL AND task || '#' || number = ?) ORDER BY id DESC",
+    session,
+    session,
+  );
 }

@@ -38,8 +38,32 @@ export function startTaskOver(store: Store, task: Task, text: string): Task {
 export function takeWorkByHand(store: Store, task: Task): void {
   const { id, epoch, parent, spec } = task;
   const number = task.attempts + 1;
-  const by = { agent: { name: BY_HAND, kind: "command", command: "" }, session: null, packet: "", handover: null } as const;
-  const state = { turn: { outcome: "finished", summary: "" }, head: null, startedAt: task.since, endedAt: null } as const;
-  attempts.insert(store, { task: id, number, kind: "work", epoch, contract: spec.contract, parent: parent ?? "", ...by, ...state });
-  moveTask(store, task, { ...retried(task), status: "ready", attempts: number }, "what is in its worktree will be verified");
+  const by = {
+    agent: { name: BY_HAND, kind: "command", command: "" },
+    session: null,
+    packet: "",
+    handover: null,
+  } as const;
+  const state = {
+    turn: { outcome: "finished", summary: "" },
+    head: null,
+    startedAt: task.since,
+    endedAt: null,
+  } as const;
+  attempts.insert(store, {
+    task: id,
+    number,
+    kind: "work",
+    epoch,
+    contract: spec.contract,
+    parent: parent ?? "",
+    ...by,
+    ...state,
+  });
+  moveTask(
+    store,
+    task,
+    { ...retried(task), status: "ready", attempts: number },
+    "what is in its worktree will be verified",
+  );
 }

@@ -1,4 +1,3 @@
-import { describeUsage } from "./usage.ts";
 import { describeCounts } from "../../core/explain.ts";
 import { isDelivered, shortIdOf } from "../../core/task.ts";
 import { listOf, oneLine, plural, shortCommit } from "../../core/text.ts";
@@ -6,6 +5,7 @@ import { BY_INTEREST, type PlanSummary, type TaskSummary } from "../../operation
 import type { PlanPreview, TaskPreview } from "../../operations/submit/preview.ts";
 import type { ResultOf } from "../../operations/table.ts";
 import { headed, indented, nextLine, paint, paintStatus, table } from "../layout.ts";
+import { describeUsage } from "./usage.ts";
 
 const MOST_ROWS = 200;
 
@@ -129,7 +129,7 @@ export function planListView({ plans, total }: ResultOf<"plan list">): string[] 
     describeCounts(counts),
     oneLine(title, 60),
   ]);
-  
+
   return [
     ...headed(["PLAN", "STATUS", "PROJECT", "TASKS", "TITLE"], rows),
     ...(total > plans.length ? [`… and ${total - plans.length} older: towline plan list --limit ${total}`] : []),

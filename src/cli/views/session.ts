@@ -14,15 +14,35 @@ const FALLBACKS: Record<keyof Capabilities, string> = {
 
 export function sessionListView({ sessions, more }: ResultOf<"session list">): string[] {
   if (sessions.length === 0) return ["No session matches."];
-  const rows = sessions.map(({ id, task, agent, state, lastActiveAt }) => [task, agent, state, formatTime(lastActiveAt, Date.now()), id]);
-  return [...headed(["TASK", "AGENT", "STATE", "LAST ACTIVE", "SESSION"], rows), ...(more ? ["There are older ones. Use --limit, --plan or --task."] : [])];
+  const rows = sessions.map(({ id, task, agent, state, lastActiveAt }) => [
+    task,
+    agent,
+    state,
+    formatTime(lastActiveAt, Date.now()),
+    id,
+  ]);
+  return [
+    ...headed(["TASK", "AGENT", "STATE", "LAST ACTIVE", "SESSION"], rows),
+    ...(more ? ["There are older ones. Use --limit, --plan or --task."] : []),
+  ];
 }
 
 export function sessionView(session: ResultOf<"session show">): string[] {
-  const { id, task, agent, product, state, account, attempts, queued, usage, activity, reason, fix, capabilities } = session;
+  const { id, task, agent, product, state, account, attempts, queued, usage, activity, reason, fix, capabilities } =
+    session;
   const fallbacks = (Object.keys(FALLBACKS) as (keyof Capabilities)[]).flatMap((name) =>
-    capabilities[name] === true ? [] : [["fallback", `${FALLBACKS[name]}${capabilities[name] ? ", unless the agent offers better" : ""}`]],
+    capabilities[name] === true
+      ? []
+      : [["fallback", `${FALLBACKS[name]}${capabilities[name] ? ", unless the agent offers better" : ""}`]],
   );
-  const rows = [["state", `${state}${(reason ?? activity) ? `: ${reason ?? activity}` : ""}`], ["agent", `${agent} (${product})`], ["account", account], ["attempts", attempts.join(", ")], ["used", describeUsage(usage)], ["queued", queued.join(", ")], ...fallbacks];
+  const rows = [
+    ["state", `${state}${(reason ?? activity) ? `: ${reason ?? activity}` : ""}`],
+    ["agent", `${agent} (${product})`],
+    ["account", account],
+    ["attempts", attempts.join(", ")],
+    ["used", describeUsage(usage)],
+    ["queued", queued.join(", ")],
+    ...fallbacks,
+  ];
   return [`${paint("bold", id)}, of ${task}`, ...labelled(rows), ...nextLine(fix)];
 }

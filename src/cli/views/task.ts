@@ -1,15 +1,15 @@
-import { describeUsage } from "./usage.ts";
 import { shortIdOf } from "../../core/task.ts";
 import { formatDuration, oneLine, plural, shortCommit } from "../../core/text.ts";
 import type { ResultOf } from "../../operations/table.ts";
 import { headed, indented, labelled, nextLine, paint, paintStatus, table } from "../layout.ts";
+import { describeUsage } from "./usage.ts";
 
 type Shown = ResultOf<"task show">;
 
 export function taskListView({ tasks, total, nextCursor }: ResultOf<"task list">): string[] {
   if (tasks.length === 0) return ["No task matches."];
   const rows = tasks.map(({ id, status, title }) => [id, paintStatus(status), oneLine(title, 80)]);
-  
+
   return [
     ...headed(["TASK", "STATUS", "TITLE"], rows),
     ...(nextCursor ? [`${tasks.length} of ${total}. For more, add: --cursor ${nextCursor}`] : []),

@@ -19,15 +19,36 @@ export function describeUsage({ tokens, cost, time }: Usage): string {
 function row(name: string, { attempts, tokens, cost, time }: Usage): string[] {
   const count = (value: number | null): string => figure(tokens.state, value, grouped);
   const cached = tokens.cacheRead === null ? null : tokens.cacheRead + (tokens.cacheWrite ?? 0);
-  return [`  ${name}`, String(attempts), count(tokens.total), count(tokens.input), count(cached), count(tokens.output), figure(cost.state, cost.total, formatCost), formatDuration(time.agent), formatDuration(time.wall)];
+  return [
+    `  ${name}`,
+    String(attempts),
+    count(tokens.total),
+    count(tokens.input),
+    count(cached),
+    count(tokens.output),
+    figure(cost.state, cost.total, formatCost),
+    formatDuration(time.agent),
+    formatDuration(time.wall),
+  ];
 }
 
-function accountLines({ id, windows, extraUsage, closed, throttled, reportedAt }: UsageReport["accounts"][number], now: number): string[] {
-  const limits = windows.map(({ name, usedPercent, resetsAt }) => [name, `${usedPercent === null ? "use unknown" : `${Math.round(usedPercent)}% used`}${resetsAt ? `, resets at ${formatTime(resetsAt, now)}` : ""}`]);
+function accountLines(
+  { id, windows, extraUsage, closed, throttled, reportedAt }: UsageReport["accounts"][number],
+  now: number,
+): string[] {
+  const limits = windows.map(({ name, usedPercent, resetsAt }) => [
+    name,
+    `${usedPercent === null ? "use unknown" : `${Math.round(usedPercent)}% used`}${resetsAt ? `, resets at ${formatTime(resetsAt, now)}` : ""}`,
+  ]);
   return [
     "",
     `${paint("bold", id)}${reportedAt ? `, as of ${formatTime(reportedAt, now)}` : ""}`,
-    ...labelled([...(limits.length > 0 ? limits : [["limits", "unknown"]]), ["extra usage", extraUsage ?? "unknown"], ["throttled", throttled && "yes"], ...closed.map((why) => ["closed", why])]),
+    ...labelled([
+      ...(limits.length > 0 ? limits : [["limits", "unknown"]]),
+      ["extra usage", extraUsage ?? "unknown"],
+      ["throttled", throttled && "yes"],
+      ...closed.map((why) => ["closed", why]),
+    ]),
   ];
 }
 
@@ -40,7 +61,9 @@ export function usageView({ total, by, accounts, at }: UsageReport): string[] {
   const header = ["", "ATTEMPTS", "TOKENS", "INPUT", "CACHED", "OUTPUT", "COST", "AGENT TIME", "WALL TIME"];
   const isPartial = total.tokens.state === "partial" || total.cost.state === "partial";
   return [
-    ...(total.attempts === 0 ? ["No agent has run, so nothing was used."] : headed(header, [...rows, [paint("bold", "Total"), ...row("", total).slice(1)]])),
+    ...(total.attempts === 0
+      ? ["No agent has run, so nothing was used."]
+      : headed(header, [...rows, [paint("bold", "Total"), ...row("", total).slice(1)]])),
     ...(isPartial ? ["", "≥ marks a partial figure: a turn is running, was cut off, or its agent does not tell."] : []),
     ...accounts.flatMap((account) => accountLines(account, at)),
   ];

@@ -24,7 +24,12 @@ const readKind = choice(["command", "acp", ...BUILT_IN]);
 
 export const BUILT_IN_AGENTS: Agents = new Map(BUILT_IN.map((kind) => [kind, builtIn(kind)]));
 
-function builtIn(kind: (typeof BUILT_IN)[number], name: string = kind, model: string | null = null, command: string | null = null): AgentSpec {
+function builtIn(
+  kind: (typeof BUILT_IN)[number],
+  name: string = kind,
+  model: string | null = null,
+  command: string | null = null,
+): AgentSpec {
   if (kind === "claude" || kind === "codex") return { name, kind, model, command };
   return { name, kind: "acp", model, command: command ?? ACP_PRESETS[kind], preset: kind };
 }
@@ -64,7 +69,8 @@ function readAgent({ key: name, at, value }: Entry, report: Report): AgentSpec |
     if (!kindValue) report(at, `agent ${quote(name)} has no kind.`, 'Add "kind:" with command, claude, codex or acp.');
     return undefined;
   }
-  if (kind === "command" && modelValue) report(modelValue.at, `agent ${quote(name)} is a command, and has no model.`, 'Remove "model".');
+  if (kind === "command" && modelValue)
+    report(modelValue.at, `agent ${quote(name)} is a command, and has no model.`, 'Remove "model".');
   const model = (kind !== "command" && modelValue && readText(modelValue, "model", report)) || null;
   if (commandValue?.kind === "list") {
     report(commandValue.at, '"command" must be text, but this is a list.', "Write it as you would in a shell.");
@@ -72,7 +78,8 @@ function readAgent({ key: name, at, value }: Entry, report: Report): AgentSpec |
   }
   const command = commandValue && readText(commandValue, "command", report);
   if (kind !== "command" && kind !== "acp") return builtIn(kind, name, model, command || null);
-  if (!commandValue || command === "") report(at, `agent ${quote(name)} has no command.`, `Write it as ${EXAMPLE.replace("command", kind)}.`);
+  if (!commandValue || command === "")
+    report(at, `agent ${quote(name)} has no command.`, `Write it as ${EXAMPLE.replace("command", kind)}.`);
   if (!command) return undefined;
   return kind === "acp" ? { name, kind, model, command, preset: presetOf(command) } : { name, kind, command };
 }

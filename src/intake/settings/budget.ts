@@ -9,7 +9,8 @@ function parseCost(text: string): number | undefined {
 }
 
 function parseTokens(text: string): number | undefined {
-  const [, amount, unit = ""] = /^(\d+(?:\.\d+)?) ?([km]?)$/.exec(text.toLowerCase().replace(/[_,](?=\d{3})/g, "")) ?? [];
+  const [, amount, unit = ""] =
+    /^(\d+(?:\.\d+)?) ?([km]?)$/.exec(text.toLowerCase().replace(/[_,](?=\d{3})/g, "")) ?? [];
   return Math.round(Number(amount) * ({ k: 1e3, m: 1e6 }[unit] ?? 1)) || undefined;
 }
 
@@ -35,7 +36,11 @@ export function parseBudget(text: string): Budget | undefined {
   return budget;
 }
 
-const readLine = parsed("limits on cost, tokens or time", parseBudget, () => "Write it as { cost: 5, tokens: 2M, time: 1h }, with any of the three.");
+const readLine = parsed(
+  "limits on cost, tokens or time",
+  parseBudget,
+  () => "Write it as { cost: 5, tokens: 2M, time: 1h }, with any of the three.",
+);
 
 export const readBudget: Reader<Budget> = (value, key, report) => {
   if (value.kind !== "mapping") return readLine(value, key, report);

@@ -1,10 +1,11 @@
+import type { Budget } from "../../core/usage.ts";
 import { NO_BUDGET, withRaise } from "../../core/budget.ts";
-import { readBudget, readPercentage } from "./budget.ts";
 import type { Layout, Reach } from "../../core/definition.ts";
 import type { Report } from "../faults.ts";
 import type { Value } from "../tree.ts";
 import { choice, parsed, type Reader, readBoolean, wholeNumber } from "../values.ts";
 import { type AgentName, type Agents, BUILT_IN_AGENTS, readAgentName, readAgents } from "./agents.ts";
+import { readBudget, readPercentage } from "./budget.ts";
 import { readChecks, readScript } from "./commands.ts";
 import { readDuration } from "./duration.ts";
 import { readCommitMessage, readEnv } from "./templates.ts";
@@ -47,8 +48,8 @@ const TABLE = {
   commitMessage: setting({ read: readCommitMessage, initial: "{{title}}" }),
   permissions: setting<Reach["permissions"]>({ read: choice(["workspace", "ask", "full"]), initial: "workspace" }),
   network: setting({ read: readBoolean, initial: false }),
-  budget: setting({ read: readBudget, initial: NO_BUDGET, merge: withRaise }),
-  taskBudget: setting({ read: readBudget, initial: NO_BUDGET, merge: withRaise }),
+  budget: setting<Budget>({ read: readBudget, initial: NO_BUDGET, merge: withRaise }),
+  taskBudget: setting<Budget>({ read: readBudget, initial: NO_BUDGET, merge: withRaise }),
   resume: setting<"auto" | "manual">({ read: choice(["auto", "manual"]), initial: "auto" }),
   usageCeiling: setting({ read: readPercentage, initial: 80 }),
   extraUsage: setting({ read: readBoolean, initial: false }),

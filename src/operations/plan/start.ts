@@ -1,6 +1,5 @@
 import { NO_BUDGET, withRaise } from "../../core/budget.ts";
 import { agentOf } from "../../core/task.ts";
-import { budgetField, readRaise } from "../submit/raise.ts";
 import { basesOf, plans } from "../../store/plans.ts";
 import { projects } from "../../store/projects.ts";
 import { tasksOfPlan } from "../../store/tasks.ts";
@@ -10,6 +9,7 @@ import { offerIfRunning, ringFor, ringForOthers, supplyFor } from "../ring.ts";
 import { activate, readUntil, refuseIfCancelled, untilField } from "../submit/activate.ts";
 import { clearAgents } from "../submit/agents.ts";
 import { announceBases, repinBases } from "../submit/bases.ts";
+import { budgetField, readRaise } from "../submit/raise.ts";
 import { currentSummary } from "./follow.ts";
 import type { PlanSummary } from "./summary.ts";
 
@@ -34,7 +34,9 @@ export const start = operation({
     const [until, budget] = [readUntil(input.until, store.now()), readRaise(input.budget)];
     const uses = tasksOfPlan(store, plan.id).flatMap((task) => {
       const project = projectOf.get(task.base);
-      return project && task.status !== "delivered" && task.status !== "cancelled" ? { project, settings: { ...task.spec.settings, agent: agentOf(task) } } : [];
+      return project && task.status !== "delivered" && task.status !== "cancelled"
+        ? { project, settings: { ...task.spec.settings, agent: agentOf(task) } }
+        : [];
     });
     const supply = supplyFor(context, plan.id);
     await clearAgents(context, uses, supply.environment, { yes: input.yes, again: `towline plan start ${plan.id}` });
@@ -44,7 +46,10 @@ export const start = operation({
     await offerIfRunning(context, { ...supply, replace: true });
     const others = store.write(() => {
       const { raisedBudget } = plans.get(store, plan.id);
-      plans.update(store, plan.id, { extraUsage: input.extraUsage, raisedBudget: budget && withRaise(raisedBudget ?? NO_BUDGET, budget) });
+      plans.update(store, plan.id, {
+        extraUsage: input.extraUsage,
+        raisedBudget: budget && withRaise(raisedBudget ?? NO_BUDGET, budget),
+      });
       return activate(context, plans.get(store, plan.id), pins, { yes: input.yes, until });
     });
     await ringFor(context, [{ ...supply, replace: true }]);

@@ -1,15 +1,15 @@
-import { projectUsage, type Usage } from "../../core/projection.ts";
-import { usageOfAttempts } from "../../store/meters.ts";
-import { openQuestionOf } from "../../store/questions.ts";
 import type { Verdict } from "../../core/attempt.ts";
 import { type Explanation, explainPlan, explainTask } from "../../core/explain.ts";
 import type { Plan, PlanStatus } from "../../core/plan.ts";
+import { projectUsage, type Usage } from "../../core/projection.ts";
 import { branchOf, type Instant, isDelivered, isLive, type Task, type TaskStatus } from "../../core/task.ts";
 import { currentEvidence } from "../../store/attempts.ts";
 import { edgesFrom } from "../../store/edges.ts";
 import { openLaunchOf } from "../../store/launches.ts";
+import { usageOfAttempts } from "../../store/meters.ts";
 import { bases, basesOf, plans } from "../../store/plans.ts";
 import { projects } from "../../store/projects.ts";
+import { openQuestionOf } from "../../store/questions.ts";
 import type { Store } from "../../store/store.ts";
 import { countByStatus, outdatedParents, type StatusCounts, tasksOfPlan, tasksWithStatus } from "../../store/tasks.ts";
 
@@ -79,7 +79,17 @@ export function summariseTask(store: Store, task: Task, plan: Plan, controllerRu
     head,
     verdict,
     activity: (isLive(status) && openLaunchOf(store, id)?.progress.activity) || null,
-    ...explainTask({ task, plan, baseName, needs, outdated, verdict, question: openQuestionOf(store, id), controllerRunning, now: store.now() }),
+    ...explainTask({
+      task,
+      plan,
+      baseName,
+      needs,
+      outdated,
+      verdict,
+      question: openQuestionOf(store, id),
+      controllerRunning,
+      now: store.now(),
+    }),
   };
 }
 

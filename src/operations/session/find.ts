@@ -10,7 +10,10 @@ import { refusal } from "../task/outcome.ts";
 export const sessionField: Field<string> = requiredText("A session's id, or a task's for its latest session");
 
 /** A session is known by its last attempt. A task that has had none has no session yet. */
-export async function findSession(context: Context, given: string): Promise<{ task: Task; last: Attempt | undefined; isCurrent: boolean }> {
+export async function findSession(
+  context: Context,
+  given: string,
+): Promise<{ task: Task; last: Attempt | undefined; isCurrent: boolean }> {
   const { store } = context;
   const named = lastAttemptOfSession(store, given);
   const task = named ? tasks.get(store, named.task) : await findTask(context, given);

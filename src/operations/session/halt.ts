@@ -13,11 +13,21 @@ import { findSessionTask, sessionField } from "./find.ts";
 
 function runningTurn(store: Store, { id, generation }: Task): Launch | undefined {
   const launch = openLaunchOf(store, id);
-  return launch?.purpose === "attempt" && launch.generation === generation && !launch.progress.turn && !launch.progress.committed ? launch : undefined;
+  return launch?.purpose === "attempt" &&
+    launch.generation === generation &&
+    !launch.progress.turn &&
+    !launch.progress.committed
+    ? launch
+    : undefined;
 }
 
 /** `halt` changes the store, and gives the launch that must then end. */
-async function haltSession(context: Context, given: string, done: string, halt: (store: Store, task: Task) => Launch | undefined): Promise<TaskOutcome> {
+async function haltSession(
+  context: Context,
+  given: string,
+  done: string,
+  halt: (store: Store, task: Task) => Launch | undefined,
+): Promise<TaskOutcome> {
   const { store } = context;
   const { id, plan } = await findSessionTask(context, given);
   const launch = await changePlan(context, plan, () => halt(store, tasks.get(store, id)), { light: true });
@@ -51,15 +61,29 @@ export const stop = operation({
   run: ({ session, force }, context) =>
     haltSession(context, session, "Stopped the session of", (store, task) => {
       const launch = runningTurn(store, task);
-      const isStarting = launch ? !launch.progress.packetReceived : task.status === "working" && !openLaunchOf(store, task.id);
+      const isStarting = launch
+        ? !launch.progress.packetReceived
+        : task.status === "working" && !openLaunchOf(store, task.id);
       if (isStarting && task.attempts > Number(launch !== undefined) && !force) {
-        throw refusal(task, "is being resumed, and its agent may or may not have the packet yet", `towline session stop ${task.id} --force`);
+        throw refusal(
+          task,
+          "is being resumed, and its agent may or may not have the packet yet",
+          `towline session stop ${task.id} --force`,
+        );
       }
       const cause = task.block?.cause.kind;
-      const mayResume = isStarting || task.status === "ready" || task.wait || cause === "interrupted" || cause === "parked" || cause === "question";
+      const mayResume =
+        isStarting ||
+        task.status === "ready" ||
+        task.wait ||
+        cause === "interrupted" ||
+        cause === "parked" ||
+        cause === "question";
       if (launch) launches.update(store, launch.id, { halt: "stopped" });
-      else if (mayResume && task.attempts > 0) redirectTask(store, task, blocked(task, { kind: "stopped" }), "The user stopped it.");
-      else if (cause !== "stopped") throw refusal(task, `is ${task.status}, and has no session to stop`, `towline task show ${task.id}`);
+      else if (mayResume && task.attempts > 0)
+        redirectTask(store, task, blocked(task, { kind: "stopped" }), "The user stopped it.");
+      else if (cause !== "stopped")
+        throw refusal(task, `is ${task.status}, and has no session to stop`, `towline task show ${task.id}`);
       return launch;
     }),
 });

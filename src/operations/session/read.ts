@@ -21,13 +21,25 @@ export interface SessionSummary {
   task: string;
   agent: string;
   /** An `idle` one has no process, and a message resumes it. An `ended` one cannot be resumed. */
-  state: "starting" | "running" | "waiting" | "retrying" | "parked" | "interrupted" | "stopped" | "opened" | "idle" | "ended" | "replaced";
+  state:
+    | "starting"
+    | "running"
+    | "waiting"
+    | "retrying"
+    | "parked"
+    | "interrupted"
+    | "stopped"
+    | "opened"
+    | "idle"
+    | "ended"
+    | "replaced";
   lastAttempt: number;
   lastActiveAt: Instant;
 }
 
 function stateOf(store: Store, task: Task, last: Attempt): SessionSummary["state"] {
-  if (lastAttemptsOfSessions(store, { task: task.id }, 1)[0]?.id !== last.id || last.epoch !== task.epoch) return last.session ? "replaced" : "ended";
+  if (lastAttemptsOfSessions(store, { task: task.id }, 1)[0]?.id !== last.id || last.epoch !== task.epoch)
+    return last.session ? "replaced" : "ended";
   const launch = openLaunchOf(store, task.id);
   if (launch?.attempt === last.id && !last.turn) {
     if (openQuestionOf(store, task.id)?.permit) return "waiting";
@@ -44,16 +56,30 @@ function stateOf(store: Store, task: Task, last: Attempt): SessionSummary["state
 function summarise(store: Store, last: Attempt): SessionSummary {
   const { session, task, number, agent, endedAt } = last;
   const state = stateOf(store, tasks.get(store, task), last);
-  return { id: session ?? `${task}#${number}`, task, agent: agent.name, state, lastAttempt: number, lastActiveAt: endedAt ?? store.now() };
+  return {
+    id: session ?? `${task}#${number}`,
+    task,
+    agent: agent.name,
+    state,
+    lastAttempt: number,
+    lastActiveAt: endedAt ?? store.now(),
+  };
 }
 
 export const list = operation({
-  input: { plan: text("Only this plan's"), task: text("Only this task's"), limit: count("How many of the newest to show (default 20)", 1, 100) },
+  input: {
+    plan: text("Only this plan's"),
+    task: text("Only this task's"),
+    limit: count("How many of the newest to show (default 20)", 1, 100),
+  },
   example: "towline session list --plan tags",
   roles: EVERYONE,
   async run({ plan, task, limit = 20 }, context) {
     const { store } = context;
-    const filter = { plan: plan && (await findPlan(context, plan)).id, task: task && (await findTask(context, task)).id };
+    const filter = {
+      plan: plan && (await findPlan(context, plan)).id,
+      task: task && (await findTask(context, task)).id,
+    };
     return store.read(() => {
       const found = lastAttemptsOfSessions(store, filter, limit + 1);
       return { sessions: found.slice(0, limit).map((last) => summarise(store, last)), more: found.length > limit };
@@ -70,17 +96,26 @@ export const show = operation({
     const { store } = context;
     const { task, last, isCurrent } = await findSession(context, input.session);
     if (!last) throw refusal(task, "has had no session yet");
-    const own = attemptsOf(store, task.id).filter(({ id, session }) => id === last.id || (session !== null && session === last.session));
+    const own = attemptsOf(store, task.id).filter(
+      ({ id, session }) => id === last.id || (session !== null && session === last.session),
+    );
     const { product, capabilities } = profileOf(last.agent, task.spec.settings, context.environment());
-    const { reason, fix, activity } = isCurrent ? outcomeOf(store, task.id, [], null) : { reason: null, fix: null, activity: null };
+    const { reason, fix, activity } = isCurrent
+      ? outcomeOf(store, task.id, [], null)
+      : { reason: null, fix: null, activity: null };
     return {
       ...summarise(store, last),
       product,
-      account: launchesOf(store, task.id).find(({ attempt, account }) => attempt === last.id && account)?.account ?? null,
+      account:
+        launchesOf(store, task.id).find(({ attempt, account }) => attempt === last.id && account)?.account ?? null,
       capabilities,
       attempts: own.map(({ number }) => number),
       queued: isCurrent ? mailFor(store, task.id).map(({ id }) => id) : [],
-      usage: projectUsage(usageOfAttempts(store, { plan: task.plan, task: task.id }).filter(({ id }) => own.some((attempt) => attempt.id === id))),
+      usage: projectUsage(
+        usageOfAttempts(store, { plan: task.plan, task: task.id }).filter(({ id }) =>
+          own.some((attempt) => attempt.id === id),
+        ),
+      ),
       activity,
       reason,
       fix,

@@ -28,8 +28,14 @@ function retriesOf(store: Store, id: string, said?: string): Retries {
   const state = retryState(task) ?? "none";
   const [count, nextAt] = [retries?.count ?? 0, state === "waiting" ? (wait?.until ?? null) : null];
   const time = (instant: Instant): string => formatTime(instant, store.now());
-  const now = { waiting: `Retry ${count + 1} is waiting${nextAt ? `, for ${time(nextAt)}` : ""}.`, running: `Retry ${count} is running.`, none: "No retry is waiting." }[state];
-  const series = retries && `${count} of ${MAX_RETRIES} are used, and none starts after ${time(retryDeadline(task))}. The last failure: ${oneLine(retries.message, 300)}`;
+  const now = {
+    waiting: `Retry ${count + 1} is waiting${nextAt ? `, for ${time(nextAt)}` : ""}.`,
+    running: `Retry ${count} is running.`,
+    none: "No retry is waiting.",
+  }[state];
+  const series =
+    retries &&
+    `${count} of ${MAX_RETRIES} are used, and none starts after ${time(retryDeadline(task))}. The last failure: ${oneLine(retries.message, 300)}`;
   const lines = [said, `Automatic retries of ${id} are ${retriesOff ? "disabled" : "enabled"}. ${now}`, series];
   return {
     task: id,
@@ -53,9 +59,17 @@ function dropWaiting(store: Store, task: Task, why: "cancelled" | "disabled"): s
   return "The waiting retry is dropped, and the task is blocked.";
 }
 
-async function change(context: Context, given: string, apply: (store: Store, task: Task) => string | undefined): Promise<Retries> {
+async function change(
+  context: Context,
+  given: string,
+  apply: (store: Store, task: Task) => string | undefined,
+): Promise<Retries> {
   const { id, plan } = await findSessionTask(context, given);
-  return retriesOf(context.store, id, await changePlan(context, plan, (store) => apply(store, tasks.get(store, id)), { light: true }));
+  return retriesOf(
+    context.store,
+    id,
+    await changePlan(context, plan, (store) => apply(store, tasks.get(store, id)), { light: true }),
+  );
 }
 
 const ON_A_SESSION = { input: { session: sessionField }, positionals: ["session"] };

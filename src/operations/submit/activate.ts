@@ -1,15 +1,15 @@
 import { parseTime } from "../../core/clock-time.ts";
-import type { Instant } from "../../core/task.ts";
-import { endWaitsOn, reopenAccount } from "../../store/accounts.ts";
-import { type Field, text } from "../operation.ts";
 import { TowlineError } from "../../core/errors.ts";
 import type { Plan } from "../../core/plan.ts";
+import type { Instant } from "../../core/task.ts";
 import { oneLine, shellWord } from "../../core/text.ts";
 import { readHomeCap } from "../../intake/home-settings.ts";
+import { endWaitsOn, reopenAccount } from "../../store/accounts.ts";
 import { setHomeCap } from "../../store/cap.ts";
 import { bases, basesOf, plans, wakePlan } from "../../store/plans.ts";
 import { accountsHolding, baselineSample } from "../../store/tasks.ts";
 import type { Context } from "../context.ts";
+import { type Field, text } from "../operation.ts";
 import { type Pin, storeBase } from "./bases.ts";
 
 export function refuseIfCancelled({ id, status, file }: Plan): void {
@@ -25,7 +25,10 @@ export function readUntil(given: string | undefined, now: Instant): Instant | nu
   if (given === undefined || given === "never") return given === undefined ? undefined : null;
   const until = parseTime(given, now);
   if (until !== undefined && until > now) return until;
-  throw new TowlineError("usage", `--until must be a time to come, such as 07:00 or 2030-01-31T07:00, not "${oneLine(given, 40)}".`);
+  throw new TowlineError(
+    "usage",
+    `--until must be a time to come, such as 07:00 or 2030-01-31T07:00, not "${oneLine(given, 40)}".`,
+  );
 }
 
 export interface Activation {
@@ -37,7 +40,12 @@ export interface Activation {
  * Makes a plan active on the pinned bases, and reopens the accounts that block it. Gives the other plans that this sets
  * moving. It belongs inside a transaction, and the controller must be rung after.
  */
-export function activate({ store, home }: Context, plan: Plan, pins: Iterable<Pin>, { yes, until }: Activation): string[] {
+export function activate(
+  { store, home }: Context,
+  plan: Plan,
+  pins: Iterable<Pin>,
+  { yes, until }: Activation,
+): string[] {
   refuseIfCancelled(plan);
   const seenToFail = plan.stop?.kind === "baseline" ? plan.stop.base : undefined;
   const before = new Map(basesOf(store, plan.id).map(({ id, commit }) => [id, commit]));
@@ -53,5 +61,7 @@ export function activate({ store, home }: Context, plan: Plan, pins: Iterable<Pi
   plans.update(store, plan.id, { status: "active", stop: null, until: until === undefined ? standing : until });
   wakePlan(store, plan.id);
   for (const account of accountsHolding(store, plan.id, "waiting")) endWaitsOn(store, account);
-  return accountsHolding(store, plan.id, "blocked").flatMap((account) => reopenAccount(store, account)).filter((id) => id !== plan.id);
+  return accountsHolding(store, plan.id, "blocked")
+    .flatMap((account) => reopenAccount(store, account))
+    .filter((id) => id !== plan.id);
 }

@@ -20,7 +20,12 @@ type NativeAgent = ModelAgent & { kind: NativeKind };
 export const DEFAULT_REACH: Reach = { permissions: "workspace", network: false };
 
 /** In the order in which one is taken as the default. */
-export const NATIVE_AGENTS: readonly NativeAgent[] = (["claude", "codex"] as const).map((kind) => ({ name: kind, kind, model: null, command: null }));
+export const NATIVE_AGENTS: readonly NativeAgent[] = (["claude", "codex"] as const).map((kind) => ({
+  name: kind,
+  kind,
+  model: null,
+  command: null,
+}));
 
 export function installedAgents(environment: Environment): NativeAgent[] {
   return NATIVE_AGENTS.filter(({ kind }) => findProgram(kind, environment));
@@ -36,7 +41,13 @@ export function describeConsent(agent: AgentSpec, { product, billing, reach }: P
 
 export function grantConsent(context: Context, project: AgentUse["project"], consents: readonly Consent[]): void {
   const store = context.createStore();
-  store.write(() => recordConsent(store, registerProject(store, project), consents.map(({ key }) => key)));
+  store.write(() =>
+    recordConsent(
+      store,
+      registerProject(store, project),
+      consents.map(({ key }) => key),
+    ),
+  );
 }
 
 /** Each different way in which a model agent is used, with its profile. */
@@ -44,28 +55,50 @@ function profiled(uses: readonly AgentUse[], environment: Environment): (AgentUs
   const distinct = new Map<string, AgentUse>();
   for (const use of uses) {
     const { agent, permissions, network, env } = use.settings;
-    if (agent.kind !== "command") distinct.set(JSON.stringify([use.project.gitDir, agent, permissions, network, env]), use);
+    if (agent.kind !== "command")
+      distinct.set(JSON.stringify([use.project.gitDir, agent, permissions, network, env]), use);
   }
-  return [...distinct.values()].map((use) => ({ ...use, profile: profileOf(use.settings.agent, use.settings, { ...environment, ...use.settings.env }) }));
+  return [...distinct.values()].map((use) => ({
+    ...use,
+    profile: profileOf(use.settings.agent, use.settings, { ...environment, ...use.settings.env }),
+  }));
 }
 
 /** Makes sure that each model agent is installed, and that the user has agreed to how it will run, once in each project. */
-export async function clearAgents(context: Context, uses: readonly AgentUse[], environment: Environment, { yes, again }: { yes?: boolean; again: string }): Promise<void> {
+export async function clearAgents(
+  context: Context,
+  uses: readonly AgentUse[],
+  environment: Environment,
+  { yes, again }: { yes?: boolean; again: string },
+): Promise<void> {
   const all = profiled(uses, environment);
   for (const { settings, profile } of all) {
     const { program, product, installCommand } = profile;
     // A relative path is looked for in the task's worktree, which does not exist yet.
-    if (program === null || /^[^/].*\//.test(program) || findProgram(program, { ...environment, ...settings.env })) continue;
+    if (program === null || /^[^/].*\//.test(program) || findProgram(program, { ...environment, ...settings.env }))
+      continue;
     const where = program.includes("/") ? `${program} is not a program` : `there is no \`${program}\` on PATH`;
-    throw new TowlineError("no_agent", `The plan needs ${product}, and ${where}. Install it, or set another \`agent\`.`, installCommand);
+    throw new TowlineError(
+      "no_agent",
+      `The plan needs ${product}, and ${where}. Install it, or set another \`agent\`.`,
+      installCommand,
+    );
   }
   for (const { project, settings, profile } of all) {
-    const lacking = lackingConsents(settings.agent, profile, findProject(context.store, project.gitDir)?.consents ?? []);
+    const lacking = lackingConsents(
+      settings.agent,
+      profile,
+      findProject(context.store, project.gitDir)?.consents ?? [],
+    );
     if (lacking.length === 0) continue;
     const details = `In ${project.name}, ${listOf(lacking.map(({ what }) => what))}.\n${describeConsent(settings.agent, profile)}`;
     if (yes) context.surface.note(details);
     else if (!context.surface.confirm) {
-      throw new TowlineError("consent_needed", `${details}\nThere is no terminal to ask in. Pass --yes to agree.`, `${again} --yes`);
+      throw new TowlineError(
+        "consent_needed",
+        `${details}\nThere is no terminal to ask in. Pass --yes to agree.`,
+        `${again} --yes`,
+      );
     } else if (!(await context.surface.confirm(`Let this agent work on ${project.name}?`, details))) {
       throw new TowlineError("refused", "Nothing was started.", again);
     }

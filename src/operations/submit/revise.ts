@@ -20,7 +20,18 @@ import type { LoadedPlan } from "./load.ts";
 /** The plan's row, with no task yet. */
 export function createPlan(store: Store, id: string, loaded: LoadedPlan): void {
   const project = registerProject(store, loaded.repository).id;
-  const state = { revision: 0, status: "draft", stop: null, wakes: 0, moving: false, lacks: null, raisedBudget: null, until: null, extraUsage: false, notified: 0 } as const;
+  const state = {
+    revision: 0,
+    status: "draft",
+    stop: null,
+    wakes: 0,
+    moving: false,
+    lacks: null,
+    raisedBudget: null,
+    until: null,
+    extraUsage: false,
+    notified: 0,
+  } as const;
   plans.insert(store, {
     id,
     name: loaded.id,
@@ -42,7 +53,10 @@ function headOf({
   keepAwake,
   budget,
   notify,
-}: LoadedPlan): Pick<Plan, "checkout" | "file" | "flags" | "title" | "brief" | "maxParallel" | "keepAwake" | "budget" | "notify"> {
+}: LoadedPlan): Pick<
+  Plan,
+  "checkout" | "file" | "flags" | "title" | "brief" | "maxParallel" | "keepAwake" | "budget" | "notify"
+> {
   return { checkout: repository.checkout, file, flags, title, brief, maxParallel, keepAwake, budget, notify };
 }
 
@@ -84,7 +98,8 @@ export function revisePlan(
     } else {
       tasks.update(store, task.id, { position, rank, ...terms });
       changed.push(wanted.id);
-      if (!isDeepStrictEqual(stored.spec.settings.taskBudget, spec.settings.taskBudget)) takeUpBudget(store, stored, task.id === edited);
+      if (!isDeepStrictEqual(stored.spec.settings.taskBudget, spec.settings.taskBudget))
+        takeUpBudget(store, stored, task.id === edited);
       if (task.id !== edited) takeUpEdit(store, { ...stored, ...terms }, task);
     }
   }
@@ -188,5 +203,6 @@ function describeRemovals(removed: readonly Task[], { dependents }: Comparison):
 /** The file's word is now the newer one. If the budget is still spent, the task is blocked again as it would start. */
 function takeUpBudget(store: Store, task: Task, isRetried: boolean): void {
   tasks.update(store, task.id, { raisedBudget: null });
-  if (task.block?.cause.kind === "budget" && !isRetried) moveTask(store, task, retried(task), "Its budget has changed.");
+  if (task.block?.cause.kind === "budget" && !isRetried)
+    moveTask(store, task, retried(task), "Its budget has changed.");
 }

@@ -26,43 +26,58 @@ function openedBy(...pids: number[]): TaskChange {
   return { status: "blocked", block: { cause, during: "working" } };
 }
 
-function programFor(context: Context, task: Task, env: Environment, { shell, editor }: { shell?: boolean; editor?: boolean }): string[] {
+function programFor(
+  context: Context,
+  task: Task,
+  env: Environment,
+  { shell, editor }: { shell?: boolean; editor?: boolean },
+): string[] {
   const ownShell = [env.SHELL || "/bin/sh"];
   if (shell) return ownShell;
   if (editor) {
     const command = env.VISUAL || env.EDITOR;
-    if (!command) throw new TowlineError("usage", "Set VISUAL or EDITOR to an editor that waits until it is closed, such as `code --wait`.", `towline task open ${task.id} --shell`);
+    if (!command)
+      throw new TowlineError(
+        "usage",
+        "Set VISUAL or EDITOR to an editor that waits until it is closed, such as `code --wait`.",
+        `towline task open ${task.id} --shell`,
+      );
     return ["/bin/sh", "-c", `exec ${command} .`];
   }
   const agent = agentOf(task);
   const argv = profileOf(agent, task.spec.settings, env).interactive(sessionToResume(context.store, task));
   if (!argv) context.surface.warn(`${agent.name} has no interface of its own, so this is a shell.`);
-  else if (!findProgram(argv[0] ?? "", env)) throw new TowlineError("no_agent", `There is no \`${argv[0]}\` on PATH.`, `towline task open ${task.id} --shell`);
+  else if (!findProgram(argv[0] ?? "", env))
+    throw new TowlineError("no_agent", `There is no \`${argv[0]}\` on PATH.`, `towline task open ${task.id} --shell`);
   return argv ?? ownShell;
 }
 
 export const open = operation({
   input: { task: taskField, shell: flag("Open your shell there"), editor: flag("Open $VISUAL or $EDITOR there") },
   positionals: ["task"],
-  details: "It opens the agent's own interface, on the task's session. A running turn is stopped first, and you are then the one writer. When you exit, Towline commits and verifies what is there.",
+  details:
+    "It opens the agent's own interface, on the task's session. A running turn is stopped first, and you are then the one writer. When you exit, Towline commits and verifies what is there.",
   example: "towline task open tags/search --shell",
   roles: USER_ONLY,
   async run(input, context) {
     const { store, surface } = context;
-    if (input.shell && input.editor) throw new TowlineError("usage", "Give --shell or --editor, not both.", "towline task open --help");
+    if (input.shell && input.editor)
+      throw new TowlineError("usage", "Give --shell or --editor, not both.", "towline task open --help");
     const seen = await findTask(context, input.task);
     const { id, plan } = seen;
     refuseIfCancelled(plans.get(store, plan));
     const worktree = worktreeOf(store, seen);
     if (!surface.handOver) throw refusal(seen, "can be opened only from a command line");
-    if (!worktree || !existsSync(worktree.path) || seen.block?.cause.kind === "folder-taken") throw refusal(seen, "has no worktree yet");
+    if (!worktree || !existsSync(worktree.path) || seen.block?.cause.kind === "folder-taken")
+      throw refusal(seen, "has no worktree yet");
     const env = { ...supplyFor(context, plan).environment, ...variablesOf(worktree), PWD: worktree.path };
     const argv = programFor(context, seen, env, input);
 
     const { generation } = await changePlan(context, plan, () => {
       const task = tasks.get(store, id);
       if (isOpened(task)) throw refusal(task, "is open by hand already");
-      if (task.status === "cancelled" || task.epoch !== seen.epoch) throw refusal(task, `is ${task.status}`, `towline task retry ${id}`);
+      if (task.status === "cancelled" || task.epoch !== seen.epoch)
+        throw refusal(task, `is ${task.status}`, `towline task retry ${id}`);
       return redirectTask(store, task, openedBy(process.pid), "The user opened it.");
     });
     const whileOurs = (act: (task: Task) => void): boolean =>
@@ -75,14 +90,30 @@ export const open = operation({
     await awaitEffect(context, plan, "its agent to stop", () => !openLaunchOf(store, id));
     const processes = straysIn(worktree).filter(({ pid }) => pid !== process.pid && pid !== process.ppid);
     if (processes.length > 0) {
-      whileOurs((task) => moveTask(store, task, { status: "blocked", block: { cause: { kind: "stray", path: worktree.path, processes }, during: "working" } }));
-      throw refusal(seen, `may still have a writer: process ${processes[0]?.pid}. End that first`, `towline task open ${id}`);
+      whileOurs((task) =>
+        moveTask(store, task, {
+          status: "blocked",
+          block: { cause: { kind: "stray", path: worktree.path, processes }, during: "working" },
+        }),
+      );
+      throw refusal(
+        seen,
+        `may still have a writer: process ${processes[0]?.pid}. End that first`,
+        `towline task open ${id}`,
+      );
     }
 
     surface.note(`You are now the one writer in ${worktree.path}. Exit to hand it back.`);
     const started = (pid: number): void => void whileOurs(() => tasks.update(store, id, openedBy(process.pid, pid)));
     await surface.handOver(argv, { cwd: worktree.path, env, started });
     const handedBack = await changePlan(context, plan, () => whileOurs((task) => takeWorkByHand(store, task)));
-    return handedBack ? goesOn(store, id, [`${id} is handed back, and what is there will be verified.`]) : outcomeOf(store, id, [`${id} was redirected while it was open. Your changes are still in ${worktree.path}.`], null);
+    return handedBack
+      ? goesOn(store, id, [`${id} is handed back, and what is there will be verified.`])
+      : outcomeOf(
+          store,
+          id,
+          [`${id} was redirected while it was open. Your changes are still in ${worktree.path}.`],
+          null,
+        );
   },
 });

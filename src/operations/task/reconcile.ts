@@ -1,16 +1,16 @@
-import { takeWorkByHand } from "../../store/redirect.ts";
-import { commitByHand, isOpened } from "./worktree.ts";
 import { setTimeout as sleep } from "node:timers/promises";
 import { retried } from "../../core/decide.ts";
 import { TowlineError } from "../../core/errors.ts";
 import type { Cause } from "../../core/task.ts";
 import { openLaunchOf } from "../../store/launches.ts";
+import { takeWorkByHand } from "../../store/redirect.ts";
 import type { Store } from "../../store/store.ts";
 import { moveTask, tasks } from "../../store/tasks.ts";
 import { findTask, taskField } from "../find.ts";
 import { operation, STEERING } from "../operation.ts";
 import { changePlan, watchPlan } from "../ring.ts";
 import { outcomeOf } from "./outcome.ts";
+import { commitByHand, isOpened } from "./worktree.ts";
 
 /** Blocks that say only that something could not be found out, or done, at the time. */
 const WORTH_ANOTHER_LOOK: Cause["kind"][] = ["stray", "interruptions", "error"];
@@ -36,10 +36,15 @@ export const reconcile = operation({
     const { store } = context;
     const seen = await findTask(context, input.task);
     const { id, plan } = seen;
-    const wasMended = (seen.block?.cause.kind === "failed" || seen.block?.cause.kind === "no-change" || seen.block?.cause.kind === "impossible") && (await commitByHand(context, seen));
+    const wasMended =
+      (seen.block?.cause.kind === "failed" ||
+        seen.block?.cause.kind === "no-change" ||
+        seen.block?.cause.kind === "impossible") &&
+      (await commitByHand(context, seen));
     const lookAgain = (): void => {
       const task = tasks.get(store, id);
-      if (task.block?.cause.kind === "opened" ? !isOpened(task) : wasMended && task.since === seen.since) takeWorkByHand(store, task);
+      if (task.block?.cause.kind === "opened" ? !isOpened(task) : wasMended && task.since === seen.since)
+        takeWorkByHand(store, task);
       else if (task.block && WORTH_ANOTHER_LOOK.includes(task.block.cause.kind))
         moveTask(store, task, { ...retried(task), repairsUsed: task.repairsUsed });
     };

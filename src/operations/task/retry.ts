@@ -1,18 +1,16 @@
 import { NO_BUDGET, withRaise } from "../../core/budget.ts";
 import { formatTime } from "../../core/clock-time.ts";
-import type { AgentSpec, SettingFlags } from "../../core/definition.ts";
-import { retryState } from "../../core/retry.ts";
-import { shellWord } from "../../core/text.ts";
-import { reopenAccount } from "../../store/accounts.ts";
-import { withdrawQuestions } from "../../store/questions.ts";
-import { budgetField, readRaise } from "../submit/raise.ts";
-import { isOpened } from "./worktree.ts";
 import { edited, retried } from "../../core/decide.ts";
+import type { AgentSpec, SettingFlags } from "../../core/definition.ts";
 import { TowlineError } from "../../core/errors.ts";
+import { retryState } from "../../core/retry.ts";
 import { changesFooting, type Difference, describeDifference } from "../../core/revision.ts";
 import { hasStarted, isDelivered, type Task } from "../../core/task.ts";
+import { shellWord } from "../../core/text.ts";
+import { reopenAccount } from "../../store/accounts.ts";
 import { bases, plans } from "../../store/plans.ts";
 import { projects } from "../../store/projects.ts";
+import { withdrawQuestions } from "../../store/questions.ts";
 import { redirectTask, startTaskOver } from "../../store/redirect.ts";
 import type { Store } from "../../store/store.ts";
 import { moveTask, tasks } from "../../store/tasks.ts";
@@ -25,9 +23,11 @@ import { clearAgents, usesOf } from "../submit/agents.ts";
 import { repinBases, storeBase } from "../submit/bases.ts";
 import { comparePlan, describeEdit, editFix } from "../submit/compare.ts";
 import { type LoadedPlan, loadPlan, requireRepository } from "../submit/load.ts";
+import { budgetField, readRaise } from "../submit/raise.ts";
 import { revisePlan } from "../submit/revise.ts";
 import { effectOnDescendants } from "./kept.ts";
 import { goesOn, refusal } from "./outcome.ts";
+import { isOpened } from "./worktree.ts";
 
 export const retry = operation({
   input: {
@@ -70,7 +70,11 @@ export const retry = operation({
       const baseMoved = task.attempts === 0 && wasOnBase && task.parent !== bases.get(store, task.base).commit;
       const startsOver =
         (fresh || baseMoved || changesFooting(differences)) && (task.parent !== null || hasStarted(task));
-      const said = startsOver ? startOver(store, task) : agent ? switchAgent(store, task, agent) : goOn(store, task, differences, loaded !== undefined);
+      const said = startsOver
+        ? startOver(store, task)
+        : agent
+          ? switchAgent(store, task, agent)
+          : goOn(store, task, differences, loaded !== undefined);
       const account = agent ? undefined : accountHolding(before);
       if (account) others = reopenAccount(store, account).filter((other) => other !== plan);
       const effects = isDelivered(before.status) ? effectOnDescendants(store, task, "it is delivered again") : [];
@@ -86,7 +90,8 @@ function refuseIfBusy(store: Store, task: Task): void {
   const state = retryState(task);
   if (!state) return;
   const time = formatTime(task.wait?.until ?? task.since, store.now());
-  if (state === "running") throw refusal(task, `has an automatic retry running, since ${time}`, `towline session interrupt ${task.id}`);
+  if (state === "running")
+    throw refusal(task, `has an automatic retry running, since ${time}`, `towline session interrupt ${task.id}`);
   throw refusal(task, `has an automatic retry waiting, for ${time}`, `towline session retry cancel ${task.id}`);
 }
 
@@ -98,18 +103,30 @@ function accountHolding({ block, wait }: Task): string | undefined {
 async function reload(context: Context, task: Task, flags: SettingFlags = {}): Promise<LoadedPlan> {
   const { store } = context;
   const plan = plans.get(store, task.plan);
-  const repository = await requireRepository(context, plan.checkout).catch(() => requireRepository(context, projects.get(store, plan.project).root));
+  const repository = await requireRepository(context, plan.checkout).catch(() =>
+    requireRepository(context, projects.get(store, plan.project).root),
+  );
   return loadPlan(context, repository, plan.file, { ...plan.flags, ...flags });
 }
 
 /** The name means what it would in the task's own entry, so the plan's file and the settings are read for it. */
-async function agentNamed(context: Context, task: Task, name: string, consent: { yes?: boolean; again: string }): Promise<AgentSpec> {
+async function agentNamed(
+  context: Context,
+  task: Task,
+  name: string,
+  consent: { yes?: boolean; again: string },
+): Promise<AgentSpec> {
   const { tasks: listed } = await reload(context, task, { agent: name });
   const entry = listed.find(({ id }) => id === task.shortId) ?? listed[0];
   if (!entry) throw new TowlineError("bad_plan", "The plan's file has no task.");
   const { agent } = entry.settings;
   const project = projects.get(context.store, bases.get(context.store, task.base).project);
-  await clearAgents(context, [{ project, settings: { ...task.spec.settings, agent } }], supplyFor(context, task.plan).environment, consent);
+  await clearAgents(
+    context,
+    [{ project, settings: { ...task.spec.settings, agent } }],
+    supplyFor(context, task.plan).environment,
+    consent,
+  );
   return agent;
 }
 
@@ -117,7 +134,12 @@ function switchAgent(store: Store, task: Task, { name }: AgentSpec): string {
   const change = retried(task);
   const next = { ...change.next, kind: change.next?.kind ?? "work", none: false, followUp: false };
   withdrawQuestions(store, task.id);
-  redirectTask(store, task, { ...change, status: task.parent === null ? "waiting" : "ready", next, retries: null }, `It goes on with ${name}.`);
+  redirectTask(
+    store,
+    task,
+    { ...change, status: task.parent === null ? "waiting" : "ready", next, retries: null },
+    `It goes on with ${name}.`,
+  );
   return `${task.id} goes on with ${name}, on the same branch.`;
 }
 

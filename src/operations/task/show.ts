@@ -1,9 +1,9 @@
+import { existsSync } from "node:fs";
 import { projectUsage } from "../../core/projection.ts";
 import { agentOf } from "../../core/task.ts";
-import { usageOfAttempts } from "../../store/meters.ts";
-import { existsSync } from "node:fs";
 import { attemptsOf, currentEvidence } from "../../store/attempts.ts";
 import { edgesFrom } from "../../store/edges.ts";
+import { usageOfAttempts } from "../../store/meters.ts";
 import { bases, plans } from "../../store/plans.ts";
 import { projects } from "../../store/projects.ts";
 import { tasks } from "../../store/tasks.ts";

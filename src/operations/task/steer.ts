@@ -1,4 +1,3 @@
-import { commitByHand } from "./worktree.ts";
 import { explainCause } from "../../core/explain.ts";
 import { branchOf, isDelivered, isLive, type Task } from "../../core/task.ts";
 import { shortCommit } from "../../core/text.ts";
@@ -15,6 +14,7 @@ import { awaitEffect, changePlan } from "../ring.ts";
 import { effectOnDescendants, whatWasKept } from "./kept.ts";
 import { goesOn, outcomeOf, refusal } from "./outcome.ts";
 import { mirrorOf } from "./output.ts";
+import { commitByHand } from "./worktree.ts";
 
 export const hold = operation({
   input: { task: taskField },
@@ -108,7 +108,12 @@ export const accept = operation({
     const { id, plan } = seen;
     const { parent, head, despite } = acceptable(seen);
     const byHand = await commitByHand(context, seen);
-    if (byHand) throw refusal(seen, `has a commit in its worktree, ${shortCommit(byHand)}, that accepting would leave out`, `towline task reconcile ${id}`);
+    if (byHand)
+      throw refusal(
+        seen,
+        `has a commit in its worktree, ${shortCommit(byHand)}, that accepting would leave out`,
+        `towline task reconcile ${id}`,
+      );
     const mirror = mirrorOf(context, seen);
     const [hash, by] = await Promise.all([diffHash(mirror, parent, head), mirror.ask(["config", "user.name"])]);
     await changePlan(context, plan, () => {

@@ -9,7 +9,9 @@ import type { Context } from "../context.ts";
 
 /** Whether the user still has the task's worktree through `task open`. */
 export function isOpened({ block }: Task): boolean {
-  return block?.cause.kind === "opened" && block.cause.boot === processTable.bootId() && block.cause.processes.some(isAlive);
+  return (
+    block?.cause.kind === "opened" && block.cause.boot === processTable.bootId() && block.cause.processes.some(isAlive)
+  );
 }
 
 /** The commit that the task's worktree is at, if it is not the one that was collected. */

@@ -1,0 +1,99 @@
+import { expect, test } from "vitest";
+import { afterFailedTurn, afterReport } from "../core/account.ts";
+import { NO_BUDGET } from "../core/budget.ts";
+import { aSpec, aTask } from "../core/fixtures/task.ts";
+import { afterTransient, RETRY_WINDOW } from "../core/retry.ts";
+import { changeAccount, reopenAccount } from "../store/accounts.ts";
+import { bases, plans } from "../store/plans.ts";
+import { projects } from "../store/projects.ts";
+import { emptyStore } from "../store/store.ts";
+import { moveTask, slotsInUse, tasks, tasksDue } from "../store/tasks.ts";
+import { admit } from "./admit.ts";
+
+/** A real store on a clock that the test moves, with one plan whose tasks all use the account "acct". */
+function world() {
+  const clock = { now: 1_000_000 };
+  const store = emptyStore(() => clock.now);
+  projects.insert(store, { name: "r", root: "/r", gitDir: "/r/.git", consents: ["claude"] });
+  const head = { id: "p", name: "p", project: 1, checkout: "/r", file: "p", flags: {}, title: "", brief: "", maxParallel: 10, keepAwake: false };
+  const state = { revision: 1, status: "active", environment: [], wakes: 0, moving: true, budget: NO_BUDGET, extraUsage: false, notified: 0, createdAt: 0 };
+  plans.insert(store, { ...head, ...state });
+  bases.insert(store, { plan: "p", project: 1, name: "main", commit: "c", checkout: "/r", baseline: "done" });
+  const controller = { store, environments: { of: () => ({}) }, machine: { profileOf: () => ({ account: "acct", confined: true, loginAdvice: "Log in" }) } };
+  const add = (shortId, settings = {}, facts = {}) => {
+    tasks.insert(store, aTask({ id: `p/${shortId}`, shortId, status: "working", parent: "c", spec: aSpec({}, settings), ...facts }));
+    return `p/${shortId}`;
+  };
+  const admits = (id) => admit(controller, plans.get(store, "p"), moveTask(store, tasks.get(store, id), { status: "working" }));
+  const fail = (failure, model = "default", startedAt = clock.now) =>
+    changeAccount(store, "acct", (account) => afterFailedTurn(account, { failure, message: "No", model, startedAt }, clock.now, 0.5));
+  return { clock, store, add, admits, fail, task: (id) => tasks.get(store, id) };
+}
+
+test("a retry keeps its slot, and is not started once ten minutes have passed, as over a sleep", () => {
+  const { clock, store, add, admits, task } = world();
+  const [soon, late] = [add("soon"), add("late")];
+  for (const id of [soon, late]) moveTask(store, task(id), afterTransient(task(id), "529", clock.now, 0.5));
+  expect([tasksDue(store, "p"), slotsInUse(store).get("p")]).toEqual([[], 2]);
+
+  clock.now += RETRY_WINDOW - 1;
+  expect(tasksDue(store, "p")).toHaveLength(2);
+  expect(admits(soon)).toBe(true);
+  clock.now += 1;
+  expect(admits(late)).toBe(false);
+  expect(task(late).block.cause).toMatchObject({ kind: "provider", why: "exhausted" });
+});
+
+test("ten workers that are throttled together retry one at a time", () => {
+  const { clock, add, admits, fail } = world();
+  const ids = Array.from({ length: 10 }, (_, index) => add(`t${index}`));
+  const accounts = ids.map(() => fail({ class: "transient", throttle: true }, "default", clock.now - 1));
+
+  expect(accounts.at(-1).throttle.level).toBe(0);
+  expect(ids.filter(admits)).toEqual([]);
+  clock.now += 2000;
+  expect(ids.filter(admits)).toEqual(["p/t0"]);
+});
+
+test("a usage limit closes one model's pool until its reset, and one with no reset time closes none", () => {
+  const { clock, add, admits, fail, task } = world();
+  const other = { agent: { name: "other", kind: "claude", model: "small", command: null } };
+  const [same, small, manual] = [add("same"), add("small", other), add("manual", { resume: "manual" })];
+  fail({ class: "limit", resetsAt: null });
+  expect(admits(same)).toBe(true);
+
+  fail({ class: "limit", resetsAt: clock.now + 5000 });
+  expect([same, small, manual].filter(admits)).toEqual([small]);
+  expect([task(same).wait.until, task(manual).status]).toEqual([clock.now + 5000, "blocked"]);
+  clock.now += 5000;
+  expect(admits(same)).toBe(true);
+});
+
+test("three unclassified failures close the account only when they come in a row, and reopening resumes its tasks", () => {
+  const { store, add, admits, fail, task } = world();
+  const id = add("a");
+  for (const name of ["unclassified", "unclassified", "overflow", "unclassified", "unclassified"]) fail({ class: name });
+  expect(admits(id)).toBe(true);
+  fail({ class: "unclassified" });
+  expect(admits(id)).toBe(false);
+
+  expect(reopenAccount(store, "acct")).toEqual(["p"]);
+  expect(task(id).status).toBe("ready");
+});
+
+test("at the ceiling no new task starts, while one that has begun goes on; extra usage needs consent", () => {
+  const { clock, store, add, admits } = world();
+  const report = (usedPercent) =>
+    changeAccount(store, "acct", (account) => afterReport(account, { windows: [{ name: "5 hours", usedPercent, resetsAt: 2_000_000 }], extraUsage: "on" }, clock.now));
+  const ids = [add("new"), add("begun", {}, { attempts: 1 }), add("bold", { usageCeiling: 100 }), add("paying", { usageCeiling: 100, extraUsage: true })];
+
+  report(79);
+  expect(ids.filter(admits)).toEqual(ids);
+  report(80);
+  expect(ids.filter(admits)).toEqual(ids.slice(1));
+  report(100);
+  reopenAccount(store, "acct");
+  expect(ids.filter(admits)).toEqual(["p/paying"]);
+  clock.now = 2_000_000;
+  expect(ids.filter(admits)).toEqual(ids);
+});
