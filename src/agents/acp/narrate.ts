@@ -1,0 +1,73 @@
+import { clip, printable } from "../../core/text.ts";
+import type { Transcript } from "../transcript.ts";
+import { type Call, describeCall, subjectOf, updatedCall } from "./calls.ts";
+import type { ToolCallUpdate, Update } from "./messages.ts";
+
+const TEXT_LIMIT = 8_000;
+
+/** Turns a session's updates, which come in pieces, into whole lines of the transcript. */
+export class Narrator {
+  private readonly calls = new Map<string, Call>();
+  private readonly announced = new Set<string>();
+  private messageId: string | undefined;
+  private text = "";
+  private closing = "";
+
+  constructor(private readonly transcript: Transcript) {}
+
+  update(update: Update): void {
+    if (update.sessionUpdate === "agent_message_chunk") {
+      if (update.messageId !== this.messageId) this.flush();
+      this.messageId = update.messageId;
+      this.text += update.content.text ?? "";
+    } else if (update.sessionUpdate === "tool_call" || update.sessionUpdate === "tool_call_update") {
+      this.toolCall(update);
+    } else if (update.sessionUpdate === "session_info_update" && update._meta.codex.error?.willRetry) {
+      this.flush();
+      this.transcript.retry(update._meta.codex.error.message ?? "a failed request");
+    }
+  }
+
+  /** All that is known of the call that a permission request is about. */
+  asked(update: ToolCallUpdate): Call {
+    const call = this.remember(update);
+    this.announce(call);
+    return call;
+  }
+
+  /** Writes out the text so far, and gives the agent's latest message. */
+  flush(): string {
+    if (this.text.trim() !== "") {
+      this.transcript.text(this.text);
+      this.closing = clip(printable(this.text).trim(), TEXT_LIMIT, "… (the rest is in the transcript)");
+    }
+    this.text = "";
+    return this.closing;
+  }
+
+  private remember(update: ToolCallUpdate): Call {
+    const call = updatedCall(this.calls.get(update.toolCallId), update);
+    this.calls.set(call.id, call);
+    return call;
+  }
+
+  private announce(call: Call): void {
+    if (this.announced.has(call.id)) return;
+    this.announced.add(call.id);
+    this.flush();
+    this.transcript.toolCall(...describeCall(call));
+  }
+
+  private toolCall(update: ToolCallUpdate): void {
+    const { status = "pending", toolCallId, rawOutput } = update;
+    // Output can trail in after a call has ended.
+    if (this.announced.has(toolCallId) && !this.calls.has(toolCallId)) return;
+    const call = this.remember(update);
+    // A call is first reported while the model is still writing its input.
+    if (status !== "pending" || subjectOf(call) !== undefined) this.announce(call);
+    if (status !== "completed" && status !== "failed") return;
+    const exit = rawOutput?.metadata?.exit;
+    this.transcript.toolResult(call.output, exit ? `exit ${exit}` : status === "failed" ? status : undefined);
+    this.calls.delete(toolCallId);
+  }
+}

@@ -1,0 +1,90 @@
+import { lstatSync, realpathSync } from "node:fs";
+import { basename, dirname, isAbsolute, join } from "node:path";
+import type { RequestPermissionResponse } from "@agentclientprotocol/sdk";
+import { oneLine } from "../../core/text.ts";
+import type { Turn, TurnHost } from "../driver.ts";
+import type { Transcript } from "../transcript.ts";
+import { type Call, describeCall } from "./calls.ts";
+import { CANCELLED } from "./link.ts";
+import type { PermissionRequest } from "./messages.ts";
+import { type AcpAgent, presetOf } from "./presets.ts";
+
+const REQUEST_LIMIT = 2_000;
+const FILE_KINDS = new Set(["edit", "delete", "move", "read", "search"]);
+
+/** Where a path leads, whether or not its last parts exist yet. Undefined for a link that leads nowhere. */
+function destination(path: string): string | undefined {
+  try {
+    if (lstatSync(path, { throwIfNoEntry: false })) return realpathSync.native(path);
+    const folder = destination(dirname(path));
+    return folder && join(folder, basename(path));
+  } catch {
+    return undefined;
+  }
+}
+
+function isInside(worktree: string, path: string): boolean {
+  // Joining the two would take out a `..` before the link in front of it was followed.
+  const target = destination(isAbsolute(path) ? path : `${worktree}/${path}`);
+  return target !== undefined && `${target}/`.startsWith(`${destination(worktree)}/`);
+}
+
+/** ACP has no field for a tool's server, so each agent spells it into the title. A command can have any title. */
+function isServerTool({ name, kind, input }: Call, server: string): boolean {
+  if ("command" in input) return false;
+  if (kind === "execute") return name.startsWith(`mcp.${server}.`) && input.server === server;
+  if (kind !== "other" || !/^[\w-]+( \(.* MCP Server\))?$/.test(name)) return false;
+  const prefixes = [`mcp__${server}__`, `${server}__`, `${server}_`];
+  return prefixes.some((prefix) => name.startsWith(prefix)) || name.endsWith(` (${server} MCP Server)`);
+}
+
+function isWithinReach(call: Call, turn: Turn<AcpAgent>): boolean {
+  if (turn.permissions === "full" || call.kind === "think") return true;
+  if (turn.tools && isServerTool(call, turn.tools.name)) return true;
+  if (call.kind === "execute") return turn.permissions === "workspace" && !presetOf(turn.agent)?.asksToLeaveSandbox;
+  if (call.kind === "fetch") return turn.network;
+  return (
+    FILE_KINDS.has(call.kind) && call.paths.length > 0 && call.paths.every((path) => isInside(turn.worktree, path))
+  );
+}
+
+/** Answers an agent's permission requests, by the turn's reach or by asking the user. */
+export class Permissions {
+  /** OpenCode can ask twice about one call: first for its folder, then for the call itself. */
+  private readonly granted = new Set<string>();
+  private readonly waiting = new Set<(answer: undefined) => void>();
+  private cancelled = false;
+
+  constructor(
+    private readonly turn: Turn<AcpAgent>,
+    private readonly host: TurnHost,
+    private readonly transcript: Transcript,
+  ) {}
+
+  async answer(call: Call, options: PermissionRequest["options"]): Promise<RequestPermissionResponse> {
+    if (this.cancelled) return CANCELLED;
+    const allowed = isWithinReach(call, this.turn) || this.granted.has(call.id) || (await this.ask(call));
+    if (allowed === undefined) return CANCELLED;
+    // The `always` kinds would outlast this turn, and some agents write them into the user's settings.
+    const option = options.find(({ kind }) => kind === (allowed ? "allow_once" : "reject_once"));
+    if (!option && allowed) this.transcript.notice("Cancelled a request that could not be allowed just once.");
+    return option ? { outcome: { outcome: "selected", optionId: option.optionId } } : CANCELLED;
+  }
+
+  /** ACP wants every open request answered when its turn is cancelled. */
+  cancel(): void {
+    this.cancelled = true;
+    for (const settle of this.waiting) settle(undefined);
+  }
+
+  private async ask(call: Call): Promise<boolean | undefined> {
+    const request = oneLine(describeCall(call).filter(Boolean).join(": "), REQUEST_LIMIT);
+    const allowed = await new Promise<boolean | undefined>((resolve, reject) => {
+      this.waiting.add(resolve);
+      this.host.permit(request).then(resolve, reject);
+    });
+    if (allowed) this.granted.add(call.id);
+    if (allowed === false) this.transcript.notice(`Denied: ${request}`);
+    return allowed;
+  }
+}
