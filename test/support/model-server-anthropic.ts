@@ -78,7 +78,10 @@ export const anthropic: Protocol<MessagesBody> = {
       });
     }),
 
-  offersTools: (body) => Boolean(body.tools?.length),
+  // A request to compact lists the turn's tools, to reuse the cache, but is no step of the turn.
+  offersTools: ({ tools, messages }) =>
+    Boolean(tools?.length) &&
+    !/create a detailed summary of/.test(JSON.stringify(messages.findLast(({ role }) => role === "user"))),
 
   stream(body, answer, id, tokens) {
     const { content, stop_reason, usage, ...message } = messageOf(body, answer, id, tokens);

@@ -72,8 +72,9 @@ function outputItem(body: ResponsesBody, answer: Answer, id: string): object {
     const offered = tools.find(({ name, namespace }) => wanted === name || wanted === `${namespace}__${name}`);
     return { call_id: `call_${id}`, name: offered?.name ?? wanted, namespace: offered?.namespace };
   };
-  // Current models are given one tool that runs JavaScript, and reach the others from there.
-  return tools.some(({ type, name }) => type === "custom" && name === "exec")
+  // Current models are given one tool that runs JavaScript, and reach most others from there.
+  const direct = tools.some(({ type, name }) => type === "function" && name === tool);
+  return !direct && tools.some(({ type, name }) => type === "custom" && name === "exec")
     ? { type: "custom_tool_call", ...call("exec"), input: `text(await tools.${tool}(${JSON.stringify(input)}));` }
     : { type: "function_call", ...call(tool), arguments: JSON.stringify(input) };
 }

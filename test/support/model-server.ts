@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { json } from "node:stream/consumers";
+import { NO_TOKENS, plus } from "../../src/agents/tokens.ts";
 import type { Tokens } from "../../src/core/usage.ts";
 import { anthropic } from "./model-server-anthropic.ts";
 import { chat } from "./model-server-chat.ts";
@@ -35,7 +36,7 @@ export interface ModelServer {
   url: string;
   /** In order of arrival, retries included. */
   requests: ModelRequest[];
-  /** The tokens of all whole answers so far, those to side requests too. */
+  /** All tokens so far, those of side requests too. A `reset` serves its input and one token of output. */
   readonly served: Tokens;
   /**
    * Scripts the turns whose packet matches. The script added last wins. A request's place in the script is read from
@@ -88,7 +89,7 @@ export async function startModelServer(): Promise<ModelServer> {
   const scripts: { match: Partial<PacketHeading>; steps: Step[] }[] = [];
   const watchers: ((request: ModelRequest) => void)[] = [];
   const faults: unknown[] = [];
-  const served: Tokens = { input: 0, cacheRead: 0, cacheWrite: 0, output: 0 };
+  let served = NO_TOKENS;
 
   async function replyTo(request: ModelRequest): Promise<Reply> {
     requests.push(request);
@@ -113,10 +114,11 @@ export async function startModelServer(): Promise<ModelServer> {
     const streamHeaders = { ...headers, "content-type": "text/event-stream" };
     const frames = (answer: Answer) => protocol.stream(body, answer, id, USAGE).map(protocol.frame ?? namedEvent);
     if (!("fail" in reply)) {
-      for (const kind of Object.keys(served) as (keyof Tokens)[]) served[kind] += USAGE[kind];
+      served = plus(served, USAGE);
       if (!body.stream && protocol.whole) sendJson(response, 200, protocol.whole(body, reply, id, USAGE), headers);
       else response.writeHead(200, streamHeaders).end(frames(reply).join(""));
     } else if (reply.fail === "reset") {
+      served = plus(served, { ...USAGE, output: 1 });
       response.writeHead(200, streamHeaders).write(frames({ say: "Cut" })[0] ?? "", () => response.destroy());
     } else {
       const error = protocol.error(reply.fail, reply.resetsAt ?? Date.now() + HOUR);
@@ -151,7 +153,7 @@ export async function startModelServer(): Promise<ModelServer> {
     url: `http://127.0.0.1:${port}`,
     requests,
     get served() {
-      return { ...served };
+      return served;
     },
     refuse,
     accept: async () => void (await once(server.listen(port, "127.0.0.1"), "listening")),

@@ -4,7 +4,7 @@ import type { ClaudeMessage } from "./messages.ts";
 /** The inputs that say most about a call, best first. */
 const TELLING_INPUTS = ["command", "file_path", "notebook_path", "pattern", "url", "query", "description"];
 
-function detailOf(input: Record<string, unknown> = {}): string {
+export function detailOf(input: Record<string, unknown> = {}): string {
   const telling = TELLING_INPUTS.map((name) => input[name]).find((value) => typeof value === "string");
   return telling ?? (Object.keys(input).length > 0 ? JSON.stringify(input) : "");
 }
@@ -20,6 +20,10 @@ export function narrate(message: ClaudeMessage, transcript: Transcript): void {
       const output = typeof content === "string" ? content : content.map((block) => block.text).join("\n");
       transcript.toolResult(output, is_error ? "failed" : undefined);
     }
+  } else if (message.type === "system" && message.subtype === "model_fallback") {
+    transcript.notice(
+      `Claude Code fell back from ${message.original_model ?? "its model"} to ${message.fallback_model ?? "another"}.`,
+    );
   } else if (message.type === "system" && message.subtype === "api_retry") {
     const { error = "failed", error_status, attempt, max_retries } = message;
     const reason = error_status ? `${error_status} ${error}` : "no answer from the provider";

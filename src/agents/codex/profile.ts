@@ -45,10 +45,13 @@ function codexPayer(environment: Environment): Payer {
 function reachOf({ permissions, network }: Reach): string {
   if (permissions === "full")
     return "Does anything without asking, with no sandbox: it can reach your files and the network.";
+  if (permissions === "ask") {
+    return "Edits files in its worktree and asks before each command. A command that you allow may run outside Codex's sandbox.";
+  }
   return (
-    `Edits files in its worktree and ${permissions === "ask" ? "asks before each command" : "runs commands without asking"}. ` +
-    "In Codex's sandbox they can read your files, write only to the worktree and temporary folders, " +
-    `and ${network ? "reach the network" : "have no network"}. Anything more is a question, unless your own Codex settings allow it.`
+    "Edits files in its worktree and runs commands without asking. In Codex's sandbox they can read your files, " +
+    `write only to the worktree and temporary folders, and ${network ? "reach the network" : "have no network"}. ` +
+    "Anything more is a question, unless your own Codex settings allow it."
   );
 }
 
@@ -61,7 +64,7 @@ export const codexProfile: Profiler<NativeAgent> = (agent, reach, environment): 
     capabilities: { steer: true, resume: true, tokens: true, cost: false, failures: true },
     ...codexPayer(environment),
     reach: reachOf(reach),
-    confined: reach.permissions !== "full",
+    confined: reach.permissions === "workspace",
     interactive: (session) => [
       program,
       ...(session === null ? [] : ["resume", session]),

@@ -25,7 +25,7 @@ export class RpcError extends Error {
 export interface RpcHandlers {
   notification(method: string, params: unknown): void;
   /** Gives the result, or undefined for a method that it does not know. Either way the server gets an answer. */
-  request(method: string): object | undefined;
+  request(method: string, params: unknown): Promise<object | undefined>;
 }
 
 export interface Rpc {
@@ -48,9 +48,8 @@ export function rpcOver(connection: Connection, handlers: RpcHandlers): Rpc {
       pending.get(id)?.(message);
       pending.delete(id);
     } else {
-      const result = handlers.request(method);
       const error = { code: METHOD_NOT_FOUND, message: `Towline does not handle ${method}.` };
-      connection.send(result ? { id, result } : { id, error });
+      void handlers.request(method, params).then((result) => connection.send(result ? { id, result } : { id, error }));
     }
   });
 

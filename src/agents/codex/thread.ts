@@ -1,0 +1,77 @@
+import * as z from "zod/mini";
+import type { Launch } from "../connection.ts";
+import type { Turn } from "../driver.ts";
+import { maybe } from "../lenient.ts";
+import type { NativeAgent } from "../native.ts";
+import { anyResponse, threadResponse } from "./messages.ts";
+import type { Rpc } from "./rpc.ts";
+
+/** The version is that of this driver's use of the protocol. Codex only puts it in its user agent. */
+const CLIENT = { name: "towline", title: "Towline", version: "1" };
+
+const MODES = {
+  workspace: { approvalPolicy: "on-request", sandbox: "workspace-write" },
+  ask: { approvalPolicy: "untrusted", sandbox: "workspace-write" },
+  full: { approvalPolicy: "never", sandbox: "danger-full-access" },
+} as const;
+
+const retries = maybe(z.number());
+const provider = z.object({ base_url: maybe(z.string()), request_max_retries: retries, stream_max_retries: retries });
+const userConfig = z.object({
+  model_provider: maybe(z.string()),
+  model_providers: maybe(z.record(z.string(), maybe(provider))),
+  features: maybe(z.object({ unbounded_connection_retries: maybe(z.boolean()) })),
+});
+
+export function launchOf({ command }: NativeAgent): Launch {
+  return { product: "Codex", program: command ?? "codex", args: ["app-server"] };
+}
+
+export async function initialize(rpc: Rpc): Promise<void> {
+  // Ending a turn's commands is in the experimental part of the protocol.
+  await rpc.request("initialize", { clientInfo: CLIENT, capabilities: { experimentalApi: true } }, anyResponse);
+  rpc.notify("initialized");
+}
+
+/** Codex's own retries would multiply with the controller's. Those that the user has set stay. */
+function fewerRetries({ model_provider: id = "", model_providers, features }: z.infer<typeof userConfig>): object {
+  const bounded = { "features.unbounded_connection_retries": features?.unbounded_connection_retries ?? false };
+  const own = model_providers?.[id];
+  // Codex refuses any setting for a provider that is built in.
+  if (!own?.base_url) return bounded;
+  const { request_max_retries = 0, stream_max_retries = 0 } = own;
+  return { ...bounded, model_providers: { [id]: { request_max_retries, stream_max_retries } } };
+}
+
+function configOf({ permissions, network, tools }: Turn<NativeAgent>): object {
+  // Without the approval mode, each call would be a question, or fail where nothing may be asked.
+  const server = tools && {
+    command: tools.command,
+    args: tools.args,
+    required: true,
+    default_tools_approval_mode: "approve",
+  };
+  return {
+    "sandbox_workspace_write.network_access": network,
+    ...(network || permissions === "full" ? {} : { web_search: "disabled" }),
+    ...(tools ? { [`mcp_servers.${tools.name}`]: server } : {}),
+  };
+}
+
+export async function openThread(rpc: Rpc, turn: Turn<NativeAgent>): Promise<z.infer<typeof threadResponse>> {
+  const { agent, resume, permissions, worktree } = turn;
+  const user = await rpc
+    .request("config/read", { cwd: worktree }, z.object({ config: userConfig }))
+    .catch(() => undefined);
+  // A resumed thread needs these again, or it comes back read-only. There is no `cwd`, because with one Codex
+  // writes a trust entry into the user's config.toml; it takes the folder that it was started in.
+  const settings = {
+    ...MODES[permissions],
+    approvalsReviewer: "user",
+    config: { ...fewerRetries(user?.config ?? userConfig.parse({})), ...configOf(turn) },
+    ...(agent.model === null ? {} : { model: agent.model }),
+  };
+  return resume === null
+    ? rpc.request("thread/start", settings, threadResponse)
+    : rpc.request("thread/resume", { ...settings, threadId: resume, excludeTurns: true }, threadResponse);
+}
