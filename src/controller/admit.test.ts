@@ -15,18 +15,49 @@ function world() {
   const clock = { now: 1_000_000 };
   const store = emptyStore(() => clock.now);
   projects.insert(store, { name: "r", root: "/r", gitDir: "/r/.git", consents: ["claude"] });
-  const head = { id: "p", name: "p", project: 1, checkout: "/r", file: "p", flags: {}, title: "", brief: "", maxParallel: 10, keepAwake: false };
-  const state = { revision: 1, status: "active", environment: [], wakes: 0, moving: true, budget: NO_BUDGET, extraUsage: false, notified: 0, createdAt: 0 };
+  const head = {
+    id: "p",
+    name: "p",
+    project: 1,
+    checkout: "/r",
+    file: "p",
+    flags: {},
+    title: "",
+    brief: "",
+    maxParallel: 10,
+    keepAwake: false,
+  };
+  const state = {
+    revision: 1,
+    status: "active",
+    environment: [],
+    wakes: 0,
+    moving: true,
+    budget: NO_BUDGET,
+    extraUsage: false,
+    notified: 0,
+    createdAt: 0,
+  };
   plans.insert(store, { ...head, ...state });
   bases.insert(store, { plan: "p", project: 1, name: "main", commit: "c", checkout: "/r", baseline: "done" });
-  const controller = { store, environments: { of: () => ({}) }, machine: { profileOf: () => ({ account: "acct", confined: true, loginAdvice: "Log in" }) } };
+  const controller = {
+    store,
+    environments: { of: () => ({}) },
+    machine: { profileOf: () => ({ account: "acct", confined: true, loginAdvice: "Log in" }) },
+  };
   const add = (shortId, settings = {}, facts = {}) => {
-    tasks.insert(store, aTask({ id: `p/${shortId}`, shortId, status: "working", parent: "c", spec: aSpec({}, settings), ...facts }));
+    tasks.insert(
+      store,
+      aTask({ id: `p/${shortId}`, shortId, status: "working", parent: "c", spec: aSpec({}, settings), ...facts }),
+    );
     return `p/${shortId}`;
   };
-  const admits = (id) => admit(controller, plans.get(store, "p"), moveTask(store, tasks.get(store, id), { status: "working" }));
+  const admits = (id) =>
+    admit(controller, plans.get(store, "p"), moveTask(store, tasks.get(store, id), { status: "working" }));
   const fail = (failure, model = "default", startedAt = clock.now) =>
-    changeAccount(store, "acct", (account) => afterFailedTurn(account, { failure, message: "No", model, startedAt }, clock.now, 0.5));
+    changeAccount(store, "acct", (account) =>
+      afterFailedTurn(account, { failure, message: "No", model, startedAt }, clock.now, 0.5),
+    );
   return { clock, store, add, admits, fail, task: (id) => tasks.get(store, id) };
 }
 
@@ -72,7 +103,8 @@ test("a usage limit closes one model's pool until its reset, and one with no res
 test("three unclassified failures close the account only when they come in a row, and reopening resumes its tasks", () => {
   const { store, add, admits, fail, task } = world();
   const id = add("a");
-  for (const name of ["unclassified", "unclassified", "overflow", "unclassified", "unclassified"]) fail({ class: name });
+  for (const name of ["unclassified", "unclassified", "overflow", "unclassified", "unclassified"])
+    fail({ class: name });
   expect(admits(id)).toBe(true);
   fail({ class: "unclassified" });
   expect(admits(id)).toBe(false);
@@ -84,8 +116,19 @@ test("three unclassified failures close the account only when they come in a row
 test("at the ceiling no new task starts, while one that has begun goes on; extra usage needs consent", () => {
   const { clock, store, add, admits } = world();
   const report = (usedPercent) =>
-    changeAccount(store, "acct", (account) => afterReport(account, { windows: [{ name: "5 hours", usedPercent, resetsAt: 2_000_000 }], extraUsage: "on" }, clock.now));
-  const ids = [add("new"), add("begun", {}, { attempts: 1 }), add("bold", { usageCeiling: 100 }), add("paying", { usageCeiling: 100, extraUsage: true })];
+    changeAccount(store, "acct", (account) =>
+      afterReport(
+        account,
+        { windows: [{ name: "5 hours", usedPercent, resetsAt: 2_000_000 }], extraUsage: "on" },
+        clock.now,
+      ),
+    );
+  const ids = [
+    add("new"),
+    add("begun", {}, { attempts: 1 }),
+    add("bold", { usageCeiling: 100 }),
+    add("paying", { usageCeiling: 100, extraUsage: true }),
+  ];
 
   report(79);
   expect(ids.filter(admits)).toEqual(ids);

@@ -64,7 +64,6 @@ test.each([
   ["a turn that changed nothing is blocked", FINISHED, NOTHING, stop("no-change")],
   ["a failed turn is repaired", { outcome: "failed", failure: FAILURE }, COLLECTED, repair],
   ["a refused commit is repaired", FINISHED, { ...NOTHING, failure: FAILURE }, repair],
-  ["a provider's error uses no repair", { outcome: "errored", message: "401" }, COLLECTED, stop("agent")],
 ])("%s, and keeps its head", (_name, turn, collected, expected) => {
   const task = at("working");
 
@@ -73,9 +72,9 @@ test.each([
 
 test("a repair that a provider's error stopped is retried as that repair", () => {
   const task = at("working", { next: repair.next });
-  const stopped = move(task, afterCollection(task, { outcome: "errored", message: "401" }, COLLECTED));
+  const stopped = move(task, blocked(task, { kind: "agent", message: "401" }));
 
-  expect(move(stopped, retried(stopped)).next).toEqual({ ...repair.next, interrupted: "The agent failed: 401" });
+  expect(move(stopped, retried(stopped)).next).toMatchObject(repair.next);
 });
 
 test.each([

@@ -6,7 +6,7 @@ import { buildPacket } from "./packet.ts";
 const NEED = { id: "p/b", title: "B", inWorktree: true, changes: { files: ["A b.js"], total: 1 }, summary: "Wrote b." };
 
 const packetOf = (task = {}, facts = {}) =>
-  buildPacket({ task: aTask(task), number: 1, brief: "", parent: "abc123", rules: [], needs: [], ...facts });
+  buildPacket({ task: aTask(task), number: 1, brief: "", parent: "abc123", rules: [], needs: [], mail: [], ...facts });
 const headings = (packet) => packet.match(/^#+ .*/gm);
 
 test("a packet holds the whole contract, the brief and the rules", () => {

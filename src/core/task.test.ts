@@ -17,7 +17,7 @@ const MOVES = new Map(
 const waysInto = (status) => TASK_STATUSES.filter((from) => MOVES.get(from).includes(status));
 
 test("a task is delivered only by verifying, and lands only when delivered", () => {
-  expect(waysInto("working")).toEqual(["ready"]);
+  expect(waysInto("working")).toEqual(["waiting", "ready"]);
   expect(waysInto("delivered")).toEqual(["verifying"]);
   expect(waysInto("landed")).toEqual(["delivered"]);
 });

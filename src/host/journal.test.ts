@@ -7,7 +7,7 @@ import { Journal, readJournal } from "./journal.ts";
 import { LAUNCH_FILES } from "./protocol.ts";
 
 const activity = (text) => ({ type: "activity", text });
-const numbered = (events) => events.map((event, index) => ({ number: index + 1, ...event }));
+const numbered = (events) => events.map((event, index) => ({ number: index + 1, at: expect.any(Number), ...event }));
 const someEvents = fc.array(fc.string({ unit: fc.constantFrom(...'a"}\n\u2028é🚢') }).map(activity), { minLength: 1 });
 
 /** Gives the bytes of a journal of `events`. */

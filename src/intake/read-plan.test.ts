@@ -13,6 +13,8 @@ test("a plan of one title gets every default", async () => {
     brief: "",
     maxParallel: 3,
     keepAwake: true,
+    budget: { cost: null, tokens: null, time: null },
+    notify: null,
     tasks: [
       {
         id: "store-tags",
@@ -35,6 +37,12 @@ test("a plan of one title gets every default", async () => {
           timeout: 7_200_000,
           checkTimeout: 1_800_000,
           commitMessage: "{{title}}",
+          permissions: "workspace",
+          network: false,
+          taskBudget: { cost: null, tokens: null, time: null },
+          resume: "auto",
+          usageCeiling: 80,
+          extraUsage: false,
         },
       },
     ],
@@ -158,4 +166,29 @@ test("reordering the tasks changes none of them", async () => {
     }),
     { seed: 1, numRuns: 20 },
   );
+});
+
+test("a budget at the top is the plan's, and in a task that task's, over taskBudget", async () => {
+  const plan = "budget: {cost: 20}\ntaskBudget: {tokens: 1M, time: 1h}\ntasks: [a, {title: b, budget: {tokens: 5k}}]";
+  const { budget, tasks } = await read({ "plan.yaml": plan, "towline.yaml": "budget: time=8h" });
+
+  expect(budget).toEqual({ cost: 20, tokens: null, time: 28_800_000 });
+  expect(tasks.map(({ settings }) => settings.taskBudget)).toEqual(
+    [1_000_000, 5000].map((tokens) => ({ cost: null, tokens, time: 3_600_000 })),
+  );
+});
+
+test("an ACP agent is a preset, a preset with a model, or any command", async () => {
+  const agents =
+    "agents: {big: {kind: opencode, model: p/m}, own: {kind: acp, command: /opt/opencode acp}, any: {kind: acp, command: x --acp}}";
+  const tasks = ["gemini", "big", "own", "any"].map((agent) => `{title: ${agent}, agent: ${agent}}`);
+
+  expect(
+    (await read({ "plan.yaml": `${agents}\ntasks: [${tasks}]` })).tasks.map(({ settings }) => settings.agent),
+  ).toMatchObject([
+    { kind: "acp", preset: "gemini", command: "gemini --acp" },
+    { kind: "acp", preset: "opencode", command: "opencode acp", model: "p/m" },
+    { preset: "opencode", command: "/opt/opencode acp" },
+    { preset: null, command: "x --acp" },
+  ]);
 });

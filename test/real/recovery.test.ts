@@ -82,11 +82,12 @@ describe.each(AGENT_KINDS)("%s", (agent) => {
     server.script({ task: "a", attempt: 1 }, [FIRST_HALF, { fail: "credentials" }]);
     server.script({ task: "a", attempt: 2 }, [SECOND_HALF]);
 
-    const stuck = await towline.runStuck(planOf(repo, { id: "after", needs: ["a"] }, "beside"), "--yes");
+    const beside = { id: "beside", run: "touch beside.txt" };
+    const stuck = await towline.runStuck(planOf(repo, { id: "after", needs: ["a"] }, beside), "--yes");
 
     expect(statuses(stuck)).toEqual({ a: "blocked", after: "waiting", beside: "delivered" });
     const { reason, fix, attempts } = await towline.task("a");
-    expect(reason).toMatch(/^the agent failed: .*(401|API key)/);
+    expect(reason).toMatch(/^the credentials of .* were rejected .*(401|API key)/);
     expect(attempts).toMatchObject([{ outcome: "errored", session: expect.any(String) }]);
 
     await towline.paste(fix);

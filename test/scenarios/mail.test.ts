@@ -11,7 +11,11 @@ async function started(sandbox, repo, towline, settings = {}) {
   return Number((await sandbox.logged("started"))[0]);
 }
 
-test("queued mail waits for the running turn, and goes into the next packet once and in order", async ({ sandbox, repo, towline }) => {
+test("queued mail waits for the running turn, and goes into the next packet once and in order", async ({
+  sandbox,
+  repo,
+  towline,
+}) => {
   await started(sandbox, repo, towline, { checks: [sandbox.log("checked")] });
   const first = await towline.ok("send", "a", "Say one");
   const second = await towline.ok("send", "a", "Say two", "--steer");
@@ -23,11 +27,21 @@ test("queued mail waits for the running turn, and goes into the next packet once
   await towline.settled();
   expect(heard(repo)).toEqual(["attempt 1:", "attempt 2: Say one Say two"]);
   expect(sandbox.lines("checked")).toHaveLength(1);
-  expect((await towline.ok("message", "list")).messages).toMatchObject(Array(2).fill({ state: "delivered", via: "packet" }));
+  expect((await towline.ok("message", "list")).messages).toMatchObject(
+    Array(2).fill({ state: "delivered", via: "packet" }),
+  );
 });
 
-test("--interrupt stops the turn first, uses no repair, and keeps the task's slot", async ({ sandbox, repo, towline }) => {
-  const pid = await started(sandbox, repo, towline, { repairs: 0, maxParallel: 1, tasks: ["a", { id: "b", run: `${sandbox.log("started", "b")}; touch b` }] });
+test("--interrupt stops the turn first, uses no repair, and keeps the task's slot", async ({
+  sandbox,
+  repo,
+  towline,
+}) => {
+  const pid = await started(sandbox, repo, towline, {
+    repairs: 0,
+    maxParallel: 1,
+    tasks: ["a", { id: "b", run: `${sandbox.log("started", "b")}; touch b` }],
+  });
   await towline.ok("send", "a", "Say stop", "--interrupt");
   await towline.settled();
 
@@ -36,8 +50,18 @@ test("--interrupt stops the turn first, uses no repair, and keeps the task's slo
   expect(sandbox.lines("started")[2]).toBe("b");
 });
 
-test("a message to a delivered task starts a follow-up on the same branch, which is verified again", async ({ sandbox, repo, towline }) => {
-  const { tasks } = await towline.run(repo.plan({ run: listens(sandbox, false), checks: [sandbox.log("checked", "$(git rev-parse HEAD)")], tasks: ["a"] }));
+test("a message to a delivered task starts a follow-up on the same branch, which is verified again", async ({
+  sandbox,
+  repo,
+  towline,
+}) => {
+  const { tasks } = await towline.run(
+    repo.plan({
+      run: listens(sandbox, false),
+      checks: [sandbox.log("checked", "$(git rev-parse HEAD)")],
+      tasks: ["a"],
+    }),
+  );
   await towline.ok("send", "a", "Say more");
   await towline.settled();
 
@@ -50,7 +74,10 @@ test("the same id and text is one message, and other text is refused", async ({ 
   const file = repo.plan({ run: listens(sandbox, false), tasks: ["a"] });
   await towline.run(file, "--draft");
   await Promise.all([1, 2, 3].map(() => towline.ok("send", "a", "Say once", "--id", "x")));
-  expect(await towline.json("send", "a", "Say other", "--id", "x")).toMatchObject({ code: 2, error: { code: "message_id_taken" } });
+  expect(await towline.json("send", "a", "Say other", "--id", "x")).toMatchObject({
+    code: 2,
+    error: { code: "message_id_taken" },
+  });
   await towline.run(file);
 
   expect((await towline.ok("send", "a", "Say once", "--id", "x")).state).toBe("delivered");
@@ -58,11 +85,17 @@ test("the same id and text is one message, and other text is refused", async ({ 
   expect(heard(repo)).toEqual(["attempt 1: Say once"]);
 });
 
-test("mail that is cancelled or has expired is never sent, and starts no attempt", async ({ sandbox, repo, towline }) => {
+test("mail that is cancelled or has expired is never sent, and starts no attempt", async ({
+  sandbox,
+  repo,
+  towline,
+}) => {
   const file = repo.plan({ run: listens(sandbox, false), tasks: ["a"] });
   await towline.run(file);
   await towline.ok("plan", "stop");
-  expect((await towline.ok("send", "a", "Say late", "--id", "late", "--expires", "1s")).next).toBe("towline plan start p");
+  expect((await towline.ok("send", "a", "Say late", "--id", "late", "--expires", "1s")).next).toBe(
+    "towline plan start p",
+  );
   await towline.ok("send", "a", "Say no", "--id", "no");
   await towline.ok("message", "cancel", "no");
   await until(async () => (await towline.ok("message", "show", "late")).state === "expired", 200);
@@ -72,14 +105,26 @@ test("mail that is cancelled or has expired is never sent, and starts no attempt
   expect((await towline.ok("message", "list", "--state", "expired")).messages).toMatchObject([{ id: "late" }]);
 });
 
-test("delivered mail cannot be cancelled, a cancelled task takes none, and reading changes nothing", async ({ sandbox, repo, towline }) => {
+test("delivered mail cannot be cancelled, a cancelled task takes none, and reading changes nothing", async ({
+  sandbox,
+  repo,
+  towline,
+}) => {
   const file = repo.plan({ run: listens(sandbox, false), tasks: ["a"] });
   await towline.run(file, "--draft");
   await towline.ok("send", "a", "Say it", "--id", "x");
   await towline.run(file);
   await until(() => sandbox.processes().length === 0);
   const before = readFileSync(sandbox.path("home/towline.db"));
-  for (const command of ["message list", "message show x", "session list", "session show a", "session retry show a", "question list", "usage"]) {
+  for (const command of [
+    "message list",
+    "message show x",
+    "session list",
+    "session show a",
+    "session retry show a",
+    "question list",
+    "usage",
+  ]) {
     expect((await towline.exec(...command.split(" "))).code, command).toBe(0);
   }
 
@@ -101,7 +146,11 @@ test("session interrupt only stops the turn, and a message resumes it", async ({
   expect(heard(repo)).toEqual(["attempt 1:", "attempt 2: Say go on"]);
 });
 
-test("mail does not resume a session that was stopped on purpose, and a retry does", async ({ sandbox, repo, towline }) => {
+test("mail does not resume a session that was stopped on purpose, and a retry does", async ({
+  sandbox,
+  repo,
+  towline,
+}) => {
   await started(sandbox, repo, towline);
   await towline.ok("session", "stop", "p/a#1");
   const { next } = await towline.ok("send", "a", "Say later");
@@ -112,7 +161,11 @@ test("mail does not resume a session that was stopped on purpose, and a retry do
   expect(heard(repo)).toEqual(["attempt 1:", "attempt 2: Say later"]);
 });
 
-test("session stop refuses while a resume is in flight unless forced, and the mail is then still queued", async ({ sandbox, repo, towline }) => {
+test("session stop refuses while a resume is in flight unless forced, and the mail is then still queued", async ({
+  sandbox,
+  repo,
+  towline,
+}) => {
   const setup = `[ ! -f new.lock ] || { ${sandbox.log("resuming")}; ${sandbox.gate("setup")}; }`;
   await towline.run(repo.plan({ setup, run: "touch new.lock", tasks: ["a"] }));
   await towline.ok("send", "a", "Say more", "--id", "x");

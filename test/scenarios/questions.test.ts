@@ -4,11 +4,19 @@ const ASKS = `if [ $TOWLINE_ATTEMPT = 1 ]; then touch half; towline question ask
 const notices = (sandbox) => sandbox.lines("notices").map((line) => JSON.parse(line));
 const notify = (sandbox) => `cat >> ${sandbox.path("signals/notices")}`;
 
-test("a worker that asks gives up its slot, the user is notified, and the answer resumes it", async ({ sandbox, repo, towline }) => {
-  const plan = await towline.runStuck(repo.plan({ maxParallel: 1, notify: notify(sandbox), tasks: [{ id: "a", run: ASKS }, "b"] }));
+test("a worker that asks gives up its slot, the user is notified, and the answer resumes it", async ({
+  sandbox,
+  repo,
+  towline,
+}) => {
+  const plan = await towline.runStuck(
+    repo.plan({ maxParallel: 1, notify: notify(sandbox), tasks: [{ id: "a", run: ASKS }, "b"] }),
+  );
 
   expect(statuses(plan)).toEqual({ a: "blocked", b: "delivered" });
-  expect((await towline.ok("question", "list")).questions).toMatchObject([{ task: "p/a", askedBy: "worker", choices: ["red", "sky blue"] }]);
+  expect((await towline.ok("question", "list")).questions).toMatchObject([
+    { task: "p/a", askedBy: "worker", choices: ["red", "sky blue"] },
+  ]);
   const { stdout } = await towline.paste(plan.fix);
   await towline.with({ cwd: sandbox.root }).paste(/towline answer .*blue.*/.exec(stdout)[0]);
   await towline.settled();
@@ -35,10 +43,20 @@ test("a user's question holds a task that has not started, and is answered once"
   expect(repo.git("show", "towline/p/a:answer")).toBe("otherwise");
 });
 
-test("a blocked task is notified with its fix, and a notify command that fails is only a warning", async ({ sandbox, repo, towline }) => {
-  const { code, stdout } = await towline.exec("run", repo.plan({ notify: `${notify(sandbox)}; exit 3`, run: "true", tasks: ["a"] }));
+test("a blocked task is notified with its fix, and a notify command that fails is only a warning", async ({
+  sandbox,
+  repo,
+  towline,
+}) => {
+  const { code, stdout } = await towline.exec(
+    "run",
+    repo.plan({ notify: `${notify(sandbox)}; exit 3`, run: "true", tasks: ["a"] }),
+  );
 
   expect(code).toBe(1);
   expect(stdout).toContain("The notify command exited with 3");
-  expect(notices(sandbox)).toMatchObject([{ event: "blocked", task: "p/a", fix: "towline task accept p/a" }, { event: "plan-stuck" }]);
+  expect(notices(sandbox)).toMatchObject([
+    { event: "blocked", task: "p/a", fix: "towline task accept p/a" },
+    { event: "plan-stuck" },
+  ]);
 });

@@ -1,6 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { readdirSync, rmSync } from "node:fs";
-import { DIAMOND, expect, isRunning, statuses, test, until, WRITES_OWN_FILE } from "../support/scenario.ts";
+import { DIAMOND, expect, isRunning, kill, statuses, test, until, WRITES_OWN_FILE } from "../support/scenario.ts";
 
 /** Adds to the signal `overlaps` if the task's last writer is still alive, and no zombie. */
 const oneWriter = (sandbox) =>
@@ -8,11 +8,6 @@ const oneWriter = (sandbox) =>
   if [ -n "$last" ] && kill -0 $last && ! grep -qs zombie /proc/$last/status; then ${sandbox.log("overlaps")}; fi`;
 const waitsAtGate = (sandbox) =>
   `${oneWriter(sandbox)}; echo $TOWLINE_ATTEMPT >> $TOWLINE_TASK.tries; ${sandbox.log("started", "$$")}; ${sandbox.gate("go")}`;
-
-async function kill(...pids) {
-  for (const pid of pids) process.kill(Number(pid), "SIGKILL");
-  await until(() => !pids.map(Number).some(isRunning));
-}
 
 /** Staged, unstaged, untracked and stashed work, on a branch of the user's own. */
 function makeDirty(repo) {

@@ -1,4 +1,13 @@
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import { vi } from "vitest";
@@ -75,6 +84,12 @@ export class Sandbox {
     for (const name of names) this.write(`signals/${name}.open`, "");
   }
 
+  /** All the home's journals, for a fact that no command shows. */
+  journals() {
+    const files = readdirSync(this.path("home/launches")).map((id) => this.path("home/launches", id, "journal.jsonl"));
+    return files.map((file) => (existsSync(file) ? readFileSync(file, "utf8") : "")).join("");
+  }
+
   /** The processes that work in this folder, all of which the test started. */
   processes() {
     const rows = processTable.rows();
@@ -90,4 +105,9 @@ export class Sandbox {
     });
     rmSync(this.root, { recursive: true, force: true, maxRetries: 3 });
   }
+}
+
+export async function kill(...pids: (number | string)[]) {
+  for (const pid of pids) process.kill(Number(pid), "SIGKILL");
+  await until(() => !pids.map(Number).some(isRunning));
 }

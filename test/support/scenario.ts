@@ -7,7 +7,7 @@ import { Towline } from "./towline.ts";
 
 export { expect } from "vitest";
 export { DIAMOND, Repo, WRITES_OWN_FILE } from "./repo.ts";
-export { isRunning, until } from "./sandbox.ts";
+export { isRunning, kill, until } from "./sandbox.ts";
 export { statuses } from "./towline.ts";
 
 export const test = base.extend<{ sandbox: Sandbox; repo: Repo; towline: Towline }>({

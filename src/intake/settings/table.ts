@@ -1,6 +1,6 @@
-import type { Budget } from "../../core/usage.ts";
 import { NO_BUDGET, withRaise } from "../../core/budget.ts";
 import type { Layout, Reach } from "../../core/definition.ts";
+import type { Budget } from "../../core/usage.ts";
 import type { Report } from "../faults.ts";
 import type { Value } from "../tree.ts";
 import { choice, parsed, type Reader, readBoolean, wholeNumber } from "../values.ts";
