@@ -2,8 +2,9 @@
 import { cpus } from "node:os";
 import { graph } from "./graph.js";
 import { startUp } from "./start-up.js";
+import { steer } from "./steer.js";
 
-const BENCHMARKS = { "start-up": startUp, graph };
+const BENCHMARKS = { "start-up": startUp, graph, steer };
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHMARKS);
 const unknown = names.find((name) => !Object.hasOwn(BENCHMARKS, name));
 if (unknown) {
