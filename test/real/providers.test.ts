@@ -63,7 +63,7 @@ describe.each(AGENT_KINDS)("%s", (agent) => {
     expect((await towline.settled()).done).toBe(true);
   });
 
-  test("at a usage limit, closes only that model's pool and resumes at the reset time", async ({
+  test("at a usage limit, closes only that model's pool, until a retry tries it anyway", async ({
     sandbox,
     repo,
     server,
@@ -71,19 +71,34 @@ describe.each(AGENT_KINDS)("%s", (agent) => {
   }) => {
     subscribe(sandbox);
     server.script({}, [WORKS]);
-    server.script({ task: "a", attempt: 1 }, [() => ({ fail: "limit", resetsAt: Date.now() + 20_000 })]);
+    server.script({ task: "a", attempt: 1 }, [{ fail: "limit" }]);
     const agents = { small: { kind: agent, model: OTHER_MODELS[agent] } };
     const tasks = ["a", "b", { id: "other", agent: "small" }];
     const run = towline.run(planOf(repo, tasks, { agents, maxParallel: 1, usageCeiling: 100 }), "--yes");
     await server.requested({ task: "other" });
+    await towline.reaches("other", "delivered");
 
-    expect(server.requests.map(({ task }) => task).slice(0, 2)).toEqual(["a", "other"]);
+    expect(server.requests.filter(({ task }) => task !== "other")).toMatchObject([{ task: "a" }]);
     expect(await towline.task("b")).toMatchObject({
       status: "waiting",
       reason: expect.stringContaining("usage limit"),
     });
     expect((await towline.ok("usage")).accounts).toMatchObject([{ closed: [expect.stringContaining("usage limit")] }]);
+    await towline.ok("task", "retry", "a");
     await run;
+  });
+
+  test("at a usage limit, resumes by itself at the reset time", async ({ sandbox, repo, server, towline }) => {
+    subscribe(sandbox);
+    let resetsAt = 0;
+    const limit = () => {
+      resetsAt = Math.ceil(Date.now() / 1000 + 8) * 1000;
+      return { fail: "limit", resetsAt };
+    };
+    server.script({ attempt: 1 }, [WORKS, limit]);
+    await towline.run(planOf(repo, ["a"]), "--yes");
+
+    expect((await towline.task("a")).attempts[1].startedAt).toBeGreaterThanOrEqual(resetsAt);
   });
 
   test("at a usage limit with `resume: manual`, waits for the user", async ({ sandbox, repo, server, towline }) => {
