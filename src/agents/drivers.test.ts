@@ -1,19 +1,33 @@
 import { PassThrough } from "node:stream";
 import { describe, expect, test, vi } from "vitest";
-import type { NativeKind } from "../core/definition.ts";
+import type { AgentSpec, NativeKind } from "../core/definition.ts";
 import type { AgentProcess, TurnHost } from "./driver.ts";
-import { runTurn } from "./drivers.ts";
+import { driverFor } from "./drivers.ts";
 
 // What the real programs do is tested in test/real. These are the cases that they cannot be made to show.
 
-const TURN = { worktree: "/worktree", packet: "The packet", resume: null };
+const TURN = {
+  worktree: "/worktree",
+  environment: {},
+  packet: "The packet",
+  counters: null,
+  tools: null,
+  costLimit: null,
+};
+
+async function runTurn(agent: AgentSpec, host: TurnHost, resume: string | null = null) {
+  return (await driverFor(agent)).run({ ...TURN, agent, resume, permissions: "workspace", network: false }, host);
+}
 
 function hostWith(overrides: Partial<TurnHost>): TurnHost {
-  return { spawn: vi.fn(), shell: vi.fn(), session: vi.fn(), activity: vi.fn(), transcript: vi.fn(), ...overrides };
+  const told = { session: vi.fn(), activity: vi.fn(), transcript: vi.fn(), usage: vi.fn(), limits: vi.fn() };
+  const mail = { sending: vi.fn(), received: vi.fn(), controls: vi.fn() };
+  const permit = () => Promise.reject(new Error("Nobody can be asked."));
+  return { spawn: vi.fn(), shell: vi.fn(), permit, ...told, ...mail, ...overrides };
 }
 
 /** Starts a turn in which the test plays the agent. */
-function play(kind: NativeKind) {
+function play(kind: NativeKind, resume: string | null = null) {
   const stdin = new PassThrough({ objectMode: true });
   const stdout = new PassThrough();
   const lines = stdin[Symbol.asyncIterator]();
@@ -22,7 +36,7 @@ function play(kind: NativeKind) {
     exit = resolve;
   });
   const host = hostWith({ spawn: async () => ({ stdin, stdout, exited }) });
-  const result = runTurn({ ...TURN, agent: { name: kind, kind, model: null, command: null } }, host);
+  const result = runTurn({ name: kind, kind, model: null, command: null }, host, resume);
   const hear = async () => JSON.parse((await lines.next()).value);
   const say = (...messages: unknown[]) => stdout.write(messages.map((one) => `${JSON.stringify(one)}\n`).join(""));
   return { host, stdout, result, hear, say, exit };
@@ -30,7 +44,7 @@ function play(kind: NativeKind) {
 
 describe("command", () => {
   const run = (shell: TurnHost["shell"]) =>
-    runTurn({ ...TURN, agent: { name: "c", kind: "command", command: "./work" } }, hostWith({ shell }));
+    runTurn({ name: "c", kind: "command", command: "./work" }, hostWith({ shell }));
 
   test("gets the packet, and its summary is the end of its output", async () => {
     const shell = vi.fn(async () => ({ exitCode: 0, output: `${"noise\n".repeat(1_000)}All done.\n` }));
@@ -50,22 +64,25 @@ describe("command", () => {
 describe.each(["claude", "codex"] as const)("%s", (kind) => {
   test("a program that cannot start is an error", async () => {
     const host = hostWith({ spawn: (program) => Promise.reject(new Error(`spawn ${program} ENOENT`)) });
-    const result = await runTurn({ ...TURN, agent: { name: kind, kind, model: null, command: "/my/agent" } }, host);
-    expect(result).toEqual({ outcome: "errored", message: expect.stringContaining("/my/agent ENOENT") });
+    const result = await runTurn({ name: kind, kind, model: null, command: "/my/agent" }, host);
+    expect(result).toMatchObject({ outcome: "errored", message: expect.stringContaining("/my/agent ENOENT") });
   });
 
   test("an exit before the turn shows stderr, even while a child holds stdout open", async () => {
     const { hear, exit, result } = play(kind);
     await hear();
     exit({ code: 2, signal: null, stderr: "\x1b[31munknown option\x1b[0m\n" });
-    expect(await result).toEqual({ outcome: "errored", message: expect.stringMatching(/code 2.*\nunknown option$/) });
+    expect(await result).toMatchObject({
+      outcome: "errored",
+      message: expect.stringMatching(/code 2.*\nunknown option$/),
+    });
   });
 
   test("a program that closes its output and lives on is not waited for", async () => {
     const { hear, stdout, result } = play(kind);
     await hear();
     stdout.end();
-    expect(await result).toEqual({ outcome: "errored", message: expect.stringContaining("closed its output") });
+    expect(await result).toMatchObject({ outcome: "errored", message: expect.stringContaining("closed its output") });
   });
 });
 
@@ -83,22 +100,31 @@ describe("claude", () => {
     say(null, 7, { type: "novel" }, { type: "assistant", message: { content: [{ type: "novel" }] } });
     say({ type: "result", result: "Unrequested" }, { type: "result", result: "Other", user_message_uuids: ["other"] });
     say({ type: "result", result: "Ours", errors: 5, user_message_uuids: ["other", uuid] });
-    expect(await result).toEqual({ outcome: "finished", summary: "Ours" });
+    expect(await result).toMatchObject({ outcome: "finished", summary: "Ours" });
   });
 
   test("a result that is read only after the exit still counts", async () => {
     const { say, exit, uuid, result } = await begun();
     exit({ code: 0, signal: null, stderr: "" });
     setImmediate(() => say({ type: "result", result: "Late", user_message_uuids: [uuid] }));
-    expect(await result).toEqual({ outcome: "finished", summary: "Late" });
+    expect(await result).toMatchObject({ outcome: "finished", summary: "Late" });
   });
 
-  test("every control request is answered, and none is granted", async () => {
+  test("every control request is answered, and one that cannot be put to the user is denied", async () => {
     const { say, hear } = await begun();
     say({ type: "control_request", request_id: "1", request: { subtype: "can_use_tool", tool_name: "WebFetch" } });
     say({ type: "control_request", request_id: "2", request: { subtype: "novel" } });
-    expect(await hear()).toMatchObject({ response: { request_id: "1", response: { behavior: "deny" } } });
     expect(await hear()).toMatchObject({ response: { request_id: "2", subtype: "error" } });
+    expect(await hear()).toMatchObject({ response: { request_id: "1", response: { behavior: "deny" } } });
+  });
+
+  test("totals are not counted in a resumed session that will not say where they began", async () => {
+    const { say, hear, host, result } = play("claude", "s");
+    say({ type: "control_response", response: { subtype: "error", request_id: (await hear()).request_id } });
+    const { uuid } = await hear();
+    say({ type: "result", user_message_uuids: [uuid], modelUsage: { m: { inputTokens: 900, costUSD: 9 } } });
+    expect(await result).toMatchObject({ outcome: "finished", counted: { tokens: false, cost: false } });
+    expect(host.usage).not.toHaveBeenCalled();
   });
 });
 
@@ -116,6 +142,7 @@ describe("codex", () => {
     const agent = play("codex");
     agent.say({ id: (await agent.hear()).id, result: {} });
     await agent.hear();
+    agent.say({ id: (await agent.hear()).id, error: { message: "This version cannot read its settings out." } });
     agent.say({ id: (await agent.hear()).id, result: { thread: { id: "ours" } } });
     return { ...agent, accepted: { id: (await agent.hear()).id, result: { turn: { id: "turn" } } } };
   }
@@ -130,14 +157,38 @@ describe("codex", () => {
       ended("subagent", "other", "failed"),
       ended("ours", "turn", "completed"),
     );
-    expect(await result).toEqual({ outcome: "finished", summary: "Ours" });
+    expect(await result).toMatchObject({ outcome: "finished", summary: "Ours" });
   });
 
-  test("every request is answered, and none is granted", async () => {
+  test("every request is answered, and one that cannot be put to the user is denied", async () => {
     const { say, hear } = await begun();
     say({ id: 0, method: "item/commandExecution/requestApproval", params: {} }, { id: "x", method: "novel" });
-    expect(await hear()).toEqual({ id: 0, result: { decision: "decline" } });
     expect(await hear()).toMatchObject({ id: "x", error: { code: -32601 } });
+    expect(await hear()).toEqual({ id: 0, result: { decision: "decline" } });
+  });
+
+  test.each(["refused", "lost", "only stored"])("a steer that is %s as the turn ends opens another", async (fate) => {
+    const { say, hear, accepted, host, result } = await begun();
+    say(accepted);
+    const [controls] = await vi.waitUntil(() => vi.mocked(host.controls).mock.lastCall);
+    controls.steer("m", "Late");
+    const { id, params } = await hear();
+    const item = { type: "userMessage", clientId: params.clientUserMessageId };
+    const echo = { method: "item/completed", params: { threadId: "ours", item } };
+    const stored = fate === "only stored";
+
+    say(
+      ...(stored ? [echo] : []),
+      ended("ours", "turn", "completed"),
+      fate === "refused" ? { id, error: {} } : { id, result: {} },
+    );
+
+    const next = await hear();
+    expect(next).toMatchObject({ method: "turn/start", params: { input: stored ? [] : params.input } });
+    say({ id: next.id, result: { turn: { id: "next" } } }, ...(stored ? [] : [echo]));
+    say(said("ours", "Answered"), ended("ours", "next", "completed"));
+    expect(await result).toMatchObject({ outcome: "finished", summary: "Answered" });
+    expect(vi.mocked(host.received).mock.calls).toEqual([["m"]]);
   });
 
   test("long output is cut to its two ends, with a mark", async () => {

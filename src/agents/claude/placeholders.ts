@@ -50,7 +50,8 @@ export function clearPlaceholders(worktree: string): void {
   const end = text.indexOf(END, begin);
   if (begin === -1 || end === -1) return;
   for (const folder of [".", ".claude", ".git"]) sweep(join(worktree, folder));
-  for (const folder of [".claude/.cc-writes", ".claude"]) removeIfEmpty(join(worktree, folder));
+  if (statOf(join(worktree, ".claude"))?.isDirectory()) removeIfEmpty(join(worktree, ".claude/.cc-writes"));
+  removeIfEmpty(join(worktree, ".claude"));
   // Real files of these names must be committed like any others.
   replaceFile(excludeFile(worktree), text.slice(0, begin) + text.slice(end + END.length));
 }

@@ -1,7 +1,13 @@
 import { type ChildProcess, spawn } from "node:child_process";
+import { randomUUID } from "node:crypto";
 import { once } from "node:events";
-import type { AgentProcess, TurnHost } from "../../../src/agents/driver.ts";
-import { hasCode } from "../../../src/core/errors.ts";
+import { constants } from "node:os";
+import { text } from "node:stream/consumers";
+import type { AgentProcess, ShellResult, TurnControls, TurnHost } from "../../../src/agents/driver.ts";
+import { NO_TOKENS, plus } from "../../../src/agents/tokens.ts";
+import type { LimitReport } from "../../../src/core/provider.ts";
+import type { Tokens, UsageDelta } from "../../../src/core/usage.ts";
+import { endTree, identify, LAUNCH_MARKER, type ProcessId, signal } from "../../../src/system/process-tree.ts";
 
 const EXIT_GRACE = 5_000;
 
@@ -11,8 +17,19 @@ export class TestHost implements TurnHost {
   sessions: string[] = [];
   activities: string[] = [];
   text = "";
-  /** Called in the same tick as the driver's report. */
+  /** Such as "sending packet" and "received packet", in order. */
+  mail: string[] = [];
+  deltas: UsageDelta[] = [];
+  counters: unknown = null;
+  reports: LimitReport[] = [];
+  questions: string[] = [];
+  given: TurnControls | undefined;
+  /** These are called in the same tick as the driver's report. */
   onSession = (): void => {};
+  onTranscript = (_text: string): void => {};
+  answer = async (_question: string): Promise<boolean> => false;
+  private readonly marker = randomUUID();
+  private readonly leaders: ProcessId[] = [];
   private running?: { child: ChildProcess; exited: Promise<unknown> };
 
   constructor(
@@ -20,10 +37,20 @@ export class TestHost implements TurnHost {
     private readonly env: Record<string, string>,
   ) {}
 
-  async spawn(program: string, args: string[], env?: Record<string, string>): Promise<AgentProcess> {
+  get tokens(): Tokens {
+    return this.deltas.reduce(plus, NO_TOKENS);
+  }
+
+  get cost(): number {
+    return this.deltas.reduce((sum, { cost }) => sum + (cost ?? 0), 0);
+  }
+
+  async spawn(program: string, args: string[], extra?: Record<string, string>): Promise<AgentProcess> {
     this.args = args;
-    const child = spawn(program, args, { cwd: this.worktree, env: { ...this.env, ...env }, detached: true });
+    const env = { ...this.env, ...extra, [LAUNCH_MARKER]: this.marker };
+    const child = spawn(program, args, { cwd: this.worktree, env, detached: true });
     await once(child, "spawn");
+    if (child.pid) this.leaders.push(identify(child.pid));
     let stderr = "";
     child.stderr.on("data", (chunk) => {
       stderr += chunk;
@@ -33,8 +60,12 @@ export class TestHost implements TurnHost {
     return { stdin: child.stdin, stdout: child.stdout, exited };
   }
 
-  shell(): never {
-    throw new Error("Only a command agent uses the shell.");
+  async shell(command: string, input: string): Promise<ShellResult> {
+    const { stdin, stdout, exited } = await this.spawn("/bin/sh", ["-c", command]);
+    stdin.end(input);
+    const [output, { code, signal }] = await Promise.all([text(stdout), exited]);
+    this.transcript(output);
+    return { exitCode: code ?? 128 + constants.signals[signal as NodeJS.Signals], output };
   }
 
   session(id: string): void {
@@ -48,25 +79,58 @@ export class TestHost implements TurnHost {
 
   transcript(text: string): void {
     this.text += text;
+    this.onTranscript(text);
+  }
+
+  sending(id: string): void {
+    this.mail.push(`sending ${id}`);
+  }
+
+  received(id: string): void {
+    this.mail.push(`received ${id}`);
+  }
+
+  controls(controls: TurnControls): void {
+    this.given = controls;
+  }
+
+  usage(delta: UsageDelta, counters?: unknown): void {
+    this.deltas.push(delta);
+    if (counters !== undefined) this.counters = JSON.parse(JSON.stringify(counters));
+  }
+
+  limits(report: LimitReport): void {
+    this.reports.push(report);
+  }
+
+  permit(request: string): Promise<boolean> {
+    this.questions.push(request);
+    return this.answer(request);
+  }
+
+  steer(id: string, text: string): boolean {
+    return this.given?.steer(id, text) ?? false;
+  }
+
+  interrupt(): void {
+    if (this.given) this.given.interrupt();
+    else this.kill("SIGTERM");
   }
 
   /** Signals the agent's process group. */
-  kill(signal: NodeJS.Signals): void {
+  kill(name: NodeJS.Signals): void {
     const pid = this.running?.child.pid;
-    try {
-      if (pid) process.kill(-pid, signal);
-    } catch (error) {
-      if (!hasCode(error, "ESRCH", "EPERM")) throw error;
-    }
+    if (pid) signal(-pid, name);
   }
 
   /** As the real host does after a turn: close stdin, wait briefly, end what is left. */
   async end(): Promise<void> {
-    const timer = setTimeout(() => this.kill("SIGKILL"), EXIT_GRACE);
+    const endAll = () => endTree({ marker: this.marker, leaders: this.leaders });
+    const timer = setTimeout(endAll, EXIT_GRACE);
     this.running?.child.stdin?.end();
     await this.running?.exited;
     clearTimeout(timer);
-    this.kill("SIGKILL");
+    await endAll();
     this.running = undefined;
   }
 }

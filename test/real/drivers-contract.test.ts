@@ -1,0 +1,7 @@
+import { shellWord } from "../../src/core/text.ts";
+import { AGENT_KINDS } from "./support/agents.ts";
+import { driverContract } from "./support/contract.ts";
+import { fixture } from "./support/driver-rig.ts";
+
+for (const kind of AGENT_KINDS) driverContract({ name: kind, kind, model: null, command: null });
+driverContract({ name: "command", kind: "command", command: `node ${shellWord(fixture("command-agent.mjs"))}` });
