@@ -85,6 +85,13 @@ describe("claude alone", () => {
     expect(await start().result).toMatchObject({ provider: THROTTLE });
   });
 
+  test("a broken stream that it mends by itself leaves the count partial", async () => {
+    const { server, start } = await driverRig("claude", { retries: 1 });
+    server.script({}, [() => (server.requests.length === 1 ? { fail: "reset" } : { say: "Mended." })]);
+
+    expect(await start().result).toMatchObject({ summary: "Mended.", counted: { tokens: false } });
+  });
+
   test("retries in the user's settings file stay", async () => {
     const { server, home, start } = await driverRig("claude");
     const file = join(home, SETTINGS_FILES.claude);

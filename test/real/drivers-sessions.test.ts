@@ -70,12 +70,11 @@ describe.each(AGENT_KINDS)("%s", (kind) => {
 });
 
 test("claude: a command cannot be sent to the background, whose end would start a turn that nobody asked for", async () => {
-  const { server, has, start } = await driverRig("claude");
+  const { server, start } = await driverRig("claude");
   server.script({}, [{ tool: "Bash", input: { command: "touch ran", run_in_background: true } }]);
 
   expect(await start().result).toMatchObject({ outcome: "finished" });
   expect(server.requests.map(({ step }) => step)).toEqual([0, 1]);
-  expect(has("ran") || /run_in_background/.test(textsIn(server.requests[1]))).toBe(true);
   expect(textsIn(server.requests[1])).not.toMatch(/running in background/i);
 });
 

@@ -123,17 +123,16 @@ describe("codex alone", () => {
     expect([...new Set(host.deltas.map(({ model }) => model))]).toEqual(["gpt-6.3-astra"]);
   });
 
-  test("a steer drops the reply in flight, and leaves the count partial", async () => {
-    const { server, start } = await driverRig("codex");
-    server.script({}, [
-      (request) => (textsIn(request).includes("Steered.") ? { say: "Done." } : new Promise(() => {})),
-    ]);
+  test("a steer leaves the count partial, since it may drop a reply in flight", async () => {
+    const { server, held, start } = await driverRig("codex");
+    server.script({}, [held.step]);
     const { host, result } = start();
-    await server.requested({});
-    await until(() => host.given);
+    await held.begun();
 
     host.steer("m", "Steered.");
 
+    // The model hears it while the command runs on, past the end of the turn.
     expect(await result).toMatchObject({ outcome: "finished", counted: { tokens: false } });
+    expect(server.requests.map(textsIn).at(-1)).toContain("Steered.");
   });
 });

@@ -107,6 +107,7 @@ const message = z.discriminatedUnion("type", [
   }),
   z.object({
     type: z.literal("assistant"),
+    parent_tool_use_id: text,
     // Set when the text is not the model's, but Claude Code's account of a failure.
     error: text,
     message: z.object({ content: known(z.union([textBlock, toolUse])) }),

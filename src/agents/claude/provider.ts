@@ -29,6 +29,11 @@ export function limitsOf(info: LimitInfo): LimitReport | undefined {
   return windows.length > 0 || extraUsage ? { windows, extraUsage } : undefined;
 }
 
+/** Whether a reply may have broken off. Only the words tell a lost connection from one that was never made. */
+export function wasCutOff({ terminal_reason, api_error_status, result = "" }: ClaudeResult): boolean {
+  return terminal_reason === "api_error" && !api_error_status && !/refused|ENOTFOUND|not logged in/i.test(result);
+}
+
 /** `error` is that of the last assistant message, and `info` the last word on limits. */
 export function failureOf(
   result: ClaudeResult,

@@ -16,7 +16,7 @@ import {
 } from "./messages.ts";
 import { narrate } from "./narrate.ts";
 import { questionFor } from "./permissions.ts";
-import { failureOf, limitsOf } from "./provider.ts";
+import { failureOf, limitsOf, wasCutOff } from "./provider.ts";
 import { Meter } from "./usage.ts";
 
 const TOTALS_REQUEST = "totals";
@@ -106,12 +106,15 @@ export class ClaudeTurn {
       if (event.type === "message_start")
         this.meter.replyBegan(event.message.model ?? null, tokensOf(event.message.usage));
       else this.report(this.meter.replyEnded((begun) => tokensOf(event.usage, begun)));
+    } else if (message.type === "assistant") {
+      if (!message.error && !message.parent_tool_use_id) this.meter.contentCame();
     } else if (message.type === "system") {
+      if (message.subtype === "api_retry" && !message.error_status) this.meter.doubt();
       if (message.subtype === "status" && message.status) this.meter.requested();
       if (message.subtype === "task_started" && message.task_type !== "local_bash") this.hadSubagent = true;
     } else if (message.type === "result") {
       if (message.modelUsage) this.report(this.meter.totalled(ledgerOf(message.modelUsage)));
-      else this.meter.doubt();
+      if (!message.modelUsage || wasCutOff(message)) this.meter.doubt();
     } else if (message.type === "rate_limit_event") {
       this.lastLimits = message.rate_limit_info;
       const limits = limitsOf(message.rate_limit_info);

@@ -78,6 +78,11 @@ export class Meter {
     this.reply = { ...tokens, model };
   }
 
+  /** Content that no stream began was asked for again, whole, after its stream broke. */
+  contentCame(): void {
+    if (this.awaited && !this.reply) this.doubt();
+  }
+
   /** The end of a reply repeats or corrects the counts that its start gave. */
   replyEnded(final: (begun: Tokens) => Tokens): UsageDelta[] {
     if (!this.reply) return [];

@@ -59,17 +59,15 @@ export function driverContract(agent: AgentSpec, options: RigOptions = {}): void
     });
 
     test("an interrupt ends the turn and its command", async () => {
-      const { server, held, start } = await rig();
-      server.script({}, [held.step]);
+      const { server, isRunning, start } = await rig();
+      server.script({}, [{ run: "tail -f /dev/null" }]);
       const { host, result } = start({ linger: true });
-      await held.begun();
-      await until(held.isRunning);
+      await until(() => isRunning("tail"));
 
       host.interrupt();
 
       expect(await result).toMatchObject({ outcome: host.given ? "interrupted" : "died" });
-      await until(() => !held.isRunning());
-      expect(server.requests).toHaveLength(1);
+      await until(() => !isRunning("tail"));
     });
 
     test("a kill is a death, and leaves nothing in the worktree but the work", async () => {

@@ -1,6 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { existsSync, mkdirSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { onTestFinished } from "vitest";
 import type { ToolServer, Turn } from "../../../src/agents/driver.ts";
@@ -113,9 +113,9 @@ export async function driverRig(subject: NativeKind | AgentSpec, options: RigOpt
     step: { run: `touch held; ${sandbox.gate("held")}` },
     begun: () => until(() => has("held")),
     release: () => sandbox.open("held"),
-    isRunning: () =>
-      sandbox.processes().some(({ command }) => command.includes("sleep 0.05") || command.includes("held.open")),
   };
 
-  return { root, home, worktree, env, server, start, readBack, git, has, held };
+  const isRunning = (program: string) => sandbox.processes().some(({ command }) => basename(command) === program);
+
+  return { root, home, worktree, env, server, start, readBack, git, has, held, isRunning };
 }
