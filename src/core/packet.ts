@@ -61,7 +61,7 @@ export function buildPacket(facts: PacketFacts): string {
     list("## How to work", [
       `You are in a worktree of your own, on the branch ${branchOf(task)}, built on ${facts.parent}.`,
       "Stay on this branch and inside this folder. Do not push.",
-      "You may commit. Towline commits whatever you leave, so leave no scratch files.",
+      "You need not commit. Towline commits whatever you leave, so leave no scratch files.",
       facts.hasTools
         ? "Nobody is watching: decide for yourself, and do not end with a question. When you truly cannot go on, use the towline tools to ask, to park or to give up."
         : "Nobody is watching: decide for yourself, and do not end with a question.",

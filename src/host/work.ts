@@ -9,7 +9,7 @@ import type { Host } from "./host.ts";
 import { runJob } from "./job.ts";
 import type { AttemptWork, ReleaseWork, VerifyWork } from "./protocol.ts";
 import { readBack, takeTurn } from "./turn.ts";
-import { becomeWriter, dueSetup, include, learnSecrets, Obstacle } from "./workplace.ts";
+import { becomeWriter, dueSetup, include, learnSecrets, Obstacle, tidyAfterWriter } from "./workplace.ts";
 
 export function doWork(host: Host): Promise<void> {
   const { work } = host.spec;
@@ -49,7 +49,7 @@ async function attempt(host: Host, work: AttemptWork): Promise<void> {
     if (!(await setUpForWorker(host)) && head === null && !work.holdsWork) return;
     if (host.inbox.interrupted || !(await takeTurn(host, turn))) return;
     if (worktree.state !== "ours") throw gone;
-    worktree.clearLocks(branch);
+    tidyAfterWriter(host, branch);
     // A `git clean` may have taken some.
     await copyHooks(worktree);
   }

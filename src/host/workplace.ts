@@ -1,5 +1,6 @@
 import { statSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
+import { clearPlaceholders } from "../agents/claude/placeholders.ts";
 import { secretsInFile } from "../core/secrets.ts";
 import type { Cause } from "../core/task.ts";
 import { copyIncluded } from "../git/included.ts";
@@ -19,6 +20,12 @@ export class Obstacle extends Error {
 const SECOND_LOOKS = [50, 150, 400];
 const LARGEST_SECRETS_FILE = 256 * 1024;
 
+/** Removes what a git or an agent leaves when it is killed. Every earlier writer must be gone. */
+export function tidyAfterWriter({ worktree }: Host, branch?: string): void {
+  clearPlaceholders(worktree.spec.path);
+  worktree.clearLocks(branch);
+}
+
 /** Returns once the worktree is proved to be this home's and to have no other writer, or to be missing. */
 export async function becomeWriter(host: Host, branch?: string): Promise<"ours" | "missing"> {
   const { state } = host.worktree;
@@ -32,7 +39,7 @@ export async function becomeWriter(host: Host, branch?: string): Promise<"ours" 
     processes = straysIn(host.spec.worktree);
   }
   if (processes.length > 0) throw new Obstacle({ kind: "stray", path, processes });
-  host.worktree.clearLocks(branch);
+  tidyAfterWriter(host, branch);
   return state;
 }
 

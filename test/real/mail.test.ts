@@ -23,11 +23,11 @@ describe.each(["claude", "codex", "opencode"])("%s", (agent) => {
         sandbox.open(`start-${attempt}`);
       };
       const first = heldBack({ run: "touch first" });
-      server.script({ attempt: 1 }, [first.step]);
+      server.script({ attempt: 1 }, [{ run: "true" }, first.step]);
       server.script({ attempt: 2 }, [{ run: "touch second; sleep 600" }, never]);
       sandbox.open("start-1");
       await towline.run(repo.plan({ agent, repairs: 0, tasks: ["a"] }), "--yes", "--detach");
-      await server.requested({ attempt: 1 });
+      await server.requested({ attempt: 1, step: 1 });
 
       await towline.ok("send", "a", "Say-queued", "--id", "queued");
       await towline.ok("send", "a", "Say-after");
@@ -75,10 +75,10 @@ describe.each(["claude", "codex", "opencode"])("%s", (agent) => {
     server,
     towline,
   }) => {
-    server.script({ attempt: 1 }, [never]);
+    server.script({ attempt: 1 }, [{ run: "true" }, never]);
     server.script({ attempt: 2 }, [{ run: "touch a" }]);
     await towline.run(repo.plan({ agent, tasks: ["a"] }), "--yes", "--detach");
-    await server.requested({ attempt: 1 });
+    await server.requested({ attempt: 1, step: 1 });
     await towline.ok("send", "a", "Say-steered", "--id", "steered", "--steer");
     await until(() => sandbox.journals().includes('"type":"sending","message":"steered"'));
     await kill(...towline.hostPids());
@@ -95,10 +95,10 @@ test("a message whose session cannot tell stays unknown and visible, and is not 
   server,
   towline,
 }) => {
-  server.script({ attempt: 1 }, [never]);
+  server.script({ attempt: 1 }, [{ run: "true" }, never]);
   server.script({ attempt: 2 }, [{ run: "touch a" }]);
   await towline.run(repo.plan({ agent: "claude", tasks: ["a"] }), "--yes", "--detach");
-  await server.requested({ attempt: 1 });
+  await server.requested({ attempt: 1, step: 1 });
   await towline.ok("send", "a", "Say-steered", "--steer");
   await until(() => sandbox.journals().includes('"type":"sending","message"'));
   await towline.ok("controller", "stop");

@@ -1,7 +1,7 @@
 import { describe } from "vitest";
 import { expect, statuses, until } from "../support/scenario.ts";
 import { AGENT_KINDS } from "./support/agents.ts";
-import { heldBack, subscribe, test } from "./support/installed.ts";
+import { heldBack, overflowsAfter, subscribe, test } from "./support/installed.ts";
 
 const WORKS = { run: "touch $TOWLINE_TASK.txt" };
 const HOUR = 3_600_000;
@@ -144,7 +144,7 @@ describe.each(AGENT_KINDS)("%s", (agent) => {
   });
 
   test("after a context overflow, goes on in a new session with a hand-over", async ({ repo, server, towline }) => {
-    server.script({ attempt: 1 }, [WORKS, { fail: "overflow" }]);
+    server.script({ attempt: 1 }, overflowsAfter(WORKS));
     await towline.run(planOf(repo, [{ id: "a", goal: "The whole goal" }]), "--yes");
     const { packet, history } = await server.requested({ attempt: 2 });
 

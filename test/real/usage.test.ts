@@ -2,7 +2,7 @@ import { describe } from "vitest";
 import { never } from "../support/model-server.ts";
 import { expect, kill, until } from "../support/scenario.ts";
 import { AGENT_KINDS } from "./support/agents.ts";
-import { test } from "./support/installed.ts";
+import { overflowsAfter, test } from "./support/installed.ts";
 
 const WORKS = { run: "touch try-$TOWLINE_ATTEMPT" };
 const tokensOf = async (towline) => (await towline.ok("usage")).total.tokens;
@@ -44,7 +44,7 @@ describe.each(AGENT_KINDS)("%s", (agent) => {
 
   test("has its usage counted across an overflow", async ({ repo, server, towline }) => {
     server.script({}, [WORKS]);
-    server.script({ attempt: 1 }, [WORKS, { fail: "overflow" }]);
+    server.script({ attempt: 1 }, overflowsAfter(WORKS));
     await towline.run(repo.plan({ agent, tasks: ["a"] }), "--yes");
 
     expect(await tokensOf(towline)).toMatchObject(server.served);

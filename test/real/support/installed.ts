@@ -2,7 +2,7 @@ import { mkdirSync } from "node:fs";
 import { delimiter } from "node:path";
 import { inject } from "vitest";
 import { shellWord } from "../../../src/core/text.ts";
-import { type ModelServer, startModelServer } from "../../support/model-server.ts";
+import { type ModelServer, type Step, startModelServer } from "../../support/model-server.ts";
 import type { Reply } from "../../support/model-server-protocol.ts";
 import type { Sandbox } from "../../support/sandbox.ts";
 import { test as scenario } from "../../support/scenario.ts";
@@ -43,4 +43,14 @@ export function heldBack(reply: Reply) {
     release = resolve;
   });
   return { step: () => released.then(() => reply), release };
+}
+
+/** Does `first`, and then finds the context full, also after the agent has compacted it. */
+export function overflowsAfter(first: Reply): Step[] {
+  let isFull = false;
+  const overflow = (): Reply => {
+    isFull = true;
+    return { fail: "overflow" };
+  };
+  return [() => (isFull ? overflow() : first), overflow];
 }
