@@ -109,7 +109,8 @@ test("three unclassified failures close the account only when they come in a row
   fail({ class: "unclassified" });
   expect(admits(id)).toBe(false);
 
-  expect(reopenAccount(store, "acct")).toEqual(["p"]);
+  expect(reopenAccount(store, "acct", { why: "limit", model: "default" })).toEqual([]);
+  expect(reopenAccount(store, "acct", { why: "unclassified", model: null })).toEqual(["p"]);
   expect(task(id).status).toBe("ready");
 });
 
@@ -135,8 +136,19 @@ test("at the ceiling no new task starts, while one that has begun goes on; extra
   report(80);
   expect(ids.filter(admits)).toEqual(ids.slice(1));
   report(100);
-  reopenAccount(store, "acct");
+  reopenAccount(store, "acct", { why: "extra-usage", model: null });
   expect(ids.filter(admits)).toEqual(["p/paying"]);
   clock.now = 2_000_000;
   expect(ids.filter(admits)).toEqual(ids);
+});
+
+test("a window of one family of models holds back no other", () => {
+  const { clock, store, add, admits } = world();
+  const ids = ["claude-opus-5", "claude-sonnet-5"].map((model) =>
+    add(model, { agent: { name: model, kind: "claude", model, command: null } }),
+  );
+  const windows = [{ name: "7 days (opus)", family: "opus", usedPercent: 100, resetsAt: 2_000_000 }];
+  changeAccount(store, "acct", (account) => afterReport(account, { windows, extraUsage: "on" }, clock.now));
+
+  expect(ids.filter(admits)).toEqual(["p/claude-sonnet-5"]);
 });

@@ -21,7 +21,7 @@ export function applicantOf(plan: Plan, task: Task): Applicant {
   const { usageCeiling, extraUsage } = task.spec.settings;
   return {
     model: ("model" in agent && agent.model) || DEFAULT_MODEL,
-    isNew: task.attempts === 0,
+    isNew: task.attempts === 0 && !task.next.pastCeiling,
     usageCeiling,
     extraUsage: extraUsage || plan.extraUsage,
   };
@@ -43,8 +43,11 @@ export function admit(controller: Controller, plan: Plan, task: Task): boolean {
 function ownObstacle({ store }: Controller, task: Task): TaskChange | undefined {
   if (mailFor(store, task.id).length === 0) {
     const question = openQuestionOf(store, task.id);
-    if (question) return blocked(task, { kind: "question", id: question.id, text: question.text });
+    if (question)
+      return { ...unslotted(task), ...blocked(task, { kind: "question", id: question.id, text: question.text }) };
     // Its mail has been cancelled, or has expired.
+    const { lifted, ...next } = task.next;
+    if (lifted) return { status: lifted.block ? "blocked" : "waiting", ...lifted, next };
     if (task.next.followUp) return { status: "verifying", next: { kind: "work" } };
   }
   const spent = spentBudget(store, task);

@@ -14,7 +14,7 @@ import { mailFor, messagesOf } from "../store/messages.ts";
 import { lastCounters } from "../store/meters.ts";
 import { bases, plans } from "../store/plans.ts";
 import type { Store } from "../store/store.ts";
-import { moveTask, tasks } from "../store/tasks.ts";
+import { countByStatus, moveTask, tasks } from "../store/tasks.ts";
 import { budgetsOf } from "./budgets.ts";
 import { type Controller, profileFor } from "./controller.ts";
 import type { LaunchRequest } from "./launching.ts";
@@ -83,7 +83,12 @@ function beginAttempt(store: Store, task: Task, turn: TurnRequest | null): Attem
   moveTask(
     store,
     task,
-    { status: "working", attempts: number, retries: counted, next: { ...next, followUp: false, newSession: false } },
+    {
+      status: "working",
+      attempts: number,
+      retries: counted,
+      next: { ...next, followUp: false, lifted: undefined, newSession: false },
+    },
     text,
   );
   return attempts.get(store, id);
@@ -107,7 +112,10 @@ function turnOf(controller: Controller, task: Task, rules: PacketFacts["rules"],
   const whole = redact(buildPacket(facts), secrets);
   const session = sessionToResume(store, task);
   const budgets = budgetsOf(store, task).filter(({ budget }) => isLimited(budget));
-  const costsLeft = budgets.flatMap(({ budget, spent }) => (budget.cost === null ? [] : budget.cost - spent().cost));
+  // Turns that run side by side cannot see each other's cost, so each gets a share, and another when that is spent.
+  const costsLeft = budgets.flatMap(({ of, budget, spent }) =>
+    budget.cost === null ? [] : (budget.cost - spent().cost) / (of === "plan" ? turnsAtOnce(store, task.plan) : 1),
+  );
   return {
     agent,
     packet: session ? redact(buildSequel(facts), secrets) : whole,
@@ -115,6 +123,11 @@ function turnOf(controller: Controller, task: Task, rules: PacketFacts["rules"],
     costLimit: costsLeft.length > 0 ? Math.min(...costsLeft) : null,
     timed: budgets.some(({ budget }) => budget.time !== null),
   };
+}
+
+function turnsAtOnce(store: Store, plan: string): number {
+  const { working = 0, ready = 0 } = countByStatus(store, plan);
+  return Math.max(1, Math.min(plans.get(store, plan).maxParallel, working + ready));
 }
 
 function needsOf(store: Store, task: Task): DeliveredNeed[] {
@@ -134,14 +147,15 @@ function needsOf(store: Store, task: Task): DeliveredNeed[] {
     });
 }
 
-/** A command that is simply run again gets none: it has had each message once, and remembers what it cares to. */
+/** A command that is simply run again is told only of its attempts that did not finish, and of the mail in those. */
 function historyOf(store: Store, task: Task): PacketFacts["history"] {
   const agent = agentOf(task);
   const earlier = task.attempts === 0 ? [] : attemptsOf(store, task.id).filter(({ epoch }) => epoch === task.epoch);
-  const [first, last] = [earlier[0], earlier.at(-1)];
-  if (!first || (agent.kind === "command" && last?.agent.name === agent.name)) return null;
-  const said = messagesOf(store, task.id).filter(
-    ({ deliveredAt }) => deliveredAt !== null && deliveredAt >= first.startedAt,
-  );
-  return { attempts: earlier, said: said.map(({ text }) => text) };
+  const isRerun = agent.kind === "command" && earlier.at(-1)?.agent.name === agent.name;
+  const told = earlier.slice(isRerun ? earlier.findLastIndex(({ turn }) => turn?.outcome === "finished") + 1 : 0);
+  const since = told[0]?.startedAt ?? Infinity;
+  const said = messagesOf(store, task.id).filter(({ deliveredAt }) => deliveredAt !== null && deliveredAt >= since);
+  return told.length === 0 || (isRerun && said.length === 0)
+    ? null
+    : { attempts: told, said: said.map(({ text }) => text) };
 }

@@ -1,4 +1,4 @@
-import { unslotted } from "../core/decide.ts";
+import { blocked, unslotted } from "../core/decide.ts";
 import type { Launch } from "../core/launch.ts";
 import { isHalted, type Plan } from "../core/plan.ts";
 import { shortIdOf, type Task, type TaskChange } from "../core/task.ts";
@@ -6,6 +6,7 @@ import { homeCap } from "../store/cap.ts";
 import { eventsToNotify } from "../store/events.ts";
 import { mailOfPlan, messagesInDoubt, resumeForMail } from "../store/messages.ts";
 import { basesOf, plans } from "../store/plans.ts";
+import { openQuestionOf } from "../store/questions.ts";
 import { moveTask, tasks, tasksAwaitingRetry, tasksDue, tasksWithStatus } from "../store/tasks.ts";
 import { idleWorktreesOwed } from "../store/worktrees.ts";
 import { admit } from "./admit.ts";
@@ -88,8 +89,10 @@ export class PlanTurn {
 
   private takeMail(): void {
     const { store } = this.controller;
-    for (const id of new Set(mailOfPlan(store, this.plan.id).map(({ task }) => task))) {
-      if (!this.isBusy(id)) resumeForMail(store, tasks.get(store, id), { isNew: false });
+    for (const { task: id, via } of mailOfPlan(store, this.plan.id)) {
+      const task = tasks.get(store, id);
+      // Mail that an attempt has failed to get across would otherwise renew the task's repairs for ever.
+      if (!this.isBusy(id) && !(task.block && via === "packet")) resumeForMail(store, task, { isNew: false });
     }
   }
 
@@ -102,7 +105,9 @@ export class PlanTurn {
     const idle = verifying.filter(({ id }) => !this.isBusy(id));
     let free = Math.min(plan.maxParallel, homeCap(store)) - (verifying.length - idle.length);
     for (const task of idle) {
-      if (!awaitsChecks(store, task)) steps.start(taskStep(controller, task, deliver));
+      const question = openQuestionOf(store, task.id);
+      if (question) moveTask(store, task, blocked(task, { kind: "question", id: question.id, text: question.text }));
+      else if (!awaitsChecks(store, task)) steps.start(taskStep(controller, task, deliver));
       else if (mayCheck && free-- > 0) steps.start(taskStep(controller, task, startChecks));
     }
   }

@@ -44,11 +44,14 @@ export function afterUncommittedTurn(store: Store, before: Task, attempt: Attemp
   const change = ((): TaskChange => {
     if (cause) return blocked(task, cause);
     if (halt === "interrupted" || halt === "stopped") return blocked(task, { kind: halt });
+    if (progress.parked) {
+      const retries = turn?.outcome === "errored" ? task.retries : null;
+      return { retries, ...afterParking(task, progress.parked, awaitedBy(store, task, progress.parked)) };
+    }
     if (turn?.outcome === "errored") return afterError(store, task, turn, launch.account);
-    if (progress.parked)
-      return { retries: null, ...afterParking(task, progress.parked, awaitedBy(store, task, progress.parked)) };
     // It keeps its slot. What stopped it is looked at again before it starts.
-    if (halt || spentBudget(store, task)) return { status: "working" };
+    if (halt || (turn?.outcome === "interrupted" && turn.atCostLimit) || spentBudget(store, task))
+      return { status: "working" };
     return afterInterruption(task, oneLine(why, 300), isHalted(plans.get(store, task.plan)));
   })();
 
@@ -103,6 +106,15 @@ function afterError(
 function awaitedBy(store: Store, task: Task, parking: Parking): string | undefined {
   if (parking.kind !== "task") return undefined;
   const awaited = tasks.find(store, `${task.plan}/${parking.task}`) ?? tasks.find(store, parking.task);
-  const isAfter = awaited?.id === task.id || descendantsOf(store, task.id).some(({ id }) => id === awaited?.id);
-  return awaited?.plan === task.plan && !isAfter ? awaited.id : undefined;
+  if (awaited?.plan !== task.plan) return undefined;
+  const after = new Set([task, ...descendantsOf(store, task.id)].map(({ id }) => id));
+  // Each parked task awaits one other, and a chain of them that has passed this test has no loop.
+  for (
+    let link: Task | undefined = awaited;
+    link;
+    link = link.wait?.kind === "task" ? tasks.find(store, link.wait.task) : undefined
+  ) {
+    if (after.has(link.id)) return undefined;
+  }
+  return awaited.id;
 }

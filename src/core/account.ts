@@ -40,9 +40,7 @@ export function closuresAt({ closures }: Account, now: Instant): Closure[] {
 }
 
 function closed(account: Account, closure: Closure): Account {
-  const others = closuresAt(account, closure.since).filter(
-    ({ why, model }) => why !== closure.why || model !== closure.model,
-  );
+  const others = closuresAt(account, closure.since).filter((each) => !isSameClosure(each, closure));
   return { ...account, closures: [...others, closure] };
 }
 
@@ -107,13 +105,18 @@ export function afterReport(before: Account, report: LimitReport, now: Instant):
   const kept = before.windows.filter(({ name }) => !report.windows.some((window) => window.name === name));
   const windows = [...kept, ...report.windows];
   const account = { ...before, windows, extraUsage: report.extraUsage ?? before.extraUsage, reportedAt: now };
-  const usedUp = windowsAt(account, now).filter(({ usedPercent }) => (usedPercent ?? 0) >= 100);
-  if (report.extraUsage !== "in-use" && (account.extraUsage !== "on" || usedUp.length === 0)) return account;
-  const resets = (usedUp.length > 0 ? usedUp : windowsAt({ ...account, windows: report.windows }, now)).flatMap(
-    ({ resetsAt }) => resetsAt ?? [],
-  );
-  const until = resets.length > 0 ? Math.max(...resets) : null;
-  return closed(account, { why: "extra-usage", model: null, message: "", since: now, until });
+  // A window that is used up says the same, and also for which models.
+  if (report.extraUsage !== "in-use" || windowsAt(account, now).some(isUsedUp)) return account;
+  const resets = report.windows.flatMap(({ resetsAt }) => (resetsAt !== null && resetsAt > now ? resetsAt : []));
+  return closed(account, charging(resets.length > 0 ? Math.max(...resets) : null, now));
+}
+
+function isUsedUp({ usedPercent, resetsAt }: LimitWindow): boolean {
+  return (usedPercent ?? 0) >= 100 && resetsAt !== null;
+}
+
+function charging(until: Instant | null, now: Instant): Closure {
+  return { why: "extra-usage", model: null, message: "", since: now, until };
 }
 
 /** What a window said stops being true when it resets. */
@@ -134,26 +137,33 @@ export type Refusal =
 
 /** Why a turn may not start on the account now. */
 export function refusalOf(account: Account, applicant: Applicant, now: Instant): Refusal | undefined {
-  const [closure] = closuresAt(account, now)
-    .filter(
-      ({ model, why }) =>
-        (model ?? applicant.model) === applicant.model && !(why === "extra-usage" && applicant.extraUsage),
-    )
+  const { model, isNew, usageCeiling, extraUsage } = applicant;
+  // The default model may be of any family.
+  const windows = windowsAt(account, now).filter(
+    ({ family = "" }) => model === DEFAULT_MODEL || model.includes(family),
+  );
+  const charged = account.extraUsage === "on" || account.extraUsage === "in-use" ? windows.filter(isUsedUp) : [];
+  const [closure] = [...closuresAt(account, now), ...charged.map(({ resetsAt }) => charging(resetsAt, now))]
+    .filter((each) => (each.model ?? model) === model && !(each.why === "extra-usage" && extraUsage))
     .sort((a, b) => (b.until ?? Number.MAX_VALUE) - (a.until ?? Number.MAX_VALUE));
   if (closure) return { why: "closed", closure };
-  for (const { name, usedPercent, resetsAt } of applicant.isNew && applicant.usageCeiling < 100
-    ? windowsAt(account, now)
-    : []) {
-    if (usedPercent !== null && resetsAt !== null && usedPercent >= applicant.usageCeiling)
+  for (const { name, usedPercent, resetsAt } of isNew && usageCeiling < 100 ? windows : []) {
+    if (usedPercent !== null && resetsAt !== null && usedPercent >= usageCeiling)
       return { why: "ceiling", window: name, usedPercent, until: resetsAt };
   }
   const until = account.throttle?.nextStartAt ?? 0;
   return until > now ? { why: "throttle", until } : undefined;
 }
 
-/** The user says that the cause is gone. If it is not, the next turn closes the account again. */
-export function reopened(account: Account): Account {
-  // Trying again would be charged. With no known end, though, nothing else would ever lift it.
-  const closures = account.closures.filter(({ why, until }) => why === "extra-usage" && until !== null);
-  return { ...account, closures, unclassified: 0 };
+export function isSameClosure(a: Pick<Closure, "why" | "model">, b: Pick<Closure, "why" | "model">): boolean {
+  return a.why === b.why && a.model === b.model;
+}
+
+/** The user says that the cause of this closure is gone. If it is not, the next turn closes the account again. */
+export function reopened(account: Account, lifted: Pick<Closure, "why" | "model">): Account {
+  // Trying extra usage again would be charged. With no known end, though, nothing else would ever lift that.
+  const closures = account.closures.filter(
+    (each) => !isSameClosure(each, lifted) || (each.why === "extra-usage" && each.until !== null),
+  );
+  return { ...account, closures, unclassified: lifted.why === "unclassified" ? 0 : account.unclassified };
 }

@@ -8,7 +8,7 @@ export type TurnEnd =
   | { outcome: "failed"; failure: Failure }
   /** Its provider failed; or with no `provider`, the agent did not start. */
   | { outcome: "errored"; message: string; provider?: ProviderFailure }
-  | { outcome: "interrupted"; message: string };
+  | { outcome: "interrupted"; message: string; atCostLimit?: boolean };
 
 export interface Attempt {
   id: number;

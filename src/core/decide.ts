@@ -40,7 +40,13 @@ export function afterCollection(task: Task, turn: TurnEnd, { head, changes, fail
 
 /** Takes up the step that was stopped, so that no attempt is paid for when only delivery or a check's host failed. */
 export function retried(task: Task): TaskChange {
-  const next = { ...task.next, retry: false, parkings: 0 };
+  const next = {
+    ...task.next,
+    retry: false,
+    parkings: 0,
+    lifted: undefined,
+    ...(task.wait?.kind === "account" && task.wait.refusal.why === "ceiling" && { pastCeiling: true }),
+  };
   const reset = { repairsUsed: 0, interruptions: 0, wait: null, next };
   const cause = task.block?.cause;
   if (task.block?.during === "verifying" && cause?.kind !== "failed") return { ...reset, status: "verifying" };

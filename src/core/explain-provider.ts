@@ -59,3 +59,11 @@ export function explainWaitFor({ retries, spec }: Task, wait: Wait, now: Instant
   const used = `${Math.round(refusal.usedPercent)}% of its window of ${refusal.window}`;
   return `${account} has used ${used}, and \`usageCeiling\` is ${spec.settings.usageCeiling}; it starts at ${time}`;
 }
+
+/** For a wait that may last days, or for ever. */
+export function wayPast({ id, plan }: Task, wait: Wait): string | null {
+  const refusal = wait.kind === "account" ? wait.refusal : undefined;
+  if (refusal?.why === "closed" && refusal.closure.why === "extra-usage")
+    return `towline plan start ${plan} --extra-usage`;
+  return wait.kind === "task" || refusal?.why === "ceiling" ? `towline task retry ${id}` : null;
+}

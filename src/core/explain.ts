@@ -1,7 +1,7 @@
 import type { Verdict } from "./attempt.ts";
 import { describeOverrun, raiseFlag } from "./budget.ts";
 import { formatTime } from "./clock-time.ts";
-import { explainClosure, explainProvider, explainWaitFor } from "./explain-provider.ts";
+import { explainClosure, explainProvider, explainWaitFor, wayPast } from "./explain-provider.ts";
 import type { Plan } from "./plan.ts";
 import type { Question } from "./question.ts";
 import {
@@ -138,7 +138,10 @@ export function explainTask(facts: TaskFacts): Explanation {
   }
   if (facts.question && task.status !== "waiting") return explainQuestion(facts.question);
   const paused = explainPlan(plan, controllerRunning);
-  if (task.wait) return paused.reason ? paused : { reason: explainWaitFor(task, task.wait, facts.now), fix: null };
+  if (task.wait)
+    return paused.reason
+      ? paused
+      : { reason: explainWaitFor(task, task.wait, facts.now), fix: wayPast(task, task.wait) };
   if (task.status === "waiting") return explainWait(facts);
   if (task.status === "ready") return paused.reason ? paused : { reason: "waits for a slot", fix: null };
   return plan.moving && controllerRunning ? NOTHING : paused;

@@ -33,8 +33,10 @@ export function forMail(task: Task, { isNew }: { isNew: boolean }): TaskChange |
   const fresh = { repairsUsed: 0, interruptions: 0 };
   if (status === "delivered") return { ...fresh, status: "ready", next: { kind: "work", followUp: true } };
   if (status === "verifying") return { status: "ready", next: { kind: "work", followUp: true } };
-  if (wait?.kind === "task" || wait?.kind === "time") return { status: "ready" };
+  // Whether a question still holds it is looked at anew.
+  const next = { ...task.next, lifted: block?.cause.kind === "question" ? undefined : { block, wait } };
+  if (wait?.kind === "task" || wait?.kind === "time") return { status: "ready", next };
   const resumes =
     block && (ENDED_TURNS.includes(block.cause.kind) || (isNew && FAILED_TURNS.includes(block.cause.kind)));
-  return resumes ? { ...fresh, status: "ready" } : undefined;
+  return resumes ? { ...fresh, status: "ready", next } : undefined;
 }

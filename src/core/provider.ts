@@ -12,6 +12,8 @@ export type ProviderFailure =
 export interface LimitWindow {
   /** Such as "5 hours" or "7 days". A later report with the same name replaces this one. */
   name: string;
+  /** For a window of some models alone: the word that their names have, such as "opus". */
+  family?: string;
   /** Null when the agent gave only the window's state. */
   usedPercent: number | null;
   resetsAt: Instant | null;

@@ -17,6 +17,7 @@ export interface Question {
   answeredAt: Instant | null;
 }
 
+export const QUESTION_LIMITS = { text: 4000, choices: 10, choice: 200 };
 export const PERMIT_CHOICES = ["allow", "deny"];
 
 const SYNONYMS: Record<string, string> = { yes: "allow", y: "allow", no: "deny", n: "deny" };

@@ -100,6 +100,10 @@ export interface NextAttempt {
   /** The worker parked, and is told this when it goes on. Its work may be in the worktree and nowhere else. */
   woken?: string;
   parkings?: number;
+  /** What mail has woken the task from. It holds again if that mail is never sent. */
+  lifted?: { block: Block | null; wait: Wait | null };
+  /** The user has had it start in spite of `usageCeiling`. */
+  pastCeiling?: boolean;
   /** The last session must not be continued. */
   newSession?: boolean;
   /** None is needed: the task was cancelled after its work was done. */

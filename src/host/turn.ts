@@ -88,21 +88,28 @@ export async function takeTurn(host: Host, request: TurnRequest): Promise<boolea
   const lender = new Lender(host, stopwatch);
   const tools = new WorkerTools(host, host.redact(resume?.handover ?? packet));
   const forced = inbox.interruption.then(() => sleep(inbox.canInterrupt ? INTERRUPT_GRACE : 0, "forced" as const));
-  const result = await Promise.race([converse(host, lender, tools, request), expired, forced]).finally(() => {
+  // An agent that is asked to stop still tells what the turn has cost.
+  let isLate = false;
+  void expired.then(() => {
+    isLate = !inbox.interrupted;
+    inbox.interrupt();
+  });
+  const result = await Promise.race([converse(host, lender, tools, request), forced]).finally(() => {
     host.record({ type: "worked", time: stopwatch.stop() });
     tools.close();
   });
 
   const returned = result === "forced" ? undefined : result;
-  const cutShort = (): TurnEnd | undefined => {
+  const end = ((): TurnEnd => {
     // A program that is asked to end may well exit with 0.
     if (host.stopped && (agent.kind === "command" || returned?.outcome !== "finished"))
       return { outcome: "interrupted", message: "It was stopped." };
-    return result === "forced" ? turnEnd({ outcome: "interrupted" }, command, lender.log, []) : undefined;
-  };
-  const end =
-    cutShort() ??
-    (returned ? turnEnd(returned, command, lender.log, host.secrets) : timedOut(host, command, lender.log));
+    if (isLate && returned?.outcome !== "finished") return timedOut(host, command, lender.log);
+    if (returned?.outcome === "interrupted" && !inbox.interrupted && request.costLimit !== null) {
+      return { outcome: "interrupted", message: "It had spent its share of the budget.", atCostLimit: true };
+    }
+    return turnEnd(returned ?? { outcome: "interrupted" }, command, lender.log, host.secrets);
+  })();
   const counted = returned && !lender.hasSent ? { tokens: true, cost: true } : returned?.counted;
   host.record({ type: "turn-ended", turn: end, counted });
   await lender.takeBack(returned ? EXIT_GRACE : 0);

@@ -2,7 +2,7 @@ import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import * as z from "zod";
 import { version } from "../../package.json";
-import type { Parking } from "../core/question.ts";
+import { type Parking, QUESTION_LIMITS } from "../core/question.ts";
 import { dial } from "../system/channel.ts";
 import { Home } from "../system/home.ts";
 import { type ToolCall, type ToolReply, toolSocket } from "./protocol.ts";
@@ -25,7 +25,7 @@ async function pass(call: ToolCall): Promise<{ content: { type: "text"; text: st
   return { content: [{ type: "text", text }] };
 }
 
-const sentences = z.string().trim().min(1).max(4000);
+const sentences = z.string().trim().min(1).max(QUESTION_LIMITS.text);
 const server = new McpServer({ name: "towline", version });
 
 server.registerTool(
@@ -42,7 +42,10 @@ server.registerTool(
   {
     description:
       "Ask the user for a decision that you cannot make yourself. The answer may take hours, and comes in your next turn.",
-    inputSchema: { question: sentences, choices: z.array(z.string().trim().min(1).max(200)).max(10).optional() },
+    inputSchema: {
+      question: sentences,
+      choices: z.array(z.string().trim().min(1).max(QUESTION_LIMITS.choice)).max(QUESTION_LIMITS.choices).optional(),
+    },
   },
   ({ question, choices = [] }) => pass({ type: "ask", text: question, choices }),
 );

@@ -1,5 +1,5 @@
 import { TowlineError } from "../core/errors.ts";
-import { type Question, readAnswer } from "../core/question.ts";
+import { QUESTION_LIMITS, type Question, readAnswer } from "../core/question.ts";
 import { oneLine, shellWord } from "../core/text.ts";
 import { recordEvent } from "../store/events.ts";
 import { askQuestion, newestQuestions, openQuestionOf, questions } from "../store/questions.ts";
@@ -92,7 +92,17 @@ export const ask = operation({
   example: 'towline question ask tags/search "Match whole tags only?" --choice yes --choice no',
   roles: EVERYONE,
   async run({ task: given, text, choice: choices = [] }, context): Promise<QuestionSummary & Outcome> {
-    const { id, plan } = await findTask(context, given);
+    if (
+      text.length > QUESTION_LIMITS.text ||
+      choices.length > QUESTION_LIMITS.choices ||
+      choices.some(({ length }) => length > QUESTION_LIMITS.choice)
+    ) {
+      throw new TowlineError(
+        "usage",
+        `A question has up to ${QUESTION_LIMITS.text} characters, and up to ${QUESTION_LIMITS.choices} choices of ${QUESTION_LIMITS.choice}.`,
+      );
+    }
+    const { id, plan, status } = await findTask(context, given);
     const { TOWLINE_PLAN, TOWLINE_TASK } = context.variables;
     const askedBy = id === `${TOWLINE_PLAN}/${TOWLINE_TASK}` ? "worker" : "user";
     const question = await changePlan(
@@ -107,7 +117,7 @@ export const ask = operation({
     );
     return {
       ...summarise(question),
-      message: `Asked question ${question.id} about ${id}.`,
+      message: `Asked question ${question.id} about ${id}.${status === "delivered" ? " That task is delivered already, so the answer will start a follow-up." : ""}`,
       next: `towline question show ${question.id}`,
     };
   },

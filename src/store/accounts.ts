@@ -1,5 +1,6 @@
-import { type Account, newAccount, reopened } from "../core/account.ts";
+import { type Account, type Closure, isSameClosure, newAccount, reopened } from "../core/account.ts";
 import { retried } from "../core/decide.ts";
+import type { Task } from "../core/task.ts";
 import { nudgePlan } from "./plans.ts";
 import type { Store } from "./store.ts";
 import { Table } from "./table.ts";
@@ -32,13 +33,17 @@ export function endWaitsOn(store: Store, account: string): string[] {
   });
 }
 
-/** Reopens an account and resumes all its tasks, in whatever plan. Gives those plans. */
-export function reopenAccount(store: Store, account: string): string[] {
-  changeAccount(store, account, reopened);
-  const resumed = tasksBlockedBy(store, account).map((task) => {
-    moveTask(store, task, { ...retried(task), repairsUsed: task.repairsUsed }, `${account} is open again`);
-    nudgePlan(store, task.plan);
-    return task.plan;
-  });
+/** Lifts one closure of an account, and resumes all the tasks that it blocks, in whatever plan. Gives those plans. */
+export function reopenAccount(store: Store, account: string, lifted: Pick<Closure, "why" | "model">): string[] {
+  changeAccount(store, account, (before) => reopened(before, lifted));
+  const isLifted = ({ block }: Task): boolean =>
+    block?.cause.kind === "account" ? isSameClosure(block.cause.closure, lifted) : lifted.why === "unclassified";
+  const resumed = tasksBlockedBy(store, account)
+    .filter(isLifted)
+    .map((task) => {
+      moveTask(store, task, { ...retried(task), repairsUsed: task.repairsUsed }, `${account} is open again`);
+      nudgePlan(store, task.plan);
+      return task.plan;
+    });
   return [...new Set([...resumed, ...endWaitsOn(store, account)])];
 }

@@ -121,11 +121,10 @@ export function tasksWaitingOn(store: Store, account: string): Task[] {
   return tasks.all(store, "INDEXED BY tasks_wait WHERE wait IS NOT NULL AND wait ->> '$.account' = ?", account);
 }
 
-/** The accounts that a plan's tasks are blocked by, or with `waiting`, wait on. */
-export function accountsHolding(store: Store, plan: string, status: "blocked" | "waiting"): string[] {
-  const account = status === "blocked" ? "block ->> '$.cause.account'" : "wait ->> '$.account'";
-  const sql = `SELECT DISTINCT ${account} AS id FROM tasks WHERE plan = ? AND status = ? AND ${account} IS NOT NULL`;
-  return store.all<{ id: string }>(sql, plan, status).map(({ id }) => id);
+export function accountsAwaitedBy(store: Store, plan: string): string[] {
+  const sql =
+    "SELECT DISTINCT wait ->> '$.account' AS id FROM tasks INDEXED BY tasks_wait WHERE plan = ? AND wait IS NOT NULL";
+  return store.all<{ id: string | null }>(sql, plan).flatMap(({ id }) => id ?? []);
 }
 
 export function tasksBlockedBy(store: Store, account: string): Task[] {

@@ -1,7 +1,7 @@
 import { describe } from "vitest";
 import { expect, statuses, until } from "../support/scenario.ts";
 import { AGENT_KINDS } from "./support/agents.ts";
-import { heldBack, overflowsAfter, subscribe, test } from "./support/installed.ts";
+import { heldBack, subscribe, test } from "./support/installed.ts";
 
 const WORKS = { run: "touch $TOWLINE_TASK.txt" };
 const HOUR = 3_600_000;
@@ -144,7 +144,9 @@ describe.each(AGENT_KINDS)("%s", (agent) => {
   });
 
   test("after a context overflow, goes on in a new session with a hand-over", async ({ repo, server, towline }) => {
-    server.script({ attempt: 1 }, overflowsAfter(WORKS));
+    // With more of a conversation, Claude Code would compact it and go on by itself.
+    server.script({ attempt: 1 }, [{ fail: "overflow" }]);
+    server.script({ attempt: 2 }, [WORKS]);
     await towline.run(planOf(repo, [{ id: "a", goal: "The whole goal" }]), "--yes");
     const { packet, history } = await server.requested({ attempt: 2 });
 
@@ -172,10 +174,8 @@ describe.each(AGENT_KINDS)("%s", (agent) => {
 
     expect((await towline.ok("usage")).accounts).toMatchObject([{ windows: [{ name: "5 hours", usedPercent: 85 }] }]);
     expect(server.requests.filter(({ task }) => task === "b")).toEqual([]);
-    expect(statuses(await towline.run(planOf(repo, tasks, { usageCeiling: 90 })))).toEqual({
-      a: "delivered",
-      b: "delivered",
-    });
+    await towline.paste((await towline.task("b")).fix);
+    expect(statuses(await towline.settled())).toEqual({ a: "delivered", b: "delivered" });
   });
 
   test("is interrupted when its account begins to charge for extra usage, until the user agrees", async ({

@@ -68,6 +68,8 @@ test("a worker parks for a task, for a time or for a person, or gives up, and ea
     impossible: { mcp: "give_up", input: { reason: "There is no such API" } },
   };
   for (const [task, call] of Object.entries(calls)) server.script({ task, attempt: 1 }, [{ run: "touch half" }, call]);
+  // A parking stands, even if the request after it fails.
+  server.script({ task: "person", attempt: 1 }, [{ run: "touch half" }, calls.person, { fail: "server" }]);
   const slow = { id: "slow", run: `${sandbox.gate("go")}; touch slow` };
   const stuck = towline.runStuck(
     repo.plan({ agent: "claude", maxParallel: 2, tasks: [slow, ...Object.keys(calls)] }),

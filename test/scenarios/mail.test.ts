@@ -177,3 +177,36 @@ test("session stop refuses while a resume is in flight unless forced, and the ma
   expect((await towline.ok("message", "show", "x")).state).toBe("queued");
   expect((await towline.task("a")).reason).toContain("you stopped its session");
 });
+
+test("a message that is taken back leaves its task blocked as it was", async ({ repo, towline }) => {
+  const file = repo.plan({ run: "true", tasks: ["a"] });
+  const before = await towline.runStuck(file);
+  await towline.ok("plan", "stop");
+  await towline.ok("send", "a", "Go on", "--id", "x");
+  await towline.ok("message", "cancel", "x");
+
+  expect((await towline.runStuck(file)).tasks[0].reason).toBe(before.tasks[0].reason);
+  expect((await towline.task("a")).attempts).toHaveLength(1);
+});
+
+test("mail that an agent never takes does not renew its repairs for ever", async ({ sandbox, repo, towline }) => {
+  const file = repo.plan({ agent: "claude", permissions: "full", timeout: "1s", repairs: 0, tasks: ["a"] });
+  sandbox.program("claude", "exec sleep 600");
+  await towline.run(file, "--draft");
+  await towline.ok("send", "a", "Hello");
+  await towline.runStuck(file, "--yes");
+
+  expect((await towline.task("a")).attempts).toHaveLength(1);
+});
+
+test("a command is told again of the mail in an attempt that was interrupted", async ({ sandbox, repo, towline }) => {
+  const file = repo.plan({ run: listens(sandbox), tasks: ["a"] });
+  await towline.run(file, "--draft");
+  await towline.ok("send", "a", "Say one");
+  await towline.run(file, "--detach");
+  await sandbox.logged("started");
+  await towline.ok("send", "a", "Say two", "--interrupt");
+  await towline.settled();
+
+  expect(heard(repo)).toEqual(["attempt 1: Say one", "attempt 2: Say one Say two"]);
+});

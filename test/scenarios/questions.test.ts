@@ -60,3 +60,11 @@ test("a blocked task is notified with its fix, and a notify command that fails i
     { event: "plan-stuck" },
   ]);
 });
+
+test("a question that is asked during the checks keeps the task from being delivered", async ({ repo, towline }) => {
+  const plan = await towline.runStuck(repo.plan({ checks: ['towline question ask a "Ship it?"'], tasks: ["a"] }));
+
+  expect(plan.tasks[0]).toMatchObject({ status: "blocked", fix: "towline question show 1" });
+  await towline.ok("task", "retry", "a");
+  expect((await towline.reaches("a", "delivered")).attempts).toHaveLength(1);
+});

@@ -5,6 +5,7 @@ import type { ClaudeResult, LimitInfo } from "./messages.ts";
 function windowOf(type: string, utilization: number | undefined, resetsAt: number | undefined): LimitWindow {
   return {
     name: type.replace("five_hour", "5 hours").replace("seven_day", "7 days").replace(/_(.+)/, " ($1)"),
+    family: /opus|sonnet|haiku/.exec(type)?.[0],
     usedPercent: utilization === undefined ? null : Math.round(utilization * 1000) / 10,
     resetsAt: resetsAt === undefined ? null : resetsAt * 1000,
   };

@@ -7,7 +7,7 @@ import { readHomeCap } from "../../intake/home-settings.ts";
 import { endWaitsOn, reopenAccount } from "../../store/accounts.ts";
 import { setHomeCap } from "../../store/cap.ts";
 import { bases, basesOf, plans, wakePlan } from "../../store/plans.ts";
-import { accountsHolding, baselineSample } from "../../store/tasks.ts";
+import { accountsAwaitedBy, baselineSample, tasksWithStatus } from "../../store/tasks.ts";
 import type { Context } from "../context.ts";
 import { type Field, text } from "../operation.ts";
 import { type Pin, storeBase } from "./bases.ts";
@@ -60,8 +60,14 @@ export function activate(
   const standing = plan.until !== null && plan.until > store.now() ? plan.until : null;
   plans.update(store, plan.id, { status: "active", stop: null, until: until === undefined ? standing : until });
   wakePlan(store, plan.id);
-  for (const account of accountsHolding(store, plan.id, "waiting")) endWaitsOn(store, account);
-  return accountsHolding(store, plan.id, "blocked")
-    .flatMap((account) => reopenAccount(store, account))
+  for (const account of accountsAwaitedBy(store, plan.id)) endWaitsOn(store, account);
+  const causes = tasksWithStatus(store, plan.id, "blocked").flatMap(({ block }) =>
+    block?.cause.kind === "account" ? block.cause : [],
+  );
+  const distinct = new Map(
+    causes.map((cause) => [`${cause.account} ${cause.closure.why} ${cause.closure.model}`, cause]),
+  );
+  return [...distinct.values()]
+    .flatMap(({ account, closure }) => reopenAccount(store, account, closure))
     .filter((id) => id !== plan.id);
 }

@@ -1,3 +1,4 @@
+import type { Closure } from "../../core/account.ts";
 import { NO_BUDGET, withRaise } from "../../core/budget.ts";
 import { formatTime } from "../../core/clock-time.ts";
 import { edited, retried } from "../../core/decide.ts";
@@ -65,7 +66,9 @@ export const retry = operation({
       tasks.update(store, id, { agent, raisedBudget: budget && withRaise(before.raisedBudget ?? NO_BUDGET, budget) });
       const wasOnBase = before.parent === bases.get(store, before.base).commit;
       for (const pin of pins) storeBase(store, plan, pin);
-      const { differences, notes } = loaded ? takeEdit(store, before, loaded, fresh) : { differences: [], notes: [] };
+      const { differences, notes } = loaded
+        ? takeEdit(store, before, loaded, fresh)
+        : { differences: [], notes: [] as string[] };
       const task = tasks.get(store, id);
       const baseMoved = task.attempts === 0 && wasOnBase && task.parent !== bases.get(store, task.base).commit;
       const startsOver =
@@ -75,8 +78,15 @@ export const retry = operation({
         : agent
           ? switchAgent(store, task, agent)
           : goOn(store, task, differences, loaded !== undefined);
-      const account = agent ? undefined : accountHolding(before);
-      if (account) others = reopenAccount(store, account).filter((other) => other !== plan);
+      const held = agent || differences.length > 0 ? undefined : closureHolding(before);
+      if (held?.closure.why === "extra-usage")
+        throw refusal(
+          before,
+          "would be charged as extra usage, which needs your consent",
+          `towline plan start ${plan} --extra-usage`,
+        );
+      if (held) others = reopenAccount(store, held.account, held.closure).filter((other) => other !== plan);
+      if (held) notes.push(`${held.account} is reopened, for all the tasks that it held up.`);
       const effects = isDelivered(before.status) ? effectOnDescendants(store, task, "it is delivered again") : [];
       return [...notes, ...differences.flatMap(describeDifference).map((line) => `  ${line}`), said, ...effects];
     });
@@ -95,9 +105,10 @@ function refuseIfBusy(store: Store, task: Task): void {
   throw refusal(task, `has an automatic retry waiting, for ${time}`, `towline session retry cancel ${task.id}`);
 }
 
-function accountHolding({ block, wait }: Task): string | undefined {
-  if (wait?.kind === "account") return wait.refusal.why === "closed" ? wait.account : undefined;
-  return block && "account" in block.cause ? block.cause.account : undefined;
+function closureHolding({ block, wait }: Task): { account: string; closure: Closure } | undefined {
+  if (wait?.kind === "account" && wait.refusal.why === "closed")
+    return { account: wait.account, closure: wait.refusal.closure };
+  return block?.cause.kind === "account" ? block.cause : undefined;
 }
 
 async function reload(context: Context, task: Task, flags: SettingFlags = {}): Promise<LoadedPlan> {
