@@ -19,7 +19,7 @@ test("without a terminal nothing prompts: the error shows the agent, and names t
   const { code, error } = await user.json("run", file, "--detach");
 
   expect([code, error.code, error.fix]).toEqual([2, "consent_needed", `towline run ${file} --yes`]);
-  expect(error.message).toMatch(/Agent: +Claude Code\nBilling: .*ANTHROPIC_API_KEY.*\nReach: .*not confined/);
+  expect(error.message).toMatch(/Agent: +Claude Code\nBilling: .*ANTHROPIC_API_KEY.*\nReach: .*runs .*command/);
   expect(existsSync(sandbox.path("home"))).toBe(false);
   await user.paste(`${error.fix} --detach`);
   await sandbox.logged("agent");
