@@ -34,11 +34,13 @@ export function parseInput(
 
   const given = new Map<string, string | true | unknown[]>();
   const free = [...positionals];
-  for (const token of parseArgs({ args, options, strict: false, tokens: true }).tokens) {
+  // No flag has a space in its name, so a text that starts with a dash, as a list does, is hidden from the parser.
+  const masked = args.map((word) => (/^-[^=]*\s/.test(word) ? "text" : word));
+  for (const token of parseArgs({ args: masked, options, strict: false, tokens: true }).tokens) {
     if (token.kind === "positional") {
       const key = free.shift();
       if (!key) throw refuse(`"${oneLine(token.value, 80)}" is one argument too many for \`towline ${name}\`.`);
-      given.set(key, token.value);
+      given.set(key, args[token.index] ?? "");
     } else if (token.kind === "option" && token.name !== "json") {
       const flag = flags.get(token.name);
       const raw = oneLine(token.rawName, 80);
@@ -56,10 +58,8 @@ export function parseInput(
       ) {
         throw refuse(`${raw} needs a value: ${flag.field.expected}.`);
       }
-      given.set(
-        flag.key,
-        flag.field.type === "list" ? [given.get(flag.key) ?? [], token.value].flat() : (token.value ?? true),
-      );
+      const value = token.inlineValue === false ? args[token.index + 1] : token.value;
+      given.set(flag.key, flag.field.type === "list" ? [given.get(flag.key) ?? [], value].flat() : (value ?? true));
     }
   }
 

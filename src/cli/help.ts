@@ -21,7 +21,7 @@ export function overview(group?: string): string {
     ...indent(entries.map(([name, { summary }]) => [name, summary])),
     "",
     "Example:",
-    `  towline ${group ? entries[0]?.[0] : "run plan.yaml --dry-run"}`,
+    `  towline ${group ? `${entries[0]?.[0]} --help` : "run plan.yaml --dry-run"}`,
   ].join("\n");
 }
 

@@ -125,3 +125,13 @@ test("completion offers commands, flags and ids in a real bash", async ({ repo, 
   expect(await complete("run --dr")).toBe("--dry-run --draft");
   expect(await complete("run --layout ''")).toBe("join chain wait");
 });
+
+test("a text that starts with a dash is not taken for a flag", async () => {
+  const ask = await OPERATIONS["question ask"].load();
+
+  expect(parseInput("question ask", ask, ["a", "- Which?", "--choice", "- this one", "--choice=that one"])).toEqual({
+    task: "a",
+    text: "- Which?",
+    choice: ["- this one", "that one"],
+  });
+});
