@@ -43,7 +43,7 @@ describe.each(AGENT_KINDS)("%s", (agent) => {
     server.script({}, [held.step]);
     await server.refuse();
     await towline.run(planOf(repo, ["a"]), "--yes", "--detach");
-    await until(() => retries().then(({ state, count }) => state === "waiting" && count > 0), 100);
+    await until(() => retries().then(({ state, count }) => state === "waiting" && count > 1), 100);
     const { error } = await towline.json("task", "retry", "a");
     expect(error.message).toMatch(/automatic retry waiting, for \d\d:\d\d/);
     await towline.paste(error.fix);

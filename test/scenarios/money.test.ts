@@ -31,6 +31,7 @@ test("a plan's budget stops all of it, until the file raises it", async ({ sandb
     fix: expect.stringMatching(/^towline plan start p --budget time=\d+s$/),
   });
   expect(sandbox.lines("started").map(Number).filter(isRunning)).toEqual([]);
+  sandbox.open("never");
   await towline.run(repo.plan({ budget: { time: "1h" }, ...settings }));
   expect(repo.git("show", "towline/p/a:tries")).toBe("1\n2");
 });

@@ -1,5 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { readdirSync, rmSync } from "node:fs";
+import { signal } from "../../src/system/process-tree.ts";
 import { DIAMOND, expect, isRunning, kill, statuses, test, until, WRITES_OWN_FILE } from "../support/scenario.ts";
 
 /** Adds to the signal `overlaps` if the task's last writer is still alive, and no zombie. */
@@ -230,26 +231,23 @@ test("the controller is killed again and again all through a plan, and every tas
 }) => {
   const before = makeDirty(repo);
   const tasks = [...DIAMOND, "e", { id: "f", needs: ["e", "c"] }];
-  const file = repo.plan({
-    run: `${sandbox.log("started")}; ${WRITES_OWN_FILE}`,
-    checks: ['test -f "$TOWLINE_TASK.txt"'],
-    tasks,
-  });
-  const run = towline.start("run", file);
-  // Each new line of progress costs the controller its life.
-  let [seen, kills] = [0, 0];
+  const agent = `${sandbox.log("started")}; ${sandbox.gate("$TOWLINE_TASK")}; ${WRITES_OWN_FILE}`;
+  const run = towline.start("run", repo.plan({ run: agent, checks: ['test -f "$TOWLINE_TASK.txt"'], tasks }));
+  // No agent goes on before it has outlived a controller. Other progress costs one its life too, at whatever point it is.
+  let [released, seen, spare] = [0, 0, 12];
   await until(async () => {
-    if (run.child.exitCode !== null) return true;
-    const pid = run.seen.stdout.length > seen && (await towline.controllerPid());
-    if (!pid || run.seen.stdout.includes("f: verified")) return false;
-    seen = run.seen.stdout.length;
-    await kill(pid);
-    kills++;
-    return false;
+    const started = sandbox.lines("started");
+    const isDue = started.length > released || (run.seen.stdout.length > seen && spare > 0);
+    const pid = isDue && (await towline.controllerPid());
+    if (pid) {
+      signal(pid, "SIGKILL");
+      [released, seen, spare] = [started.length, run.seen.stdout.length, spare - 1];
+      sandbox.open(...started);
+    }
+    return run.child.exitCode !== null;
   });
 
   expect(await run.done).toMatchObject({ code: 0 });
-  expect(kills).toBeGreaterThan(3);
   expect(sandbox.lines("started").sort()).toEqual(["a", "b", "c", "d", "e", "f"]);
   expect(repo.files("towline/p/f")).toEqual(["README.md", "a.txt", "c.txt", "e.txt", "f.txt"]);
   expect(repo.fingerprint()).toEqual(before);
