@@ -37,12 +37,13 @@ describe.each(AGENT_KINDS)("%s", (kind) => {
 
   test("a steer with a receipt is read back after a kill", async () => {
     const { server, held, start, readBack } = await driverRig(kind);
-    server.script({}, [held.step, never]);
+    // Claude Code calls the model without waiting for the message to be saved, so the kill comes a step later.
+    server.script({}, [held.step, { run: "true" }, never]);
     const { host, result } = start();
     await held.begun();
     host.steer("m", STEER);
     held.release();
-    await until(() => server.requests.some((request) => textsIn(request).includes(STEER)));
+    await until(() => server.requests.some((request) => request.step === 2 && textsIn(request).includes(STEER)));
 
     host.kill("SIGKILL");
     await result;
