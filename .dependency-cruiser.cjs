@@ -4,9 +4,10 @@ const USES = {
   intake: [],
   agents: [],
   git: [],
+  guards: [],
   host: ["agents/", "git/"],
   machines: ["host/", "agents/", "git/"],
-  controller: ["store/", "machines/", "git/", "host/protocol.ts"],
+  controller: ["store/", "machines/", "git/", "guards/", "host/protocol.ts"],
   operations: ["intake/", "store/", "git/", "agents/installed.ts", "agents/profiles.ts"],
   cli: ["operations/"],
 };
