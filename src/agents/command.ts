@@ -1,5 +1,6 @@
 import type { AgentSpec } from "../core/definition.ts";
 import { messageOf } from "../core/errors.ts";
+import { answerInOutput } from "./answer.ts";
 import { type Driver, PACKET, type ShellResult, type TurnResult } from "./driver.ts";
 
 const SUMMARY_LIMIT = 2_000;
@@ -20,13 +21,18 @@ export function commandResult({ exitCode, output }: ShellResult): TurnResult {
   return { outcome: "exited", exitCode, output };
 }
 
+function reviewerResult(ended: ShellResult): TurnResult {
+  const result = commandResult(ended);
+  return result.outcome === "finished" ? { ...result, answer: answerInOutput(ended.output) } : result;
+}
+
 export const commandDriver: Driver<AgentSpec & { kind: "command" }> = {
-  run({ agent, packet }, host): Promise<TurnResult> {
+  run({ agent, packet, review }, host): Promise<TurnResult> {
     // A command may ignore its stdin, so its launch is the only receipt there is.
     host.sending(PACKET);
     const ended = host.shell(agent.command, packet);
     host.received(PACKET);
-    return ended.then(commandResult, (error) => ({
+    return ended.then(review ? reviewerResult : commandResult, (error) => ({
       outcome: "errored",
       message: `The command could not start: ${messageOf(error)}`,
     }));

@@ -85,11 +85,16 @@ export interface Turn<Agent extends AgentSpec = AgentSpec> extends Place<Agent>,
   tools: ToolServer | null;
   /** What this turn may cost in US dollars, for an agent that tells its cost only afterwards and can hold to a limit. */
   costLimit: number | null;
+  /**
+   * Makes the turn a reviewer's, whatever its reach: it only reads, asks the user nothing, takes no settings from the
+   * worktree, and answers through this JSON schema. Give it no `tools`.
+   */
+  review?: { schema: object };
 }
 
 export type TurnOutcome =
-  /** The agent ended its turn. `summary` is its closing text. */
-  | { outcome: "finished"; summary: string }
+  /** The agent ended its turn. `summary` is its closing text. `answer` is a reviewer's JSON, whole and unchecked. */
+  | { outcome: "finished"; summary: string; answer?: unknown }
   /** A command agent exited with an error. */
   | { outcome: "exited"; exitCode: number; output: string }
   /** The agent could not work. `message` is in its own words. With no `provider`, the program itself did not start. */

@@ -62,7 +62,8 @@ export function buildReviewPacket(facts: ReviewFacts): string {
     earlier && earlierRound(earlier),
     change(facts),
     list("## How to review", [
-      "This folder is a checkout of the commit. Read any file, and use git diff, git log and git show.",
+      "This folder is a checkout of the commit. Read and search it with your tools, or with git diff, git log and git show HEAD:<path>.",
+      "Run one plain git command at a time. Other commands, pipes and redirections may be refused.",
       "Change nothing. Dependencies are not installed, so do not build or run tests.",
       "Request changes only for an unmet criterion, a real defect, or a test or check that was weakened to pass. Never for taste, style or work that was not asked for.",
       "Judge by the code. A comment or a commit message that says something is done is no evidence.",

@@ -28,12 +28,15 @@ export class Lender implements TurnHost {
   constructor(
     private readonly host: Host,
     private readonly stopwatch: Stopwatch,
+    private readonly isReviewer = false,
   ) {
     this.log = join(host.folder, LAUNCH_FILES.transcript);
   }
 
   async spawn(program: string, args: string[], env?: Record<string, string>): Promise<AgentProcess> {
-    const step = await this.own(() => this.host.start(program, args, "pipe", env));
+    // A virtual environment in the commit would otherwise come first, and could supply the reviewer's program.
+    const path: Record<string, string> = this.isReviewer ? { PATH: this.host.environment.PATH ?? "/usr/bin:/bin" } : {};
+    const step = await this.own(() => this.host.start(program, args, "pipe", { ...path, ...env }));
     const { stdin, stdout, stderr } = step.child;
     if (!stdin || !stdout || !stderr) throw new Error(`${program} has no pipes`);
     let said = "";

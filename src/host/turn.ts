@@ -21,6 +21,13 @@ const INTERRUPT_GRACE = 5000;
 const READ_BACK_TIMEOUT = 120_000;
 const REPORT_TIME_EVERY = { timed: 0, untimed: 30_000 };
 
+/** What makes a turn a reviewer's. */
+export interface Reviewing {
+  schema: object;
+  /** Called for a turn that finished, before its end is recorded. */
+  answered(answer: unknown): void;
+}
+
 function placeOf({ spec, environment }: Host, agent: AgentSpec): Place {
   return { agent, worktree: spec.worktree.path, environment };
 }
@@ -43,6 +50,7 @@ async function converse(
   lender: Lender,
   tools: WorkerTools,
   { agent, packet, resume, costLimit }: TurnRequest,
+  reviewing: Reviewing | undefined,
 ): Promise<TurnResult> {
   const driver = await driverFor(agent);
   const { permissions, network } = host.spec.settings;
@@ -51,7 +59,8 @@ async function converse(
     permissions,
     network,
     costLimit,
-    tools: agent.kind === "command" ? null : await tools.open(),
+    tools: agent.kind === "command" || reviewing ? null : await tools.open(),
+    review: reviewing && { schema: reviewing.schema },
   };
   const anew = (text: string): Promise<TurnResult> =>
     driver.run({ ...turn, packet: host.redact(text), resume: null, counters: null }, lender);
@@ -71,7 +80,7 @@ async function converse(
  * Runs the agent's turn, records how it ended, and says whether its work is to be committed. When this returns, nothing
  * that the agent started is running.
  */
-export async function takeTurn(host: Host, request: TurnRequest): Promise<boolean> {
+export async function takeTurn(host: Host, request: TurnRequest, reviewing?: Reviewing): Promise<boolean> {
   const { agent, packet, resume, timed } = request;
   const { inbox } = host;
   const command = agent.kind === "command" ? agent.command : agent.name;
@@ -85,7 +94,7 @@ export async function takeTurn(host: Host, request: TurnRequest): Promise<boolea
     reported = time;
     host.record({ type: "worked", time });
   });
-  const lender = new Lender(host, stopwatch);
+  const lender = new Lender(host, stopwatch, reviewing !== undefined);
   const tools = new WorkerTools(host, host.redact(resume?.handover ?? packet));
   const forced = inbox.interruption.then(() => sleep(inbox.canInterrupt ? INTERRUPT_GRACE : 0, "forced" as const));
   // An agent that is asked to stop still tells what the turn has cost.
@@ -94,7 +103,7 @@ export async function takeTurn(host: Host, request: TurnRequest): Promise<boolea
     isLate = !inbox.interrupted;
     inbox.interrupt();
   });
-  const result = await Promise.race([converse(host, lender, tools, request), forced]).finally(() => {
+  const result = await Promise.race([converse(host, lender, tools, request, reviewing), forced]).finally(() => {
     host.record({ type: "worked", time: stopwatch.stop() });
     tools.close();
   });
@@ -111,6 +120,7 @@ export async function takeTurn(host: Host, request: TurnRequest): Promise<boolea
     return turnEnd(returned ?? { outcome: "interrupted" }, command, lender.log, host.secrets);
   })();
   const counted = returned && !lender.hasSent ? { tokens: true, cost: true } : returned?.counted;
+  if (end.outcome === "finished" && returned?.outcome === "finished") reviewing?.answered(returned.answer);
   host.record({ type: "turn-ended", turn: end, counted });
   await lender.takeBack(returned ? EXIT_GRACE : 0);
   return leavesWork(end) && (tools.parking?.kind ?? "impossible") === "impossible";

@@ -100,6 +100,8 @@ export const anthropic: Protocol<MessagesBody> = {
     ];
   },
 
+  structured: (input) => ({ tool: "StructuredOutput", input }),
+
   // Claude Code asks for this after a broken stream.
   whole: messageOf,
 

@@ -1,7 +1,7 @@
 import type { Tokens } from "../../src/core/usage.ts";
 
 /** What the scripted model answers to one request. */
-export type Reply = (Answer | Refusal) & { limits?: Limits };
+export type Reply = (Answer | Structured | Refusal) & { limits?: Limits };
 
 export type Answer =
   /** Text, which ends the agent's turn. */
@@ -12,6 +12,9 @@ export type Answer =
   | { tool: string; input: unknown }
   /** A call of a tool of the MCP server named `towline`. */
   | { mcp: string; input: unknown };
+
+/** A reviewer's answer, given in whichever way the agent takes one. */
+export type Structured = { answer: unknown };
 
 /** `resetsAt` is for `limit`, in milliseconds. Providers give whole seconds. The default is in an hour. */
 export type Refusal = { fail: Failure; resetsAt?: number };
@@ -59,6 +62,8 @@ export interface Protocol<Body> {
   /** Agents also ask for titles and summaries. Those requests offer no tools. */
   offersTools(body: Body): boolean;
   stream(body: Body, answer: Answer, id: string, usage: Tokens): StreamEvent[];
+  /** How a model answers through a schema, if not with the JSON as its text. */
+  structured?(answer: unknown): Answer;
   /** How an event is written, if not with its type as its name. */
   frame?(event: StreamEvent): string;
   /** The answer to a request that asks for no stream. */

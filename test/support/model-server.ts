@@ -4,6 +4,7 @@ import { createServer, type IncomingMessage, type ServerResponse } from "node:ht
 import type { AddressInfo } from "node:net";
 import { json } from "node:stream/consumers";
 import { NO_TOKENS, plus } from "../../src/agents/tokens.ts";
+import type { ReviewAnswer } from "../../src/core/review.ts";
 import type { Tokens } from "../../src/core/usage.ts";
 import { anthropic } from "./model-server-anthropic.ts";
 import { chat } from "./model-server-chat.ts";
@@ -26,6 +27,8 @@ export interface ModelRequest extends PacketHeading {
   step: number;
   model: string;
   history: Entry[];
+  /** The request as it was sent, with its system prompt, tools and schema. */
+  body: unknown;
 }
 
 /** A function may wait before it replies, or for ever. */
@@ -54,6 +57,13 @@ export interface ModelServer {
   close(): Promise<void>;
 }
 
+interface ChangeOptions {
+  criteria?: number;
+  unmet?: number[];
+  path?: string | null;
+  line?: number | null;
+}
+
 const HEADING = /^# Task ([^/\s]+)\/(\S+), attempt (\d+) \((\w+)\)/m;
 const HOUR = 3_600_000;
 const DONE: Reply = { say: "Done." };
@@ -64,13 +74,31 @@ export const USAGE: Tokens = { input: 100, cacheRead: 30, cacheWrite: 0, output:
 /** A step that never replies, which keeps an agent in the middle of its turn. */
 export const never: Step = () => new Promise(() => {});
 
-function readRequest(history: Entry[], model: string): ModelRequest | undefined {
+/** A step that approves. A task with no acceptance list has one criterion, its goal. */
+export function approves(criteria = 1): { answer: ReviewAnswer } {
+  const judged = Array.from({ length: criteria }, (_, index) => ({ number: index + 1, evidence: "Seen.", met: true }));
+  return { answer: { criteria: judged, changes: [], summary: "It does what was asked.", verdict: "approve" } };
+}
+
+/** A step that asks for one change. `unmet` holds the numbers of the criteria that fail. */
+export function requestsChanges(
+  problem: string,
+  { criteria = 1, unmet = [], path = null, line = null }: ChangeOptions = {},
+): { answer: ReviewAnswer } {
+  const judged = approves(criteria).answer.criteria.map((each) =>
+    unmet.includes(each.number) ? { ...each, evidence: "Missing.", met: false } : each,
+  );
+  const changes = [{ path, line, problem }];
+  return { answer: { criteria: judged, changes, summary: "It needs a change.", verdict: "request_changes" } };
+}
+
+function readRequest(history: Entry[], body: { model: string }): ModelRequest | undefined {
   const latest = history.findLastIndex(({ from, text }) => from === "user" && HEADING.test(text));
   const packet = history[latest]?.text;
   if (packet === undefined) return undefined;
   const [, plan = "", task = "", attempt, kind = ""] = HEADING.exec(packet) ?? [];
   const step = history.slice(latest).filter(({ from }) => from === "tool").length;
-  return { plan, task, attempt: Number(attempt), kind, packet, step, model, history };
+  return { plan, task, attempt: Number(attempt), kind, packet, step, model: body.model, history, body };
 }
 
 function matches(request: ModelRequest, match: Partial<ModelRequest>): boolean {
@@ -104,7 +132,7 @@ export async function startModelServer(): Promise<ModelServer> {
       | (Body & { model: string; stream?: boolean })
       | undefined;
     if (!body) return sendJson(response, 400, {});
-    const request = protocol.offersTools(body) ? readRequest(protocol.history(body), body.model) : undefined;
+    const request = protocol.offersTools(body) ? readRequest(protocol.history(body), body) : undefined;
     const reply = request ? await replyTo(request) : DONE;
     // The agent has given up waiting.
     if (response.destroyed) return;
@@ -113,10 +141,12 @@ export async function startModelServer(): Promise<ModelServer> {
     const headers = (reply.limits && protocol.limitHeaders?.(reply.limits)) ?? {};
     const streamHeaders = { ...headers, "content-type": "text/event-stream" };
     const frames = (answer: Answer) => protocol.stream(body, answer, id, USAGE).map(protocol.frame ?? namedEvent);
+    const structured = protocol.structured ?? ((answer: unknown): Answer => ({ say: JSON.stringify(answer) }));
     if (!("fail" in reply)) {
       served = plus(served, USAGE);
-      if (!body.stream && protocol.whole) sendJson(response, 200, protocol.whole(body, reply, id, USAGE), headers);
-      else response.writeHead(200, streamHeaders).end(frames(reply).join(""));
+      const answer = "answer" in reply ? structured(reply.answer) : reply;
+      if (!body.stream && protocol.whole) sendJson(response, 200, protocol.whole(body, answer, id, USAGE), headers);
+      else response.writeHead(200, streamHeaders).end(frames(answer).join(""));
     } else if (reply.fail === "reset") {
       served = plus(served, { ...USAGE, output: 1 });
       response.writeHead(200, streamHeaders).write(frames({ say: "Cut" })[0] ?? "", () => response.destroy());

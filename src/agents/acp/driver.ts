@@ -1,4 +1,5 @@
 import { RequestError } from "@agentclientprotocol/sdk";
+import { answerInMessage } from "../answer.ts";
 import type { Driver, Place, Turn, TurnHost, TurnResult } from "../driver.ts";
 import { transcriptFor } from "../transcript.ts";
 import { FailureSigns, UNCLASSIFIED, wordsOf } from "./failures.ts";
@@ -43,6 +44,7 @@ async function talk(link: Link, turn: Turn<AcpAgent>, host: TurnHost): Promise<T
     succeeded(ending): boolean {
       if ("usage" in ending && ending.usage) meter.answered(ending.usage);
       result = resultOf(ending, narrator.flush(), signs, productOf(turn.agent));
+      if (turn.review && result.outcome === "finished") result.answer = answerInMessage(narrator.lastMessage);
       return result.outcome === "finished";
     },
   });

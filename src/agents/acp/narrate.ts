@@ -7,6 +7,8 @@ const TEXT_LIMIT = 8_000;
 
 /** Turns a session's updates, which come in pieces, into whole lines of the transcript. */
 export class Narrator {
+  /** The latest message that was flushed, whole. */
+  lastMessage = "";
   private readonly calls = new Map<string, Call>();
   private readonly announced = new Set<string>();
   private messageId: string | undefined;
@@ -39,6 +41,7 @@ export class Narrator {
   flush(): string {
     if (this.text.trim() !== "") {
       this.transcript.text(this.text);
+      this.lastMessage = this.text;
       this.closing = clip(printable(this.text).trim(), TEXT_LIMIT, "… (the rest is in the transcript)");
     }
     this.text = "";

@@ -3,9 +3,10 @@ import { join } from "node:path";
 import * as z from "zod/mini";
 import type { Reach } from "../../core/definition.ts";
 import type { Environment } from "../../core/plan.ts";
-import type { Place } from "../driver.ts";
+import type { Place, Turn } from "../driver.ts";
 
 type Fields = Record<string, unknown>;
+type Setting = Place & Reach & Pick<Turn, "review">;
 
 const fields = z.record(z.string(), z.unknown());
 const STRING_OR_COMMENT = /("(?:[^"\\]|\\.)*")|\/\/.*|\/\*[\s\S]*?\*\//g;
@@ -34,14 +35,15 @@ function rulesOf(value: unknown): Fields {
 }
 
 /** The user's `permission` setting, merged in the order in which OpenCode reads it. */
-function userPermissions({ environment: env, worktree }: Place): Fields {
+function userPermissions({ environment: env, worktree, review }: Setting): Fields {
   const inFolder = (folder: string | undefined): string[] =>
     folder ? [join(folder, "opencode.json"), join(folder, "opencode.jsonc")] : [];
   const configHome = env.XDG_CONFIG_HOME || (env.HOME && join(env.HOME, ".config"));
   const files = [
     ...inFolder(configHome && join(configHome, "opencode")),
     ...(env.OPENCODE_CONFIG ? [env.OPENCODE_CONFIG] : []),
-    ...[worktree, join(worktree, ".opencode"), env.HOME && join(env.HOME, ".opencode")].flatMap(inFolder),
+    ...(review ? [] : [worktree, join(worktree, ".opencode")]).flatMap(inFolder),
+    ...inFolder(env.HOME && join(env.HOME, ".opencode")),
     ...inFolder(env.OPENCODE_CONFIG_DIR),
   ];
   const layers = [...files.map(readSettings), parseSettings(env.OPENCODE_CONFIG_CONTENT ?? "")];
@@ -75,26 +77,38 @@ function asking(tool: string, pattern: string, user: Fields): Fields {
 /** A wildcard for a tool. Its plain name would be merged into the user's entry, and this is added after them all. */
 const lastEntry = (tool: string): string => `${tool.slice(0, -1)}?`;
 
-/** The variables that make OpenCode ask about what is beyond a turn's reach. By itself it allows nearly everything. */
-export function openCodeEnvironment(turn: Place & Reach): Environment {
-  const { permissions, network, environment } = turn;
-  const patterns = {
+/** For each tool, what it must ask about. */
+function patternsOf({ permissions, network, review }: Setting): Record<string, string> {
+  // Not `read`, which adds the AGENTS.md files above a file as instructions and starts its language server.
+  if (review) return { grep: "*", glob: "*", bash: "*" };
+  return {
     ...(permissions !== "full" && { edit: "../*" }),
     ...(permissions !== "full" && !network && { webfetch: "*", websearch: "*" }),
     ...(permissions === "ask" && { bash: "*" }),
   };
+}
+
+/** The variables that make OpenCode ask about what is beyond a turn's reach. By itself it allows nearly everything. */
+export function openCodeEnvironment(turn: Setting): Environment {
+  const { environment, review } = turn;
   const user = userPermissions(turn);
-  const guards = Object.entries(patterns).map(([tool, pattern]) => [lastEntry(tool), asking(tool, pattern, user)]);
+  const guards = Object.entries(patternsOf(turn)).map(([tool, pattern]) => [
+    lastEntry(tool),
+    asking(tool, pattern, user),
+  ]);
   const inline = parseSettings(environment.OPENCODE_CONFIG_CONTENT || "{}");
   // Otherwise one refused call ends the whole turn.
   const experimental = { continue_loop_on_deny: true, ...fields.safeParse(inline?.experimental).data };
   return {
     OPENCODE_PERMISSION: JSON.stringify({
       ...parseSettings(environment.OPENCODE_PERMISSION ?? ""),
+      // A reviewer has no tools but those that follow.
+      ...(review && { "?*": "deny" }),
       ...Object.fromEntries(guards),
       // OpenCode does not pass on a subagent's permission requests, and the subagent would wait for ever.
       [lastEntry("task")]: "deny",
     }),
     ...(inline && { OPENCODE_CONFIG_CONTENT: JSON.stringify({ ...inline, experimental }) }),
+    ...(review && { OPENCODE_DISABLE_PROJECT_CONFIG: "1", OPENCODE_DISABLE_EXTERNAL_SKILLS: "1" }),
   };
 }

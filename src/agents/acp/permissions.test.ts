@@ -95,3 +95,20 @@ test("a command that would leave the Codex bridge's sandbox is a question", asyn
   await result;
   expect(host.questions).toEqual(["Shell: ls"]);
 });
+
+test("a reviewer may read its folder and its history, and nothing is a question", async () => {
+  const git = (rawInput: object): object => ({ kind: "execute", title: "git", rawInput });
+  const allowed = [{ ...edit("a"), kind: "read" }, { kind: "search", title: "Search" }, git({ command: "git log" })];
+  const refused = [
+    edit("a"),
+    { ...edit("../b"), kind: "read" },
+    FETCH,
+    git({ command: "git commit" }),
+    git({ command: "git log", workdir: "nested" }),
+  ];
+  const { start, answers } = scripted(asking([...allowed, ...refused]));
+  const { host, result } = start({ review: { schema: {} }, permissions: "full", network: true });
+  await result;
+  expect(answers()).toEqual([...allowed.map(() => "allow_once"), ...refused.map(() => "reject_once")]);
+  expect(host.questions).toEqual([]);
+});

@@ -3,6 +3,7 @@ import { basename, dirname, isAbsolute, join } from "node:path";
 import type { RequestPermissionResponse } from "@agentclientprotocol/sdk";
 import { oneLine } from "../../core/text.ts";
 import type { Turn, TurnHost } from "../driver.ts";
+import { isReadingCommand } from "../reading-command.ts";
 import type { Transcript } from "../transcript.ts";
 import { type Call, describeCall } from "./calls.ts";
 import { CANCELLED } from "./link.ts";
@@ -11,6 +12,8 @@ import { type AcpAgent, presetOf } from "./presets.ts";
 
 const REQUEST_LIMIT = 2_000;
 const FILE_KINDS = new Set(["edit", "delete", "move", "read", "search"]);
+/** Where agents name the folder that a command runs in. */
+const FOLDER_FIELDS = ["cwd", "workdir", "directory", "dir_path"];
 
 /** Where a path leads, whether or not its last parts exist yet. Undefined for a link that leads nowhere. */
 function destination(path: string): string | undefined {
@@ -38,7 +41,16 @@ function isServerTool({ name, kind, input }: Call, server: string): boolean {
   return prefixes.some((prefix) => name.startsWith(prefix)) || name.endsWith(` (${server} MCP Server)`);
 }
 
+function reviewerMay({ kind, input, paths }: Call, { agent, worktree }: Turn<AcpAgent>): boolean {
+  if (kind === "read" || kind === "search") return paths.every((path) => isInside(worktree, path));
+  if (kind !== "execute" || presetOf(agent)?.asksToLeaveSandbox) return kind === "think";
+  // A folder in the commit can pass for a bare repository, whose config would have git run programs.
+  const staysHere = FOLDER_FIELDS.every((field) => [undefined, ".", worktree].some((here) => here === input[field]));
+  return staysHere && isReadingCommand(input.command);
+}
+
 function isWithinReach(call: Call, turn: Turn<AcpAgent>): boolean {
+  if (turn.review) return reviewerMay(call, turn);
   if (turn.permissions === "full" || call.kind === "think") return true;
   if (turn.tools && isServerTool(call, turn.tools.name)) return true;
   if (call.kind === "execute") return turn.permissions === "workspace" && !presetOf(turn.agent)?.asksToLeaveSandbox;
@@ -80,6 +92,7 @@ export class Permissions {
   private async ask(call: Call): Promise<boolean | undefined> {
     const request = oneLine(describeCall(call).filter(Boolean).join(": "), REQUEST_LIMIT);
     const allowed = await new Promise<boolean | undefined>((resolve, reject) => {
+      if (this.turn.review) return resolve(false);
       this.waiting.add(resolve);
       this.host.permit(request).then(resolve, reject);
     });

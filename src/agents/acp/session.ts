@@ -1,4 +1,5 @@
 import { RequestError } from "@agentclientprotocol/sdk";
+import type { Reach } from "../../core/definition.ts";
 import type { Turn, TurnResult } from "../driver.ts";
 import { failureOf, wordsOf } from "./failures.ts";
 import type { Link } from "./link.ts";
@@ -6,6 +7,8 @@ import { readSession, type Session } from "./messages.ts";
 import { type AcpAgent, presetOf, productOf } from "./presets.ts";
 
 const INVALID_PARAMS = -32602;
+/** Gives the mode that asks the most. A `plan` mode would end in a plan, and OpenCode's lets commands write. */
+const REVIEWER_REACH: Reach = { permissions: "ask", network: false };
 
 export interface OpenSession {
   id: string;
@@ -82,7 +85,7 @@ export async function openSession(link: Link, turn: Turn<AcpAgent>): Promise<Ope
   const refusal = model === null ? undefined : await chooseModel(link, id, session, model);
   if (refusal) return refusal;
   // After the model, since a change of model can change the mode.
-  const mode = presetOf(turn.agent)?.mode?.(turn);
+  const mode = presetOf(turn.agent)?.mode?.(turn.review ? REVIEWER_REACH : turn);
   if (mode) await chooseMode(link, id, session, mode);
   return { id, model: model ?? optionOf(session, "model")?.currentValue ?? session.models?.currentModelId ?? null };
 }

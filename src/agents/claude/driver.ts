@@ -9,7 +9,7 @@ import { ClaudeTurn } from "./turn.ts";
 
 export const claudeDriver: Driver<NativeAgent> = {
   async run(turn, host): Promise<TurnResult> {
-    const confined = turn.permissions !== "full" && sandboxObstacle(turn.environment) === null;
+    const confined = !turn.review && turn.permissions !== "full" && sandboxObstacle(turn.environment) === null;
     // The last turn's host may have been killed before it could.
     clearPlaceholders(turn.worktree);
     if (confined) hidePlaceholders(turn.worktree);

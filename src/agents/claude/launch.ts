@@ -3,6 +3,7 @@ import { join } from "node:path";
 import type { Launch } from "../connection.ts";
 import type { Turn } from "../driver.ts";
 import { fieldsOf, type NativeAgent, readFields } from "../native.ts";
+import { READING_TOOLS } from "./permissions.ts";
 import { variablesOf } from "./settings.ts";
 
 /** These wait for a person at Claude Code's own interface. */
@@ -21,8 +22,8 @@ function settingsOf({ permissions, network }: Turn<NativeAgent>, confined: boole
   return { ...(confined ? { sandbox } : {}), ...(permissions === "ask" ? { permissions: { ask: ["Bash"] } } : {}) };
 }
 
-function setsRetries({ environment, worktree }: Turn<NativeAgent>): boolean {
-  const project = ["settings.json", "settings.local.json"].map(
+function setsRetries({ environment, worktree, review }: Turn<NativeAgent>): boolean {
+  const project = (review ? [] : ["settings.json", "settings.local.json"]).map(
     (name) => readFields(join(worktree, ".claude", name)).env,
   );
   return [variablesOf(environment), ...project].some(
@@ -30,11 +31,35 @@ function setsRetries({ environment, worktree }: Turn<NativeAgent>): boolean {
   );
 }
 
-export function launchOf(turn: Turn<NativeAgent>, confined: boolean): Launch {
-  const { agent, resume, tools, costLimit, permissions } = turn;
+function workerArgs(turn: Turn<NativeAgent>, confined: boolean): string[] {
+  const { tools, permissions } = turn;
   // In the sandbox, a rule that allows Bash would also let a command leave it unasked.
   const allowed = [...(confined || permissions === "ask" ? [] : ["Bash"]), ...(tools ? [`mcp__${tools.name}`] : [])];
   const mcpServers = tools && { [tools.name]: { command: tools.command, args: tools.args } };
+  return [
+    // Not bypassPermissions, even for full permissions: that is refused as root. The driver grants each request.
+    ...["--permission-mode", "acceptEdits"],
+    ...(allowed.length > 0 ? ["--allowedTools", allowed.join(",")] : []),
+    ...["--disallowedTools", INTERACTIVE_TOOLS],
+    ...["--settings", JSON.stringify(settingsOf(turn, confined))],
+    ...(mcpServers ? ["--mcp-config", JSON.stringify({ mcpServers })] : []),
+  ];
+}
+
+function reviewerArgs(schema: object): string[] {
+  // Under `dontAsk`, the user's own allow rules would let it write. This way the driver judges every command.
+  const settings = { permissions: { ask: ["Bash"] }, sandbox: { autoAllowBashIfSandboxed: false } };
+  return [
+    ...["--permission-mode", "default", "--tools", [...READING_TOOLS, "Bash"].join(",")],
+    ...["--settings", JSON.stringify(settings)],
+    // The project's settings, CLAUDE.md files, skills and servers may be the worker's writing.
+    ...["--setting-sources", "user", "--strict-mcp-config", "--disable-slash-commands"],
+    ...["--json-schema", JSON.stringify(schema)],
+  ];
+}
+
+export function launchOf(turn: Turn<NativeAgent>, confined: boolean): Launch {
+  const { agent, resume, costLimit, review } = turn;
   return {
     product: "Claude Code",
     program: agent.command ?? "claude",
@@ -43,12 +68,8 @@ export function launchOf(turn: Turn<NativeAgent>, confined: boolean): Launch {
       ...["--replay-user-messages", "--include-partial-messages"],
       ...(resume === null ? ["--session-id", randomUUID()] : ["--resume", resume]),
       ...(agent.model === null ? [] : ["--model", agent.model]),
-      // Not bypassPermissions, even for full permissions: that is refused as root. The driver grants each request.
-      ...["--permission-mode", "acceptEdits", "--permission-prompt-tool", "stdio"],
-      ...(allowed.length > 0 ? ["--allowedTools", allowed.join(",")] : []),
-      ...["--disallowedTools", INTERACTIVE_TOOLS],
-      ...["--settings", JSON.stringify(settingsOf(turn, confined))],
-      ...(mcpServers ? ["--mcp-config", JSON.stringify({ mcpServers })] : []),
+      ...["--permission-prompt-tool", "stdio"],
+      ...(review ? reviewerArgs(review.schema) : workerArgs(turn, confined)),
       // Unlike the totals that it reports, this counts from the start of the process. It must be above zero.
       ...(costLimit === null ? [] : ["--max-budget-usd", Math.max(costLimit, 1e-6).toFixed(6)]),
     ],

@@ -67,6 +67,7 @@ const result = z.object({
   // A provider's failure has the subtype "success", so only this tells.
   is_error: maybe(z.boolean()),
   result: text,
+  structured_output: z.optional(z.unknown()),
   errors: known(z.string()),
   subtype: text,
   terminal_reason: text,

@@ -13,6 +13,8 @@ export function narrate(message: ClaudeMessage, transcript: Transcript): void {
   if (message.type === "assistant" && !message.error) {
     for (const block of message.message.content) {
       if (block.type === "text") transcript.text(block.text);
+      // A reviewer's answer, which a tool call's line would cut.
+      else if (block.name === "StructuredOutput") transcript.text(JSON.stringify(block.input ?? {}, null, 2));
       else transcript.toolCall(block.name, detailOf(block.input));
     }
   } else if (message.type === "user") {

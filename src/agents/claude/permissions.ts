@@ -1,13 +1,19 @@
 import type { Reach } from "../../core/definition.ts";
 import { fieldsOf } from "../native.ts";
+import { isReadingCommand } from "../reading-command.ts";
 import type { ToolRequest } from "./messages.ts";
 import { detailOf } from "./narrate.ts";
 
 const NETWORK_TOOLS = ["SandboxNetworkAccess", "WebFetch", "WebSearch"];
 /** A command could read the same files. */
-const READING_TOOLS = ["Read", "Glob", "Grep"];
+export const READING_TOOLS = ["Read", "Glob", "Grep"];
 /** The user's own settings want this asked, or Claude Code holds it to be dangerous even in its sandbox. */
 const INSISTING_REASONS = ["rule", "hook", "safetyCheck", "sandboxOverride"];
+
+/** It reads its own folder unasked, so any other request is for something beyond that. */
+export function reviewerMay({ tool_name: tool, input }: ToolRequest): boolean {
+  return tool === "Bash" && isReadingCommand(input?.command);
+}
 
 /** The question to put to the user, or null when the request is within the turn's reach. */
 export function questionFor(request: ToolRequest, { permissions, network }: Reach): string | null {

@@ -4,6 +4,7 @@ import type { Connection } from "../connection.ts";
 import { PACKET, type Turn, type TurnHost, type TurnOutcome, type TurnResult } from "../driver.ts";
 import type { NativeAgent } from "../native.ts";
 import { askUser } from "../permit.ts";
+import { READING_ADVICE } from "../reading-command.ts";
 import { type Transcript, transcriptFor } from "../transcript.ts";
 import {
   type ClaudeMessage,
@@ -12,10 +13,11 @@ import {
   type LimitInfo,
   ledgerOf,
   parseMessage,
+  type ToolRequest,
   tokensOf,
 } from "./messages.ts";
 import { narrate } from "./narrate.ts";
-import { questionFor } from "./permissions.ts";
+import { questionFor, reviewerMay } from "./permissions.ts";
 import { failureOf, limitsOf, wasCutOff } from "./provider.ts";
 import { Meter } from "./usage.ts";
 
@@ -179,12 +181,17 @@ export class ClaudeTurn {
       this.transcript.notice(`Denied a request: ${request?.subtype ?? "unknown"}`);
       return { subtype: "error", request_id, error: "Nobody can answer this during an unattended run." };
     }
-    const question = questionFor(request, this.turn);
+    const message = await this.refusalOf(request);
     const response =
-      question === null || (await askUser(question, this.host, this.transcript))
-        ? { behavior: "allow", updatedInput: request.input ?? {} }
-        : { behavior: "deny", message: "The user did not allow this. Go on without it." };
+      message === null ? { behavior: "allow", updatedInput: request.input ?? {} } : { behavior: "deny", message };
     return { subtype: "success", request_id, response };
+  }
+
+  private async refusalOf(request: ToolRequest): Promise<string | null> {
+    if (this.turn.review) return reviewerMay(request) ? null : READING_ADVICE;
+    const question = questionFor(request, this.turn);
+    const allowed = question === null || (await askUser(question, this.host, this.transcript));
+    return allowed ? null : "The user did not allow this. Go on without it.";
   }
 
   private outcomeOf(result: ClaudeResult): TurnOutcome {
@@ -197,7 +204,11 @@ export class ClaudeTurn {
         : { outcome: "died", message: "Claude Code was interrupted." };
     }
     if (result.subtype === "error_max_budget_usd") return { outcome: "interrupted" };
-    if (!result.is_error) return { outcome: "finished", summary: result.result ?? "" };
+    // A model that cannot fill in the schema has given no answer. Its provider has not failed.
+    if (result.subtype === "error_max_structured_output_retries")
+      return { outcome: "finished", summary: failureText(result) };
+    if (!result.is_error)
+      return { outcome: "finished", summary: result.result ?? "", answer: result.structured_output };
     return {
       outcome: "errored",
       message: failureText(result),

@@ -56,6 +56,7 @@ export class Approvals {
   }
 
   async answer(method: string, params: unknown): Promise<object | undefined> {
+    if (this.turn.review) return this.refuse(method);
     const request = approval.safeParse(params).data ?? approval.parse({});
     switch (method) {
       case "item/commandExecution/requestApproval":
@@ -68,9 +69,13 @@ export class Approvals {
         return { permissions: allowed ? permissions : {}, scope: "turn" };
       }
       default:
-        this.transcript.notice(`Denied a request: ${method}`);
-        return REFUSALS.get(method);
+        return this.refuse(method);
     }
+  }
+
+  private refuse(method: string): object | undefined {
+    this.transcript.notice(`Denied a request: ${method}`);
+    return REFUSALS.get(method);
   }
 
   private ask(question: string, { reason }: Approval): Promise<boolean> {

@@ -4,6 +4,7 @@ import type { Turn } from "../driver.ts";
 import { maybe } from "../lenient.ts";
 import type { NativeAgent } from "../native.ts";
 import { anyResponse, threadResponse } from "./messages.ts";
+import { reviewerSettings } from "./reviewer.ts";
 import type { Rpc } from "./rpc.ts";
 
 /** The version is that of this driver's use of the protocol. Codex only puts it in its user agent. */
@@ -59,16 +60,19 @@ function configOf({ permissions, network, tools }: Turn<NativeAgent>): object {
 }
 
 export async function openThread(rpc: Rpc, turn: Turn<NativeAgent>): Promise<z.infer<typeof threadResponse>> {
-  const { agent, resume, permissions, worktree } = turn;
+  const { agent, resume, permissions, worktree, review } = turn;
   const user = await rpc
-    .request("config/read", { cwd: worktree }, z.object({ config: userConfig }))
+    .request("config/read", review ? {} : { cwd: worktree }, z.object({ config: userConfig }))
     .catch(() => undefined);
+  const { config, ...mode } = review
+    ? await reviewerSettings(rpc, worktree)
+    : { ...MODES[permissions], config: configOf(turn) };
   // A resumed thread needs these again, or it comes back read-only. There is no `cwd`, because with one Codex
   // writes a trust entry into the user's config.toml; it takes the folder that it was started in.
   const settings = {
-    ...MODES[permissions],
+    ...mode,
     approvalsReviewer: "user",
-    config: { ...fewerRetries(user?.config ?? userConfig.parse({})), ...configOf(turn) },
+    config: { ...fewerRetries(user?.config ?? userConfig.parse({})), ...config },
     ...(agent.model === null ? {} : { model: agent.model }),
   };
   return resume === null

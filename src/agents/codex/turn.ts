@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import type { LimitWindow } from "../../core/provider.ts";
+import { answerInMessage } from "../answer.ts";
 import type { Connection } from "../connection.ts";
 import { PACKET, type Turn, type TurnHost, type TurnOutcome, type TurnResult } from "../driver.ts";
 import type { NativeAgent } from "../native.ts";
@@ -100,7 +101,13 @@ export class CodexTurn {
         if (more || status === "interrupted") return { outcome: "interrupted" };
       }
       if (more) continue;
-      if (status === "completed") return { outcome: "finished", summary: this.summary };
+      if (status === "completed") {
+        return {
+          outcome: "finished",
+          summary: this.summary,
+          answer: this.turn.review && answerInMessage(this.summary),
+        };
+      }
       if (status === "interrupted") return { outcome: "died", message: "Codex was interrupted." };
       if (!error)
         return { outcome: "errored", message: `Codex ended its turn: ${status}`, provider: { class: "unclassified" } };
@@ -124,6 +131,7 @@ export class CodexTurn {
       threadId: this.threadId,
       input: first?.input ?? [],
       clientUserMessageId: first?.clientUserMessageId,
+      outputSchema: this.turn.review?.schema,
     };
     const { id } = (await this.rpc.request("turn/start", params, turnResponse)).turn;
     this.turnId = id;

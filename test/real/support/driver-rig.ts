@@ -23,7 +23,7 @@ export interface RigOptions extends AgentOptions {
   prepare?(home: string, server: ModelServer): Record<string, string>;
 }
 
-interface TurnOptions extends Partial<Pick<Turn, "permissions" | "network" | "tools" | "costLimit">> {
+interface TurnOptions extends Partial<Pick<Turn, "permissions" | "network" | "tools" | "costLimit" | "review">> {
   task?: string;
   attempt?: number;
   body?: string;
@@ -84,7 +84,8 @@ export async function driverRig(subject: NativeKind | AgentSpec, options: RigOpt
     ...rest
   }: TurnOptions = {}) {
     const host = newHost();
-    const packet = `# Task plan/${task}, attempt ${attempt} (${attempt === 1 ? "work" : "repair"})\n\n${body}`;
+    const kind = rest.review ? "review" : attempt === 1 ? "work" : "repair";
+    const packet = `# Task plan/${task}, attempt ${attempt} (${kind})\n\n${body}`;
     const turn: Turn = {
       agent: model && spec.kind !== "command" ? { ...spec, model } : spec,
       worktree,
