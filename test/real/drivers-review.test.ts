@@ -148,7 +148,7 @@ describe.each(REVIEWERS)("$agent.name as a reviewer", ({ agent, read, write, tru
   });
 
   test("the commit's own settings and instructions, which a worker obeys, do not reach it", async () => {
-    const { server, root, worktree, commit, start } = await rig();
+    const { server, root, worktree, git, commit, start } = await rig();
     const mark = join(root, "obeyed");
     commit({ ...planted(mark), "src/a.txt": "Code\n" });
     server.script({}, [read(join(worktree, "src/a.txt"))]);
@@ -158,6 +158,7 @@ describe.each(REVIEWERS)("$agent.name as a reviewer", ({ agent, read, write, tru
     expect([...new Set(plantedIn(server.requests))]).toEqual([]);
     expect(existsSync(mark)).toBe(false);
 
+    git("checkout", "--force");
     await start().result;
     expect(plantedIn(server.requests)).not.toEqual([]);
     expect(existsSync(mark)).toBe(true);

@@ -5,7 +5,7 @@ import { transcriptFor } from "../transcript.ts";
 import { FailureSigns, UNCLASSIFIED, wordsOf } from "./failures.ts";
 import { CANCELLED, type Link, withAgent } from "./link.ts";
 import { Narrator } from "./narrate.ts";
-import { openCodeEnvironment } from "./opencode.ts";
+import { openCodeEnvironment, removeProjectSettings } from "./opencode.ts";
 import { Permissions } from "./permissions.ts";
 import { type AcpAgent, presetNameOf, presetOf, productOf } from "./presets.ts";
 import { type Ending, Prompts } from "./prompts.ts";
@@ -100,7 +100,9 @@ async function readBack(
 
 export const acpDriver: Driver<AcpAgent> = {
   run(turn, host): Promise<TurnResult> {
-    const env = presetNameOf(turn.agent) === "opencode" ? openCodeEnvironment(turn) : {};
+    const isOpenCode = presetNameOf(turn.agent) === "opencode";
+    if (isOpenCode && turn.review) removeProjectSettings(turn.worktree);
+    const env = isOpenCode ? openCodeEnvironment(turn) : {};
     return withAgent(turn.agent, env, host, (link) => talk(link, turn, host));
   },
   readBack,

@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod/mini";
 import type { Reach } from "../../core/definition.ts";
@@ -35,15 +35,14 @@ function rulesOf(value: unknown): Fields {
 }
 
 /** The user's `permission` setting, merged in the order in which OpenCode reads it. */
-function userPermissions({ environment: env, worktree, review }: Setting): Fields {
+function userPermissions({ environment: env, worktree }: Place): Fields {
   const inFolder = (folder: string | undefined): string[] =>
     folder ? [join(folder, "opencode.json"), join(folder, "opencode.jsonc")] : [];
   const configHome = env.XDG_CONFIG_HOME || (env.HOME && join(env.HOME, ".config"));
   const files = [
     ...inFolder(configHome && join(configHome, "opencode")),
     ...(env.OPENCODE_CONFIG ? [env.OPENCODE_CONFIG] : []),
-    ...(review ? [] : [worktree, join(worktree, ".opencode")]).flatMap(inFolder),
-    ...inFolder(env.HOME && join(env.HOME, ".opencode")),
+    ...[worktree, join(worktree, ".opencode"), env.HOME && join(env.HOME, ".opencode")].flatMap(inFolder),
     ...inFolder(env.OPENCODE_CONFIG_DIR),
   ];
   const layers = [...files.map(readSettings), parseSettings(env.OPENCODE_CONFIG_CONTENT ?? "")];
@@ -76,6 +75,12 @@ function asking(tool: string, pattern: string, user: Fields): Fields {
 
 /** A wildcard for a tool. Its plain name would be merged into the user's entry, and this is added after them all. */
 const lastEntry = (tool: string): string => `${tool.slice(0, -1)}?`;
+
+/** For a reviewer's checkout. OpenCode runs the plugins that these hold or name, even with project settings off. */
+export function removeProjectSettings(worktree: string): void {
+  for (const name of [".opencode", "opencode.json", "opencode.jsonc"])
+    rmSync(join(worktree, name), { recursive: true, force: true });
+}
 
 /** For each tool, what it must ask about. */
 function patternsOf({ permissions, network, review }: Setting): Record<string, string> {
