@@ -1,10 +1,11 @@
 import { RequestError } from "@agentclientprotocol/sdk";
+import { answerInMessage } from "../answer.ts";
 import type { Driver, Place, Turn, TurnHost, TurnResult } from "../driver.ts";
 import { transcriptFor } from "../transcript.ts";
 import { FailureSigns, UNCLASSIFIED, wordsOf } from "./failures.ts";
 import { CANCELLED, type Link, withAgent } from "./link.ts";
 import { Narrator } from "./narrate.ts";
-import { openCodeEnvironment } from "./opencode.ts";
+import { openCodeEnvironment, removeProjectSettings } from "./opencode.ts";
 import { Permissions } from "./permissions.ts";
 import { type AcpAgent, presetNameOf, presetOf, productOf } from "./presets.ts";
 import { type Ending, Prompts } from "./prompts.ts";
@@ -43,6 +44,7 @@ async function talk(link: Link, turn: Turn<AcpAgent>, host: TurnHost): Promise<T
     succeeded(ending): boolean {
       if ("usage" in ending && ending.usage) meter.answered(ending.usage);
       result = resultOf(ending, narrator.flush(), signs, productOf(turn.agent));
+      if (turn.review && result.outcome === "finished") result.answer = answerInMessage(narrator.lastMessage);
       return result.outcome === "finished";
     },
   });
@@ -98,7 +100,9 @@ async function readBack(
 
 export const acpDriver: Driver<AcpAgent> = {
   run(turn, host): Promise<TurnResult> {
-    const env = presetNameOf(turn.agent) === "opencode" ? openCodeEnvironment(turn) : {};
+    const isOpenCode = presetNameOf(turn.agent) === "opencode";
+    if (isOpenCode && turn.review) removeProjectSettings(turn.worktree);
+    const env = isOpenCode ? openCodeEnvironment(turn) : {};
     return withAgent(turn.agent, env, host, (link) => talk(link, turn, host));
   },
   readBack,
