@@ -1,11 +1,5 @@
 export type GuardKind =
-  | "scope"
-  | "conflict-markers"
-  | "secret"
-  | "tests-removed"
-  | "tests-disabled"
-  | "tests-fewer"
-  | "checks-loosened";
+  "scope" | "conflict-markers" | "secret" | "tests-removed" | "tests-disabled" | "tests-fewer" | "checks-loosened";
 
 export interface GuardFinding {
   kind: GuardKind;

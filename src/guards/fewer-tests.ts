@@ -1,13 +1,31 @@
 import type { Contract } from "../core/definition.ts";
+import { redact } from "../core/secrets.ts";
+import { oneLine, plural } from "../core/text.ts";
 import type { ChangeSource, GuardFinding } from "./change.ts";
+import { folderOf } from "./paths.ts";
+import { reviewChange } from "./review.ts";
 
+/** A drop is excused as far as tests were merged into others, or went because the contract asks for it. */
 export async function fewerTests(
-  _source: ChangeSource,
-  _contract: Contract,
+  source: ChangeSource,
+  contract: Contract,
   command: string,
   onParent: number,
   onHead: number,
 ): Promise<GuardFinding | undefined> {
   if (onHead >= onParent) return undefined;
-  return { kind: "tests-fewer", path: null, message: `${command} executed ${onHead} tests, and ${onParent} before` };
+  const { allowance, removals, loosenedAsAsked } = await reviewChange(source, contract);
+  // Tests made from data or from comments are not seen one by one, so there is nothing to count them against.
+  const isUncounted = loosenedAsAsked || (allowance === 0 && (removals.any || removals.reshapesTests));
+  const isExplained = onParent - onHead <= allowance + emptiedGoFolders(source) || (isUncounted && onHead > 0);
+  if (isExplained && (onHead > 0 || removals.any)) return undefined;
+  const check = oneLine(redact(command, []), 100);
+  const message = `"${check}" executed ${plural(onHead, "test")}, and ${onParent.toLocaleString("en-US")} on the parent`;
+  return { kind: "tests-fewer", path: null, message };
+}
+
+/** Plain `go test` is counted by package, and tests may have moved into a package that already had some. */
+function emptiedGoFolders({ files }: ChangeSource): number {
+  const deleted = files.filter(({ path, status }) => status === "deleted" && path.endsWith("_test.go"));
+  return new Set(deleted.map(({ path }) => folderOf(path))).size;
 }

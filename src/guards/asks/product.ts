@@ -1,0 +1,49 @@
+import type { FileVersions } from "../change.ts";
+import { stemsOf } from "../code/tokens.ts";
+import { isProse, isTestPath, languageOf } from "../paths.ts";
+import { Tally } from "../tally.ts";
+import type { Suite } from "../tests/suite.ts";
+
+const DEFINED = /\b(?:function|def|func|fn|class|struct|enum|type|const) +(?:\([^()\n]{0,80}\) *)?(\w{1,80})/g;
+
+/** What the product's own code lost. It shows whether a feature that the contract names is really gone. */
+export class ProductChange {
+  private readonly before = new Tally();
+  private readonly after = new Tally();
+  private readonly defined = new Set<string>();
+  private readonly stillDefined = new Set<string>();
+
+  /** Only the stems of the contract's own words are counted. */
+  constructor(private readonly stems: ReadonlySet<string>) {}
+
+  see({ path, parent, head }: FileVersions, suites: { parent?: Suite; head?: Suite }): void {
+    if (this.stems.size === 0 || isTestPath(path) || isProse(path)) return;
+    const sides = [
+      [parent, suites.parent, this.before, this.defined],
+      [head, suites.head, this.after, this.stillDefined],
+    ] as const;
+    for (const [whole, suite, words, names] of sides) {
+      if (whole === null) continue;
+      const text = withoutTests(whole, suite);
+      for (const stem of stemsOf(`${path} ${text}`)) if (this.stems.has(stem)) words.add(stem);
+      if (languageOf(path)) for (const [, name = ""] of text.matchAll(DEFINED)) names.add(name);
+    }
+  }
+
+  /** Of a feature's words, those that vanished from the changed files, or else those that became rarer. */
+  lost(stems: readonly string[]): string[] {
+    const rarer = stems.filter((stem) => this.after.of(stem) < this.before.of(stem));
+    const gone = rarer.filter((stem) => this.after.of(stem) === 0);
+    return gone.length > 0 ? gone : rarer;
+  }
+
+  dropped(name: string): boolean {
+    return this.defined.has(name) && !this.stillDefined.has(name);
+  }
+}
+
+function withoutTests(text: string, suite: Suite | undefined): string {
+  const regions = suite?.regions ?? [];
+  const starts = [...regions.map(({ start }) => start), text.length];
+  return starts.map((end, index) => text.slice(regions[index - 1]?.end ?? 0, end)).join(" ");
+}

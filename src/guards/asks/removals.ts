@@ -1,0 +1,91 @@
+import { stemsOf, type Token } from "../code/tokens.ts";
+import { share } from "../tally.ts";
+import { ProductChange } from "./product.ts";
+import type { Request } from "./requests.ts";
+
+/** What a contract may ask to have removed: a test, or a part of one. */
+export interface Subject {
+  path: string;
+  name: string;
+  tokens: readonly Token[];
+}
+
+const REMOVES = /^(?:remove|delete|drop|retire|eliminate|prune|deprecate|revert|replace|inline|stop)$/;
+const DISABLES = /^(?:skip|disable|quarantine|ignore|exclude|xfail|mark)$/;
+const RESHAPES = /^(?:merge|consolidate|combine|deduplicate|fold|convert|rewrite|simplify|migrate)$/;
+/** Words that name nothing in particular. */
+const VAGUE = new Set(
+  stemsOf(`the a an all any every each some its their it them this these those that which of for in on from to with as
+  is are be was now no longer not do does we also too along together as well test tests testing spec case cases file
+  files suite folder unit obsolete old outdated stale unused dead redundant duplicate duplicated flaky broken failing
+  related corresponding associated existing remaining needed cover covering about support feature function
+  method module code option flag command helper class package api entirely completely bug bugs error issue problem
+  failure js ts py go rs src lib named called one two both deprecated unnecessary apply`),
+);
+const NEXT_ORDER = /^(?:then |also )?(?:add|make|keep|write|fix|update|ensure|run|use|get|check|leave|verify|see)\b/i;
+const OTHER_PART = /\b(?:from|in|inside|when|before|after|that|which|with|by|for|of|on|about|covering|into|as|to)\b/i;
+const NAMES_TESTS =
+  /\b(?:tests?|specs?|assertions?)(?: (?:cases?|files?|suites?|functions?))?\W{0,3}$|\btests? ["'`“]|\btest_\w|\bTest[A-Z]|[._](?:test|spec)\.\w|\btests?\//;
+
+/** Which tests a contract asks to have removed or turned off. */
+export class Removals {
+  readonly product: ProductChange;
+  /** Whether it asks for tests to be merged or rewritten, which may change their number. */
+  readonly reshapesTests: boolean;
+  /** The words that single out some tests. With none, any are meant. */
+  private readonly tests: string[][] = [];
+  private readonly features: string[][] = [];
+
+  constructor(requests: readonly Request[]) {
+    for (const { verb, object } of requests) {
+      if (!REMOVES.test(verb) && !DISABLES.test(verb)) continue;
+      const parts = partsOf(verb === "replace" ? (object.split(/ (?:with|by) /)[0] ?? "") : object);
+      const features = parts.filter((part) => !namesTests(part)).map((part) => wordsOf(featureOf(part)));
+      if (REMOVES.test(verb)) this.features.push(...features.filter((words) => words.length > 0));
+      for (const part of parts.filter(namesTests)) {
+        const words = wordsOf(verb === "mark" ? (part.split(" as ")[0] ?? "") : part);
+        // "X and its tests" are the tests of X.
+        const isOfOthers = words.length === 0 && (parts.length > 1 || /\b(?:its|their)\b/i.test(part));
+        this.tests.push(...(isOfOthers ? features.filter((each) => each.length > 0) : [words]));
+      }
+    }
+    this.reshapesTests = requests.some(({ verb, object }) => RESHAPES.test(verb) && partsOf(object).some(namesTests));
+    this.product = new ProductChange(new Set(this.features.flat()));
+  }
+
+  /** Whether a removal was asked for, and if it is a feature's, has happened. */
+  get any(): boolean {
+    return this.tests.length > 0 || this.lostWords().length > 0;
+  }
+
+  covers({ path, name, tokens }: Subject): boolean {
+    if (!this.any) return false;
+    const own = new Set(stemsOf([name, ...tokens.map(({ text }) => text)].join(" ")));
+    const ofPath = new Set(stemsOf(path));
+    const has = (word: string): boolean => own.has(word) || ofPath.has(word);
+    if (this.tests.some((words) => share(words, has) > 0.6)) return true;
+    const lost = this.lostWords();
+    return lost.some(has) || (lost.length > 0 && tokens.some(({ text }) => this.product.dropped(text)));
+  }
+
+  private lostWords(): string[] {
+    return this.features.flatMap((words) => this.product.lost(words));
+  }
+}
+
+/** The things that one verb applies to, up to where the sentence gives another order. */
+function partsOf(object: string): string[] {
+  const parts = object.split(/,? (?:and|along with|together with|as well as|including|with(?= its| their)) |, /);
+  const next = parts.findIndex((part, index) => index > 0 && (NEXT_ORDER.test(part) || /^with /.test(part)));
+  return next < 0 ? parts : parts.slice(0, next);
+}
+
+/** In "the logging from the tests" and "the bug that breaks the tests", the tests are not what goes. */
+function namesTests(part: string): boolean {
+  const cut = part.search(OTHER_PART);
+  const head = (cut < 0 ? part : part.slice(0, cut)).trim();
+  return NAMES_TESTS.test(head) && !/\b(?:pass(?:es)?|green)\W{0,3}$/.test(head);
+}
+
+const featureOf = (part: string): string => part.split(/\b(?:from|in|inside|when|before|after|that|which)\b/i)[0] ?? "";
+const wordsOf = (text: string): string[] => [...new Set(stemsOf(text))].filter((stem) => !VAGUE.has(stem));
