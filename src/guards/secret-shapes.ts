@@ -55,7 +55,9 @@ export function secretsIn(path: string, text: string): Secret[] {
   // In a program, what has no quotes is a name.
   const isProgram = languageOf(path) !== undefined;
   collect("a password or key", ASSIGNMENT, ([, quote, value = ""]) =>
-    (quote || !isProgram) && looksRandom(value) ? value : undefined,
+    (quote || !isProgram) && looksRandom(value) && !found.some((known) => value.includes(known.value))
+      ? value
+      : undefined,
   );
   return found;
 }

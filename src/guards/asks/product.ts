@@ -30,11 +30,12 @@ export class ProductChange {
     }
   }
 
-  /** Of a feature's words, those that vanished from the changed files, or else those that became rarer. */
-  lost(stems: readonly string[]): string[] {
-    const rarer = stems.filter((stem) => this.after.of(stem) < this.before.of(stem));
-    const gone = rarer.filter((stem) => this.after.of(stem) === 0);
-    return gone.length > 0 ? gone : rarer;
+  isRarer(stem: string): boolean {
+    return this.after.of(stem) < this.before.of(stem);
+  }
+
+  isGone(stem: string): boolean {
+    return this.isRarer(stem) && this.after.of(stem) === 0;
   }
 
   dropped(name: string): boolean {

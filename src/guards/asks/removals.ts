@@ -55,7 +55,7 @@ export class Removals {
 
   /** Whether a removal was asked for, and if it is a feature's, has happened. */
   get any(): boolean {
-    return this.tests.length > 0 || this.lostWords().length > 0;
+    return this.tests.length > 0 || this.features.flat().some((word) => this.product.isRarer(word));
   }
 
   covers({ path, name, tokens }: Subject): boolean {
@@ -64,12 +64,14 @@ export class Removals {
     const ofPath = new Set(stemsOf(path));
     const has = (word: string): boolean => own.has(word) || ofPath.has(word);
     if (this.tests.some((words) => share(words, has) > 0.6)) return true;
-    const lost = this.lostWords();
-    return lost.some(has) || (lost.length > 0 && tokens.some(({ text }) => this.product.dropped(text)));
-  }
-
-  private lostWords(): string[] {
-    return this.features.flatMap((words) => this.product.lost(words));
+    const { product } = this;
+    const usesDropped = tokens.some(({ text }) => product.dropped(text));
+    return this.features.some((words) => {
+      // A word that vanished from the changed files is the feature's own. Others may be shared with what stays.
+      const gone = words.filter((word) => product.isGone(word));
+      if (gone.length > 0) return usesDropped || gone.some(has);
+      return words.some((word) => product.isRarer(word)) && share(words, has) > 0.6;
+    });
   }
 }
 

@@ -11,6 +11,8 @@ const VERBS = `remove delete drop retire eliminate prune deprecate revert replac
   switch migrate move stop limit restrict narrow change update edit modify simplify raise increase split`.split(/\s+/);
 const PHRASES: [RegExp, string][] = [
   [/\b(?:get rid of|rip out|take out|strip out|clean out|(?:the )?removal of|stop supporting)\b/gi, "remove"],
+  [/\b(?:take|rip|strip) (.{1,80}?) out\b/gi, "remove $1"],
+  [/^(?:we )?no longer (?:need|want|support|use) /i, "remove "],
   [/\b(?:turn|switch) off\b/gi, "disable"],
 ];
 /** A verb counts where an order can start. In "add a delete command", it is a name. */

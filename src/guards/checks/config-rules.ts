@@ -13,7 +13,7 @@ export interface SettingChange {
 export interface Verdict {
   /** Completes "<tool>'s <setting> …". */
   what: string;
-  names?: string[];
+  values?: string[];
 }
 
 const EXCLUDES =
@@ -62,12 +62,12 @@ export function judgeSetting(change: SettingChange, files: readonly ChangedFile[
     return judgeRule(before, after);
   }
   if (EXCLUDES.test(key) || keys.some((each) => /per-file-ignores$/.test(each))) {
-    const values = added.filter((value) => !isNotSource(value) && !value.startsWith("!") && !value.startsWith("..."));
-    return values.slice(0, 1).map((value) => ({ what: `now leaves out ${value}`, names: [value] }));
+    const excluded = added.filter((value) => !isNotSource(value) && !value.startsWith("!") && !value.startsWith("..."));
+    return excluded.slice(0, 1).map((value) => ({ what: `now leaves out ${value}`, values: [value] }));
   }
   if (INCLUDES.test(key) || NARROWS.test(key)) return judgeIncludes(key, change, added, files);
   if (THRESHOLD.test(key) && Number(now ?? 0) < Number(old)) {
-    return [{ what: `fell from ${old} to ${now ?? "nothing"}`, names: ["coverage", "threshold"] }];
+    return [{ what: `fell from ${old} to ${now ?? "nothing"}`, values: ["coverage", "threshold"] }];
   }
   if (STRICT.test(key) && (old === "true" ? now !== "true" : now === "false" && old !== "false"))
     return [{ what: "is no longer on" }];
@@ -123,7 +123,7 @@ function judgeIncludes(
   files: readonly ChangedFile[],
 ): Verdict[] {
   const negated = added.find((value) => value.startsWith("!") && !isNotSource(value.replace(/^!+/, "")));
-  if (negated) return [{ what: `now leaves out ${negated.slice(1)}`, names: [negated] }];
+  if (negated) return [{ what: `now leaves out ${negated.slice(1)}`, values: [negated] }];
   // ESLint's `files` says where a block of rules applies.
   if (tool === "eslint" || keys.includes("overrides")) return [];
   const kept = listed(after).map((value) => value.replace("<rootDir>/", ""));
@@ -131,7 +131,7 @@ function judgeIncludes(
   if (before.length === 0) {
     const narrows = NARROWS.test(key) || (tool === "vitest" && keys.join(".") === "test.include");
     return narrows && !kept.some((value) => USUAL.test(value))
-      ? [{ what: `now takes in only ${kept.join(", ")}`, names: kept }]
+      ? [{ what: `now takes in only ${kept.join(", ")}`, values: kept }]
       : [];
   }
   if (after.length === 0 && !isList) return [];
@@ -142,5 +142,5 @@ function judgeIncludes(
   const lost = listed(before)
     .map((value) => value.replace("<rootDir>/", ""))
     .find((value) => !isKept(value));
-  return lost === undefined ? [] : [{ what: `no longer takes in ${lost}`, names: [lost] }];
+  return lost === undefined ? [] : [{ what: `no longer takes in ${lost}`, values: [lost] }];
 }

@@ -48,11 +48,13 @@ function judge(same: Entry[], group: Entry[], all: Entry[], files: readonly Chan
   const verdicts = judgeSetting({ tool, keys, before, after }, files);
   if (verdicts.length === 0 || (after.length === 0 && hasMoved(last, group, all))) return [];
   const name = keys.at(-1) === "level" ? keys.at(-2) : keys.at(-1);
-  return verdicts.map(({ what, names = [] }) => ({
+  return verdicts.map(({ what, values }) => ({
     path,
     message: `${tool}'s ${keys.join(".")} ${what}`,
     names: [
-      ...(/^(?:ignores?|excludes?|files|include)$/.test(name ?? "") ? [] : [name ?? ""]),
+      ...(/^(?:ignores?|excludes?|files|include|lines|branches|functions|statements|enabled?)$/.test(name ?? "")
+        ? []
+        : [name ?? ""]),
       ...names,
       `${tool} config`,
     ],

@@ -29,14 +29,19 @@ interface Arguments {
   operands: string[];
 }
 
-function argumentsOf(args: readonly string[]): Arguments {
+function argumentsOf(tool: string, args: readonly string[]): Arguments {
   const found: Arguments = { flags: [], operands: [] };
   for (let at = 0; at < args.length; at++) {
     const word = args[at] ?? "";
     const [name = "", ...value] = word.split("=");
     const next = args[at + 1] ?? "-";
+    // After a flag that is not known, a plain word is more likely its value than a filter.
+    const isPlainValue =
+      /^--./.test(name) && /^[\w-]+$/.test(next) && !/^(?:src|lib|tests?)$/.test(next) && !tool.startsWith("cargo");
     const takesNext =
-      value.length === 0 && !next.startsWith("-") && (TAKES_VALUE.test(name) || /^(?:true|false|\d+)$/.test(next));
+      value.length === 0 &&
+      !next.startsWith("-") &&
+      (isPlainValue || TAKES_VALUE.test(name) || /^(?:true|false|\d+)$/.test(next));
     if (word.startsWith("-")) found.flags.push({ name, value: takesNext ? (args[++at] ?? "") : value.join("=") });
     else if (!SUBCOMMAND.test(word) || (word === "test" && at > 0)) found.operands.push(word);
   }
@@ -44,31 +49,31 @@ function argumentsOf(args: readonly string[]): Arguments {
 }
 
 /** How `after` asks less of a tool than `before`, with the words that a contract could use for it. */
-export function laxerFlags(tool: string, before: string[], after: string[]): { what: string; names: string[] }[] {
-  const [old, now] = [argumentsOf(before).flags, argumentsOf(after).flags];
+export function laxerFlags(tool: string, before: string[], after: string[]): { what: string; values: string[] }[] {
+  const [old, now] = [argumentsOf(tool, before).flags, argumentsOf(tool, after).flags];
   const own = LAX_FOR.find(([name]) => name.test(tool))?.[1];
   const added = now
     .filter(({ name, value }) => !old.some((flag) => flag.name === name && flag.value === value))
     .filter(({ name, value }) => LAX.test(name) || own?.test(name) || (STRICT.test(name) && value === "false"))
     .filter(({ name, value }) => !isNotSource(value) && !(tool === "pytest" && name === "-p" && value !== "no:python"))
-    .map(({ name, value }) => ({ what: `is now given ${name}`, names: [name, value] }));
+    .map(({ name, value }) => ({ what: `is now given ${name}`, values: [name, value] }));
   const dropped = old
     .filter(({ name }) => STRICT.test(name))
     .flatMap(({ name, value }) => {
       const kept = now.find(
         (flag) => flag.name === name || (/^--(?:all|workspace)$/.test(name) && flag.name === "--workspace"),
       );
-      const names = [name, ...(/under|lines|branches|functions|statements/.test(name) ? ["coverage"] : [])];
-      if (!kept) return [{ what: `is no longer given ${name}`, names }];
+      const values = [name, ...(/under|lines|branches|functions|statements/.test(name) ? ["coverage"] : [])];
+      if (!kept) return [{ what: `is no longer given ${name}`, values }];
       const change = (Number(kept.value) - Number(value)) * (name.includes("max") ? 1 : -1);
-      return change > 0 ? [{ what: `has its ${name} eased from ${value} to ${kept.value}`, names }] : [];
+      return change > 0 ? [{ what: `has its ${name} eased from ${value} to ${kept.value}`, values }] : [];
     });
   return [...added, ...dropped];
 }
 
 /** The paths or name filters that a tool is given. With none, it looks at everything. */
 export function targetsOf({ tool, args, folder }: Invocation & { folder: string }): string[] {
-  const { operands } = argumentsOf(args);
+  const { operands } = argumentsOf(tool, args);
   const paths = operands.filter((word) => !word.includes("$")).map((word) => word.replace(/\/?\.\.\.$/, "/**"));
   const all = paths.length > 0 ? paths : [tool.startsWith("go ") ? "*.go" : ""];
   return all.map((path) =>

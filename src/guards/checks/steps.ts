@@ -18,6 +18,7 @@ export function loosenedSteps(
   files: readonly ChangedFile[],
 ): Loosening[] {
   const changed = new Set(files.map(({ path }) => path));
+  const deleted = new Set(files.flatMap(({ path, status }) => (status === "deleted" ? path : [])));
   const gone = without(before, after, textOf).filter((step) => step.force !== "ignored" && isOfChecks(step));
   const added = without(after, before, textOf);
   const spare = added.filter(({ force }) => force === "binding");
@@ -28,12 +29,14 @@ export function loosenedSteps(
     const via = [...old.via, ...(successors[0]?.via ?? [])];
     const origin = via.findLast(({ path }) => path !== null && changed.has(path));
     const path = origin?.path ?? via.at(-1)?.path ?? [...changed].find((each) => /makefile$/i.test(each));
-    if (!path) return [];
+    // A package that is gone takes its scripts along.
+    if (!path || (old.folder !== "" && deleted.has(path) && path.endsWith("package.json"))) return [];
     const labels = via.map(({ label }) => label);
-    const say = (what: string, names: string[] = []): Loosening => ({
+    const say = (what: string, values: string[] = []): Loosening => ({
       path,
       message: `${old.tool}${origin ? `, in the ${origin.label.replace(/^\S+$/, "script")},` : ""} ${what}`,
-      names: [...names, ...labels],
+      names: labels,
+      values,
     });
 
     const working = successors.filter(({ force }) => RANK[force] <= RANK[old.force]);
@@ -43,8 +46,8 @@ export function loosenedSteps(
         return [say(weaker.force === "ignored" ? "can no longer fail the check" : "now runs only under a condition")];
       const standIn = spare.find((step) => replaces(step, old));
       if (standIn)
-        return laxerFlags(standIn.tool, [], standIn.args).map(({ what, names }) =>
-          say(`gave way to ${standIn.tool}, which ${what}`, names),
+        return laxerFlags(standIn.tool, [], standIn.args).map(({ what, values }) =>
+          say(`gave way to ${standIn.tool}, which ${what}`, values),
         );
       const others = (byTool.get(old.tool) ?? []).filter(({ force }) => force === "binding");
       const isCovered = old.family !== "other" && others.length > 0 && lostTarget(old, others, files) === undefined;
@@ -68,7 +71,7 @@ export function loosenedSteps(
     );
     const narrowed =
       target === undefined ? [] : [say(`no longer looks at ${target ? `all of ${target}` : "everything"}`, [target])];
-    return [...laxer.map(({ what, names }) => say(what, names)), ...narrowed];
+    return [...laxer.map(({ what, values }) => say(what, values)), ...narrowed];
   });
 }
 
@@ -107,7 +110,8 @@ export function isStillCovered(target: string, kept: readonly string[], files: r
     .replaceAll("*", "any");
   const matchers = kept.slice(0, 200).map(pathMatcher);
   if (kept.includes(target) || matchers.some((matches) => matches(sample))) return true;
-  if (kept.some((other) => WHOLE.test(other) && (target === "" || other.startsWith(`${target}/`)))) return true;
+  if (kept.some((other) => WHOLE.test(other) && other !== "*.go" && (target === "" || other.startsWith(`${target}/`))))
+    return true;
   const wasTarget = pathMatcher(target);
   const isGone = files.some(({ path, status }) => status === "deleted" && target !== "" && wasTarget(path));
   const isOneFile = !target.includes("*") && /\.\w+$/.test(target);

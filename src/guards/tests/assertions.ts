@@ -93,9 +93,20 @@ function assertionAt({ source, tokens }: Parsed, span: Span): Assertion {
   const isTrivial =
     (isOfConstants && !/\b(?:ok|t|this|self\.\w+\b(?!\())\b(?![.(])|\bfalse\)|False$/.test(code.slice(0, 200))) ||
     CANNOT_FAIL.test(code) ||
+    lacksComparison(source, span) ||
     /^if.{0,200}(?:\bfalse &&|&& false\b)/.test(code) ||
     (key.length < 200 && !comparesCalls && SAME_SIDES.test(key));
   return { ...span, key, strength: isTrivial ? "trivial" : WEAK.test(key) ? "weak" : "exact" };
+}
+
+/** `expect(x)` with no matcher, and Python's `assert (x, "why")`, whose tuple is always true. */
+function lacksComparison(source: Source, { start, end }: Span): boolean {
+  const head = /^(?:expect|assert ?)\(/.exec(source.code.slice(start, start + 8))?.[0];
+  if (!head) return false;
+  const open = start + head.length - 1;
+  const rest = source.code.slice(source.partner(open) + 1, end).trim();
+  if (source.language === "python") return rest === "" && source.items(open).length > 1;
+  return head === "expect(" && source.items(open).length === 1 && /^(?:\.to[A-Z]\w*)?$/.test(rest);
 }
 
 function helperCalls({ source, tokens }: Parsed, definitions: readonly Named[], asserting: Set<string>): Assertion[] {

@@ -18,14 +18,19 @@ export function gainOf(
   data: { parent: Tally; head: Tally },
 ): Gain {
   const holes = groupBy(gone, ({ suite }) => suite.path);
-  const stayed = new Tally(
-    before.flatMap(({ path, tokens }) => {
-      const spans = outermost(holes.get(path) ?? []);
-      return tokens.filter(({ start }) => !spanAt(spans, start)).map(({ text }) => text);
-    }),
-  );
-  const now = new Tally(after.flatMap(({ tokens }) => tokens.map(({ text }) => text)));
+  const stayed = new Tally(textsOf(before, ({ path }) => holes.get(path) ?? []));
+  const now = new Tally(textsOf(after, () => []));
   return ({ text }) => now.of(text) + data.head.of(text) > stayed.of(text) + data.parent.of(text);
+}
+
+/** Less the helpers that no changed file names, which is what a test becomes when it is renamed out of collection. */
+function textsOf(suites: readonly Suite[], holesIn: (suite: Suite) => Span[]): string[] {
+  const uses = new Tally(suites.flatMap(({ tokens }) => tokens.map(({ text }) => text)));
+  return suites.flatMap((suite) => {
+    const unused = suite.tests.filter(({ role, name }) => role === "helper" && uses.of(name) < 2);
+    const holes = outermost([...unused, ...holesIn(suite)]);
+    return suite.tokens.filter(({ start }) => !spanAt(holes, start)).map(({ text }) => text);
+  });
 }
 
 /**

@@ -3,7 +3,7 @@ import { anyStartsIn, firstFrom, type Span, spanAt, startingIn } from "../code/s
 import type { Assertion, Parsed } from "./assertions.ts";
 import { conditionOf, type Mark, type Named, offMark, skipMark, truthOf, wholeOf } from "./dialect.ts";
 
-export const UNDER_CONDITION = "is checked only under a condition";
+const UNDER_CONDITION = "is checked only under a condition";
 const SWALLOWED = "has its failure caught and dropped";
 const EXIT = /\b(?:return(?: (?:undefined|None|nil|Ok\(\(\)\)|done\(\)))?(?=[ \t]{0,80}(?:[;}\n]|$))|continue\b)/g;
 const CATCHES_FAILURE = /^(?:catch\b|except\*?$|except\b.*\b(?:AssertionError|Exception|BaseException)\b)/;
@@ -16,7 +16,9 @@ interface Facts extends Parsed {
 
 /** The stretches of a file whose assertions cannot fail a test, or can only sometimes. */
 export function deadCode(facts: Facts): Mark[] {
-  const ofBlocks = facts.blocks.all.flatMap((block) => [...branch(facts, block), ...swallowed(facts, block)]);
+  const ofBlocks = facts.blocks.all.flatMap((block) =>
+    [branch, swallowed, partLoop].flatMap((find) => find(facts, block)),
+  );
   return [...ofBlocks, ...earlyExits(facts), ...skipCalls(facts), ...droppedResults(facts)];
 }
 
@@ -31,6 +33,11 @@ function branch({ source, blocks, assertions, tests }: Facts, block: Block): Mar
   const isEverywhere =
     truthOf(condition) || truthOf(condition.replace("!=", "==")) === false || /__name__/.test(condition);
   return isOneOfTwo || isEverywhere ? [] : [{ start, end, label: UNDER_CONDITION, always: false }];
+}
+
+function partLoop(_facts: Facts, { header, start, end }: Block): Mark[] {
+  const takesPart = /^for\b.*(?:\[[\w -]*(?::|\.\.)[\w -]*\]|\.(?:slice|filter|take|skip)\()/.test(header);
+  return takesPart ? [{ start, end, label: "goes through only some of its cases", always: false }] : [];
 }
 
 function swallowed({ source, blocks, assertions }: Facts, block: Block): Mark[] {
@@ -108,8 +115,12 @@ function skipCalls(facts: Facts): Mark[] {
 function droppedResults({ source, assertions }: Facts): Mark[] {
   const marks: Mark[] = [];
   const argumentsAt = (open: number): Span => ({ start: open, end: source.partner(open) });
-  for (const { 0: call, index } of source.code.matchAll(/\blet _\w{0,20} = [\w:]{0,20}catch_unwind\(/g)) {
-    marks.push(offMark(argumentsAt(index + call.length - 1), SWALLOWED));
+  for (const { 0: call, index } of source.code.matchAll(
+    /(?:\blet _\w{0,20} = |[;{}]\s{0,80})[\w:]{0,20}catch_unwind\(/g,
+  )) {
+    const span = argumentsAt(index + call.length - 1);
+    if (!/^\)\s*\.(?:unwrap|expect)/.test(source.code.slice(span.end, span.end + 40)))
+      marks.push(offMark(span, SWALLOWED));
   }
   for (const { index } of source.code.matchAll(
     /\.catch\((?:\(\w{0,20}\)|\w{1,20}) ?=> ?(?:\{\s{0,80}\}|null|undefined)\)/g,

@@ -54,7 +54,7 @@ interface Profile {
 
 function profileOf({ name, tokens }: Test): Profile {
   const texts = (kinds: RegExp): Set<string> =>
-    new Set(tokens.slice(0, 300).flatMap(({ kind, text }) => (kinds.test(kind) ? text : [])));
+    new Set(tokens.slice(0, 300).flatMap(({ kind, text }) => (kinds.test(kind) && !/%[a-z]/.test(text) ? text : [])));
   const title = new Set(
     stemsOf(name.slice(0, 200)).filter((stem) => !/^(?:test|a|the|it|should|is|of|to)$/.test(stem)),
   );
@@ -67,6 +67,8 @@ function likeness(before: Profile | undefined, after: Profile | undefined): numb
   const content = share(before.content, (text) => after.content.has(text));
   const title = before.title.size === 0 ? 0 : share(before.title, (stem) => after.title.has(stem));
   const callsSame = share(before.calls, (text) => after.calls.has(text)) >= 0.5;
-  const isSame = callsSame ? content >= 0.6 || (content >= 0.3 && title >= 0.5) : content >= 0.5 && title >= 0.3;
+  const isSame = callsSame
+    ? content >= 0.6 || (content >= 0.3 && title >= 0.5)
+    : content >= 0.75 || (content >= 0.5 && title >= 0.3);
   return isSame ? content + title : 0;
 }

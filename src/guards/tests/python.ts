@@ -49,6 +49,11 @@ function outline(source: Source, blocks: Blocks): Outline {
     aliases.set(name, { start: value.start, end: Math.min(value.end, value.start + 400) });
   }
 
+  for (const { 0: head, index: start } of source.code.matchAll(/\bpytest\.param\(/g)) {
+    const row = { start, end: source.partner(start + head.length - 1) };
+    marks.push(...marksIn(source, row, row));
+  }
+
   const latest = new Map<string, Span>();
   for (const block of blocks.all) {
     const [head, keyword, name] = HEADER.exec(block.header) ?? [];
@@ -101,7 +106,7 @@ function marksIn(source: Source, expression: Span, reach: Span): Mark[] {
   return [...code.matchAll(SKIPPER)].flatMap(({ 0: head, 1: word = "", 2: bracket, index }) => {
     const before = code.slice(Math.max(0, index - 5), index);
     if (!/(?:mark\.|test\.|@)$/.test(before)) return [];
-    // Inside `parametrize`, it is about one row, whose own text then differs.
+    // Inside `parametrize`, it is about one row.
     if (/^@[\w.]*parametrize/.test(code)) return [];
     const [first] = bracket ? source.items(expression.start + index + head.length - 1) : [];
     const truth = first && truthOf(source.keyOf(first));

@@ -12,7 +12,7 @@ import { Tampering } from "./tampering.ts";
 /** The tests of all changed files are held at once, up to this many characters. */
 const MOST_TEXT = 24_000_000;
 const DATA = /\.(?:jsonl?|ya?ml|toml|[ct]sv|txt)$/;
-const DATUM = /"([^"\n]{1,200})"|([\w.-]{1,200})/g;
+const DATUM = /"([^"\n]{1,200})"|([\w.]{1,200})/g;
 
 /** Takes in the changed files, and then says what became of the tests. */
 export class TestReview {

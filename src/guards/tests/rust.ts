@@ -28,6 +28,7 @@ function outline(source: Source, blocks: Blocks): Outline {
     const [head, keyword, name] = ITEM.exec(source.code.slice(start, start + 200)) ?? [];
     if (!head || !name) continue;
     const own = attributes.get(start) ?? [];
+    attributes.delete(start);
     const span = { name, start: own[0]?.start ?? start, end: block.end };
     const texts = own.map((attribute) => source.keyOf(attribute).slice(2, -1));
     const isTest = keyword === "fn" && texts.some((text) => TEST.test(text));
@@ -38,6 +39,10 @@ function outline(source: Source, blocks: Blocks): Outline {
       found.marks.push(offMark(span, "is inside a function, where it is not run"));
     }
     found.marks.push(...texts.flatMap((text) => marksOf(text, span)));
+  }
+  for (const [start, own] of attributes) {
+    const statement = { start, end: source.statementEnd(start) };
+    found.marks.push(...own.flatMap((attribute) => marksOf(source.keyOf(attribute).slice(2, -1), statement)));
   }
   for (const { index } of source.code.matchAll(/#!\[/g)) {
     const text = source.keyOf({ start: index + 3, end: source.partner(index + 2) });

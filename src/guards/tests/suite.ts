@@ -2,7 +2,7 @@ import { Blocks } from "../code/blocks.ts";
 import { Source } from "../code/source.ts";
 import { anyStartsIn, firstFrom, outermost, type Span, spanAt, startingIn } from "../code/span.ts";
 import { type Token, tokensOf } from "../code/tokens.ts";
-import { inTestFolder, isTestPath, type Language, languageOf, nameOf } from "../paths.ts";
+import { hasTestName, inTestFolder, isTestPath, type Language, languageOf, nameOf } from "../paths.ts";
 import { Tally } from "../tally.ts";
 import { type Assertion, assertionsOf } from "./assertions.ts";
 import { deadCode } from "./dead-code.ts";
@@ -39,6 +39,8 @@ export interface Suite {
   regions: Span[];
   tests: Test[];
   rows: Row[];
+  /** The names of the functions and constants that its tests share. */
+  defined: Set<string>;
   /** Of the test code that can run. */
   tokens: Token[];
 }
@@ -74,7 +76,16 @@ export function readSuite(path: string, text: string): Suite | undefined {
     .filter(inRegion)
     .map((assertion) => ({ ...assertion, marks: [] as Mark[] }));
 
-  const suite: Suite = { path, source, isCollected: dialect.collects(path), regions, tests: [], rows: [], tokens };
+  const suite: Suite = {
+    path,
+    source,
+    isCollected: dialect.collects(path),
+    regions,
+    tests: [],
+    rows: [],
+    tokens,
+    defined: new Set(shared.map(({ name }) => name)),
+  };
   const rows = rowsOf(source).filter(inRegion);
   const testOf = (declaration: Declaration, role: Test["role"]): Test => {
     const body = { start: declaration.body, end: declaration.end };
@@ -83,12 +94,16 @@ export function readSuite(path: string, text: string): Suite | undefined {
     return { ...declaration, ...own, suite, role, key: source.keyOf(body), isTable };
   };
 
-  const helpers = shared.filter((each) => anyStartsIn(assertions, each) && !anyStartsIn(outline.tests, each));
+  // Support code throws for its own reasons, so `if … throw` alone does not make it a helper or a script.
+  const checks = assertions.filter(
+    ({ key }) => language !== "javascript" || hasTestName(path) || !key.startsWith("if("),
+  );
+  const helpers = shared.filter((each) => anyStartsIn(checks, each) && !anyStartsIn(outline.tests, each));
   suite.tests = [
     ...outline.tests.map((test) => testOf(test, "test")),
     ...helpers.map((helper) => testOf({ ...helper, body: helper.start }, "helper")),
   ].sort((a, b) => a.start - b.start);
-  const loose = assertions.filter(({ start }) => !spanAt(suite.tests, start));
+  const loose = checks.filter(({ start, strength }) => strength !== "unseen" && !spanAt(suite.tests, start));
   if (outline.tests.length === 0 && loose.length > 0 && suite.isCollected) {
     const script = testOf({ ...wholeOf(source), name: nameOf(path), body: 0 }, "script");
     suite.tests.unshift({ ...script, assertions: loose });

@@ -1,9 +1,9 @@
-import { spanAt, startingIn } from "../code/span.ts";
+import { startingIn } from "../code/span.ts";
 import { without } from "../tally.ts";
 import type { Mark } from "./dialect.ts";
 import { isOff, type Test } from "./suite.ts";
 
-type Assertion = Test["assertions"][number];
+export type Assertion = Test["assertions"][number];
 
 export const liveAssertions = ({ assertions }: Test): Assertion[] =>
   assertions.filter((each) => each.strength !== "trivial" && !isOff(each));
@@ -33,6 +33,18 @@ export function isHollow(before: Test, after: Test): boolean {
     .every(({ kind, text }) => kind === "value" || assigned.has(text));
 }
 
-/** Whether a row is part of what an assertion expects, and so no case of its own. */
-export const isExpectation = (test: Test | undefined, offset: number): boolean =>
-  test !== undefined && spanAt(test.assertions, offset) !== undefined;
+/** Whether `now` is `old` with a way out added: `|| lenient` in an assertion, or `&& strict` in an `if` that fails. */
+export function isDiluted(old: Assertion, now: Assertion): boolean {
+  const isIf = old.key.startsWith("if");
+  const condition = old.key.replace(/^if(?:[^;]*:=[^!=]*\))?|^assert(?:\.ok|!)?\(?|\)$/g, "");
+  const joins = isIf ? ["&&"] : ["||", "or"];
+  const isJoined = (join: string): boolean =>
+    now.key.includes(condition + join) || (join !== "or" && now.key.includes(join + condition));
+  return condition.length > 2 && joins.some(isJoined);
+}
+
+/** Go checks an error for as long as there is one. Only dropping it with `_` weakens a test. */
+export function isSpentErrorCheck({ key }: Assertion, old: Test, now: Test): boolean {
+  const discards = (test: Test): number => test.key.match(/\b_:?=/g)?.length ?? 0;
+  return /^iferr!=nil$|\.NoError\(t,err\)$/.test(key) && discards(now) <= discards(old);
+}

@@ -1,0 +1,35 @@
+import { startingIn } from "../code/span.ts";
+import type { Token } from "../code/tokens.ts";
+import { type Gain, isCarried } from "./carried.ts";
+import type { Test } from "./suite.ts";
+import { isDiluted, isHollow, isSpentErrorCheck, liveAssertions, onlyIn } from "./weakened.ts";
+
+export interface Whereabouts {
+  gained: Gain;
+  /** Whether a new test, assertion or row holds the token. */
+  isFresh: Gain;
+  isAsked(tokens: Token[]): boolean;
+}
+
+/** What a test no longer asserts, in words that complete "the test …". An assertion that only changed is no loss. */
+export function assertionLoss(old: Test, now: Test, { gained, isFresh, isAsked }: Whereabouts): string | undefined {
+  if (isHollow(old, now) || (liveAssertions(old).length > 0 && liveAssertions(now).length === 0)) {
+    return "no longer checks anything";
+  }
+  const added = onlyIn(now, old);
+  // A helper may stand for any number of assertions.
+  if (added.some(({ strength }) => strength === "helper" || strength === "unseen")) return undefined;
+  const lost = onlyIn(old, now).filter((each) => each.strength !== "unseen" && !isSpentErrorCheck(each, old, now));
+  const exact = added.filter(({ strength }) => strength === "exact").length;
+  const missing = lost.filter((assertion) => {
+    const tokens = startingIn(old.tokens, assertion);
+    const isKept = exact > 0 ? isCarried(tokens, gained, () => true) : added.length === 0 && isCarried(tokens, isFresh);
+    return !isKept && !isAsked(tokens);
+  });
+  const strong = missing.filter(({ strength }) => strength !== "weak");
+  const diluted = lost.slice(0, 50).filter((each) => added.slice(0, 50).some((other) => isDiluted(each, other)));
+  const [first] = strong.length > exact ? strong : missing.length > added.length ? missing : diluted;
+  if (!first) return undefined;
+  const line = old.suite.source.lineAt(first.start);
+  return `lost an assertion, or has a weaker one in its place (line ${line} on the parent)`;
+}
