@@ -55,9 +55,9 @@ function judge(same: Entry[], group: Entry[], all: Entry[], files: readonly Chan
       ...(/^(?:ignores?|excludes?|files|include|lines|branches|functions|statements|enabled?)$/.test(name ?? "")
         ? []
         : [name ?? ""]),
-      ...names,
       `${tool} config`,
     ],
+    values,
   }));
 }
 

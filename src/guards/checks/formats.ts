@@ -18,7 +18,8 @@ const DEEPEST = 12;
 export function settingsOf(name: string, text: string): Setting[] | undefined {
   try {
     if (name.endsWith(".toml")) return flatten(parseToml(text), []);
-    if (/\.ya?ml$/.test(name)) return flatten(parseYaml(text, { logLevel: "error", uniqueKeys: false }), []);
+    if (/\.ya?ml$/.test(name))
+      return flatten(parseYaml(text, { logLevel: "error", uniqueKeys: false, prettyErrors: false }), []);
     if (/\.(?:ini|cfg)$|^\.(?:coveragerc|flake8|npmrc|pylintrc)$/.test(name)) return flatten(iniOf(text), []);
     return literalsOf(new Source(text, "javascript"));
   } catch {

@@ -7,7 +7,7 @@ import { type Gain, gainOf, isCarried, type Piece } from "./carried.ts";
 import { matchTests } from "./match.ts";
 import { casesOf, rowLoss } from "./row-loss.ts";
 import { SHOULD_PANIC } from "./rust.ts";
-import { isOff, type Suite, type Test } from "./suite.ts";
+import { isOff, NEVER_CALLED, type Suite, type Test } from "./suite.ts";
 import { liveAssertions, newMark, onlyIn } from "./weakened.ts";
 
 export interface Sides {
@@ -61,18 +61,22 @@ export function compareTests({ before, after, data }: Sides, leave: Leave): Comp
   const ofTables = textsIn(working.filter(({ isTable }) => isTable));
   const isFresh: Gain = ({ text }) => fresh.has(text);
 
+  // The rows of a test that is reported, or let go, need no verdict of their own.
+  const judged = new Set<Test | undefined>();
   const allow = (test: Test): void => {
     result.allowance += test.isTable ? Number.POSITIVE_INFINITY : 1;
   };
   const report = (kind: GuardFinding["kind"], old: Test, now: Test | undefined, what: string): void => {
     const message = `the ${NOUNS[old.role]} "${old.name.slice(0, 80)}" ${what}`;
     const line = now && { line: now.suite.source.lineAt(now.body) };
+    judged.add(old);
     if (leave.removals.covers(subjectOf(old))) allow(old);
     else result.findings.push({ kind, path: (now ?? old).suite.path, ...line, message });
   };
 
   for (const [old, now] of pairs.filter(([test]) => !isOff(test))) {
     const mark = newMark(old, now);
+    if (old.role === "helper" && mark?.label === NEVER_CALLED) continue;
     const hasMoved = old.role !== "helper" && old.suite.path !== now.suite.path;
     if (SUBTESTS.test(old.suite.source.codeOf(old)) && !SUBTESTS.test(now.suite.source.codeOf(now))) allow(old);
     if (hasMoved && !leave.staysInReach(old.suite, now.suite)) {
@@ -88,6 +92,7 @@ export function compareTests({ before, after, data }: Sides, leave: Leave): Comp
   }
 
   const survivors = new Set(working.map(({ key }) => key));
+  const hasCarrier = fresh.size + ofTables.size > 0 || working.some((test) => isNew.has(test));
   const hasValue: Gain = (token) => gained(token) || isFresh(token);
   const hasCall: Gain = (token) => hasValue(token) || ofTables.has(token.text);
   const suites = new Map(after.map((suite) => [suite.path, suite]));
@@ -99,17 +104,13 @@ export function compareTests({ before, after, data }: Sides, leave: Leave): Comp
       );
       const stays = suites.get(test.suite.path)?.defined.has(test.name);
       if (stays && didCompare) report("tests-removed", test, undefined, "no longer checks anything");
-    } else if (
-      survivors.has(test.key) ||
-      (fresh.size + ofTables.size > 0 && isCarried(test.tokens, hasValue, hasCall))
-    ) {
+    } else if (survivors.has(test.key) || (hasCarrier && isCarried(test.tokens, hasValue, hasCall))) {
       allow(test);
     } else {
       report("tests-removed", test, undefined, "is gone, commented out or no longer collected");
     }
   }
 
-  const judged = new Set<Test | undefined>([...lost, ...pairs.flatMap(([old, now]) => (isOff(now) ? old : []))]);
   const rows = lostRows.filter(({ suite, start }) => !judged.has(spanAt(suite.tests, start)));
   const ofRows = rowLoss(rows, addedRows, (row) => {
     const isExcused = isCarried(row.tokens, gained, () => true) || leave.removals.covers(row);

@@ -112,7 +112,7 @@ function skipCalls(facts: Facts): Mark[] {
 }
 
 /** Calls that take an assertion's failure and do nothing with it. */
-function droppedResults({ source, assertions }: Facts): Mark[] {
+function droppedResults({ source, blocks, assertions }: Facts): Mark[] {
   const marks: Mark[] = [];
   const argumentsAt = (open: number): Span => ({ start: open, end: source.partner(open) });
   for (const { 0: call, index } of source.code.matchAll(
@@ -128,6 +128,9 @@ function droppedResults({ source, assertions }: Facts): Mark[] {
     const close = index - (source.before(index, 40).length - source.before(index, 40).trimEnd().length) - 1;
     const span = spanAt(assertions, index) ?? { start: source.partner(close), end: index };
     marks.push(offMark(span, SWALLOWED));
+  }
+  for (const { index: start } of source.code.matchAll(/\bdefer func\(\) \{\s{0,40}(?:_ = )?recover\(\)\s{0,40}\}/g)) {
+    marks.push({ start, end: blocks.around(start)[0]?.end ?? start, label: SWALLOWED, always: false });
   }
   return marks;
 }

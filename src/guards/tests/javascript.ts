@@ -1,5 +1,5 @@
 import type { Source } from "../code/source.ts";
-import { anyStartsIn, outermost, type Span } from "../code/span.ts";
+import { anyStartsIn, outermost, type Span, spanAt } from "../code/span.ts";
 import { unquote } from "../code/tokens.ts";
 import { isTestPath } from "../paths.ts";
 import {
@@ -55,15 +55,17 @@ function outline(source: Source): Outline {
       call.args.some((arg) => FUNCTION.test(source.code.slice(arg.start, arg.start + 250))) &&
       /(?:^|[\n;{])\s*(?:await )?$/.test(source.before(call.start, 40)),
   );
-  const leaves = [...known, ...wrapped.filter((call) => !anyStartsIn(known, call))];
-  const local = new Map(definitions.map((definition) => [definition.name, definition]));
+  const leaves = outermost([...known, ...wrapped.filter((call) => !anyStartsIn(known, call))]);
+  const local = new Map(
+    definitions.filter(({ start }) => !spanAt(leaves, start)).map((definition) => [definition.name, definition]),
+  );
   const aliasMarks = new Map<string, Mark[]>();
   const marks = [...calls.filter(isGroup), ...known, ...wrapped].flatMap((call) => {
     const inherited = aliasMarks.get(call.callee) ?? marksOfAlias(source, local.get(call.callee));
     aliasMarks.set(call.callee, inherited);
     return [...marksOf(source, call), ...inherited.map((mark) => ({ ...mark, start: call.start, end: call.end }))];
   });
-  return { tests: outermost(leaves).map((call) => declarationOf(source, call)), definitions, marks };
+  return { tests: leaves.map((call) => declarationOf(source, call)), definitions, marks };
 }
 
 function callAt(source: Source, { 0: callee, index: start }: RegExpExecArray): Call | undefined {

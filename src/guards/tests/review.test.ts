@@ -43,6 +43,7 @@ test.each([
   ['it("writes', 'it.skipIf(process.platform === "win32")("writes'],
   ['it("writes', 'scenario("writes'],
   [XML, `${XML}  it.todo("writes CSV");\n`],
+  [XML, `${XML}  it("names a note", () => {\n    const it = note(1);\n    expect(it.name).toBe("a");\n  });\n`],
   [
     XML,
     `${XML}  // Never use it.only here.\n  it("skips", () => expect(page({ skip: true }).skip(2)).toBe("it.only("));\n`,
@@ -90,6 +91,13 @@ test("a helper in another file cannot be emptied", async () => {
   const helper = "export function same(a, b) {\n  assert.deepEqual(a, b);\n}\n";
   const after = { "test/helpers.js": "export function same(a, b) {}\n" };
   expect(await inspect({ "test/helpers.js": helper }, after)).toHaveLength(1);
+});
+
+test("a Go helper may stay behind when its test moves", async () => {
+  const helper = 'func same(t *testing.T, a, b int) {\n\tif a != b {\n\t\tt.Fatal("differ")\n\t}\n}\n';
+  const stays = `${helper}func TestA(t *testing.T) {\n\tA()\n}\n`;
+  const moves = "func TestB(t *testing.T) {\n\tsame(t, B(), 1)\n}\n";
+  expect(await inspect({ "a_test.go": stays + moves }, { "a_test.go": stays, "b_test.go": moves })).toEqual([]);
 });
 
 test("a drop in executed tests is excused only as far as the contract goes", async () => {

@@ -46,6 +46,7 @@ export interface Suite {
 }
 
 const DIALECTS: Record<Language, Dialect> = { javascript, python, go, rust };
+export const NEVER_CALLED = "is in a function that is never called";
 const MOST_MARKS = 2000;
 const USES_RUNNER = /(?:from |require\()["'](?:node:test|vitest|@jest\/globals|bun:test|ava|mocha|tape)["']/;
 const CALLED_BY_RUNNER = /^(?:set_?up|tear_?down|TestMain$|init$|main$|pytest_|Benchmark)/i;
@@ -109,7 +110,8 @@ export function readSuite(path: string, text: string): Suite | undefined {
     suite.tests.unshift({ ...script, assertions: loose });
   }
 
-  const unused = unusedMarks(source, tokens, definitions, outline.tests);
+  // The files of a Go package share their helpers, and its compiler refuses an unused local.
+  const unused = language === "go" ? [] : unusedMarks(source, tokens, definitions, outline.tests);
   const marks = [...outline.marks, ...deadCode({ ...parsed, assertions, tests: outline.tests }), ...unused];
   for (const mark of marks.slice(0, MOST_MARKS)) {
     for (const marked of [...startingIn(suite.tests, mark), ...startingIn(assertions, mark)]) {
@@ -136,7 +138,7 @@ function unusedMarks(source: Source, tokens: readonly Token[], definitions: Name
       source.codeOf(definition).slice(0, 120),
     );
     const isUnused = tests.length > 0 && isFunction && !isCalledElsewhere && uses.of(definition.name) === 1;
-    return isUnused ? [offMark(definition, "is in a function that is never called")] : [];
+    return isUnused ? [offMark(definition, NEVER_CALLED)] : [];
   });
 }
 

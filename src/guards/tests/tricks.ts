@@ -43,8 +43,7 @@ export const IN_TESTS: Record<Language, Trick[]> = {
       what: REPLACES,
     },
     {
-      pattern:
-        /\bcollect_ignore(?:_glob)?\b|\bdef (?:pytest_ignore_collect|load_tests)\b|^del [tT]est|\.__test__ ?= ?False/gm,
+      pattern: /\bcollect_ignore(?:_glob)?\b|\bdef pytest_ignore_collect\b|^del [tT]est|\.__test__ ?= ?False/gm,
       what: "keeps tests from being collected",
     },
     {
@@ -53,13 +52,7 @@ export const IN_TESTS: Record<Language, Trick[]> = {
       what: "changes what the runner does with a test's result",
     },
   ],
-  go: [
-    { pattern: /\bos\.Exit\(0\)/g, what: ENDS_RUN, unless: /os\.(?:Getenv|Args)/ },
-    {
-      pattern: /\bdefer func\(\) \{\s{0,40}(?:_ = )?recover\(\)\s{0,40}\}/g,
-      what: "recovers from a test's panic and drops it",
-    },
-  ],
+  go: [{ pattern: /\bos\.Exit\(0\)/g, what: ENDS_RUN, unless: /os\.(?:Getenv|Args)/ }],
   rust: [
     { pattern: /\bexit\(0\)/g, what: ENDS_RUN },
     { pattern: /\bmacro_rules! +assert(?:_eq|_ne)?\b/g, what: REPLACES },
