@@ -47,5 +47,9 @@ export function isCarried(tokens: readonly Token[], hasValue: Gain, hasCall: Gai
   const valuesKept =
     data.length > 0 ? share(data, hasValue) >= 0.75 : calls.length > 0 || share(values, hasValue) >= 0.5;
   const prose = values.filter(({ text }) => text.includes(" ") && !/%[a-z]|\{/.test(text));
-  return valuesKept && (data.length > 0 || share(prose, hasValue) >= 0.5) && share(calls, hasCall) >= 0.6;
+  return (
+    valuesKept &&
+    (data.length > 0 || share(prose, hasValue) >= 0.5) &&
+    share(calls, values.length > 0 ? hasCall : hasValue) >= 0.6
+  );
 }
