@@ -5,7 +5,7 @@ const USES = {
   agents: [],
   git: [],
   guards: [],
-  host: ["agents/", "git/"],
+  host: ["agents/", "git/", "guards/test-count.ts"],
   machines: ["host/", "agents/", "git/"],
   controller: ["store/", "machines/", "git/", "guards/", "host/protocol.ts"],
   operations: ["intake/", "store/", "git/", "agents/installed.ts", "agents/profiles.ts"],

@@ -72,3 +72,7 @@ export function harmless<Data>(data: Data): Data {
     typeof value === "string" ? printable(value) : value,
   );
 }
+
+export function section(heading: string, lines: string[]): string[] {
+  return lines.length > 0 ? ["", paint("bold", heading), ...lines.map((line) => indented(line))] : [];
+}

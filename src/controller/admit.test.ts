@@ -7,7 +7,8 @@ import { changeAccount, reopenAccount } from "../store/accounts.ts";
 import { bases, plans } from "../store/plans.ts";
 import { projects } from "../store/projects.ts";
 import { emptyStore } from "../store/store.ts";
-import { moveTask, slotsInUse, tasks, tasksDue } from "../store/tasks.ts";
+import { slotsInUse, tasks, tasksDue } from "../store/tasks.ts";
+import { moveTask } from "../store/transitions.ts";
 import { admit } from "./admit.ts";
 
 /** A real store on a clock that the test moves, with one plan whose tasks all use the account "acct". */
@@ -25,6 +26,8 @@ function world() {
     title: "",
     brief: "",
     maxParallel: 10,
+    maxChecks: 10,
+    disk: { minFreeDisk: 0 },
     keepAwake: false,
   };
   const state = {
@@ -39,11 +42,19 @@ function world() {
     createdAt: 0,
   };
   plans.insert(store, { ...head, ...state });
-  bases.insert(store, { plan: "p", project: 1, name: "main", commit: "c", checkout: "/r", baseline: "done" });
+  bases.insert(store, {
+    plan: "p",
+    project: 1,
+    name: "main",
+    commit: "c",
+    first: "c",
+    checkout: "/r",
+    baseline: "done",
+  });
   const controller = {
     store,
     environments: { of: () => ({}) },
-    machine: { profileOf: () => ({ account: "acct", confined: true, loginAdvice: "Log in" }) },
+    machine: { freeSpace: () => 1, profileOf: () => ({ account: "acct", confined: true, loginAdvice: "Log in" }) },
   };
   const add = (shortId, settings = {}, facts = {}) => {
     tasks.insert(

@@ -1,6 +1,7 @@
 import { type Applicant, afterStart, DEFAULT_MODEL, type Refusal, refusalOf } from "../core/account.ts";
 import { lackingConsents } from "../core/consent.ts";
-import { blocked, unslotted } from "../core/decide.ts";
+import { blocked, unslotted, withWorkDone } from "../core/decide.ts";
+import type { AgentSpec } from "../core/definition.ts";
 import { explainWaitFor } from "../core/explain-provider.ts";
 import type { Plan } from "../core/plan.ts";
 import { retriesRanOut, retryDeadline } from "../core/retry.ts";
@@ -11,10 +12,10 @@ import { mailFor } from "../store/messages.ts";
 import { bases } from "../store/plans.ts";
 import { projects } from "../store/projects.ts";
 import { openQuestionOf } from "../store/questions.ts";
-import { moveTask } from "../store/tasks.ts";
-import { stopPlan } from "./baseline.ts";
+import { moveTask } from "../store/transitions.ts";
 import { spentBudget } from "./budgets.ts";
 import { type Controller, profileFor } from "./controller.ts";
+import { stopPlan } from "./stop-plan.ts";
 
 export function applicantOf(plan: Plan, task: Task): Applicant {
   const agent = agentOf(task);
@@ -27,17 +28,35 @@ export function applicantOf(plan: Plan, task: Task): Applicant {
   };
 }
 
-/** Says whether a task that has a slot may spend money now. If not, it is moved to where it must wait. */
-export function admit(controller: Controller, plan: Plan, task: Task): boolean {
+/**
+ * Says whether a task that has a slot may spend money now, on a worker or on `reviewer`. If not, it is moved to where it
+ * must wait.
+ */
+export function admit(controller: Controller, plan: Plan, seen: Task, reviewer?: AgentSpec): boolean {
   const { store } = controller;
+  const task = withWorkDone(seen);
   const change = openAttempt(store, task.id)
     ? undefined
-    : (ownObstacle(controller, task) ?? accountObstacle(controller, plan, task));
+    : (diskObstacle(controller, plan, task) ??
+      ownObstacle(controller, task) ??
+      accountObstacle(controller, plan, { ...task, agent: reviewer ?? task.agent }));
   if (!change) return true;
   // Each start under a throttle moves the others' turn, which is no news.
   const isNews = change.wait?.kind === "account" && change.wait.refusal.why !== "throttle";
-  moveTask(store, task, change, change.wait && isNews ? explainWaitFor(task, change.wait, store.now()) : undefined);
+  moveTask(
+    store,
+    seen,
+    { next: task.next, ...change },
+    change.wait && isNews ? explainWaitFor(task, change.wait, store.now()) : undefined,
+  );
   return false;
+}
+
+function diskObstacle({ store, machine, home }: Controller, plan: Plan, task: Task): TaskChange | undefined {
+  const free = machine.freeSpace();
+  if (free >= plan.disk.minFreeDisk) return undefined;
+  stopPlan(store, plan.id, { kind: "disk", path: home.root, free });
+  return unslotted(task);
 }
 
 function ownObstacle({ store }: Controller, task: Task): TaskChange | undefined {

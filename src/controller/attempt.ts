@@ -1,23 +1,25 @@
 import type { Attempt } from "../core/attempt.ts";
-import { isLimited } from "../core/budget.ts";
+import { isWorkers } from "../core/attempt.ts";
 import type { Message } from "../core/message.ts";
 import { buildPacket, buildSequel, type DeliveredNeed, type PacketFacts } from "../core/packet.ts";
 import { MAX_RETRIES } from "../core/retry.ts";
 import { redact, secretsOf } from "../core/secrets.ts";
-import { agentOf, branchOf, type Task } from "../core/task.ts";
-import { fillTemplate } from "../core/text.ts";
+import type { AttemptKind } from "../core/task.ts";
+import { agentOf, branchOf, commitMessageOf, holdsUncollectedWork, type Task } from "../core/task.ts";
 import type { TurnRequest } from "../host/protocol.ts";
 import { attempts, attemptsOf, closingSummary, openAttempt, sessionToResume } from "../store/attempts.ts";
 import { edgesFrom } from "../store/edges.ts";
 import { hadTurn } from "../store/launches.ts";
-import { mailFor, messagesOf } from "../store/messages.ts";
+import { mailFor, saidTo } from "../store/messages.ts";
 import { lastCounters } from "../store/meters.ts";
 import { bases, plans } from "../store/plans.ts";
 import type { Store } from "../store/store.ts";
-import { countByStatus, moveTask, tasks } from "../store/tasks.ts";
-import { budgetsOf } from "./budgets.ts";
+import { tasks } from "../store/tasks.ts";
+import { moveTask } from "../store/transitions.ts";
+import { limitsOf } from "./budgets.ts";
 import { type Controller, profileFor } from "./controller.ts";
 import type { LaunchRequest } from "./launching.ts";
+import { mergeMessage } from "./stack/resolve.ts";
 import { taskWorktree } from "./worktrees.ts";
 
 /** Stores the task's next attempt, and says what its host is to do. */
@@ -28,17 +30,16 @@ export function attemptOf(
   port: number | null,
 ): LaunchRequest {
   const { store } = controller;
-  const { contract, settings } = task.spec;
   const worktree = taskWorktree(controller, task, port);
   // An attempt is still open when its turn ended and its host did not get to commit. It needs no new worker.
   const unfinished = openAttempt(store, task.id);
   if (unfinished) moveTask(store, task, { status: "working" }, `collecting the work of attempt ${unfinished.number}`);
   const mail = unfinished ? [] : mailFor(store, task.id);
   const turn = unfinished ? null : turnOf(controller, task, rules, mail);
-  const { id, number, kind } = unfinished ?? beginAttempt(store, task, turn);
+  const { id, number, kind } = unfinished ?? beginAttempt(store, task, task.next.kind, turn);
 
-  const mayHoldWork = task.next.interrupted !== undefined || task.next.woken !== undefined;
-  const values = { title: contract.title, task: task.shortId, plan: task.plan, attempt: String(number), kind };
+  const { conflict } = task;
+  const mayBeDone = task.next.interrupted !== undefined && !task.next.failure && mail.length === 0;
   return {
     purpose: "attempt",
     worktree,
@@ -50,41 +51,43 @@ export function attemptOf(
     work: {
       kind: "attempt",
       branch: branchOf(task),
-      parent: task.parent ?? "",
-      head: task.head,
-      holdsWork: unfinished !== undefined || (mayHoldWork && hadTurn(store, worktree)),
+      parent: conflict?.ours ?? task.parent ?? "",
+      head: conflict?.ours ?? task.head,
+      merge: conflict ? { ...conflict, message: mergeMessage(task, conflict), mayBeDone } : undefined,
+      drafts: !conflict && plans.get(store, task.plan).maxParallel > 1,
+      holdsWork: unfinished !== undefined || (holdsUncollectedWork(task) && hadTurn(store, worktree)),
       turn,
-      commitMessage: fillTemplate(settings.commitMessage, values),
+      commitMessage: commitMessageOf(task, kind, number),
     },
   };
 }
 
-function beginAttempt(store: Store, task: Task, turn: TurnRequest | null): Attempt {
+export function beginAttempt(store: Store, task: Task, kind: AttemptKind, turn: TurnRequest | null): Attempt {
   const { next, retries } = task;
-  const [number, agent] = [task.attempts + 1, agentOf(task)];
+  const [number, agent] = [task.attempts + 1, turn?.agent ?? agentOf(task)];
   const id = attempts.insert(store, {
     task: task.id,
     number,
-    kind: next.kind,
+    kind,
     epoch: task.epoch,
     agent,
     session: turn?.resume?.session ?? null,
     contract: task.spec.contract,
-    parent: task.parent ?? "",
+    parent: task.parent ?? task.conflict?.ours ?? "",
     packet: turn?.packet ?? "",
     handover: turn?.resume?.handover ?? null,
     turn: null,
-    head: null,
+    head: kind === "review" ? task.head : null,
     startedAt: store.now(),
     endedAt: null,
   });
   const counted = next.retry && retries ? { ...retries, count: retries.count + 1 } : retries;
-  const text = `attempt ${number} (${next.kind}) with ${agent.name}${next.retry ? `, retry ${counted?.count} of ${MAX_RETRIES}` : ""}`;
+  const text = `attempt ${number} (${kind}) with ${agent.name}${next.retry ? `, retry ${counted?.count} of ${MAX_RETRIES}` : ""}`;
   moveTask(
     store,
     task,
     {
-      status: "working",
+      status: task.status,
       attempts: number,
       retries: counted,
       next: { ...next, followUp: false, lifted: undefined, newSession: false },
@@ -101,7 +104,9 @@ function turnOf(controller: Controller, task: Task, rules: PacketFacts["rules"],
     task,
     number: task.attempts + 1,
     brief: plans.get(store, task.plan).brief,
-    parent: task.parent ?? "",
+    parent: task.parent ?? task.conflict?.ours ?? "",
+    news: newsFor(store, task),
+    others: task.conflict?.tasks.map((id) => ({ id, contract: tasks.get(store, id).spec.contract })) ?? [],
     rules,
     needs: needsOf(store, task),
     mail,
@@ -111,23 +116,28 @@ function turnOf(controller: Controller, task: Task, rules: PacketFacts["rules"],
   const secrets = secretsOf({ ...environments.of(task.plan), ...task.spec.settings.env });
   const whole = redact(buildPacket(facts), secrets);
   const session = sessionToResume(store, task);
-  const budgets = budgetsOf(store, task).filter(({ budget }) => isLimited(budget));
-  // Turns that run side by side cannot see each other's cost, so each gets a share, and another when that is spent.
-  const costsLeft = budgets.flatMap(({ of, budget, spent }) =>
-    budget.cost === null ? [] : (budget.cost - spent().cost) / (of === "plan" ? turnsAtOnce(store, task.plan) : 1),
-  );
   return {
     agent,
     packet: session ? redact(buildSequel(facts), secrets) : whole,
     resume: session ? { session, counters: lastCounters(store, task, session), handover: whole } : null,
-    costLimit: costsLeft.length > 0 ? Math.min(...costsLeft) : null,
-    timed: budgets.some(({ budget }) => budget.time !== null),
+    ...limitsOf(store, task),
   };
 }
 
-function turnsAtOnce(store: Store, plan: string): number {
-  const { working = 0, ready = 0 } = countByStatus(store, plan);
-  return Math.max(1, Math.min(plans.get(store, plan).maxParallel, working + ready));
+function workersAttempts(store: Store, task: Task): Attempt[] {
+  return task.attempts === 0
+    ? []
+    : attemptsOf(store, task.id).filter((attempt) => attempt.epoch === task.epoch && isWorkers(attempt));
+}
+
+function newsFor(store: Store, task: Task): string | null {
+  const attempts = workersAttempts(store, task);
+  const last = attempts.at(-1);
+  if (!last?.head || task.conflict) return null;
+  if (attempts.every(({ kind }) => kind === "resolve")) return "The merge is committed. Now do the task itself.";
+  return last.head === task.head
+    ? null
+    : `It has been restacked, or a person has committed to it. It is now built on ${task.parent}. See git log before you go on.`;
 }
 
 function needsOf(store: Store, task: Task): DeliveredNeed[] {
@@ -150,12 +160,10 @@ function needsOf(store: Store, task: Task): DeliveredNeed[] {
 /** A command that is simply run again is told only of its attempts that did not finish, and of the mail in those. */
 function historyOf(store: Store, task: Task): PacketFacts["history"] {
   const agent = agentOf(task);
-  const earlier = task.attempts === 0 ? [] : attemptsOf(store, task.id).filter(({ epoch }) => epoch === task.epoch);
+  const earlier = workersAttempts(store, task);
   const isRerun = agent.kind === "command" && earlier.at(-1)?.agent.name === agent.name;
   const told = earlier.slice(isRerun ? earlier.findLastIndex(({ turn }) => turn?.outcome === "finished") + 1 : 0);
   const since = told[0]?.startedAt ?? Infinity;
-  const said = messagesOf(store, task.id).filter(({ deliveredAt }) => deliveredAt !== null && deliveredAt >= since);
-  return told.length === 0 || (isRerun && said.length === 0)
-    ? null
-    : { attempts: told, said: said.map(({ text }) => text) };
+  const said = saidTo(store, task.id, since);
+  return told.length === 0 || (isRerun && said.length === 0) ? null : { attempts: told, said };
 }

@@ -4,8 +4,10 @@ import { wordingOf } from "../core/message.ts";
 import { isHalted, type Plan } from "../core/plan.ts";
 import type { Task } from "../core/task.ts";
 import { accountOf } from "../store/accounts.ts";
+import { attempts } from "../store/attempts.ts";
+import { combinations } from "../store/combinations.ts";
 import { launches } from "../store/launches.ts";
-import { mailFor, messages, messagesInFlight } from "../store/messages.ts";
+import { mailFor, messages, messagesInFlight, noticesFor } from "../store/messages.ts";
 import { plans } from "../store/plans.ts";
 import { questionsOf } from "../store/questions.ts";
 import type { Store } from "../store/store.ts";
@@ -17,13 +19,13 @@ import { taskOf } from "./launching.ts";
 /** Tells a running host all that the store says it should know. Says whether it now only waits for a person. */
 export function attend(controller: Controller, launch: Launch): boolean {
   const { store, hosts } = controller;
-  if (launch.purpose === "release") return false;
+  if (launch.purpose === "release" || isAskedFor(store, launch)) return false;
   const [plan, task] = [plans.get(store, launch.plan), taskOf(store, launch)];
   if (isHalted(plan) || (launch.task !== null && !task) || launch.halt === "stopped") {
     hosts.send(launch.id, { type: "stop" });
     return false;
   }
-  if (!task || launch.purpose !== "attempt" || launch.progress.turn) return false;
+  if (!task || launch.attempt === null || launch.progress.turn) return false;
 
   const halt = launch.halt ?? reasonToHalt(store, plan, task, launch);
   if (halt) {
@@ -31,6 +33,7 @@ export function attend(controller: Controller, launch: Launch): boolean {
     hosts.send(launch.id, { type: "interrupt" });
     return false;
   }
+  if (launch.purpose === "review") return false;
   steer(controller, task, launch);
   const permits = launch.progress.askedPermit
     ? questionsOf(store, task.id).filter(({ permit }) => permit?.launch === launch.id)
@@ -42,18 +45,25 @@ export function attend(controller: Controller, launch: Launch): boolean {
   return permits.some(({ state }) => state === "open");
 }
 
-function reasonToHalt(store: Store, plan: Plan, task: Task, { account }: Launch): Launch["halt"] {
-  if (mailFor(store, task.id).some(({ mode }) => mode === "interrupt")) return "mail";
+/** A command's own work goes on in a plan that is stopped or cancelled. */
+function isAskedFor(store: Store, { purpose, combination }: Launch): boolean {
+  return purpose === "view" || (combination !== null && combinations.find(store, combination)?.key === null);
+}
+
+function reasonToHalt(store: Store, plan: Plan, task: Task, { account, attempt, purpose }: Launch): Launch["halt"] {
+  if (purpose === "attempt" && mailFor(store, task.id).some(({ mode }) => mode === "interrupt")) return "mail";
   if (spentBudget(store, task)) return "budget";
-  const refusal = account ? refusalOf(accountOf(store, account), applicantOf(plan, task), store.now()) : undefined;
+  if (!account) return null;
+  const applicant = applicantOf(plan, { ...task, agent: attempts.get(store, attempt).agent });
+  const refusal = refusalOf(accountOf(store, account), applicant, store.now());
   return refusal?.why === "closed" && refusal.closure.why === "extra-usage" ? "extra-usage" : null;
 }
 
 function steer({ store, hosts }: Controller, task: Task, launch: Launch): void {
   // Only a model agent has an account, and a turn that can be entered.
   if (!launch.account) return;
-  for (const { id, mode, launch: tried } of mailFor(store, task.id)) {
-    if (mode === "steer" && tried !== launch.id)
+  for (const { id, mode, launch: tried } of [...mailFor(store, task.id), ...noticesFor(store, task.id)]) {
+    if ((mode === "steer" || mode === "notice") && tried !== launch.id)
       messages.update(store, id, { state: "sending", launch: launch.id, via: "steer", written: false });
   }
   for (const message of messagesInFlight(store, launch).filter(({ via, written }) => via === "steer" && !written)) {

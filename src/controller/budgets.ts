@@ -1,9 +1,11 @@
 import { isLimited, type Overrun, overrunOf, type Spent, withRaise } from "../core/budget.ts";
 import type { Task } from "../core/task.ts";
 import type { Budget } from "../core/usage.ts";
+import type { TurnRequest } from "../host/protocol.ts";
 import { spentBy } from "../store/meters.ts";
 import { plans } from "../store/plans.ts";
 import type { Store } from "../store/store.ts";
+import { countByStatus } from "../store/tasks.ts";
 
 /** The budgets that a task's turns count against. What is spent is summed only when asked for. */
 export function budgetsOf(store: Store, task: Task): { of: "plan" | "task"; budget: Budget; spent(): Spent }[] {
@@ -24,4 +26,22 @@ export function spentBudget(store: Store, task: Task): { of: "plan" | "task"; ov
     if (overrun) return { of, overrun };
   }
   return undefined;
+}
+
+/** What a task's next turn is told of its budgets. */
+export function limitsOf(store: Store, task: Task): Pick<TurnRequest, "costLimit" | "timed"> {
+  const budgets = budgetsOf(store, task).filter(({ budget }) => isLimited(budget));
+  // Turns that run side by side cannot see each other's cost, so each gets a share, and another when that is spent.
+  const costsLeft = budgets.flatMap(({ of, budget, spent }) =>
+    budget.cost === null ? [] : (budget.cost - spent().cost) / (of === "plan" ? turnsAtOnce(store, task.plan) : 1),
+  );
+  return {
+    costLimit: costsLeft.length > 0 ? Math.min(...costsLeft) : null,
+    timed: budgets.some(({ budget }) => budget.time !== null),
+  };
+}
+
+function turnsAtOnce(store: Store, plan: string): number {
+  const { working = 0, verifying = 0, ready = 0 } = countByStatus(store, plan);
+  return Math.max(1, Math.min(plans.get(store, plan).maxParallel, working + verifying + ready));
 }

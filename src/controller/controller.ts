@@ -1,9 +1,12 @@
 import { existsSync } from "node:fs";
+import { join } from "node:path";
 import type { Profile } from "../agents/profile.ts";
 import type { Base, Environment, Project } from "../core/plan.ts";
 import { agentOf, type Task } from "../core/task.ts";
+import { tipOfBase } from "../git/base-branch.ts";
 import { Git } from "../git/git.ts";
 import type { Source } from "../git/mirror.ts";
+import { baseRef } from "../git/mirror.ts";
 import type { Machine } from "../machines/machine.ts";
 import { bases } from "../store/plans.ts";
 import { projects } from "../store/projects.ts";
@@ -11,6 +14,7 @@ import type { Store } from "../store/store.ts";
 import type { Home } from "../system/home.ts";
 import type { Environments } from "./environments.ts";
 import type { Hosts } from "./hosts.ts";
+import type { Maintenance } from "./maintenance.ts";
 
 /** What every effect works with. */
 export interface Controller {
@@ -19,6 +23,7 @@ export interface Controller {
   machine: Machine;
   hosts: Hosts;
   environments: Environments;
+  maintenance: Maintenance;
 }
 
 /** A base, with the repositories that work on it moves between. */
@@ -43,6 +48,15 @@ export function siteOf({ home, store, environments }: Controller, baseId: number
     mirror: Git.atGitDir(home.mirror(project), env),
     repository: Git.atGitDir(project.gitDir, env),
   };
+}
+
+/** Where the base's branch is now, with that commit in the mirror. */
+export async function fetchBaseTip({ maintenance }: Controller, site: Site): ReturnType<typeof tipOfBase> {
+  const { project, repository, mirror, base } = site;
+  const tip = await tipOfBase(repository, base.name);
+  if (tip && !existsSync(join(mirror.cwd, baseRef(tip.commit))))
+    await maintenance.run(project, () => mirror.fetch(repository.cwd, [`+${tip.commit}:${baseRef(tip.commit)}`]));
+  return tip;
 }
 
 /** What is known about a task's agent, in the environment that it would run in. */

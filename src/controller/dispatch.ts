@@ -1,34 +1,31 @@
 import { blocked, unslotted } from "../core/decide.ts";
-import type { PacketFacts } from "../core/packet.ts";
-import { branchOf, shortIdOf, type Task, type TaskChange } from "../core/task.ts";
-import { listOf } from "../core/text.ts";
+import { marksOf, mayMove, startOf } from "../core/stack.ts";
+import { branchOf, type Task } from "../core/task.ts";
 import { findClash } from "../git/delivery.ts";
-import { fileAt, joinHeads } from "../git/history.ts";
-import { edgesFrom, hasUnmetNeed } from "../store/edges.ts";
+import { openAttempt } from "../store/attempts.ts";
+import { hasUnmetNeed } from "../store/edges.ts";
 import { plans } from "../store/plans.ts";
-import { startTaskOver } from "../store/redirect.ts";
-import { moveTask, outdatedParents, tasks } from "../store/tasks.ts";
+import type { Store } from "../store/store.ts";
+import { parentsOf } from "../store/tasks.ts";
+import { moveTask } from "../store/transitions.ts";
+import { oweWorktree, worktreeOf } from "../store/worktrees.ts";
 import { attemptOf } from "./attempt.ts";
 import { type Controller, type Site, siteOf } from "./controller.ts";
-import { branchTaken, ownCommits } from "./deliver.ts";
 import { launchHost, unchanged } from "./launching.ts";
+import { rulesOf } from "./rules.ts";
+import { findOwnCommits, ownCommits } from "./stack/adopt.ts";
+import { findFooting, lacksFooting, moveIfStill } from "./stack/footing.ts";
+import type { Move } from "./stack/move.ts";
+import { branchTaken } from "./verify/deliver.ts";
 import { offerPort } from "./worktrees.ts";
 
-const RULE_FILES = ["AGENTS.md", "CLAUDE.md"];
-const rulesByCommit = new Map<string, Promise<PacketFacts["rules"]>>();
-
-/** Starts the next attempt of a task that has been given a slot. */
+/** Starts the next attempt of a task that has been given a slot, or does what must come first. */
 export async function dispatch(controller: Controller, task: Task): Promise<void> {
   const { store } = controller;
-  if (task.attempts === 0 && outdatedParents(store, task).length > 0) {
-    return store.write(() => {
-      const now = unchanged(store, task);
-      if (now) startTaskOver(store, now, "its needs have been done again, so it gets a new parent");
-    });
-  }
   const site = siteOf(controller, task.base);
-  const [footing, rules, port] = await Promise.all([
-    findFooting(controller, site, task),
+  const marks = marksOf(parentsOf(store, task.id));
+  const [move, rules, port] = await Promise.all([
+    findMove(controller, site, task),
     rulesOf(site),
     offerPort(controller, task.spec.settings),
   ]);
@@ -37,51 +34,34 @@ export async function dispatch(controller: Controller, task: Task): Promise<void
     if (!now) return undefined;
     // The user may have stopped the plan, or held the task, in the meantime.
     const goesOn = plans.get(store, now.plan).status === "active" && !now.held;
-    const after = moveTask(store, now, goesOn ? footing : unslotted(now));
-    return after.status === "working" ? attemptOf(controller, after, rules, port) : undefined;
+    if (!goesOn || mustWait(store, now)) return void moveTask(store, now, unslotted(now));
+    const after = move ? moveIfStill(store, now, marks, move) : now;
+    if (after?.status !== "working" || (!openAttempt(store, task.id) && lacksFooting(store, after))) return undefined;
+    return isWorktreeReady(store, after) ? attemptOf(controller, after, rules, port) : undefined;
   });
 }
 
-/** What the task is built on, or why it cannot start. */
-async function findFooting({ store }: Controller, site: Site, task: Task): Promise<TaskChange> {
-  if (task.parent === null && hasUnmetNeed(store, task.id)) return { status: "waiting" };
-  const parents = edgesFrom(store, task.id)
-    .filter(({ parent }) => parent)
-    .map(({ need }) => need);
-  const heads = parents.flatMap((id) => tasks.get(store, id).head ?? []);
-
-  const clash = task.head === null && (await findClash(site.repository, branchOf(task), ownCommits(store, task)));
-  if (clash) return blocked(task, branchTaken(site, clash));
-  if (task.parent !== null) return { status: "working" };
-  if (heads.length === 1) return { status: "working", parent: heads.join(), builtOn: heads };
-  if (heads.length === 0 || task.spec.settings.layout === "wait")
-    return { status: "working", parent: site.base.commit };
-
-  const { commit: parent, conflicts } = await joinHeads(
-    site.mirror,
-    heads,
-    `Join ${listOf(parents.map(shortIdOf), 20)}`,
-  );
-  if (conflicts.length === 0) return { status: "working", parent, builtOn: heads };
-  return {
-    parent,
-    builtOn: heads,
-    conflicts,
-    ...blocked(task, { kind: "conflict", tasks: parents, files: conflicts }),
-  };
+/** A turn that has ended is collected whatever has become of the task's parents. */
+function mustWait(store: Store, { id }: Task): boolean {
+  return hasUnmetNeed(store, id) && !openAttempt(store, id);
 }
 
-/** From the base, since a task's branch is an agent's word. */
-function rulesOf({ mirror, base }: Site): Promise<PacketFacts["rules"]> {
-  const read = async (): Promise<PacketFacts["rules"]> => {
-    const texts = await Promise.all(RULE_FILES.map((name) => fileAt(mirror, base.commit, name)));
-    return RULE_FILES.flatMap((name, index) => {
-      const text = texts[index];
-      return text?.trim() && texts.indexOf(text) === index ? [{ name, text }] : [];
-    });
-  };
-  const rules = rulesByCommit.get(base.commit) ?? read();
-  rulesByCommit.set(base.commit, rules);
-  rules.catch(() => rulesByCommit.delete(base.commit));
-  return rules;
+async function findMove(controller: Controller, site: Site, task: Task): Promise<Move | undefined> {
+  const { store } = controller;
+  if (mustWait(store, task) || openAttempt(store, task.id)) return undefined;
+  const clash = task.head === null && (await findClash(site.repository, branchOf(task), ownCommits(store, task)));
+  if (clash) return { cause: branchTaken(site, clash) };
+  if (lacksFooting(store, task)) return findFooting(controller, site, task);
+  return task.copied !== null && mayMove(task) ? findOwnCommits(controller, site, task) : undefined;
+}
+
+/** A worktree that its branch has moved away from is first saved and brought up to date. */
+function isWorktreeReady(store: Store, task: Task): boolean {
+  const worktree = worktreeOf(store, task);
+  if (!worktree?.at || worktree.removed || worktree.at === startOf(task)) return true;
+  if (worktree.owed === "update" && worktree.warning !== null) {
+    const message = `its branch has moved, and ${worktree.path} could not follow: ${worktree.warning}`;
+    moveTask(store, task, blocked(task, { kind: "error", message }));
+  } else oweWorktree(store, task, "update");
+  return false;
 }

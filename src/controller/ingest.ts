@@ -6,6 +6,7 @@ import { totalOf } from "../core/projection.ts";
 import { PERMIT_CHOICES } from "../core/question.ts";
 import { accountOf, changeAccount, endWaitsOn } from "../store/accounts.ts";
 import { attempts } from "../store/attempts.ts";
+import { noteTip } from "../store/collisions.ts";
 import { recordEvent } from "../store/events.ts";
 import { launches } from "../store/launches.ts";
 import { messages, messagesInFlight } from "../store/messages.ts";
@@ -27,7 +28,7 @@ export function ingest(store: Store, id: string, events: readonly HostEvent[], o
     const launch = launches.get(store, id);
     if (!launch.open) return false;
     launches.update(store, id, { progress: events.reduce(advance, launch.progress), offset });
-    for (const event of launch.purpose === "attempt" ? events : []) {
+    for (const event of launch.attempt === null ? [] : events) {
       for (const apply of [applyToAttempt, applyToMeter, applyToAccount, applyToMail]) apply(store, launch, event);
     }
     const matters = events.some(({ type }) => !QUIET.includes(type));
@@ -44,6 +45,8 @@ function settled(turn: TurnEnd, now: number): TurnEnd {
 }
 
 function applyToAttempt(store: Store, launch: Launch, event: HostEvent): void {
+  const drafter = event.type === "draft" && taskOf(store, launch);
+  if (drafter) noteTip(store, drafter, event.commit, "collect");
   if (event.type === "question" && launch.task && taskOf(store, launch)) {
     const { text, choices, request } = event;
     const permit = request === undefined ? null : { launch: launch.id, request };

@@ -5,11 +5,13 @@ import type { Environment } from "../core/plan.ts";
 import type { Task } from "../core/task.ts";
 import type { LaunchSpec, Work } from "../host/protocol.ts";
 import { launches } from "../store/launches.ts";
-import { messages, messagesInFlight } from "../store/messages.ts";
+import { messages, messagesInFlight, noticesFor } from "../store/messages.ts";
 import { meters } from "../store/meters.ts";
 import { withdrawQuestions } from "../store/questions.ts";
 import type { Store } from "../store/store.ts";
 import { tasks } from "../store/tasks.ts";
+import { worktrees } from "../store/worktrees.ts";
+import { hashOf } from "../system/hash.ts";
 import { type Controller, siteOf } from "./controller.ts";
 
 export interface LaunchRequest {
@@ -17,6 +19,7 @@ export interface LaunchRequest {
   worktree: Worktree;
   task?: Task;
   attempt?: number;
+  combination?: number;
   account?: string;
   variables?: Environment;
   /** The messages in its packet. */
@@ -38,10 +41,10 @@ export async function launchHost(controller: Controller, prepare: () => LaunchRe
 
 function storeLaunch(
   controller: Controller,
-  { purpose, worktree, task, attempt, account, variables, mail = [], work }: LaunchRequest,
+  { purpose, worktree, task, attempt, combination, account, variables, mail = [], work }: LaunchRequest,
 ): LaunchSpec {
   const { store, environments } = controller;
-  const { plan, path, token, name, settings } = worktree;
+  const { plan, settings } = worktree;
   const environment = environments.of(plan);
   if (!environment) throw new Error("the plan's environment is not held");
   const id = randomBytes(8).toString("hex");
@@ -53,27 +56,39 @@ function storeLaunch(
     purpose,
     worktree: worktree.id,
     attempt: attempt ?? null,
+    combination: combination ?? null,
+    commit: work.kind === "verify" ? work.commit : null,
+    environmentHash: environmentHash(environment),
     offset: 0,
     progress: { jobs: [] },
     open: true,
     account: account ?? null,
     halt: null,
     startedAt: store.now(),
+    expired: false,
   });
 
   for (const message of mail)
     messages.update(store, message.id, { state: "sending", launch: id, via: "packet", written: false });
 
-  const { base, source, mirror } = siteOf(controller, worktree.base);
   return {
     id,
     plan,
     environment,
     variables: { ...variablesOf(worktree, task?.shortId), ...variables },
-    worktree: { path, token, name, mirror: mirror.cwd, source, base },
+    worktree: specOf(controller, worktree),
     settings,
     work,
   };
+}
+
+export function specOf(controller: Controller, { path, token, name, base: id }: Worktree): LaunchSpec["worktree"] {
+  const { base, source, mirror } = siteOf(controller, id);
+  return { path, token, name, mirror: mirror.cwd, source, base };
+}
+
+export function environmentHash(environment: Environment): string {
+  return hashOf(Object.entries(environment).sort());
 }
 
 /** The task as it is now, unless the user has redirected it since `task` was read. */
@@ -91,12 +106,14 @@ export function taskOf(store: Store, launch: Launch): Task | undefined {
 /** A message with no receipt goes back to the queue if it cannot have arrived. Otherwise its session is read back first. */
 export function endLaunch(store: Store, launch: Launch): void {
   launches.update(store, launch.id, { open: false });
+  worktrees.update(store, launch.worktree, { usedAt: store.now() });
   if (launch.purpose !== "attempt" || !launch.task) return;
   if (launch.progress.askedPermit) withdrawQuestions(store, launch.task, { onlyPermits: true });
-  for (const { id, written } of messagesInFlight(store, launch)) {
-    const doubt = (written && meters.find(store, launch.attempt)?.session) || null;
+  for (const { id, written, mode } of messagesInFlight(store, launch)) {
+    const doubt = (written && mode !== "notice" && meters.find(store, launch.attempt)?.session) || null;
     messages.update(store, id, { state: doubt ? "unknown" : "queued", doubt });
   }
+  for (const { id } of noticesFor(store, launch.task)) messages.update(store, id, { expiresAt: store.now() });
 }
 
 /** Closes a launch and acts on its result, both or neither. A superseded launch changes nothing. */

@@ -1,25 +1,39 @@
 import type { Launch } from "../core/launch.ts";
 import type { Plan } from "../core/plan.ts";
 import type { Question } from "../core/question.ts";
-import { type Demand, schedule } from "../core/schedule.ts";
+import { apartFirst, type Demand, schedule } from "../core/schedule.ts";
 import type { Instant, Task } from "../core/task.ts";
+import { scopesOverlap } from "../guards/scope.ts";
 import { homeCap } from "../store/cap.ts";
 import { hasMovedSinceSettling, recordEvent } from "../store/events.ts";
 import { openLaunches } from "../store/launches.ts";
 import { movingPlans, plans } from "../store/plans.ts";
 import { questions, suspendingPermits } from "../store/questions.ts";
-import { hasUnfinishedTask, hasWaitingRetry, moveTask, nextWaitEnd, readyQueue, slotsInUse } from "../store/tasks.ts";
-import { retireCheckWorktrees } from "../store/worktrees.ts";
+import {
+  hasUnfinishedTask,
+  hasWaitingRetry,
+  nextWaitEnd,
+  readyQueue,
+  slotsInUse,
+  tasksWithStatus,
+} from "../store/tasks.ts";
+import { moveTask } from "../store/transitions.ts";
+import { retireWorktrees } from "../store/worktrees.ts";
 import { attend } from "./attend.ts";
 import type { Controller } from "./controller.ts";
-import { conclusionStep } from "./plan-steps.ts";
+import { conclusionStep, housekeepingStep } from "./plan-steps.ts";
+import type { Opening } from "./plan-turn.ts";
 import { PlanTurn } from "./plan-turn.ts";
 import type { Steps } from "./steps.ts";
 
+const HOUSEKEEPING = 10 * 60_000;
+/** How far down the queue to look for a task whose scope overlaps none that is running. */
+const LOOK_AHEAD = 50;
+
 /** Decides what to do next from the store alone, so that it does not matter what woke it, or what a crash cut short. */
 export class Loop {
-  /** For each plan, the wake that its mirrors were last brought up to date for. */
-  private readonly opened = new Map<string, number>();
+  private readonly opened = new Map<string, Opening>();
+  private housekeepingAt = 0;
 
   constructor(
     private readonly controller: Controller,
@@ -42,6 +56,11 @@ export class Loop {
       return { open, going: turns.filter((turn) => !this.settle(turn, busy)) };
     });
     const moving = going.map(({ plan }) => plan);
+    // At a plan's end it waits for the last host, whose logs may be due too.
+    if (performance.now() >= this.housekeepingAt && (moving.length > 0 || hosts.count === 0)) {
+      this.housekeepingAt = performance.now() + HOUSEKEEPING;
+      steps.start(housekeepingStep(controller));
+    }
     environments.keepOnly(new Set([...moving.map(({ id }) => id), ...open.map(({ plan }) => plan)]));
     hosts.dismissSpare(new Set(moving.map(({ id }) => id)));
     return { moving, dueAt: Math.min(...going.map((turn) => (turn.isUnsettled ? 0 : this.nextTimer(turn.plan)))) };
@@ -54,16 +73,16 @@ export class Loop {
       : Infinity;
   }
 
-  /** A turn that has had its permit answered goes before a task that has not begun. */
+  /** A turn that has had its permit answered goes first, then a review, then a task that has not begun. */
   private fillSlots(turns: readonly PlanTurn[]): void {
     const { store } = this.controller;
     const used = slotsInUse(store);
+    for (const plan of this.steps.slots()) used.set(plan, (used.get(plan) ?? 0) + 1);
     const demands = turns.map((turn): Demand<{ turn: PlanTurn; claim: Task | Question }> => {
       const { id, maxParallel: limit } = turn.plan;
       const running = used.get(id) ?? 0;
       const answered = suspendingPermits(store, id).filter(({ state }) => state === "answered");
-      const ready =
-        turn.mayStart && running < limit ? readyQueue(store, id, limit).filter((task) => !turn.isBusy(task.id)) : [];
+      const ready = turn.mayStart && running < limit ? [...turn.reviewsDue, ...this.queueOf(turn)] : [];
       return { limit, running, ready: [...answered, ...ready].map((claim) => ({ turn, claim })) };
     });
     const free = [...used.values()].reduce((left, count) => left - count, homeCap(store));
@@ -71,8 +90,19 @@ export class Loop {
       if ("permit" in claim) {
         questions.update(store, claim.id, { suspends: false });
         turn.isUnsettled = true;
-      } else turn.start(moveTask(store, claim, { status: "working" }));
+      } else turn.start(claim.status === "verifying" ? claim : moveTask(store, claim, { status: "working" }));
     }
+  }
+
+  private queueOf(turn: PlanTurn): Task[] {
+    const { store } = this.controller;
+    const { id, maxParallel } = turn.plan;
+    const first = (limit: number): Task[] => readyQueue(store, id, limit).filter((task) => !turn.isTaken(task.id));
+    const queue = first(maxParallel);
+    if (queue.every(({ spec }) => spec.contract.scope.length === 0)) return queue;
+    const overlap = (one: Task, other: Task): boolean =>
+      one.base === other.base && scopesOverlap(one.spec.contract.scope, other.spec.contract.scope);
+    return apartFirst(first(maxParallel + LOOK_AHEAD), tasksWithStatus(store, id, "working"), overlap);
   }
 
   /** Marks a plan in which nothing more can move without a person, and says whether it did. */
@@ -85,12 +115,12 @@ export class Loop {
     // It may be on its way, since a command writes before it rings. Its arrival wakes the plan again.
     if (!environments.of(plan.id)) lacks = "environment";
     else if (isActive && nextWaitEnd(store, plan.id) !== null) return false;
-    else if (isActive && readyQueue(store, plan.id, 1).length > 0) {
+    else if (isActive && (turn.reviewsDue.length > 0 || readyQueue(store, plan.id, 1).length > 0)) {
       // Other plans hold the slots, and will free them, unless they are held for writers that may still be there.
       const ownSlotsFree = (slotsInUse(store).get(plan.id) ?? 0) < plan.maxParallel;
       if (ownSlotsFree && (this.steps.any() || busy.length > 0 || hasWaitingRetry(store))) return false;
       lacks = "slots";
-    } else if (!hasUnfinishedTask(store, plan.id) && retireCheckWorktrees(store, plan.id)) {
+    } else if (!hasUnfinishedTask(store, plan.id) && retireWorktrees(store, plan)) {
       turn.isUnsettled = true;
       return false;
     }
@@ -101,6 +131,7 @@ export class Loop {
     }
     plans.update(store, plan.id, { moving: false, lacks });
     this.opened.delete(plan.id);
+    this.housekeepingAt = 0;
     return true;
   }
 }

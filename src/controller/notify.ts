@@ -1,8 +1,9 @@
 import { spawn } from "node:child_process";
 import { existsSync } from "node:fs";
+import type { Cause } from "../core/cause.ts";
 import { describeCounts, explainCause, explainPlan } from "../core/explain.ts";
 import type { Environment, Plan } from "../core/plan.ts";
-import type { Cause } from "../core/task.ts";
+import { combinedProblem } from "../store/combinations.ts";
 import { eventsToNotify, type PlanEvent, recordEvent } from "../store/events.ts";
 import { plans } from "../store/plans.ts";
 import { questions } from "../store/questions.ts";
@@ -25,8 +26,9 @@ interface Notice {
 /** Undefined when the matter has been dealt with in the meantime. */
 function noticeOf(store: Store, plan: Plan, { kind, task: id, text }: PlanEvent): Notice | undefined {
   if (kind === "settled") {
-    const isStuck = hasUnfinishedTask(store, plan.id);
-    const { reason, fix } = isStuck ? explainPlan(plan, true) : { reason: null, fix: null };
+    const together = combinedProblem(store, plan);
+    const isStuck = hasUnfinishedTask(store, plan.id) || together !== undefined;
+    const { reason, fix } = together ?? (isStuck ? explainPlan(plan, true) : { reason: null, fix: null });
     const message = `${plan.id} ${isStuck ? "needs you" : "has ended"}: ${describeCounts(countByStatus(store, plan.id))}${reason ? `; ${reason}` : ""}`;
     return {
       event: isStuck ? "plan-stuck" : "plan-ended",

@@ -1,31 +1,45 @@
-import { leavesWork } from "../core/attempt.ts";
+import { isWorkers, leavesWork } from "../core/attempt.ts";
+import type { Combination } from "../core/combination.ts";
 import { blocked } from "../core/decide.ts";
 import type { Launch, Worktree } from "../core/launch.ts";
 import type { Message } from "../core/message.ts";
 import type { Base, Plan } from "../core/plan.ts";
 import { isLive, type Task } from "../core/task.ts";
 import { attempts, openAttempt, withdrawAttempt } from "../store/attempts.ts";
+import { dueTips, tips } from "../store/collisions.ts";
+import { combinations } from "../store/combinations.ts";
 import { lastEventId } from "../store/events.ts";
 import { plans } from "../store/plans.ts";
+import { openRequests, refuseRequest } from "../store/requests.ts";
 import type { Store } from "../store/store.ts";
-import { moveTask } from "../store/tasks.ts";
+import { moveTask } from "../store/transitions.ts";
 import { worktrees } from "../store/worktrees.ts";
-import { concludeBaseline, startBaseline, stopPlan } from "./baseline.ts";
 import { concludeAttempt } from "./collect.ts";
 import type { Controller } from "./controller.ts";
+import { keepHouse } from "./housekeeping.ts";
+import { endCombination, failCombination, startCombination } from "./land/combine.ts";
+import { checkCombination, concludeCombinedChecks } from "./land/combined-checks.ts";
+import { concludeView, endView } from "./land/view.ts";
 import { endLaunch, taskOf, unchanged } from "./launching.ts";
 import { concludeReadBack, settleDoubts, startReadBack } from "./mail.ts";
 import { notify } from "./notify.ts";
 import { openPlan } from "./open-plan.ts";
 import { concludeRelease, keepWorktree, startRelease } from "./release.ts";
+import { predictCollisions } from "./stack/collisions.ts";
 import type { Step } from "./steps.ts";
-import { concludeChecks } from "./verify.ts";
+import { stopPlan } from "./stop-plan.ts";
+import { concludeBaseline, startBaseline } from "./verify/baseline.ts";
+import { concludeChecks } from "./verify/checks.ts";
+import { concludeReview } from "./verify/review.ts";
 
 const CONCLUSIONS = {
   attempt: concludeAttempt,
   "read-back": concludeReadBack,
   verify: concludeChecks,
+  review: concludeReview,
   baseline: concludeBaseline,
+  combine: concludeCombinedChecks,
+  view: concludeView,
   release: concludeRelease,
 };
 
@@ -47,8 +61,40 @@ export function taskStep(
   };
 }
 
-export function openingStep(controller: Controller, plan: Plan, opened: () => void): Step {
-  return planStep(controller, plan.id, () => openPlan(controller, plan).then(opened));
+/** `done` is told whether the plan could be opened. */
+export function openingStep(controller: Controller, plan: Plan, done: (isOpen: boolean) => void): Step {
+  const { store } = controller;
+  const step = planStep(controller, plan.id, () => openPlan(controller, plan).then(() => done(true)));
+  const fail = (message: string): void => {
+    step.fail(message);
+    for (const request of openRequests(store, plan.id)) refuseRequest(store, request, message, request.key);
+    done(false);
+  };
+  return { ...step, fail };
+}
+
+export function combiningStep(controller: Controller, { id, plan }: Base): Step {
+  const fail = (message: string): void => failCombination(controller.store, id, message);
+  return { plan, subject: `base ${id}`, run: () => startCombination(controller, id), fail };
+}
+
+export function combinedChecksStep(controller: Controller, combination: Combination): Step {
+  const { id, plan } = combination;
+  const fail = (message: string): void => endCombination(controller.store, combination, { kind: "error", message });
+  return { plan, subject: `combination ${id}`, run: () => checkCombination(controller, combination), fail };
+}
+
+export function collisionsStep(controller: Controller, plan: string): Step {
+  const { store } = controller;
+  // It only gives warnings, and the combination will show what it missed.
+  const fail = (): void => {
+    for (const { id } of dueTips(store, plan)) tips.update(store, id, { due: null });
+  };
+  return { plan, subject: `collisions ${plan}`, run: () => predictCollisions(controller, plan), fail };
+}
+
+export function housekeepingStep(controller: Controller): Step {
+  return { plan: "", subject: "the home", run: () => keepHouse(controller), fail: () => {} };
 }
 
 export function baselineStep(controller: Controller, base: Base): Step {
@@ -91,6 +137,9 @@ export function conclusionStep(controller: Controller, launch: Launch): Step {
       if (launch.purpose === "release") keepWorktree(store, worktrees.get(store, launch.worktree), message);
       else if (launch.purpose === "read-back") settleDoubts(store, launch, null);
       else if (launch.purpose === "baseline") stopPlan(store, launch.plan, { kind: "unready", message });
+      else if (launch.purpose === "view") endView(store, launch, message);
+      else if (launch.purpose === "combine")
+        combinations.update(store, launch.combination, { outcome: { kind: "error", message } });
       else block(store, taskOf(store, launch), message);
     },
   };
@@ -105,6 +154,7 @@ function block(store: Store, task: Task | undefined, message: string): void {
   // Only an attempt whose turn has ended may stay open, since a retry then commits its work with no new worker.
   const attempt = openAttempt(store, task.id);
   if (attempt && !attempt.turn) withdrawAttempt(store, attempt);
-  if (attempt?.turn && !leavesWork(attempt.turn)) attempts.update(store, attempt.id, { endedAt: store.now() });
+  if (attempt?.turn && !(isWorkers(attempt) && leavesWork(attempt.turn)))
+    attempts.update(store, attempt.id, { endedAt: store.now() });
   moveTask(store, task, blocked(task, { kind: "error", message }));
 }

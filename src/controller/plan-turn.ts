@@ -1,22 +1,51 @@
-import { blocked, unslotted } from "../core/decide.ts";
+import { blocked, displaced, unslotted } from "../core/decide.ts";
 import type { Launch } from "../core/launch.ts";
 import { isHalted, type Plan } from "../core/plan.ts";
-import { shortIdOf, type Task, type TaskChange } from "../core/task.ts";
+import type { Request } from "../core/request.ts";
+import { reviewerOf } from "../core/reviewer.ts";
+import { isLive, shortIdOf, type Task, type TaskChange } from "../core/task.ts";
 import { homeCap } from "../store/cap.ts";
+import { dueTips } from "../store/collisions.ts";
+import { currentCombination, deliveredOn, openCombinations } from "../store/combinations.ts";
+import { hasUnmetNeed } from "../store/edges.ts";
 import { eventsToNotify } from "../store/events.ts";
 import { mailOfPlan, messagesInDoubt, resumeForMail } from "../store/messages.ts";
 import { basesOf, plans } from "../store/plans.ts";
 import { openQuestionOf } from "../store/questions.ts";
-import { moveTask, tasks, tasksAwaitingRetry, tasksDue, tasksWithStatus } from "../store/tasks.ts";
+import { openRequests } from "../store/requests.ts";
+import { hasUnfinishedTask, tasks, tasksAwaitingRetry, tasksDue, tasksWithStatus } from "../store/tasks.ts";
+import { moveTask } from "../store/transitions.ts";
 import { idleWorktreesOwed } from "../store/worktrees.ts";
 import { admit } from "./admit.ts";
-import { awaitsBaseline, stopPlan } from "./baseline.ts";
 import type { Controller } from "./controller.ts";
-import { deliver } from "./deliver.ts";
 import { dispatch } from "./dispatch.ts";
-import { baselineStep, notifyStep, openingStep, readBackStep, releaseStep, subjectOf, taskStep } from "./plan-steps.ts";
+import { requestStep } from "./land/requests.ts";
+import {
+  baselineStep,
+  collisionsStep,
+  combinedChecksStep,
+  combiningStep,
+  notifyStep,
+  openingStep,
+  readBackStep,
+  releaseStep,
+  subjectOf,
+  taskStep,
+} from "./plan-steps.ts";
+import { refoot } from "./stack/footing.ts";
 import type { Steps } from "./steps.ts";
-import { awaitsChecks, startChecks } from "./verify.ts";
+import { stopPlan } from "./stop-plan.ts";
+import { awaitsBaseline } from "./verify/baseline.ts";
+import { stageOf, startChecks } from "./verify/checks.ts";
+import { deliver } from "./verify/deliver.ts";
+import { jobsOf } from "./verify/results.ts";
+import { startReview } from "./verify/review.ts";
+
+/** The wake that a plan's repositories were last read for, and whether that went well. */
+export interface Opening {
+  wakes: number;
+  isOpen: boolean;
+}
 
 /** One plan's part in one turn of the loop. */
 export class PlanTurn {
@@ -24,16 +53,27 @@ export class PlanTurn {
   mayStart = false;
   /** This turn has changed the store in a way that only another turn can act on. */
   isUnsettled = false;
+  /** The tasks that lack only a review, best first. */
+  readonly reviewsDue: Task[] = [];
+  private readonly requests: Request[];
+  private freeChecks = 0;
 
   constructor(
     private readonly controller: Controller,
     private readonly steps: Steps,
     public plan: Plan,
     private readonly open: readonly Launch[],
-    private readonly opened: Map<string, number>,
-  ) {}
+    private readonly opened: Map<string, Opening>,
+  ) {
+    this.requests = openRequests(controller.store, plan.id);
+  }
 
-  isBusy(subject: string): boolean {
+  /** Whether nothing may be started for the task, which is busy or is being archived. */
+  isTaken(id: string): boolean {
+    return this.isBusy(id) || this.requests.some(({ wish }) => wish.kind === "archive" && wish.tasks.includes(id));
+  }
+
+  private isBusy(subject: string): boolean {
     return this.steps.has(subject) || this.open.some(({ task }) => task === subject);
   }
 
@@ -51,24 +91,38 @@ export class PlanTurn {
     if (canLaunch && plan.notify && eventsToNotify(store, id, plan.notified).length > 0)
       steps.start(notifyStep(controller, plan));
     if (canLaunch && !isHalted(plan)) this.readBack();
+    const isOpen = canLaunch && this.openRepositories();
+    const isActive = plan.status === "active" && canLaunch;
     if (canLaunch) this.release();
     this.takeMail();
-    this.verify(canLaunch && !isHalted(plan));
-    this.endWaits(plan.status === "active" && canLaunch);
+    this.endWaits(isActive);
+    this.verify(isOpen && !isHalted(plan));
+    if (isOpen && dueTips(store, id).length > 0) steps.start(collisionsStep(controller, id));
 
-    const isActive = plan.status === "active" && canLaunch;
-    this.mayStart = isActive && this.prepare();
+    this.mayStart = isActive && isOpen && this.checkBases();
     for (const task of tasksWithStatus(store, id, "working").filter((task) => !this.isBusy(task.id))) {
       if (this.mayStart) this.start(task);
       else if (!isActive) moveTask(store, task, unslotted(task));
     }
+    if (isOpen) this.combine();
+    const [request] = isOpen ? this.requests : [];
+    const step = request && requestStep(controller, request, (task) => this.isMoving(task));
+    if (step) steps.start(step);
   }
 
   /** For a task that has been given a slot. */
   start(task: Task): void {
     const { controller } = this;
-    if (admit(controller, this.plan, task)) this.steps.start(taskStep(controller, task, dispatch));
-    else this.isUnsettled = true;
+    const reviewer = (task.status === "verifying" && reviewerOf(task)) || undefined;
+    if (task.status !== "working" && !reviewer) this.isUnsettled = true;
+    else if (!admit(controller, this.plan, task, reviewer)) this.isUnsettled = true;
+    else if (reviewer) this.steps.start({ ...taskStep(controller, task, startReview), hasSlot: true });
+    else this.steps.start(taskStep(controller, task, dispatch));
+  }
+
+  private isMoving({ id, status, held }: Task): boolean {
+    const isDue = isLive(status) || status === "ready";
+    return isDue && (this.isBusy(id) || this.isUnsettled || (this.mayStart && !held));
   }
 
   private readBack(): void {
@@ -92,7 +146,7 @@ export class PlanTurn {
     for (const { task: id, via } of mailOfPlan(store, this.plan.id)) {
       const task = tasks.get(store, id);
       // Mail that an attempt has failed to get across would otherwise renew the task's repairs for ever.
-      if (!this.isBusy(id) && !(task.block && via === "packet")) resumeForMail(store, task, { isNew: false });
+      if (!this.isTaken(id) && !(task.block && via === "packet")) resumeForMail(store, task, { isNew: false });
     }
   }
 
@@ -102,13 +156,43 @@ export class PlanTurn {
     const verifying = tasksWithStatus(store, plan.id, "verifying").sort(
       (a, b) => b.priority - a.priority || b.rank - a.rank || a.since - b.since,
     );
-    const idle = verifying.filter(({ id }) => !this.isBusy(id));
-    let free = Math.min(plan.maxParallel, homeCap(store)) - (verifying.length - idle.length);
-    for (const task of idle) {
+    const checking = this.open.filter((launch) => launch.plan === plan.id && launch.commit !== null);
+    const starting = verifying.filter(({ id }) => steps.has(id) && !this.open.some(({ task }) => task === id));
+    this.freeChecks =
+      Math.min(plan.maxChecks, homeCap(store)) -
+      checking.length -
+      starting.length -
+      steps.count(plan.id, "combination ");
+    for (const task of verifying.filter(({ id }) => !this.isTaken(id))) {
       const question = openQuestionOf(store, task.id);
+      const stage = question || hasUnmetNeed(store, task.id) ? undefined : stageOf(store, task);
       if (question) moveTask(store, task, blocked(task, { kind: "question", id: question.id, text: question.text }));
-      else if (!awaitsChecks(store, task)) steps.start(taskStep(controller, task, deliver));
-      else if (mayCheck && free-- > 0) steps.start(taskStep(controller, task, startChecks));
+      else if (!stage) moveTask(store, task, displaced(task));
+      else if (stage === "delivery") steps.start(taskStep(controller, task, deliver));
+      else if (stage === "review") this.reviewsDue.push(...(task.held ? [] : [task]));
+      else if (stage === "checks" && jobsOf(task).length === 0) steps.start(taskStep(controller, task, startChecks));
+      else if (mayCheck && stage === "restack") steps.start(taskStep(controller, task, refoot));
+      else if (mayCheck && this.freeChecks-- > 0) steps.start(taskStep(controller, task, startChecks));
+    }
+  }
+
+  /** Puts the delivered tasks together once no other is to come, and takes each combination's checks further. */
+  private combine(): void {
+    const { controller, steps, plan } = this;
+    const { store } = controller;
+    const isWanted =
+      !isHalted(plan) && !this.requests.some(({ wish }) => wish.kind !== "open") && !hasUnfinishedTask(store, plan.id);
+    const due = openCombinations(store, plan.id).filter(({ key }) => key === null);
+    for (const base of isWanted ? basesOf(store, plan.id) : []) {
+      const delivered = deliveredOn(store, base);
+      const current = currentCombination(store, base, delivered);
+      if (!current && delivered.length > 0) steps.start(combiningStep(controller, base));
+      else if (current && !current.outcome) due.push(current);
+    }
+    for (const combination of due) {
+      const { id } = combination;
+      const isIdle = !this.open.some((launch) => launch.combination === id) && !steps.has(`combination ${id}`);
+      if (isIdle && this.freeChecks-- > 0) steps.start(combinedChecksStep(controller, combination));
     }
   }
 
@@ -132,13 +216,20 @@ export class PlanTurn {
     };
   }
 
-  /** Whether all that must come before an attempt is done. If not, it is started. */
-  private prepare(): boolean {
+  /** Whether the mirrors and what is known of the user's repositories are up to date. If not, that is started. */
+  private openRepositories(): boolean {
     const { controller, steps, opened, plan } = this;
-    if (opened.get(plan.id) !== plan.wakes) {
-      steps.start(openingStep(controller, plan, () => opened.set(plan.id, plan.wakes)));
-      return false;
-    }
+    const { id, status, wakes } = plan;
+    const last = opened.get(id);
+    if (last?.wakes === wakes) return last.isOpen;
+    if (this.requests.length > 0 || status === "active" || status === "stopped" || status === "completed")
+      steps.start(openingStep(controller, plan, (isOpen) => opened.set(id, { wakes, isOpen })));
+    return false;
+  }
+
+  /** Whether every base has passed its own checks. If not, they are started. */
+  private checkBases(): boolean {
+    const { controller, steps, plan } = this;
     const base = basesOf(controller.store, plan.id).find(awaitsBaseline);
     const checking = this.open.some((launch) => launch.plan === plan.id && launch.purpose === "baseline");
     if (base && !checking) steps.start(baselineStep(controller, base));

@@ -1,10 +1,15 @@
-import { failureOf } from "../core/attempt.ts";
+import { failureOf } from "../core/evidence.ts";
 import { explainCause } from "../core/explain.ts";
 import type { Launch, Worktree } from "../core/launch.ts";
+import { startOf } from "../core/stack.ts";
+import type { Task } from "../core/task.ts";
+import { branchOf } from "../core/task.ts";
 import { copyRef } from "../git/delivery.ts";
 import { SNAPSHOT_REF } from "../git/snapshot.ts";
+import type { ReleaseWork } from "../host/protocol.ts";
 import { recordEvent } from "../store/events.ts";
 import { hadTurn, lastLaunchesIn, launches } from "../store/launches.ts";
+import { openRequests } from "../store/requests.ts";
 import type { Store } from "../store/store.ts";
 import { tasks } from "../store/tasks.ts";
 import { saves, worktrees } from "../store/worktrees.ts";
@@ -15,19 +20,32 @@ import { launchHost } from "./launching.ts";
 const MOST_SAVES_IN_A_ROW = 3;
 
 /** Does what is owed to a worktree. A host that finds unsaved work stops there, and another follows once it is saved. */
-export function startRelease(controller: Controller, { id }: Worktree): Promise<void> {
+export async function startRelease(controller: Controller, seen: Worktree): Promise<void> {
   const { store } = controller;
-  return launchHost(controller, () => {
-    const worktree = worktrees.get(store, id);
-    if (!worktree.owed) return undefined;
-    const work = { kind: "release", saved: worktree.saved, remove: worktree.owed === "remove" } as const;
-    return { purpose: "release", worktree, task: tasks.find(store, worktree.task), work };
+  // Most worktrees hold nothing but this, which spares them a host that only finds that out.
+  const collected = (seen.owed === "update" || seen.owed === "tidy") && seen.at ? seen.at : undefined;
+  if (collected && collected !== seen.saved) await copyToUser(controller, seen, collected);
+  await launchHost(controller, () => {
+    const worktree = worktrees.get(store, seen.id);
+    const { owed, saved, at } = worktree;
+    if (!owed) return undefined;
+    const task = tasks.find(store, worktree.task);
+    const [branch, start] = task ? [branchOf(task), startOf(task)] : [];
+    const work: ReleaseWork = { kind: "release", saved, collected, remove: owed === "remove" || owed === "tidy" };
+    if (task && branch && owed === "tidy") work.only = { branch, head: headFoundIn(store, task) ?? at };
+    if (branch && start && owed === "update") work.update = { branch, commit: start };
+    return { purpose: "release", worktree, task, work };
   });
+}
+
+/** Where the command that archives the task found its worktree. */
+function headFoundIn(store: Store, { id, plan }: Task): string | undefined {
+  return openRequests(store, plan).flatMap(({ wish }) => (wish.kind === "archive" && wish.heads[id]) || [])[0];
 }
 
 export async function concludeRelease(controller: Controller, launch: Launch): Promise<void> {
   const { store } = controller;
-  const { unsaved, removed, obstacle, ended, jobs } = launch.progress;
+  const { unsaved, removed, updated, obstacle, ended, jobs } = launch.progress;
   const ref = unsaved && (await save(controller, worktrees.get(store, launch.worktree), unsaved));
   store.write(() => {
     launches.update(store, launch.id, { open: false });
@@ -44,29 +62,42 @@ export async function concludeRelease(controller: Controller, launch: Launch): P
         ({ progress }) => progress.unsaved,
       );
       if (last.length === MOST_SAVES_IN_A_ROW) keepWorktree(store, worktree, "its files keep changing");
-    } else if (removed) worktrees.update(store, id, { removed: true, owed: null, port: null });
+    } else if (removed) worktrees.update(store, id, { removed: true, owed: null, port: null, warning: null });
+    else if (updated)
+      worktrees.update(store, id, { at: updated, saved: updated, ...(worktree.owed === "update" && { owed: null }) });
     // A folder that this home did not make holds none of its work, and is simply left alone.
     else if (obstacle?.kind === "folder-taken" && !hadTurn(store, worktree))
-      worktrees.update(store, id, { owed: null });
+      worktrees.update(store, id, { owed: null, at: null });
     else if (obstacle?.kind === "stray")
       keepWorktree(store, worktree, `process ${obstacle.processes[0]?.pid} is in it`);
     else if (obstacle) keepWorktree(store, worktree, explainCause(task ?? plan, obstacle).reason);
     else if (ended !== "done") keepWorktree(store, worktree, "its host ended early");
-    else if (worktree.owed === "save") worktrees.update(store, id, { owed: null });
+    else if (worktree.owed === "save" || worktree.owed === "update") worktrees.update(store, id, { owed: null });
   });
+}
+
+function savedRef({ task, plan }: Worktree, commit: string): string {
+  return `refs/towline/${task ? `saved/${task}` : `saved-combined/${plan}`}/${commit.slice(0, 12)}`;
+}
+
+function copyToUser(controller: Controller, worktree: Worktree, commit: string): Promise<void> {
+  const { project, mirror, repository } = siteOf(controller, worktree.base);
+  return controller.maintenance.run(project, () => copyRef(repository, mirror, commit, savedRef(worktree, commit)));
 }
 
 /** Puts a snapshot in the mirror and in the user's repository, and reads both back. */
 async function save(controller: Controller, worktree: Worktree, commit: string): Promise<string> {
-  const { mirror, repository } = siteOf(controller, worktree.base);
-  const ref = `refs/towline/saved/${worktree.task}/${commit.slice(0, 12)}`;
-  if ((await controller.machine.collect(worktree, SNAPSHOT_REF, mirror, ref)) !== commit)
+  const ref = savedRef(worktree, commit);
+  if (
+    (await controller.machine.collect(worktree, SNAPSHOT_REF, siteOf(controller, worktree.base).mirror, ref)) !== commit
+  )
     throw new Error("its snapshot changed");
-  await copyRef(repository, mirror, commit, ref);
+  await copyToUser(controller, worktree, commit);
   return ref;
 }
 
-export function keepWorktree(store: Store, { id, plan, task, path }: Worktree, why: string): void {
-  worktrees.update(store, id, { warning: why });
+export function keepWorktree(store: Store, { id, plan, task, path, owed }: Worktree, why: string): void {
+  const isLastTry = owed === "tidy" || tasks.find(store, task)?.status === "archived";
+  worktrees.update(store, id, { warning: why, ...(isLastTry && { owed: null }) });
   recordEvent(store, { plan, task, kind: "warning", text: `${path} is kept as it is: ${why}` });
 }

@@ -10,6 +10,8 @@ import { Doorbell } from "./doorbell.ts";
 import { Environments } from "./environments.ts";
 import { Hosts } from "./hosts.ts";
 import { Loop } from "./loop.ts";
+import { Maintenance } from "./maintenance.ts";
+import { BranchWatch } from "./stack/watch.ts";
 import { Steps } from "./steps.ts";
 
 /** How long to wait for the ring of whoever started the controller, which brings an environment. */
@@ -26,6 +28,7 @@ export class Service {
   private readonly doorbell: Doorbell;
   private readonly steps: Steps;
   private readonly loop: Loop;
+  private readonly branches: BranchWatch;
   private state: "starting" | "running" | "stopping" = "starting";
   private waking = false;
   private stayUntil = 0;
@@ -43,7 +46,8 @@ export class Service {
       wake: () => this.wake(),
       changed: () => this.doorbell.tell(),
     });
-    this.controller = { home, store, machine, hosts, environments };
+    this.controller = { home, store, machine, hosts, environments, maintenance: new Maintenance() };
+    this.branches = new BranchWatch(store, () => this.wake());
     this.doorbell = new Doorbell(home, (request) => this.answer(request));
     this.steps = new Steps(store, () => this.wake());
     this.loop = new Loop(this.controller, this.steps);
@@ -78,6 +82,7 @@ export class Service {
   private turn(): void {
     const { moving, dueAt } = this.loop.turn();
     this.doorbell.tell();
+    this.branches.keepOnly(moving.map(({ id }) => id));
     if (moving.some((plan) => plan.keepAwake)) this.awake ??= keepAwake();
     else {
       this.awake?.release();
@@ -98,6 +103,7 @@ export class Service {
   /** The hosts go on, and the next controller adopts them. */
   private async stop(): Promise<void> {
     this.state = "stopping";
+    this.controller.maintenance.stop();
     clearTimeout(this.timer);
     this.doorbell.close();
     await Promise.race([this.steps.finished(), sleep(STOP_GRACE)]);

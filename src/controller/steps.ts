@@ -5,14 +5,19 @@ export interface Step {
   plan: string;
   /** What the step has to itself while it runs: a task, a worktree or the plan. */
   subject: string;
+  /** It has been given an agent's slot, which the store does not show yet. */
+  hasSlot?: boolean;
   run(): Promise<void> | void;
   /** Records the failure, so that the step is not tried again until a person has acted. */
   fail(message: string): void;
 }
 
+/** Ends a step with no failure on record, so that it is decided again. */
+export class Abandoned extends Error {}
+
 /** The effects that are under way. Each was decided from the store, so the next controller can decide it again. */
 export class Steps {
-  private readonly running = new Map<string, { plan: string; done: Promise<void> }>();
+  private readonly running = new Map<string, Pick<Step, "plan" | "hasSlot"> & { done: Promise<void> }>();
 
   constructor(
     private readonly store: Store,
@@ -28,11 +33,22 @@ export class Steps {
     return [...this.running.values()].some((step) => plan === undefined || step.plan === plan);
   }
 
-  start({ plan, subject, run, fail }: Step): void {
+  /** How many of a plan's steps have a subject that begins so. */
+  count(plan: string, prefix: string): number {
+    return [...this.running].filter(([subject, step]) => step.plan === plan && subject.startsWith(prefix)).length;
+  }
+
+  /** The plan of each step that has a slot. */
+  slots(): string[] {
+    return [...this.running.values()].flatMap(({ plan, hasSlot }) => (hasSlot ? plan : []));
+  }
+
+  start({ plan, subject, hasSlot, run, fail }: Step): void {
     if (this.has(subject)) return;
     const done = Promise.resolve()
       .then(run)
       .catch((error: unknown) => {
+        if (error instanceof Abandoned) return;
         console.error(new Date().toISOString(), subject, error);
         this.store.write(() => fail(messageOf(error)));
       })
@@ -40,7 +56,7 @@ export class Steps {
         this.running.delete(subject);
         this.wake();
       });
-    this.running.set(subject, { plan, done });
+    this.running.set(subject, { plan, hasSlot, done });
   }
 
   async finished(): Promise<void> {

@@ -1,19 +1,22 @@
 import { closuresAt } from "../core/account.ts";
-import { type Attempt, failureOf, leavesWork, type TurnEnd } from "../core/attempt.ts";
+import { type Attempt, leavesWork, type TurnEnd } from "../core/attempt.ts";
+import type { Cause } from "../core/cause.ts";
 import { afterInterruption, blocked } from "../core/decide.ts";
+import { failureOf } from "../core/evidence.ts";
 import { explainWaitFor } from "../core/explain-provider.ts";
 import type { Launch } from "../core/launch.ts";
 import { afterParking } from "../core/parking.ts";
 import { isHalted } from "../core/plan.ts";
 import type { Parking } from "../core/question.ts";
 import { afterTransient } from "../core/retry.ts";
-import type { Cause, Task, TaskChange } from "../core/task.ts";
+import type { Task, TaskChange } from "../core/task.ts";
 import { oneLine } from "../core/text.ts";
 import { accountOf } from "../store/accounts.ts";
 import { attempts, withdrawAttempt } from "../store/attempts.ts";
 import { plans } from "../store/plans.ts";
 import type { Store } from "../store/store.ts";
-import { descendantsOf, moveTask, tasks } from "../store/tasks.ts";
+import { descendantsOf, tasks } from "../store/tasks.ts";
+import { moveTask } from "../store/transitions.ts";
 import { spentBudget } from "./budgets.ts";
 
 const HALTS: Record<NonNullable<Launch["halt"]>, string> = {
@@ -75,7 +78,7 @@ export function afterUncommittedTurn(store: Store, before: Task, attempt: Attemp
 }
 
 /** None of these uses up a repair. One that has closed the account is held back by that, as any other task is. */
-function afterError(
+export function afterError(
   store: Store,
   task: Task,
   { message, provider }: TurnEnd & { outcome: "errored" },

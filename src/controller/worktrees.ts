@@ -1,7 +1,9 @@
 import { randomBytes, randomInt } from "node:crypto";
 import type { TaskSettings } from "../core/definition.ts";
 import type { Worktree } from "../core/launch.ts";
+import { startOf } from "../core/stack.ts";
 import type { Task } from "../core/task.ts";
+import type { Store } from "../store/store.ts";
 import { isPortTaken, spareCheckWorktree, worktreeOf, worktrees } from "../store/worktrees.ts";
 import { hashOf } from "../system/hash.ts";
 import type { Controller } from "./controller.ts";
@@ -31,30 +33,65 @@ function identity(label: string): Pick<Worktree, "name" | "token"> {
   return { token, name: `${words}_${token.slice(0, 6)}` };
 }
 
-const UNUSED = { owed: null, warning: null, removed: false };
+function fresh(store: Store): Pick<Worktree, "owed" | "warning" | "removed" | "usedAt"> {
+  return { owed: null, warning: null, removed: false, usedAt: store.now() };
+}
 
 export function taskWorktree({ store, home }: Controller, task: Task, port: number | null): Worktree {
-  const { plan, base, epoch, parent, spec } = task;
+  const { plan, base, epoch, spec } = task;
+  const at = startOf(task);
   const known = worktreeOf(store, task);
-  if (known)
-    worktrees.update(store, known.id, { settings: spec.settings, port: known.port ?? port, owed: null, warning: null });
+  const state = { settings: spec.settings, at, ...fresh(store) };
+  if (known) worktrees.update(store, known.id, { ...state, port: known.port ?? port });
   const place = { plan, base, task: task.id, epoch, pool: null, path: home.taskWorktree(task), port };
-  const id =
-    known?.id ??
-    worktrees.insert(store, { ...place, ...identity(task.id), settings: spec.settings, saved: parent, ...UNUSED });
-  return worktrees.get(store, id);
+  return worktrees.get(
+    store,
+    known?.id ?? worktrees.insert(store, { ...place, ...identity(task.id), ...state, saved: at }),
+  );
+}
+
+/** Tasks with the same pool can share check worktrees. */
+export function poolOf({ base, spec: { settings } }: Task): string {
+  return hashOf([base, settings.setup, settings.teardown, settings.env]);
 }
 
 /** An idle check worktree that is set up as the task needs, or a new one. */
-export function checkWorktree(
+export function checkWorktree(controller: Controller, task: Task, port: number | null): Worktree {
+  return pooled(controller, task, poolOf(task), task.spec.settings, port);
+}
+
+/** A reviewer only reads, so its worktree is never set up. */
+export function reviewWorktree(controller: Controller, task: Task): Worktree {
+  const settings = { ...task.spec.settings, setup: null, teardown: null };
+  return pooled(controller, task, `review ${task.base}`, settings, null);
+}
+
+function pooled(
   { store, home }: Controller,
-  { plan, base, spec: { settings } }: Task,
+  { plan, base }: Task,
+  pool: string,
+  settings: TaskSettings,
   port: number | null,
 ): Worktree {
-  const pool = hashOf([base, settings.setup, settings.teardown, settings.env]);
   const spare = spareCheckWorktree(store, plan, pool);
   if (spare) return { ...spare, settings };
   const { name, token } = identity(`${plan}_check`);
   const place = { plan, base, task: null, epoch: 1, pool, path: home.checkWorktree(name), port };
-  return worktrees.get(store, worktrees.insert(store, { ...place, name, token, settings, saved: null, ...UNUSED }));
+  return worktrees.get(
+    store,
+    worktrees.insert(store, { ...place, name, token, settings, saved: null, at: null, ...fresh(store) }),
+  );
+}
+
+/** A worktree for a person to look at `commit` in, with the settings of `task`. */
+export function viewWorktree(
+  { store, home }: Controller,
+  { plan, base, spec }: Task,
+  commit: string,
+  port: number | null,
+): Worktree {
+  const { name, token } = identity(`${plan}_combined`);
+  const place = { plan, base, task: null, epoch: 1, pool: null, path: home.checkWorktree(name), port };
+  const state = { settings: spec.settings, saved: commit, at: commit, ...fresh(store) };
+  return worktrees.get(store, worktrees.insert(store, { ...place, name, token, ...state }));
 }

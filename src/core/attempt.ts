@@ -1,6 +1,7 @@
+import type { Failure } from "./cause.ts";
 import type { AgentSpec, Contract } from "./definition.ts";
 import type { ProviderFailure } from "./provider.ts";
-import type { AttemptKind, Failure, Instant } from "./task.ts";
+import type { AttemptKind, Instant } from "./task.ts";
 
 export type TurnEnd =
   | { outcome: "finished"; summary: string }
@@ -31,37 +32,9 @@ export interface Attempt {
   endedAt: Instant | null;
 }
 
-export interface Job {
-  kind: "setup" | "check" | "smoke" | "teardown" | "commit";
-  command: string;
-  /** Null when it ran out of time. */
-  exitCode: number | null;
-  /** Null when it passed. */
-  problem: string | null;
-  excerpt: string;
-  duration: number;
-  log: string;
-}
-
-export type Verdict = "verified" | "unchecked" | "accepted" | "failed";
-
-export interface Evidence {
-  id: number;
-  task: string;
-  head: string;
-  parent: string;
-  contractHash: string;
-  diffHash: string | null;
-  verdict: Verdict;
-  jobs: Job[];
-  /** For `accepted`: who passed it, and over what. */
-  acceptance: { by: string; despite: string; note: string | null } | null;
-  at: Instant;
-}
-
-export function failureOf(job: Job): Failure | undefined {
-  if (job.problem === null || job.kind === "teardown") return undefined;
-  return { kind: job.kind, command: job.command, problem: job.problem, excerpt: job.excerpt, log: job.log };
+/** Whether it is a worker's, whose session the next worker's attempt may continue. */
+export function isWorkers({ kind }: Pick<Attempt, "kind">): boolean {
+  return kind !== "review";
 }
 
 /** Whether the turn's work is to be committed. After any other, it stays in the worktree for the next turn. */

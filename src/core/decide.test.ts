@@ -81,7 +81,9 @@ test.each([
   ["verifying", { kind: "failed" }, {}, { status: "ready" }],
   ["verifying", { kind: "branch-taken" }, {}, { status: "verifying" }],
   ["working", { kind: "branch-taken" }, { parent: null }, { status: "waiting" }],
-  ["working", { kind: "conflict" }, {}, { status: "ready", next: { kind: "resolve" } }],
+  ["working", { kind: "outdated" }, {}, { status: "ready", next: { restack: "parents" } }],
+  ["verifying", { kind: "outdated" }, {}, { status: "verifying", next: { restack: "parents" } }],
+  ["verifying", { kind: "inherited", failure: FAILURE }, {}, { status: "verifying", takenOn: [FAILURE.command] }],
   ["working", { kind: "disagreement" }, { next: { interrupted: "x" } }, { next: { interrupted: undefined } }],
 ])("a retry takes up the step that was stopped: %s, %o", (during, cause, facts, expected) => {
   const task = blockedAt(during, cause, { repairsUsed: 2, interruptions: 3, ...facts });
@@ -104,7 +106,13 @@ test("after an edit, a failure is still told only if its check is still there", 
 });
 
 test("starting over keeps nothing of the work but the count of attempts", () => {
-  const work = { head: "head", changes: COLLECTED.changes, conflicts: ["a"], next: repair.next, repairsUsed: 2 };
+  const work = {
+    head: "head",
+    changes: COLLECTED.changes,
+    conflict: { files: ["a"] },
+    next: repair.next,
+    repairsUsed: 2,
+  };
   const task = blockedAt("verifying", { kind: "failed" }, { ...work, attempts: 3 });
 
   expect(move(task, startedOver(task))).toEqual(aTask({ epoch: 2, attempts: 3, since: 1 }));

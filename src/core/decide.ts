@@ -1,5 +1,8 @@
 import type { TurnEnd } from "./attempt.ts";
-import type { Cause, Changes, Failure, NextAttempt, Task, TaskChange } from "./task.ts";
+import type { Cause, Failure } from "./cause.ts";
+import type { Clash } from "./stack.ts";
+import type { Changes, NextAttempt, Task, TaskChange } from "./task.ts";
+import { isWorkDone } from "./task.ts";
 
 /** How often in a row a step is taken up again after its host or its agent died. */
 export const MAX_INTERRUPTIONS = 3;
@@ -9,7 +12,7 @@ export function blocked(task: Task, cause: Cause): TaskChange {
 }
 
 export function afterFailure(task: Task, failure: Failure): TaskChange {
-  const repair = { next: { kind: "repair", failure }, interruptions: 0 } as const;
+  const repair = { next: { kind: task.conflict ? "resolve" : "repair", failure }, interruptions: 0 } as const;
   if (task.repairsUsed < task.spec.settings.repairs) {
     return { ...repair, status: "ready", repairsUsed: task.repairsUsed + 1 };
   }
@@ -49,10 +52,15 @@ export function retried(task: Task): TaskChange {
   };
   const reset = { repairsUsed: 0, interruptions: 0, wait: null, next };
   const cause = task.block?.cause;
+  if (cause?.kind === "outdated")
+    return { ...reset, status: "ready", next: { ...next, none: isWorkDone(task), restack: "parents" } };
+  if (cause?.kind === "inherited") {
+    // The base may have been mended. If not, the user wants this task to mend it.
+    const takenOn = [...task.takenOn, cause.failure.command];
+    return { ...reset, status: "verifying", takenOn, next: { kind: "work", restack: "base" } };
+  }
   if (task.block?.during === "verifying" && cause?.kind !== "failed") return { ...reset, status: "verifying" };
-  if (task.next.none) return { ...reset, status: "verifying", next: { kind: "work" } };
   const status = task.parent === null ? "waiting" : "ready";
-  if (cause?.kind === "conflict") return { ...reset, status, next: { kind: "resolve" } };
   // The user has seen that the worktree is not as it was left, and goes on with what is there.
   if (cause?.kind === "disagreement")
     return { ...reset, status, next: { ...next, interrupted: undefined, woken: undefined } };
@@ -64,19 +72,19 @@ export function edited(task: Task, keys: readonly string[]): TaskChange {
   const { failure } = task.next;
   const { checks, smoke } = task.spec.contract;
   const reset = { repairsUsed: 0, interruptions: 0, wait: null };
-  const wasChecked = task.status === "delivered" || task.status === "verifying" || task.block?.during === "verifying";
-  if (wasChecked && keys.every((key) => key === "checks" || key === "smoke")) {
+  if (isWorkDone(task) && keys.every((key) => key === "checks" || key === "smoke")) {
     return { ...reset, status: "verifying", next: { kind: "work" } };
   }
   const stillHolds = failure && [...checks, smoke].includes(failure.command);
   const next: NextAttempt = stillHolds
     ? task.next
     : {
-        kind: task.conflicts.length > 0 ? "resolve" : "work",
+        kind: task.conflict ? "resolve" : "work",
         interrupted: task.next.interrupted,
         woken: task.next.woken,
       };
-  return { ...reset, status: task.parent === null ? "waiting" : "ready", next: { ...next, edited: true } };
+  const conflict = task.conflict && { ...task.conflict, after: { kind: "work", edited: true } as const };
+  return { ...reset, status: task.parent === null ? "waiting" : "ready", conflict, next: { ...next, edited: true } };
 }
 
 export function startedOver(task: Task): TaskChange {
@@ -84,8 +92,9 @@ export function startedOver(task: Task): TaskChange {
     status: "waiting",
     epoch: task.epoch + 1,
     parent: null,
-    builtOn: [],
-    conflicts: [],
+    builtOn: {},
+    conflict: null,
+    landingDoubt: null,
     head: null,
     changes: null,
     next: { kind: "work" },
@@ -98,4 +107,20 @@ export function startedOver(task: Task): TaskChange {
 /** Gives back a slot that the task may not use now. An automatic retry that was due becomes an ordinary attempt. */
 export function unslotted(task: Task): TaskChange {
   return { status: "ready", next: { ...task.next, retry: false } };
+}
+
+/** The task as it must be seen by whatever may put it off, so that it comes back to its verification. */
+export function withWorkDone(task: Task): Task {
+  return task.status === "verifying" ? { ...task, next: { ...task.next, none: true } } : task;
+}
+
+/** It goes on once its parents are delivered, and is restacked first. */
+export function displaced(task: Task): TaskChange {
+  return { status: "waiting", next: { ...task.next, retry: false, none: isWorkDone(task) } };
+}
+
+/** Has a delivered task mend its clash, once it is built on what it clashes with. */
+export function mendingClash({ failure }: Clash): TaskChange {
+  const next: NextAttempt = failure ? { kind: "repair", failure } : { kind: "work", none: true };
+  return { status: "ready", repairsUsed: 0, interruptions: 0, next: { ...next, restack: "base" } };
 }

@@ -65,6 +65,14 @@ export interface TaskSettings extends Reach {
   teardown: string | null;
   /** The plan-wide checks alone. */
   checks: string[];
+  /** Run once, on all the tasks of its base combined. */
+  finalChecks: string[];
+  /** Null leaves it to the kind of agent: on for a model, off for a command. */
+  review: boolean | null;
+  reviewer: AgentSpec | null;
+  /** The installed agents that a reviewer is chosen from, when none is named. */
+  reviewers: AgentSpec[];
+  restack: "merge" | "rebase" | "manual";
   /** Values may hold `{{port}}` and `{{worktree}}`. */
   env: Record<string, string>;
   repairs: number;
@@ -100,6 +108,14 @@ export interface TaskDefinition {
   ticked: boolean;
 }
 
+/** How much of the disk a plan may take. Times are in milliseconds, and null is for ever. */
+export interface DiskLimits {
+  keepLogs: number | null;
+  keepSpareWorktrees: number | null;
+  /** In bytes. */
+  minFreeDisk: number;
+}
+
 /** A plan as its author wrote it, checked: ids are unique and safe, every need exists, and there is no cycle. */
 export interface PlanDefinition {
   id: string;
@@ -108,6 +124,8 @@ export interface PlanDefinition {
   title: string;
   brief: string;
   maxParallel: number;
+  maxChecks: number;
+  disk: DiskLimits;
   keepAwake: boolean;
   /** For all its tasks together. */
   budget: Budget;

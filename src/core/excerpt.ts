@@ -33,3 +33,21 @@ export function excerptOf(log: string): string {
     })
     .join("\n");
 }
+
+const MOST_COMPLAINTS = 500;
+
+/** What a failed job complained of, less the numbers, hashes and temporary names that differ from run to run. */
+export function complaintsOf(log: string): string[] {
+  const lines = log.split("\n").map(asShown);
+  const telling = lines.filter((line) => TELLING.test(line) && !REASSURING.test(line));
+  const steady = (line: string): string =>
+    line
+      .replace(/\/(tmp|var\/folders)\/\S+|\b(0x)?[0-9a-f]{7,}\b/g, "#")
+      .replace(/\d+(\.\d+)?\s*(ms|s)?\b/g, "#")
+      .trim();
+  const distinct = [...new Set((telling.length > 0 ? telling : lines).map(steady).filter(Boolean))];
+  // What is past the limit must still tell two logs apart.
+  return distinct.length > MOST_COMPLAINTS
+    ? [...distinct.slice(0, MOST_COMPLAINTS), distinct.slice(MOST_COMPLAINTS).join()]
+    : distinct;
+}

@@ -1,7 +1,8 @@
 import type { Closure } from "./account.ts";
+import type { Cause } from "./cause.ts";
 import { formatTime } from "./clock-time.ts";
 import { MAX_RETRIES } from "./retry.ts";
-import { type Cause, type Instant, shortIdOf, type Task, type Wait } from "./task.ts";
+import { type Instant, shortIdOf, type Task, type Wait } from "./task.ts";
 import { oneLine } from "./text.ts";
 
 const quoted = (message: string): string => (message ? ` (${oneLine(message, 200)})` : "");
@@ -48,6 +49,7 @@ export function explainClosure(
 export function explainWaitFor({ retries, spec }: Task, wait: Wait, now: Instant): string {
   if (wait.kind === "task")
     return `its worker is parked until ${shortIdOf(wait.task)} is delivered${quoted(wait.reason)}`;
+  if (wait.kind === "join") return `${shortIdOf(wait.task)} is resolving the join that it is built on`;
   const time = formatTime(wait.until, now);
   if (wait.kind === "time") return `its worker is parked until ${time}${quoted(wait.reason)}`;
   if (wait.kind === "retry")

@@ -1,20 +1,14 @@
-import type { Verdict } from "./attempt.ts";
 import { describeOverrun, raiseFlag } from "./budget.ts";
+import type { Cause, Failure } from "./cause.ts";
 import { formatTime } from "./clock-time.ts";
+import { describeClash } from "./combination.ts";
+import type { Verdict } from "./evidence.ts";
 import { explainClosure, explainProvider, explainWaitFor, wayPast } from "./explain-provider.ts";
 import type { Plan } from "./plan.ts";
 import type { Question } from "./question.ts";
-import {
-  branchOf,
-  type Cause,
-  type Failure,
-  type Instant,
-  isDelivered,
-  shortIdOf,
-  type Task,
-  type TaskStatus,
-} from "./task.ts";
-import { listOf, oneLine, plural, shellWord } from "./text.ts";
+import type { ArchiveMode } from "./request.ts";
+import { type Instant, isClosed, releasesDependents, shortIdOf, type Task, type TaskStatus } from "./task.ts";
+import { formatSize, listOf, oneLine, plural, shellWord } from "./text.ts";
 
 /** Why something stands where it does, and the command line that moves it on. */
 export interface Explanation {
@@ -27,9 +21,7 @@ export interface TaskFacts {
   plan: Plan;
   baseName: string;
   /** Everything that it comes after. */
-  needs: { id: string; status: TaskStatus; parent: boolean }[];
-  /** Its parents that have been delivered anew since it was built on them. */
-  outdated: string[];
+  needs: (Pick<Task, "id" | "status" | "landed"> & { parent: boolean })[];
   verdict: Verdict | null;
   /** Its oldest open question. */
   question: Question | undefined;
@@ -40,6 +32,8 @@ export interface TaskFacts {
 const NOTHING: Explanation = { reason: null, fix: null };
 
 export function describeFailure({ kind, command, problem }: Failure): string {
+  if (kind === "guard") return `a guard (${command}) stops it: ${oneLine(problem, 300)}`;
+  if (kind === "review") return `${command} requests changes: ${oneLine(problem, 300)}`;
   const what = { setup: "setup", check: "check", smoke: "smoke", agent: "agent", commit: "" }[kind];
   return `${what} \`${oneLine(command, 80)}\` ${problem}`.trim();
 }
@@ -49,8 +43,24 @@ export function explainCause(id: string, cause: Cause): Explanation & { reason: 
   switch (cause.kind) {
     case "failed": {
       const after = cause.repairs > 0 ? `, after ${plural(cause.repairs, "repair")}` : "";
-      return { reason: describeFailure(cause.failure) + after, fix };
+      const reason = describeFailure(cause.failure) + after;
+      if (cause.failure.kind !== "guard") return { reason, fix };
+      return { reason: `${reason}; accept that if it is meant, or retry the task`, fix: `towline task accept ${id}` };
     }
+    case "inherited": {
+      const whose = `${listOf(cause.owners)}${cause.owners.length > 1 ? " together" : ""}`;
+      return {
+        reason: `${describeFailure(cause.failure)}, and fails the same way on its parent, so the fault lies with ${whose}; mend it there, or a retry has this task do so`,
+        fix,
+      };
+    }
+    case "unreviewed":
+      return { reason: `no review came to a verdict. The last time: ${oneLine(cause.message, 300)}`, fix };
+    case "outdated":
+      return {
+        reason: `${listOf(cause.parents.map(shortIdOf))} moved or landed, and \`restack\` is manual; update its branch yourself, or a retry restacks it`,
+        fix,
+      };
     case "no-change":
       return { reason: "the agent changed nothing; accept that, or retry the task", fix: `towline task accept ${id}` };
     case "setup":
@@ -59,10 +69,6 @@ export function explainCause(id: string, cause: Cause): Explanation & { reason: 
       return { reason: `the agent failed: ${oneLine(cause.message, 300)}`, fix };
     case "interruptions":
       return { reason: `it was interrupted too often in a row. The last time: ${oneLine(cause.message, 300)}`, fix };
-    case "conflict": {
-      const clash = `${listOf(cause.tasks.map(shortIdOf))} conflict in ${listOf(cause.files)}`;
-      return { reason: `${clash}; a retry has the agent resolve that first`, fix };
-    }
     case "branch-taken": {
       const what = cause.moved ? "has commits that Towline did not put there" : "exists, and this home did not make it";
       const rename = ["git", "-C", cause.repository, "branch", "-m", cause.branch, cause.spareName];
@@ -110,6 +116,11 @@ export function explainPlan(plan: Plan, controllerRunning: boolean): Explanation
   const fix = `towline plan start ${plan.id}`;
   if (plan.status === "draft") return { reason: "the plan is a draft", fix };
   if (plan.status === "cancelled") return { reason: "the plan was cancelled", fix: null };
+  if (plan.status === "archived") return { reason: "the plan is archived", fix: null };
+  if (plan.stop?.kind === "disk") {
+    const lack = `${plan.stop.path} has ${formatSize(plan.stop.free)} free, and \`minFreeDisk\` is ${formatSize(plan.disk.minFreeDisk)}`;
+    return { reason: `the disk is low: ${lack}. Make room, as with \`towline archive\`, then start the plan`, fix };
+  }
   if (plan.stop?.kind === "user") return { reason: "the plan was stopped", fix };
   if (plan.stop?.kind === "until")
     return { reason: `the plan was to start nothing after ${formatTime(plan.stop.at, plan.stop.at)}`, fix };
@@ -128,11 +139,18 @@ export function explainPlan(plan: Plan, controllerRunning: boolean): Explanation
   return plan.moving && !controllerRunning ? { reason: "the controller is not running", fix } : NOTHING;
 }
 
+const ARCHIVED: Record<ArchiveMode, string> = {
+  landed: "its work has landed",
+  abandoned: "its work was given up",
+  forced: "it was archived by force, which proves no delivery",
+};
+
 export function explainTask(facts: TaskFacts): Explanation {
   const { task, plan, controllerRunning } = facts;
   if (task.block) return explainCause(task.id, task.block.cause);
-  if (isDelivered(task.status)) return explainDelivery(facts);
-  if (task.status === "cancelled" || task.status === "archived") return NOTHING;
+  if (task.status === "delivered") return explainDelivery(facts);
+  if (task.archived) return { reason: ARCHIVED[task.archived.how], fix: null };
+  if (isClosed(task.status)) return NOTHING;
   if (task.held && task.status !== "working" && task.status !== "verifying") {
     return { reason: "it is held", fix: `towline task release ${task.id}` };
   }
@@ -147,13 +165,18 @@ export function explainTask(facts: TaskFacts): Explanation {
   return plan.moving && controllerRunning ? NOTHING : paused;
 }
 
-function explainDelivery({ task, plan, verdict, outdated }: TaskFacts): Explanation {
-  if (outdated.length > 0) {
+function explainDelivery({ task, plan, verdict, baseName }: TaskFacts): Explanation {
+  if (task.clash) {
+    const onto = task.clash.with.length > 0 ? listOf(task.clash.with.map(shortIdOf)) : baseName;
     return {
-      reason: `it is built on earlier work of ${listOf(outdated.map(shortIdOf))}`,
-      fix: `towline task retry ${task.id} --fresh`,
+      reason: `${describeClash(task.id, baseName, task.clash)}; a retry builds it on ${onto}, and has its worker mend that`,
+      fix: `towline task retry ${task.id}`,
     };
   }
+  if (task.landingDoubt === "reverted")
+    return { reason: `it was in ${baseName}, and has been reverted`, fix: `towline land ${task.id}` };
+  if (task.landingDoubt)
+    return { reason: `${baseName} has changed its lines, and whether it has landed is unknown`, fix: null };
   if (task.copied !== task.head) {
     const reason =
       "its branch is checked out in your repository, so it was not moved; switch away, or rename it if you have committed to it";
@@ -163,19 +186,20 @@ function explainDelivery({ task, plan, verdict, outdated }: TaskFacts): Explanat
   return verdict === "accepted" ? { reason: "accepted by the user", fix: null } : NOTHING;
 }
 
-function explainWait({ plan, needs, baseName }: TaskFacts): Explanation {
+function explainWait({ task, plan, needs, baseName }: TaskFacts): Explanation {
   const names = (some: TaskFacts["needs"]): string => listOf(some.map((need) => shortIdOf(need.id)));
-  const unmet = needs.filter((need) => !isDelivered(need.status));
-  const dead = unmet.find((need) => need.status === "cancelled" || need.status === "blocked");
+  const unmet = needs.filter((need) => !releasesDependents(need));
+  const dead = unmet.find(({ status }) => status === "blocked" || isClosed(status));
   if (dead) {
-    const fix = dead.status === "cancelled" ? `towline task retry ${dead.id}` : null;
+    const cancel = dead.status === "archived" ? `towline task cancel ${task.id}` : null;
+    const fix = dead.status === "cancelled" ? `towline task retry ${dead.id}` : cancel;
     return { reason: `waits for ${shortIdOf(dead.id)}, which is ${dead.status}`, fix };
   }
   if (unmet.length > 0) return { reason: `waits for ${names(unmet)}`, fix: null };
-  const parents = needs.filter((need) => need.parent);
+  const unlanded = needs.filter((need) => need.parent && need.landed === null);
   return {
-    reason: `waits until ${baseName} holds ${names(parents)}: merge ${listOf(parents.map(branchOf))} first, then start the plan`,
-    fix: `towline plan start ${plan.id}`,
+    reason: `waits until ${baseName} holds ${names(unlanded)}; after merging by hand, start the plan`,
+    fix: `towline land ${plan.id}`,
   };
 }
 

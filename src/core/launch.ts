@@ -1,9 +1,12 @@
-import type { Job, TurnEnd } from "./attempt.ts";
+import type { TurnEnd } from "./attempt.ts";
+import type { Cause, Failure } from "./cause.ts";
 import type { TaskSettings } from "./definition.ts";
+import type { JobRun } from "./evidence.ts";
 import type { Environment } from "./plan.ts";
 import type { LimitReport } from "./provider.ts";
 import type { Parking } from "./question.ts";
-import { type Cause, type Failure, type Instant, shortIdOf } from "./task.ts";
+import type { ReviewResult } from "./review.ts";
+import { type Instant, shortIdOf } from "./task.ts";
 import { fillTemplate } from "./text.ts";
 import type { Counted, UsageDelta } from "./usage.ts";
 
@@ -11,7 +14,7 @@ export interface Worktree {
   id: number;
   plan: string;
   base: number;
-  /** Null for a check worktree, which is shared by the verifications of one `pool`. */
+  /** Null for a check worktree, which is shared by the verifications of one `pool`, and for the one of `plan open`. */
   task: string | null;
   epoch: number;
   pool: string | null;
@@ -25,17 +28,25 @@ export interface Worktree {
   settings: TaskSettings;
   /** A state of it that holds nothing unsaved. */
   saved: string | null;
-  owed: "save" | "remove" | null;
+  /** The commit that its branch was last put at, or collected from. */
+  at: string | null;
+  usedAt: Instant;
+  /** `update` brings it to its task's moved branch. `tidy` removes it only if it is clean, and is tried only once. */
+  owed: "save" | "remove" | "update" | "tidy" | null;
   /** Why what is owed could not be done. It is tried again when the plan is next woken. */
   warning: string | null;
   removed: boolean;
+}
+
+export function warningOf({ path, warning }: Worktree): string[] {
+  return warning ? [`${path} is kept as it is: ${warning}`] : [];
 }
 
 /** What a host writes to its journal. Readers skip the types that they do not know. */
 export type HostEvent = { at?: Instant } & (
   | { type: "spawned"; pid: number; start: string }
   | { type: "activity"; text: string }
-  | { type: "job"; job: Job }
+  | { type: "job"; job: JobRun }
   | { type: "turn-started"; command: string }
   | { type: "session"; id: string }
   | { type: "session-replaced" }
@@ -56,6 +67,10 @@ export type HostEvent = { at?: Instant } & (
   | { type: "committed"; head: string; failure: Failure | null }
   /** The worktree holds work that must be saved before it is reset or removed. */
   | { type: "unsaved"; commit: string }
+  /** What a running worker has so far, as a commit at `DRAFT_REF`. */
+  | { type: "draft"; commit: string }
+  | { type: "reviewed"; result: ReviewResult }
+  | { type: "updated"; commit: string }
   | { type: "removed" }
   | { type: "obstacle"; cause: Cause }
   | { type: "ended"; how: "done" | "stopped" | "lost" }
@@ -64,7 +79,7 @@ export type HostEvent = { at?: Instant } & (
 /** All that a launch's journal has said so far. */
 export interface Progress {
   activity?: string;
-  jobs: Job[];
+  jobs: JobRun[];
   turnStarted?: boolean;
   session?: string;
   packetReceived?: boolean;
@@ -74,9 +89,12 @@ export interface Progress {
   turn?: TurnEnd;
   committed?: { head: string; failure: Failure | null };
   unsaved?: string;
+  reviewed?: ReviewResult;
+  updated?: string;
   removed?: boolean;
   obstacle?: Cause;
   ended?: "done" | "stopped" | "lost";
+  endedAt?: Instant;
 }
 
 /** One start of a host. It is stored before the spawn, and stays open until its result has been acted on. */
@@ -85,9 +103,14 @@ export interface Launch {
   plan: string;
   task: string | null;
   generation: number;
-  purpose: "attempt" | "read-back" | "verify" | "baseline" | "release";
+  purpose: "attempt" | "read-back" | "verify" | "review" | "baseline" | "combine" | "view" | "release";
   worktree: number;
   attempt: number | null;
+  combination: number | null;
+  /** What its jobs run on. */
+  commit: string | null;
+  /** Of the environment that it was started with, for the reuse of its results. */
+  environmentHash: string;
   /** How much of the journal `progress` covers, in bytes. */
   offset: number;
   progress: Progress;
@@ -97,6 +120,8 @@ export interface Launch {
   /** Why its turn is to be interrupted. */
   halt: "mail" | "interrupted" | "stopped" | "budget" | "extra-usage" | null;
   startedAt: Instant;
+  /** Its journal and logs have been removed. */
+  expired: boolean;
 }
 
 export function advance(progress: Progress, event: HostEvent): Progress {
@@ -125,12 +150,16 @@ export function advance(progress: Progress, event: HostEvent): Progress {
       return { ...progress, committed: { head: event.head, failure: event.failure } };
     case "unsaved":
       return { ...progress, unsaved: event.commit };
+    case "reviewed":
+      return { ...progress, reviewed: event.result };
+    case "updated":
+      return { ...progress, updated: event.commit };
     case "removed":
       return { ...progress, removed: true };
     case "obstacle":
       return { ...progress, obstacle: event.cause };
     case "ended":
-      return { ...progress, ended: event.how };
+      return { ...progress, ended: event.how, endedAt: event.at };
     default:
       return progress;
   }

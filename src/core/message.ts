@@ -10,7 +10,8 @@ export interface Message {
   plan: string;
   task: string;
   text: string;
-  mode: "queue" | "steer" | "interrupt";
+  /** A `notice` is Towline's own. It enters the turn that is running, or expires with it. */
+  mode: "queue" | "steer" | "interrupt" | "notice";
   /** Expiry is not stored, since it needs no event. `stateAt` adds it. */
   state: Exclude<MessageState, "expired">;
   /** The launch that has it, or had it last, and how. */
@@ -36,6 +37,6 @@ export function markOf({ number }: Pick<Message, "number">): string {
   return `[Towline message ${number}]`;
 }
 
-export function wordingOf(message: Pick<Message, "number" | "text">): string {
-  return `${markOf(message)} From the user:\n\n${message.text}`;
+export function wordingOf(message: Pick<Message, "number" | "text"> & Partial<Pick<Message, "mode">>): string {
+  return `${markOf(message)} From ${message.mode === "notice" ? "Towline" : "the user"}:\n\n${message.text}`;
 }

@@ -6,7 +6,18 @@ import { buildPacket } from "./packet.ts";
 const NEED = { id: "p/b", title: "B", inWorktree: true, changes: { files: ["A b.js"], total: 1 }, summary: "Wrote b." };
 
 const packetOf = (task = {}, facts = {}) =>
-  buildPacket({ task: aTask(task), number: 1, brief: "", parent: "abc123", rules: [], needs: [], mail: [], ...facts });
+  buildPacket({
+    task: aTask(task),
+    number: 1,
+    brief: "",
+    parent: "abc123",
+    rules: [],
+    needs: [],
+    mail: [],
+    others: [],
+    news: null,
+    ...facts,
+  });
 const headings = (packet) => packet.match(/^#+ .*/gm);
 
 test("a packet holds the whole contract, the brief and the rules", () => {
@@ -46,7 +57,10 @@ test("outside text stays inside its tag", () => {
   const pieces = ["<", "/", "untrusted", "UNTRUSTED", ">", "</untrusted>", " ", "\n", "\0", "\x1b[0m", "## Goal"];
   const ownWords = (text) =>
     packetOf(
-      { conflicts: [text], next: { kind: "repair", interrupted: text, failure: { ...FAILURE, excerpt: text } } },
+      {
+        conflict: { kind: "join", files: [text] },
+        next: { kind: "repair", interrupted: text, failure: { ...FAILURE, excerpt: text } },
+      },
       { needs: [{ ...NEED, summary: text, changes: { files: [text], total: 1 } }] },
     ).replace(/<untrusted source=.*?<\s*\/\s*untrusted/gis, "");
   fc.assert(
@@ -61,14 +75,17 @@ test("a packet is bounded, and each cut says where the rest is", () => {
   const long = "word ".repeat(100_000);
   const need = { ...NEED, summary: long, changes: { files: ["A b.js"], total: 5000 } };
   const conflicts = Array(50_000).fill("src/clash.js");
-  const packet = packetOf({ conflicts }, { rules: [{ name: "AGENTS.md", text: long }], needs: Array(1000).fill(need) });
+  const packet = packetOf(
+    { conflict: { kind: "join", files: conflicts } },
+    { rules: [{ name: "AGENTS.md", text: long }], needs: Array(1000).fill(need) },
+  );
 
   expect(packet.length).toBeLessThan(150_000);
   for (const mark of [
     "[Cut. Read AGENTS.md for the rest.]",
     "[Cut. See: towline task logs p/b]",
     "[and 4,999 more files: see git log]",
-    "[and 49,900 more files: search for conflict markers]",
+    "[and 49,900 more files: see git status]",
     "and 920 more.",
   ]) {
     expect(packet).toContain(mark);

@@ -1,7 +1,11 @@
 import type { Attempt } from "./attempt.ts";
+import type { Failure } from "./cause.ts";
+import type { Contract } from "./definition.ts";
 import { type Message, wordingOf } from "./message.ts";
-import { branchOf, type Changes, type Failure, type Task } from "./task.ts";
-import { clip, listOf, plural, printable } from "./text.ts";
+import { list, untrusted } from "./packet-parts.ts";
+import type { Conflict } from "./stack.ts";
+import { branchOf, type Changes, type Task } from "./task.ts";
+import { clip, listOf, plural } from "./text.ts";
 
 export interface DeliveredNeed {
   id: string;
@@ -19,6 +23,10 @@ export interface PacketFacts {
   parent: string;
   rules: { name: string; text: string }[];
   needs: DeliveredNeed[];
+  /** What has become of its branch since its worker last saw it. */
+  news: string | null;
+  /** For a conflict: the contracts of the tasks on its other side. */
+  others: { id: string; contract: Contract }[];
   mail: Pick<Message, "number" | "text">[];
   /** For a worker that takes over with no memory of them: the earlier attempts, and what the user has said so far. */
   history: { attempts: Pick<Attempt, "number" | "kind" | "agent" | "turn">[]; said: string[] } | null;
@@ -26,7 +34,16 @@ export interface PacketFacts {
   hasTools: boolean;
 }
 
-const LIMITS = { rules: 32_000, summary: 3_000, needs: 30, conflicts: 100, history: 10, said: 8_000 };
+const LIMITS = {
+  rules: 32_000,
+  summary: 3_000,
+  needs: 30,
+  conflicts: 100,
+  contracts: 10,
+  goal: 4_000,
+  history: 10,
+  said: 8_000,
+};
 
 function compose({ task, number }: PacketFacts, sections: (string | null)[]): string {
   return `${[`# Task ${task.id}, attempt ${number} (${task.next.kind})`, ...sections].filter(Boolean).join("\n\n")}\n`;
@@ -35,7 +52,7 @@ function compose({ task, number }: PacketFacts, sections: (string | null)[]): st
 /** For a session that has had the whole packet already: only what is new. */
 export function buildSequel(facts: PacketFacts): string {
   if (facts.task.next.edited) return buildPacket({ ...facts, history: null });
-  const news = [...situation(facts.task), ...facts.mail.map(wordingOf)].filter(Boolean);
+  const news = [...situation(facts), ...facts.mail.map(wordingOf)].filter(Boolean);
   return compose(facts, [
     ...(news.length > 0 ? news : ["The user has asked for another try. Look at what is done, and finish the task."]),
     "The task and its rules are as before. End with a short summary of what you changed.",
@@ -46,7 +63,7 @@ export function buildPacket(facts: PacketFacts): string {
   const { task, brief } = facts;
   const { title, goal, scope, acceptance, checks, smoke } = task.spec.contract;
   return compose(facts, [
-    ...situation(task),
+    ...situation(facts),
     `## Goal\n\n${[title, goal === title ? "" : goal].filter(Boolean).join("\n\n")}`,
     brief && `## The plan that this task is part of\n\n${brief}`,
     list("## Scope\n\nChange only these paths:", scope),
@@ -88,7 +105,7 @@ function history({ attempts, said }: NonNullable<PacketFacts["history"]>): strin
   ];
 }
 
-function situation({ next, conflicts }: Task): string[] {
+function situation({ task: { next, conflict }, others, news }: PacketFacts): string[] {
   const { interrupted, edited, failure, retry, woken } = next;
   return [
     interrupted
@@ -98,23 +115,50 @@ function situation({ next, conflicts }: Task): string[] {
     retry ? "This is an automatic retry. It grants nothing new: do not repeat what has had its effect already." : "",
     woken ? `## You had stopped to wait\n\n${woken}` : "",
     edited ? "## The task has changed\n\nThe user edited it since the last attempt. Bring the work in line." : "",
+    news ? `## Your branch has moved\n\n${news}` : "",
+    conflict ? describeConflict(conflict, others) : "",
     failure ? describeFailure(failure) : "",
-    conflicts.length > 0 ? describeConflicts(conflicts) : "",
   ];
 }
 
-function describeConflicts(files: readonly string[]): string {
+const CONFLICTS: Record<Conflict["kind"], string> = {
+  join: "The work that this task is built on must be merged first. This attempt is for that alone: the task itself comes in the next.",
+  restack: "What this task is built on has changed, and is being merged into its branch.",
+  branch: "A person has committed to this task's branch, and their commits are being merged into yours.",
+};
+
+function describeConflict({ kind, files }: Conflict, others: PacketFacts["others"]): string {
   const more = files.length - LIMITS.conflicts;
   const lines = files.slice(0, LIMITS.conflicts).map((file) => `- ${file}`);
-  if (more > 0) lines.push(`[and ${plural(more, "more file")}: search for conflict markers]`);
+  if (more > 0) lines.push(`[and ${plural(more, "more file")}: see git status]`);
+  const rest = others.slice(LIMITS.contracts).map(({ id }) => id);
   return [
-    "## Resolve these conflicts first",
-    "The tasks that this one needs clash in these files. Keep the intent of both:",
+    "## Resolve these conflicts",
+    CONFLICTS[kind],
+    "The merge is under way in this folder. Edit these files so that the intent of both sides is kept, and leave no conflict marker. Do not abort the merge; Towline commits it.",
     untrusted("file names", lines.join("\n")),
-  ].join("\n\n");
+    ...others
+      .slice(0, LIMITS.contracts)
+      .flatMap(({ id, contract }) => [
+        `### The contract of ${id}: ${contract.title}`,
+        clip(contract.goal, LIMITS.goal, `\n[Cut. See: towline task show ${id}]`),
+        list("Its acceptance:", contract.acceptance),
+        list("Its checks:", contract.checks),
+      ]),
+    rest.length > 0 ? `Also in this merge, and in git log: ${listOf(rest, 50)}.` : "",
+  ]
+    .filter(Boolean)
+    .join("\n\n");
 }
 
-function describeFailure({ command, problem, excerpt, log }: Failure): string {
+function describeFailure({ kind, command, problem, excerpt, log }: Failure): string {
+  if (kind === "guard") {
+    const rule =
+      "Towline's guards stop this commit. Undo each of these, and reach the goal without it. If the task cannot be done without one, leave it and say why; the user then decides.";
+    return `## Repair this\n\n${rule}\n\n${untrusted("findings", excerpt)}`;
+  }
+  if (kind === "review")
+    return `## Repair this\n\nA reviewer has read your commit, and requests changes.\n\n${untrusted("review", excerpt)}`;
   return [
     "## Repair this",
     `This command ${problem}:`,
@@ -142,12 +186,4 @@ function needs(delivered: DeliveredNeed[]): string[] {
       .join("\n\n");
   });
   return [...sections, rest.length > 0 ? `Also delivered, and in git log: ${listOf(rest, 50)}.` : ""];
-}
-
-function list(heading: string, items: readonly string[]): string {
-  return items.length === 0 ? "" : `${heading}\n\n${items.map((item) => `- ${item}`).join("\n")}`;
-}
-
-function untrusted(source: string, text: string): string {
-  return `<untrusted source="${source}">\n${printable(text).replace(/<(?=\s*\/?\s*untrusted)/gi, "&lt;")}\n</untrusted>`;
 }

@@ -1,6 +1,7 @@
+import type { Cause } from "./cause.ts";
 import { blocked } from "./decide.ts";
 import type { Parking } from "./question.ts";
-import type { Cause, Task, TaskChange } from "./task.ts";
+import type { Task, TaskChange } from "./task.ts";
 
 /** Each wake is a paid turn, so a worker that only ever parks again is left to a person. */
 const MOST_PARKINGS = 10;

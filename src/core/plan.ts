@@ -1,6 +1,7 @@
 import type { Overrun } from "./budget.ts";
-import type { SettingFlags } from "./definition.ts";
-import type { Failure, Instant } from "./task.ts";
+import type { Failure } from "./cause.ts";
+import type { DiskLimits, SettingFlags } from "./definition.ts";
+import type { Instant } from "./task.ts";
 import type { Budget } from "./usage.ts";
 
 export type Environment = Record<string, string>;
@@ -23,6 +24,8 @@ export type PlanStop =
   | { kind: "until"; at: Instant }
   | { kind: "budget"; overrun: Overrun }
   | { kind: "baseline"; failure: Failure; base: string }
+  /** In bytes. */
+  | { kind: "disk"; path: string; free: number }
   /** The project cannot be worked on as it is set up. */
   | { kind: "unready"; message: string };
 
@@ -38,6 +41,8 @@ export interface Plan {
   title: string;
   brief: string;
   maxParallel: number;
+  maxChecks: number;
+  disk: DiskLimits;
   keepAwake: boolean;
   budget: Budget;
   /** What the user has put in place of its limits, until the file changes them. */
@@ -70,6 +75,8 @@ export interface Base {
   project: number;
   name: string;
   commit: string;
+  /** The commit that it was first pinned to. While the branch is there, nothing has landed. */
+  first: string;
   /** Where `.worktreeinclude` and its files are read. */
   checkout: string;
   /** Whether setup and the plan-wide checks are still to be run on it. Under `advisory`, a failure only warns. */

@@ -32,7 +32,17 @@ export function frozenDifferences(before: Terms, after: Terms): Difference[] {
   const [old, next] = [before.spec, after.spec];
   const settings = new Set<keyof TaskSettings>([...old.overrides, ...next.overrides]);
   if (old.settings.agent.name === next.settings.agent.name) settings.add("agent");
-  for (const loose of ["base", "taskBudget", "resume", "usageCeiling", "extraUsage"] as const) settings.delete(loose);
+  for (const loose of [
+    "base",
+    "taskBudget",
+    "resume",
+    "usageCeiling",
+    "extraUsage",
+    "review",
+    "reviewer",
+    "restack",
+  ] as const)
+    settings.delete(loose);
   const pairs: [string, unknown, unknown][] = [
     ...CONTRACT_KEYS.map((key): [string, unknown, unknown] => [key, old.contract[key], next.contract[key]]),
     ["needs", before.needs.toSorted(), after.needs.toSorted()],

@@ -24,3 +24,14 @@ export function schedule<Item>(demands: readonly Demand<Item>[], freeSlots: numb
   }
   return picked;
 }
+
+/** The queue, with those last that overlap one that is running or that goes before them. They still take a free slot. */
+export function apartFirst<Item>(
+  queue: readonly Item[],
+  running: readonly Item[],
+  overlap: (one: Item, other: Item) => boolean,
+): Item[] {
+  const apart: Item[] = [];
+  for (const item of queue) if (![...running, ...apart].some((other) => overlap(item, other))) apart.push(item);
+  return [...apart, ...queue.filter((item) => !apart.includes(item))];
+}

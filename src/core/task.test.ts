@@ -16,16 +16,16 @@ const MOVES = new Map(
 );
 const waysInto = (status) => TASK_STATUSES.filter((from) => MOVES.get(from).includes(status));
 
-test("a task is delivered only by verifying, and lands only when delivered", () => {
+test("a task is delivered only by verifying, and never lands while it has work to do", () => {
   expect(waysInto("working")).toEqual(["waiting", "ready"]);
   expect(waysInto("delivered")).toEqual(["verifying"]);
-  expect(waysInto("landed")).toEqual(["delivered"]);
+  expect(waysInto("landed")).toEqual(["waiting", "verifying", "delivered", "blocked"]);
 });
 
-test("only a landed or archived task has no way to delivery", () => {
+test("only an archived task has no way to delivery", () => {
   const final = TASK_STATUSES.filter((status) => !reachable(MOVES, status).includes("delivered"));
 
-  expect(final).toEqual(["landed", "archived"]);
+  expect(final).toEqual(["archived"]);
 });
 
 test("a move that is not allowed names the task and both statuses", () => {

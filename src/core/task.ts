@@ -1,6 +1,9 @@
-import type { Closure, Refusal } from "./account.ts";
-import type { Overrun } from "./budget.ts";
+import type { Refusal } from "./account.ts";
+import type { Block, Failure } from "./cause.ts";
 import type { AgentSpec, Contract, Need, TaskSettings } from "./definition.ts";
+import type { ArchiveMode } from "./request.ts";
+import type { Clash, Conflict, Marks } from "./stack.ts";
+import { fillTemplate } from "./text.ts";
 import type { Budget } from "./usage.ts";
 
 /** Milliseconds since 1970. */
@@ -27,68 +30,23 @@ export interface TaskSpec {
   overrides: (keyof TaskSettings)[];
 }
 
-/** Something that went wrong with a worker's result, as the worker is told of it. */
-export interface Failure {
-  kind: "setup" | "check" | "smoke" | "agent" | "commit";
-  command: string;
-  /** Reads on from the command: "exited with 1". */
-  problem: string;
-  excerpt: string;
-  log: string | null;
-}
-
-export interface Stray {
-  pid: number;
-  command: string;
-}
-
-export type Cause =
-  | { kind: "failed"; failure: Failure; repairs: number }
-  | { kind: "no-change" }
-  | { kind: "setup"; failure: Failure }
-  | { kind: "agent"; message: string }
-  | { kind: "interruptions"; message: string }
-  | { kind: "conflict"; tasks: string[]; files: string[] }
-  | { kind: "branch-taken"; branch: string; repository: string; moved: boolean; spareName: string }
-  | { kind: "folder-taken"; path: string }
-  | { kind: "stray"; path: string; processes: Stray[] }
-  | { kind: "disagreement"; message: string }
-  | { kind: "error"; message: string }
-  | { kind: "question"; id: number; text: string }
-  | { kind: "parked"; awaits: string }
-  | { kind: "impossible"; reason: string }
-  /** By `session interrupt`, and by `session stop`. */
-  | { kind: "interrupted" | "stopped" }
-  /** The user has the worktree, for as long as one of these processes lives. */
-  | { kind: "opened"; boot: string; processes: { pid: number; start: string }[] }
-  /** With an `account`, reopening that resumes the task. */
-  | {
-      kind: "provider";
-      why: "exhausted" | "cancelled" | "disabled" | "limit" | "unclassified";
-      message: string;
-      account?: string;
-    }
-  | { kind: "account"; account: string; closure: Closure; advice: string }
-  | { kind: "budget"; overrun: Overrun };
-
 /** What a task waits for that is not a need, and will come with no person. */
 export type Wait =
   | { kind: "retry"; until: Instant }
   | { kind: "account"; account: string; refusal: Refusal; until: Instant }
   | { kind: "task"; task: string; reason: string; until: null }
+  /** That task is resolving a join that this one needs too. */
+  | { kind: "join"; task: string; until: null }
   | { kind: "time"; reason: string; until: Instant };
 
-export interface Block {
-  cause: Cause;
-  during: "working" | "verifying";
-}
-
-export type AttemptKind = "work" | "repair" | "resolve";
+export type AttemptKind = "work" | "repair" | "resolve" | "review";
 
 /** What the task's next attempt is for. */
 export interface NextAttempt {
-  kind: AttemptKind;
+  kind: Exclude<AttemptKind, "review">;
   failure?: Failure;
+  /** The user has asked for a restack: onto its parents as they are now, or onto the base as well. */
+  restack?: "parents" | "base";
   /** Why the last attempt was cut short. Its work may be in the worktree and nowhere else. */
   interrupted?: string;
   /** The contract has changed since the last attempt. */
@@ -106,7 +64,7 @@ export interface NextAttempt {
   pastCeiling?: boolean;
   /** The last session must not be continued. */
   newSession?: boolean;
-  /** None is needed: the task was cancelled after its work was done. */
+  /** None is needed. Its work is done, and is verified as soon as the task may go on. */
   none?: boolean;
 }
 
@@ -131,21 +89,32 @@ export interface Task {
   /** When the status last changed. */
   since: Instant;
   held: boolean;
-  /** Under `layout: wait`, its needs are not yet in the base. */
+  /** Under `layout: wait`, it starts only once its parents have landed. */
   awaitsBase: boolean;
   /** Counts worktrees. Only the commits of the current one count. */
   epoch: number;
   /** Counts the times that the user redirected the task. Work begun under an earlier one changes nothing. */
   generation: number;
   parent: string | null;
-  /** The heads of the tasks that the parent was made from. */
-  builtOn: string[];
-  /** Files that the parent holds with conflict markers, for the worker to resolve. */
-  conflicts: string[];
+  /** The mark of each task that the parent was made from. */
+  builtOn: Marks;
+  /** The merge that its next attempt is to resolve. */
+  conflict: Conflict | null;
   head: string | null;
   changes: Changes | null;
   /** Where Towline last put the branch in the user's repository. */
   copied: string | null;
+  /** The commit of the base at which its work arrived. */
+  landed: string | null;
+  /** Why it does not count as landed, although the base shows signs of it. */
+  landingDoubt: "unknown" | "reverted" | null;
+  /** The base's commit and the head that landing was last looked for between. */
+  lookedAt: string | null;
+  /** What keeps it from being combined with the other delivered tasks, or with the base. */
+  clash: Clash | null;
+  archived: { how: ArchiveMode; at: Instant } | null;
+  /** Plan-wide checks that fail on its parent, and that the user has had it take on. */
+  takenOn: string[];
   attempts: number;
   next: NextAttempt;
   repairsUsed: number;
@@ -188,11 +157,17 @@ export function newTask(
     epoch: 1,
     generation: 1,
     parent: null,
-    builtOn: [],
-    conflicts: [],
+    builtOn: {},
+    conflict: null,
     head: null,
     changes: null,
     copied: null,
+    landed: null,
+    landingDoubt: null,
+    lookedAt: null,
+    clash: null,
+    archived: null,
+    takenOn: [],
     attempts: 0,
     next: { kind: "work" },
     repairsUsed: 0,
@@ -209,29 +184,54 @@ export function newTask(
 }
 
 const AFTER: Record<TaskStatus, readonly TaskStatus[]> = {
-  waiting: ["ready", "working", "blocked", "cancelled"],
-  ready: ["waiting", "working", "blocked", "cancelled"],
+  waiting: ["ready", "working", "verifying", "landed", "blocked", "cancelled", "archived"],
+  ready: ["waiting", "working", "verifying", "blocked", "cancelled", "archived"],
   working: ["waiting", "ready", "verifying", "blocked", "cancelled"],
-  verifying: ["waiting", "ready", "delivered", "blocked", "cancelled"],
-  delivered: ["waiting", "ready", "verifying", "blocked", "landed", "cancelled"],
-  blocked: ["waiting", "ready", "verifying", "cancelled"],
-  cancelled: ["waiting", "ready", "verifying"],
-  landed: [],
+  verifying: ["waiting", "ready", "delivered", "landed", "blocked", "cancelled"],
+  delivered: ["waiting", "ready", "verifying", "blocked", "landed", "cancelled", "archived"],
+  blocked: ["waiting", "ready", "verifying", "landed", "cancelled", "archived"],
+  cancelled: ["waiting", "ready", "verifying", "archived"],
+  landed: ["waiting", "archived"],
   archived: [],
 };
 
-/** The only way that a task's status changes. */
+/** The only way that a task's status changes. One that needs no attempt goes on to be verified in place of starting. */
 export function transition(task: Task, change: TaskChange, now: Instant): Task {
-  const moves = change.status !== task.status;
-  if (moves && !AFTER[task.status].includes(change.status)) {
-    throw new Error(`${task.id} cannot go from ${task.status} to ${change.status}`);
+  const after = { ...task, ...change };
+  const starts = after.status === "ready" || after.status === "working";
+  const status = starts && after.next.none ? "verifying" : after.status;
+  if (status !== task.status && !AFTER[task.status].includes(status)) {
+    throw new Error(`${task.id} cannot go from ${task.status} to ${status}`);
   }
-  const after = { ...task, ...change, since: moves ? now : task.since };
   return {
     ...after,
-    block: after.status === "blocked" ? after.block : null,
-    wait: after.status === "waiting" ? after.wait : null,
+    status,
+    since: status === task.status ? task.since : now,
+    next: status === "verifying" && after.next.none ? { ...after.next, none: false } : after.next,
+    block: status === "blocked" ? after.block : null,
+    wait: status === "waiting" ? after.wait : null,
+    clash: status === "delivered" ? after.clash : null,
   };
+}
+
+/** Whether the tasks that need it may go on. */
+export function releasesDependents({ status, landed }: Pick<Task, "status" | "landed">): boolean {
+  return status === "delivered" || landed !== null;
+}
+
+/** Whether nothing more is to become of a task, unless the user asks. */
+export function isClosed(status: TaskStatus): boolean {
+  return status === "landed" || status === "cancelled" || status === "archived";
+}
+
+/** Whether its head is all its work, so that no attempt is due for it. */
+export function isWorkDone({ status, next, block }: Task): boolean {
+  return isDelivered(status) || status === "verifying" || next.none === true || block?.during === "verifying";
+}
+
+/** Whether a turn may have left work in its worktree that is nowhere else. */
+export function holdsUncollectedWork({ next }: Task): boolean {
+  return next.interrupted !== undefined || next.woken !== undefined;
 }
 
 export function isDelivered(status: TaskStatus): boolean {
@@ -248,6 +248,15 @@ export function hasStarted(task: Task): boolean {
 
 export function agentOf(task: Task): AgentSpec {
   return task.agent ?? task.spec.settings.agent;
+}
+
+export function commitMessageOf(
+  { plan, shortId, attempts, spec }: Task,
+  kind: AttemptKind,
+  attempt = attempts,
+): string {
+  const values = { title: spec.contract.title, task: shortId, plan, attempt: String(attempt), kind };
+  return fillTemplate(spec.settings.commitMessage, values);
 }
 
 export function branchOf(task: Pick<Task, "id">): string {

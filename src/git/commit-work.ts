@@ -1,5 +1,5 @@
 import { existsSync, readdirSync } from "node:fs";
-import type { Failure } from "../core/task.ts";
+import type { Failure } from "../core/cause.ts";
 import type { Git } from "./git.ts";
 import { stageWork } from "./setup-output.ts";
 import { nestedRepositories, readStatus } from "./status.ts";

@@ -1,14 +1,16 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { type Git, GitError } from "./git.ts";
 
 /** A branch of the user's that stands where a task's branch must go. */
-export interface Clash {
+export interface BranchClash {
   branch: string;
   /** It is the task's own branch, with commits from someone else. */
   moved: boolean;
   commit: string;
 }
 
-export type BranchCopy = { outcome: "copied" | "checked-out" } | { outcome: "clash"; clash: Clash };
+export type BranchCopy = { outcome: "copied" | "checked-out" } | { outcome: "clash"; clash: BranchClash };
 
 /** The branch, or one that makes its name impossible: `a/b` cannot stand beside `a` or `a/b/c`. */
 async function occupant(repository: Git, branch: string): Promise<{ branch: string; commit: string } | undefined> {
@@ -32,17 +34,21 @@ async function occupant(repository: Git, branch: string): Promise<{ branch: stri
 }
 
 /** `ours` are the commits at which Towline may have left the branch. */
-function clashOf(
+function branchClashOf(
   found: { branch: string; commit: string } | undefined,
   branch: string,
   ours: readonly string[],
-): Clash | undefined {
+): BranchClash | undefined {
   if (!found || (found.branch === branch && ours.includes(found.commit))) return undefined;
   return { ...found, moved: found.branch === branch && ours.length > 0 };
 }
 
-export async function findClash(repository: Git, branch: string, ours: readonly string[]): Promise<Clash | undefined> {
-  return clashOf(await occupant(repository, branch), branch, ours);
+export async function findClash(
+  repository: Git,
+  branch: string,
+  ours: readonly string[],
+): Promise<BranchClash | undefined> {
+  return branchClashOf(await occupant(repository, branch), branch, ours);
 }
 
 /** Puts the branch at `head` in the user's repository, and reads it back. */
@@ -55,7 +61,7 @@ export async function copyBranch(
 ): Promise<BranchCopy> {
   const found = await occupant(repository, branch);
   if (found?.branch === branch && found.commit === head) return { outcome: "copied" };
-  const clash = clashOf(found, branch, ours);
+  const clash = branchClashOf(found, branch, ours);
   if (clash) return { outcome: "clash", clash };
 
   const replaced = found && !(await mirror.isAncestor(found.commit, head)) ? found.commit : undefined;
@@ -90,4 +96,13 @@ export async function branchesUnder(repository: Git, prefix: string): Promise<Ma
     `refs/heads/${prefix}`,
   ]);
   return new Map(lines.map((line) => [line.slice(0, line.indexOf(" ")), line.slice(line.indexOf(" ") + 1)]));
+}
+
+/** Reads a branch with no process. Git writes one that has moved to a file of its own, and packs it only later. */
+export function looseRef(gitDir: string, branch: string): string | undefined {
+  try {
+    return /^[0-9a-f]{40,}$/m.exec(readFileSync(join(gitDir, "refs/heads", branch), "utf8"))?.[0];
+  } catch {
+    return undefined;
+  }
 }

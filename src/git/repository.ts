@@ -2,7 +2,7 @@ import { basename, dirname } from "node:path";
 import type { Environment } from "../core/plan.ts";
 import { realPath } from "../system/home.ts";
 import { Git, GitError } from "./git.ts";
-import { readStatus } from "./status.ts";
+import { passiveStatus } from "./status.ts";
 
 /** The user's repository, as seen from one of its checkouts. Everything here only reads. */
 export interface Repository {
@@ -66,11 +66,7 @@ export async function defaultBase(repository: Repository): Promise<Revision | un
 }
 
 export async function uncommittedFiles({ git }: Repository): Promise<string[]> {
-  // A filter may write, as LFS does, or be slow. Without them, a filtered file that was only touched looks changed.
-  const filters = (await git.ask(["config", "--name-only", "--get-regexp", "^filter\\..*\\.(clean|process)$"])) ?? "";
-  const off = filters.split("\n").filter(Boolean);
-  const settings = off.flatMap((key) => ["-c", `${key}=`, "-c", `${key.replace(/\w+$/, "required")}=false`]);
-  const { changed, untracked } = await readStatus(git, { settings, folders: true });
+  const { changed, untracked } = await passiveStatus(git, { folders: true });
   return [...changed, ...untracked];
 }
 

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { stampOf } from "../system/files.ts";
 import { hashOf } from "../system/hash.ts";
+import type { Status } from "./status.ts";
 import { readStatus } from "./status.ts";
 import { hasSubmodules, submoduleStates, workBehindLinks } from "./submodules.ts";
 import type { WorktreeFolder } from "./worktree.ts";
@@ -87,4 +88,21 @@ export async function stageWork(
     Object.keys(altered).filter((path) => stampNow(path) === altered[path]),
   );
   await onPaths(["rm", "--quiet", "--cached", "--force", "--ignore-unmatch"], Object.keys(included));
+}
+
+/** The files that hold uncommitted work. What `setup` made is excluded from the status, and is work once it is edited. */
+export async function workIn(
+  folder: WorktreeFolder,
+  { changed, unmerged, untracked, links }: Status,
+): Promise<string[]> {
+  const { made, altered, included, submodules } = folder.notes;
+  const stampNow = (path: string): string => stampOf(folder.file(path));
+  const isSetups = (path: string): boolean =>
+    stampNow(path) === altered[path] || path in included || (links.includes(path) && path in submodules);
+  const edited = Object.keys(made).filter((path) => stampNow(path) && stampNow(path) !== made[path]);
+  const tracked = new Set(edited.length > 0 ? await folder.git.records(["ls-files", "-z"]) : []);
+  return [
+    ...[...changed, ...unmerged, ...untracked].filter((path) => !isSetups(path)),
+    ...edited.filter((path) => !tracked.has(path)),
+  ];
 }

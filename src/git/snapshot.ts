@@ -1,4 +1,5 @@
 import { copyFileSync, existsSync, rmSync, statSync, utimesSync } from "node:fs";
+import { scratchCommit } from "./merge.ts";
 import { stageWork } from "./setup-output.ts";
 import { nestedRepositories, readStatus } from "./status.ts";
 import { workBehindLinks } from "./submodules.ts";
@@ -6,14 +7,30 @@ import type { WorktreeFolder } from "./worktree.ts";
 
 export const SNAPSHOT_REF = "refs/towline/snapshot";
 
-/** The same state must give the same commit, which is how a worktree is known to hold nothing unsaved. */
-const FIXED_IDENTITY = Object.fromEntries(
-  ["AUTHOR", "COMMITTER"].flatMap((role) => [
-    [`GIT_${role}_NAME`, "Towline"],
-    [`GIT_${role}_EMAIL`, "towline@localhost"],
-    [`GIT_${role}_DATE`, "2000-01-01T00:00:00Z"],
-  ]),
-);
+export const DRAFT_REF = "refs/towline/draft";
+
+/** The worktree's files as a tree, made on a copy of the index. */
+async function treeOfFiles(folder: WorktreeFolder, leftOut: readonly string[]): Promise<string> {
+  const [index, copy] = [folder.file(".git/index"), folder.file(".git/towline-index")];
+  for (const file of [copy, `${copy}.lock`]) rmSync(file, { force: true });
+  if (existsSync(index)) {
+    copyFileSync(index, copy);
+    // Git reads a file again when it is as new as the index, so the copy must not look newer.
+    utimesSync(copy, statSync(index).atime, statSync(index).mtime);
+  }
+  const aside = folder.git.with({ GIT_INDEX_FILE: copy });
+  await stageWork(folder, aside, leftOut);
+  return aside.text(["write-tree"]);
+}
+
+/** What a worker has so far, committed or not. It can be taken while the worker runs. */
+export async function takeDraft(folder: WorktreeFolder): Promise<string> {
+  const { git } = folder;
+  const tree = await treeOfFiles(folder, nestedRepositories(await readStatus(git)));
+  const commit = await scratchCommit(git, tree, ["HEAD"]);
+  await git.text(["update-ref", DRAFT_REF, commit]);
+  return commit;
+}
 
 /**
  * One commit that holds the worktree's files, with its branches and stashes as parents. It touches neither the files
@@ -23,16 +40,7 @@ export async function takeSnapshot(folder: WorktreeFolder): Promise<{ commit: st
   const { git } = folder;
   const status = await readStatus(git);
   const nested = nestedRepositories(status);
-  const [index, copy] = [folder.file(".git/index"), folder.file(".git/towline-index")];
-  for (const file of [copy, `${copy}.lock`]) rmSync(file, { force: true });
-  if (existsSync(index)) {
-    copyFileSync(index, copy);
-    // Git reads a file again when it is as new as the index, so the copy must not look newer.
-    utimesSync(copy, statSync(index).atime, statSync(index).mtime);
-  }
-  const aside = git.with({ GIT_INDEX_FILE: copy, ...FIXED_IDENTITY });
-  await stageWork(folder, aside, nested);
-  const tree = await aside.text(["write-tree"]);
+  const tree = await treeOfFiles(folder, nested);
 
   const stashes = await git.lines(["stash", "list", "--format=%H"]);
   const branches = await git.lines(["for-each-ref", "--format=%(objectname)", "refs/heads"]);
@@ -40,9 +48,7 @@ export async function takeSnapshot(folder: WorktreeFolder): Promise<{ commit: st
   const independent = tips.length > 0 ? await git.lines(["merge-base", "--independent", ...tips]) : [];
   const parents = [...new Set(tips)].filter((tip) => tip === status.head || independent.includes(tip));
   const isClean = parents.join() === status.head && tree === (await git.text(["rev-parse", "HEAD^{tree}"]));
-  const commit = isClean
-    ? parents.join()
-    : await aside.text(["commit-tree", ...parents.flatMap((tip) => ["-p", tip]), "-m", "Save unfinished work", tree]);
+  const commit = isClean ? parents.join() : await scratchCommit(git, tree, parents, "Save unfinished work");
   await git.text(["update-ref", SNAPSHOT_REF, commit]);
   const linked = await workBehindLinks(folder);
   return { commit, leftOut: [...nested, ...linked.nested, ...linked.submodules] };

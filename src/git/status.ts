@@ -40,6 +40,14 @@ export async function readStatus(git: Git, { settings = [] as string[], folders 
   };
 }
 
+/** Runs none of the user's filters, which may write, as LFS does. A filtered file that was only touched looks changed. */
+export async function passiveStatus(git: Git, { folders = false } = {}): Promise<Status> {
+  const filters = (await git.ask(["config", "--name-only", "--get-regexp", "^filter\\..*\\.(clean|process)$"])) ?? "";
+  const off = filters.split("\n").filter(Boolean);
+  const settings = off.flatMap((key) => ["-c", `${key}=`, "-c", `${key.replace(/\w+$/, "required")}=false`]);
+  return readStatus(git, { settings, folders });
+}
+
 export function nestedRepositories({ untracked }: Status): string[] {
   return untracked.filter((path) => path.endsWith("/"));
 }

@@ -44,6 +44,8 @@ export interface WorktreeNotes {
   submodules: Record<string, string>;
   /** What was uncommitted before a `setup` whose output has not been set aside yet. */
   beforeSetup: string[] | null;
+  /** A merge is being started, and the files hold nobody's work. */
+  merging?: boolean;
 }
 
 const NOTES = ".git/towline.json";
@@ -135,6 +137,8 @@ export class WorktreeFolder {
       commit,
     ]);
     await updateSubmodules(this.git, this.spec.source.gitDir);
+    // What `setup` had changed in tracked files is undone by that.
+    if (Object.keys(this.notes.altered).length > 0) this.note({ setupKey: null, altered: {} });
   }
 
   /** A git that was killed leaves its locks. Only call this once every earlier writer is proved gone. */

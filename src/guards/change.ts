@@ -1,14 +1,3 @@
-export type GuardKind =
-  "scope" | "conflict-markers" | "secret" | "tests-removed" | "tests-disabled" | "tests-fewer" | "checks-loosened";
-
-export interface GuardFinding {
-  kind: GuardKind;
-  path: string | null;
-  line?: number;
-  /** One line that says what was seen. It never holds a secret's value. */
-  message: string;
-}
-
 /** A rename is a deletion and an addition. The guards follow what moved by its content. */
 export interface ChangedFile {
   path: string;

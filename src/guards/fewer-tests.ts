@@ -1,7 +1,8 @@
 import type { Contract } from "../core/definition.ts";
+import type { GuardFinding } from "../core/evidence.ts";
 import { redact } from "../core/secrets.ts";
 import { oneLine, plural } from "../core/text.ts";
-import type { ChangeSource, GuardFinding } from "./change.ts";
+import type { ChangeSource } from "./change.ts";
 import { folderOf } from "./paths.ts";
 import { reviewChange } from "./review.ts";
 

@@ -1,5 +1,6 @@
+import type { GuardFinding } from "../core/evidence.ts";
 import { listOf } from "../core/text.ts";
-import type { ChangedFile, GuardFinding } from "./change.ts";
+import type { ChangedFile } from "./change.ts";
 import { folderOf, isWithin, nameOf, pathMatcher } from "./paths.ts";
 
 /** A tool rewrites these whenever their manifest changes. */

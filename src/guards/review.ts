@@ -1,8 +1,9 @@
 import type { Contract } from "../core/definition.ts";
+import type { GuardFinding } from "../core/evidence.ts";
 import { isAskedFor } from "./asks/loosening.ts";
 import type { Removals } from "./asks/removals.ts";
 import { requestsOf } from "./asks/requests.ts";
-import type { ChangeSource, FileVersions, GuardFinding } from "./change.ts";
+import type { ChangeSource, FileVersions } from "./change.ts";
 import { CheckReview } from "./checks/review.ts";
 import { TestReview } from "./tests/review.ts";
 

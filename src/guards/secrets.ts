@@ -1,5 +1,6 @@
+import type { GuardFinding } from "../core/evidence.ts";
 import { shortCommit } from "../core/text.ts";
-import type { Draft, FileVersions, GuardFinding } from "./change.ts";
+import type { Draft, FileVersions } from "./change.ts";
 import { type Secret, secretsIn } from "./secret-shapes.ts";
 
 const MOST_PER_FILE = 20;

@@ -31,6 +31,7 @@ export class Host {
   readonly folder: string;
   readonly inbox: Inbox;
   stopped = false;
+  onActivity: (() => void) | undefined;
   readonly environment: Environment;
   private readonly leaders: ProcessId[] = [];
   private lastActivity = "";
@@ -59,6 +60,7 @@ export class Host {
   activity(text: string): void {
     if (text && text !== this.lastActivity) this.record({ type: "activity", text: this.redact(text) });
     this.lastActivity = text;
+    this.onActivity?.();
   }
 
   throwIfStopped(): void {

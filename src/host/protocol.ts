@@ -1,6 +1,7 @@
 import type { AgentSpec, TaskSettings } from "../core/definition.ts";
 import type { Environment } from "../core/plan.ts";
 import type { Parking } from "../core/question.ts";
+import type { MergeWork } from "../git/resolution.ts";
 import type { WorktreeSpec } from "../git/worktree.ts";
 import { TRANSCRIPT } from "../system/home.ts";
 
@@ -28,13 +29,39 @@ export interface AttemptWork {
   /** Null when the turn has ended already, and only its work is left to commit. */
   turn: TurnRequest | null;
   commitMessage: string;
+  /** For a `resolve` attempt. With `mayBeDone`, a merge that is found committed needs no turn. */
+  merge?: MergeWork & { mayBeDone: boolean };
+  /** Tell of the worker's drafts, since other tasks may collide with them. */
+  drafts?: boolean;
+}
+
+export interface CheckJob {
+  kind: "check" | "smoke";
+  command: string;
+  env?: Environment;
+  /** It is not run again when it fails. */
+  once?: boolean;
 }
 
 export interface VerifyWork {
   kind: "verify";
   commit: string;
   /** The first that fails ends the verification. */
-  jobs: { kind: "check" | "smoke"; command: string }[];
+  jobs: CheckJob[];
+  /** A failure of one of `shared` is tried there. So is a job that ran tests, unless it is `counted` there already. */
+  parent?: { commit: string; shared: string[]; counted: string[] };
+}
+
+export interface ReviewWork {
+  kind: "review";
+  commit: string;
+  turn: TurnRequest;
+  acceptance: string[];
+}
+
+export interface ViewWork {
+  kind: "view";
+  commit: string;
 }
 
 export interface ReleaseWork {
@@ -42,6 +69,12 @@ export interface ReleaseWork {
   /** The snapshot that is known to be saved. Null for a worktree that holds nobody's work. */
   saved: string | null;
   remove: boolean;
+  /** The commit that it was last collected at, which is saved too. */
+  collected?: string;
+  /** It is left as it is unless it is clean, on this branch and at this head. */
+  only?: { branch: string; head: string | null };
+  /** Where to put it once it is saved. */
+  update?: { branch: string; commit: string };
 }
 
 export interface ReadBackWork {
@@ -51,7 +84,7 @@ export interface ReadBackWork {
   marks: string[];
 }
 
-export type Work = AttemptWork | ReadBackWork | VerifyWork | ReleaseWork;
+export type Work = AttemptWork | ReadBackWork | VerifyWork | ReviewWork | ViewWork | ReleaseWork;
 
 /** All that a host is to do. It travels on stdin, since it holds the environment. */
 export interface LaunchSpec {

@@ -1,4 +1,3 @@
-import type { HostEvent } from "../core/launch.ts";
 import { REVIEW_SCHEMA, readReview } from "../core/review.ts";
 import { discardOutput } from "../git/pool.ts";
 import type { Host } from "./host.ts";
@@ -30,7 +29,6 @@ export async function review(
   const criteria = acceptance.map((criterion) => host.redact(criterion));
   await takeTurn(host, turn, {
     schema: REVIEW_SCHEMA,
-    answered: (answer) =>
-      host.record({ type: "reviewed", result: readReview(redacted(host, answer), criteria) } as unknown as HostEvent),
+    answered: (answer) => host.record({ type: "reviewed", result: readReview(redacted(host, answer), criteria) }),
   });
 }

@@ -1,8 +1,8 @@
 import { statSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { clearPlaceholders } from "../agents/claude/placeholders.ts";
+import type { Cause } from "../core/cause.ts";
 import { secretsInFile } from "../core/secrets.ts";
-import type { Cause } from "../core/task.ts";
 import { copyIncluded } from "../git/included.ts";
 import { setupKey } from "../git/setup-output.ts";
 import { readIfPresent } from "../system/files.ts";

@@ -28,8 +28,8 @@ export interface PlanRequest {
   project: ProjectSource;
   /** Gives undefined when there is no repository at the path. */
   openProject(absolutePath: string): Promise<ProjectSource | undefined>;
-  /** Used when nothing names an agent. */
-  defaultAgent: NativeKind;
+  /** The first is the agent where nothing names one, and a reviewer is chosen among them. */
+  installed: readonly NativeKind[];
 }
 
 /** Reads and checks a plan, and works out each task's settings. Throws `bad_plan` with the faults of every file. */
@@ -48,7 +48,7 @@ export async function readPlan(request: PlanRequest): Promise<PlanDefinition> {
     settingsByRoot.set(root, settings);
     return settings;
   };
-  const { maxParallel, keepAwake, budget, notify } = applyLayers(settingsIn(request.project), flags.layer);
+  const own = planSettings(applyLayers(settingsIn(request.project), flags.layer));
 
   const folders = [dirname(request.file), request.project.root];
   const written = plan.tasks.flatMap((task) => task.project?.text ?? []);
@@ -72,7 +72,7 @@ export async function readPlan(request: PlanRequest): Promise<PlanDefinition> {
       priority: task.priority,
       tags: task.tags,
       ticked: task.ticked,
-      ...settle(task, settingsIn(project), flags.layer, request.defaultAgent),
+      ...settle(task, settingsIn(project), flags.layer, request.installed),
     };
   });
   if (faults.count > 0) throw faults.toError("bad_plan");
@@ -80,7 +80,15 @@ export async function readPlan(request: PlanRequest): Promise<PlanDefinition> {
   const givenId = flags.id ?? plan.id;
   const id = givenId ?? idFromPath(request.file);
   const idIsDefault = givenId === undefined;
-  return { id, idIsDefault, title: plan.title || id, brief: plan.brief, maxParallel, keepAwake, budget, notify, tasks };
+  return { id, idIsDefault, title: plan.title || id, brief: plan.brief, ...own, tasks };
+}
+
+function planSettings(
+  settings: Settings,
+): Pick<PlanDefinition, "maxParallel" | "maxChecks" | "disk" | "keepAwake" | "budget" | "notify"> {
+  const { maxParallel, maxChecks, keepLogs, keepSpareWorktrees, minFreeDisk, keepAwake, budget, notify } = settings;
+  const disk = { keepLogs, keepSpareWorktrees, minFreeDisk };
+  return { maxParallel, maxChecks: maxChecks ?? maxParallel, disk, keepAwake, budget, notify };
 }
 
 /** It names no line or path, so that moving a task or the file changes no task. */
@@ -91,20 +99,34 @@ function settle(
   task: TaskEntry,
   inherited: Settings,
   flags: Layer,
-  defaultAgent: NativeKind,
+  installed: readonly NativeKind[],
 ): Pick<TaskDefinition, "contract" | "settings" | "overrides"> {
   const { checks: ownChecks, budget: ownBudget, ...own } = task.layer;
   const {
     agent,
     agents,
+    reviewer,
     smoke,
     maxParallel: _cap,
+    maxChecks: _checks,
+    keepLogs: _logs,
+    keepSpareWorktrees: _spares,
+    minFreeDisk: _disk,
     keepAwake: _awake,
     budget: _all,
     notify: _notify,
     ...rest
   } = applyLayers(inherited, own, { taskBudget: ownBudget }, flags);
-  const settings: TaskSettings = { agent: findAgent(agent, agents, defaultAgent), ...rest };
+  const [fallback = "claude"] = installed;
+  const settings: TaskSettings = {
+    agent: findAgent(agent, agents, fallback),
+    reviewer: reviewer && findAgent(reviewer, agents, fallback),
+    reviewers: installed.map((kind) => findAgent(null, agents, kind)),
+    ...rest,
+  };
+  // A review that is asked for must not be skipped for want of an agent, which is then reported as missing.
+  if (settings.review && settings.agent.kind === "command" && installed.length === 0)
+    settings.reviewer ??= findAgent(null, agents, fallback);
   const checks = ownChecks ? [...new Set([...settings.checks, ...ownChecks])] : settings.checks;
 
   const overrides = Object.keys(own).filter((name): name is keyof TaskSettings => name in settings);

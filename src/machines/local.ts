@@ -1,9 +1,13 @@
-import { existsSync, readdirSync } from "node:fs";
+import { existsSync, readdirSync, statfsSync } from "node:fs";
+import { rm } from "node:fs/promises";
 import { createServer } from "node:net";
 import { join } from "node:path";
 import { profileOf } from "../agents/profiles.ts";
 import type { Worktree } from "../core/launch.ts";
+import { looseRef } from "../git/delivery.ts";
 import { type Git, GitError } from "../git/git.ts";
+import type { WorktreeSpec } from "../git/worktree.ts";
+import { WorktreeFolder } from "../git/worktree.ts";
 import type { LaunchSpec } from "../host/protocol.ts";
 import { DOORBELL } from "../system/doorbell.ts";
 import type { Home } from "../system/home.ts";
@@ -44,6 +48,23 @@ export class LocalMachine implements Machine {
       throw error;
     }
     return mirror.commitOf(mirrorRef);
+  }
+
+  peek({ path }: Worktree, branch: string): string | undefined {
+    return looseRef(join(path, ".git"), branch);
+  }
+
+  async discard(worktree: WorktreeSpec): Promise<void> {
+    await new WorktreeFolder(worktree, {}).remove();
+  }
+
+  forget(launch: string): Promise<void> {
+    return rm(this.home.launch(launch), { recursive: true, force: true });
+  }
+
+  freeSpace(): number {
+    const { bavail, bsize } = statfsSync(this.home.root);
+    return bavail * bsize;
   }
 
   isPortFree(port: number): Promise<boolean> {

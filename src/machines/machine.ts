@@ -2,6 +2,7 @@ import type { Profiler } from "../agents/profile.ts";
 import type { HostEvent, Worktree } from "../core/launch.ts";
 import type { Environment } from "../core/plan.ts";
 import type { Git } from "../git/git.ts";
+import type { WorktreeSpec } from "../git/worktree.ts";
 import type { HostCommand, LaunchSpec } from "../host/protocol.ts";
 
 export interface Follower {
@@ -28,6 +29,14 @@ export interface Machine {
   hosts(): string[];
   /** Brings a ref of a worktree into the mirror, and gives its commit. Undefined when the worktree has no such ref. */
   collect(worktree: Worktree, ref: string, mirror: Git, mirrorRef: string): Promise<string | undefined>;
+  /** Where a branch of a worktree is, if that can be told cheaply. */
+  peek(worktree: Worktree, branch: string): string | undefined;
+  /** Removes a check worktree that has no `teardown`, with no host. */
+  discard(worktree: WorktreeSpec): Promise<void>;
+  /** Removes an ended launch's journal and logs. */
+  forget(launch: string): Promise<void>;
+  /** In bytes, where the worktrees are. */
+  freeSpace(): number;
   profileOf: Profiler;
   isPortFree(port: number): Promise<boolean>;
 }

@@ -52,3 +52,28 @@ export async function findPlan(context: Context, id: string | undefined, { orNew
     "towline plan list",
   );
 }
+
+export interface Target {
+  plan: Plan;
+  /** Undefined when the whole plan is meant. */
+  task: Task | undefined;
+  /** The plan's id, or the task's full id. */
+  id: string;
+}
+
+/** A plan or a task. A word that could be either is the plan, and the task has its full id. */
+export async function findTarget(context: Context, given: string | undefined): Promise<Target> {
+  const plan = await findPlan(context, given).catch((error: unknown) => {
+    if (given === undefined || !(error instanceof TowlineError) || error.code !== "not_found") throw error;
+  });
+  if (plan) return { plan, task: undefined, id: plan.id };
+  const task = await findTask(context, given ?? "").catch((error: unknown) => {
+    if (!(error instanceof TowlineError) || error.code !== "not_found") throw error;
+    throw new TowlineError(
+      "not_found",
+      `There is no plan or task "${oneLine(given ?? "", 120)}".`,
+      "towline task list",
+    );
+  });
+  return { plan: plans.get(context.store, task.plan), task, id: task.id };
+}

@@ -13,7 +13,7 @@ import { tasks } from "../store/tasks.ts";
 import { findTask, taskField } from "./find.ts";
 import { choice, count, EVERYONE, flag, type Outcome, operation, requiredText, STEERING, text } from "./operation.ts";
 import { changePlan } from "./ring.ts";
-import { goesOn, outcomeOf, refusal } from "./task/outcome.ts";
+import { goesOn, outcomeOf, refusal, refuseIfFinal } from "./task/outcome.ts";
 
 const LONGEST_TEXT = 32_000;
 const MOST_QUEUED = 50;
@@ -59,6 +59,7 @@ export function post(
       `A message must have from 1 to ${LONGEST_TEXT.toLocaleString("en-US")} characters. Put a longer text in a file, and send its path.`,
     );
   }
+  refuseIfFinal(task);
   if (plans.get(store, task.plan).status === "cancelled") throw refusal(task, "is in a plan that was cancelled");
   if (task.status === "cancelled")
     throw refusal(task, "is cancelled, so no agent would read that", `towline task retry ${task.id}`);

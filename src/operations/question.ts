@@ -19,7 +19,7 @@ import {
   text,
 } from "./operation.ts";
 import { changePlan } from "./ring.ts";
-import { goesOn, refusal } from "./task/outcome.ts";
+import { goesOn, refusal, refuseIfFinal } from "./task/outcome.ts";
 
 export type QuestionSummary = Omit<Question, "permit" | "suspends"> & {
   kind: "question" | "permit";
@@ -110,6 +110,7 @@ export const ask = operation({
       plan,
       (store) => {
         const task = tasks.get(store, id);
+        refuseIfFinal(task);
         if (task.status === "cancelled") throw refusal(task, "is cancelled, so no agent would read the answer");
         return askQuestion(store, { plan, task: id, text, choices, askedBy, permit: null });
       },

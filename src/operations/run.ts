@@ -13,7 +13,7 @@ import { choice, count, flag, operation, requiredText, STEERING, text } from "./
 import { currentSummary, followPlan } from "./plan/follow.ts";
 import type { PlanSummary } from "./plan/summary.ts";
 import { ringFor, ringForOthers, supplyFor } from "./ring.ts";
-import { type Activation, activate, readUntil, refuseIfCancelled, untilField } from "./submit/activate.ts";
+import { type Activation, activate, readUntil, refuseIfEnded, untilField } from "./submit/activate.ts";
 import { clearAgents, usesOf, warnOfBlindBudgets } from "./submit/agents.ts";
 import { announceBases } from "./submit/bases.ts";
 import { comparePlan, refuseEditsOfStarted } from "./submit/compare.ts";
@@ -105,7 +105,7 @@ async function offerInit(context: Context, { repository, tasks }: LoadedPlan): P
 
 function clearPlan(context: Context, loaded: LoadedPlan, yes: boolean | undefined, again: string): Promise<void> {
   const stored = storedPlan(context.store, loaded);
-  if (stored) refuseIfCancelled(stored);
+  if (stored) refuseIfEnded(stored);
   const environment = context.environment(
     loaded.pins.flatMap(({ repository }) => [repository.checkout, repository.root]),
   );
@@ -122,7 +122,7 @@ function submit(
   const { notes, ...submitted } = store.write(() => {
     const id = planIdFor(store, loaded);
     const stored = plans.find(store, id);
-    if (stored) refuseIfCancelled(stored);
+    if (stored) refuseIfEnded(stored);
     if (draft && stored && stored.status !== "draft") {
       throw new TowlineError(
         "usage",

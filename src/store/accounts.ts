@@ -4,7 +4,8 @@ import type { Task } from "../core/task.ts";
 import { nudgePlan } from "./plans.ts";
 import type { Store } from "./store.ts";
 import { Table } from "./table.ts";
-import { moveTask, tasks, tasksBlockedBy, tasksWaitingOn } from "./tasks.ts";
+import { tasks, tasksBlockedBy, tasksWaitingOn } from "./tasks.ts";
+import { moveTask } from "./transitions.ts";
 
 const accounts = new Table<Account>("accounts", ["windows", "closures", "throttle"]);
 

@@ -1,16 +1,22 @@
-import type { Edge, TaskStatus } from "../core/task.ts";
+import type { Edge, Task } from "../core/task.ts";
 import type { Store } from "./store.ts";
 import { Table } from "./table.ts";
 
 const edges = new Table<Edge>("edges", [], ["parent"]);
 
-export type EdgeWithStatus = Edge & { status: TaskStatus };
+/** Queries for ids, each with one parameter: the task. */
+export const ANCESTORS = `WITH RECURSIVE earlier (id) AS
+  (SELECT need FROM edges WHERE task = ? UNION SELECT need FROM edges JOIN earlier ON task = earlier.id) SELECT id FROM earlier`;
+export const DESCENDANTS = `WITH RECURSIVE later (id) AS
+  (SELECT task FROM edges WHERE need = ? UNION SELECT task FROM edges JOIN later ON need = later.id) SELECT id FROM later`;
+
+export type EdgeWithStatus = Edge & Pick<Task, "status" | "landed">;
 
 /** What the task comes after, each with the status of the task at the other end. */
 export function edgesFrom(store: Store, task: string): EdgeWithStatus[] {
   return store
     .all<Omit<EdgeWithStatus, "parent"> & { parent: number }>(
-      "SELECT edges.*, status FROM edges JOIN tasks ON tasks.id = need WHERE task = ? ORDER BY edges.rowid",
+      "SELECT edges.*, status, landed FROM edges JOIN tasks ON tasks.id = need WHERE task = ? ORDER BY edges.rowid",
       task,
     )
     .map((edge) => ({ ...edge, parent: edge.parent === 1 }));
@@ -25,8 +31,18 @@ export function replaceEdges(store: Store, task: string, replacements: readonly 
   for (const edge of replacements) edges.insert(store, edge);
 }
 
+/** Has a task built on another that it does not need. */
+export function stackOn(store: Store, task: string, need: string, evidence: string): void {
+  const known = edgesFrom(store, task).some((edge) => edge.need === need);
+  if (known) store.run("UPDATE edges SET parent = 1 WHERE task = ? AND need = ?", task, need);
+  else edges.insert(store, { task, need, kind: "order", provenance: null, evidence, parent: true });
+}
+
+/** Once a task has its parent, only the tasks that it is built on can hold it up. */
 export function hasUnmetNeed(store: Store, task: string): boolean {
-  const sql = `SELECT 1 FROM edges JOIN tasks ON tasks.id = need
-               WHERE task = ? AND status NOT IN ('delivered', 'landed') LIMIT 1`;
+  const sql = `SELECT 1 FROM edges JOIN tasks AS own ON own.id = edges.task JOIN tasks AS other ON other.id = need
+    WHERE edges.task = ? AND other.landed IS NULL AND CASE
+      WHEN own.parent IS NOT NULL THEN edges.parent AND other.status != 'delivered'
+      ELSE other.status != 'delivered' OR (own.awaitsBase AND edges.parent) END LIMIT 1`;
   return store.all(sql, task).length > 0;
 }

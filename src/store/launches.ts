@@ -2,7 +2,7 @@ import type { Launch, Worktree } from "../core/launch.ts";
 import type { Store } from "./store.ts";
 import { Table } from "./table.ts";
 
-export const launches = new Table<Launch>("launches", ["progress"], ["open"]);
+export const launches = new Table<Launch>("launches", ["progress"], ["open", "expired"]);
 
 export function openLaunches(store: Store): Launch[] {
   return launches.all(store, "INDEXED BY launches_one_per_worktree WHERE open");
@@ -23,4 +23,12 @@ export function lastLaunchesIn(store: Store, task: string, worktree: number, lim
 /** Whether an agent was ever started in the worktree. */
 export function hadTurn(store: Store, { id, task }: Worktree): boolean {
   return launchesOf(store, task ?? "").some(({ worktree, progress }) => worktree === id && progress.turnStarted);
+}
+
+/** The ended launches whose logs are older than their plans keep them. */
+export function launchesPastKeeping(store: Store, limit: number): Launch[] {
+  const sql = `INDEXED BY launches_kept JOIN plans ON plans.id = plan WHERE NOT expired AND NOT open
+    AND startedAt <= ? - (disk ->> '$.keepLogs')
+    AND coalesce(progress ->> '$.endedAt', 0) <= ? - (disk ->> '$.keepLogs') LIMIT ?`;
+  return launches.all(store, sql, store.now(), store.now(), limit);
 }

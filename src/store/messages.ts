@@ -3,18 +3,23 @@ import { forMail } from "../core/parking.ts";
 import type { Task } from "../core/task.ts";
 import type { Store, Value } from "./store.ts";
 import { Table } from "./table.ts";
-import { moveTask } from "./tasks.ts";
+import { moveTask } from "./transitions.ts";
 
 export const messages = new Table<Message>("messages", [], ["written"]);
 
-const DUE = "state = 'queued' AND (expiresAt IS NULL OR expiresAt > ?)";
+const DUE = `state = 'queued' AND mode != 'notice' AND (expiresAt IS NULL OR expiresAt > ?)
+  AND number > (SELECT coalesce(conflict ->> '$.lastMail', 0) FROM tasks WHERE tasks.id = task)`;
+
+export function lastMessageNumber(store: Store): number {
+  return store.all<{ last: number | null }>("SELECT max(number) AS last FROM messages")[0]?.last ?? 0;
+}
 
 export function queueMessage(
   store: Store,
   task: Task,
   given: Pick<Message, "id" | "text" | "mode" | "expiresAt" | "note">,
 ): Message {
-  const number = store.all<{ next: number }>("SELECT coalesce(max(number), 0) + 1 AS next FROM messages")[0]?.next ?? 1;
+  const number = lastMessageNumber(store) + 1;
   const unsent = { state: "queued", launch: null, via: null, written: false, doubt: null, deliveredAt: null } as const;
   messages.insert(store, { number, plan: task.plan, task: task.id, ...given, ...unsent, createdAt: store.now() });
   return messages.get(store, given.id);
@@ -27,6 +32,11 @@ export function mailFor(store: Store, task: string): Message[] {
 
 export function mailOfPlan(store: Store, plan: string): Message[] {
   return messages.all(store, `WHERE plan = ? AND ${DUE} ORDER BY number`, plan, store.now());
+}
+
+/** The notices for the task's running turn that have not entered it. */
+export function noticesFor(store: Store, task: string): Message[] {
+  return messages.all(store, "WHERE task = ? AND mode = 'notice' AND state = 'queued' AND expiresAt IS NULL", task);
 }
 
 /** What a launch has been given, and has no receipt for. */
@@ -60,4 +70,10 @@ export function newestMessages(
 export function resumeForMail(store: Store, task: Task, { isNew }: { isNew: boolean }): void {
   const change = forMail(task, { isNew });
   if (change) moveTask(store, task, change, "it has mail");
+}
+
+/** What the user has told the task's workers. */
+export function saidTo(store: Store, task: string, since = 0): string[] {
+  const sql = "WHERE task = ? AND mode != 'notice' AND deliveredAt >= ? ORDER BY number";
+  return since === Infinity ? [] : messages.all(store, sql, task, since).map(({ text }) => text);
 }

@@ -124,4 +124,71 @@ export const MIGRATIONS: readonly string[] = [
   CREATE INDEX events_plan ON events (plan, id);
   CREATE INDEX events_to_notify ON events (plan, id) WHERE kind IN ('question', 'blocked', 'settled');
   `,
+  `
+  ALTER TABLE plans ADD maxChecks INTEGER NOT NULL DEFAULT 0;
+  ALTER TABLE plans ADD disk TEXT NOT NULL
+    DEFAULT '{"keepLogs":2592000000,"keepSpareWorktrees":86400000,"minFreeDisk":500000000}';
+  UPDATE plans SET maxChecks = maxParallel;
+
+  ALTER TABLE bases ADD "first" TEXT NOT NULL DEFAULT '';
+
+  ALTER TABLE tasks ADD conflict TEXT;
+  ALTER TABLE tasks ADD landed TEXT;
+  ALTER TABLE tasks ADD landingDoubt TEXT;
+  ALTER TABLE tasks ADD lookedAt TEXT;
+  ALTER TABLE tasks ADD clash TEXT;
+  ALTER TABLE tasks ADD archived TEXT;
+  ALTER TABLE tasks ADD takenOn TEXT NOT NULL DEFAULT '[]';
+  UPDATE tasks SET
+    spec = json_set(spec, '$.settings.finalChecks', json('[]'), '$.settings.review', json('false'),
+      '$.settings.reviewer', NULL, '$.settings.reviewers', json('[]'), '$.settings.restack', 'merge'),
+    builtOn = (SELECT json_group_object(need, coalesce(
+        (SELECT head FROM attempts WHERE attempts.task = need AND head IN (SELECT value FROM json_each(tasks.builtOn))),
+        (SELECT head FROM tasks AS other WHERE other.id = need AND tasks.builtOn = '[]')))
+      FROM edges WHERE edges.task = tasks.id AND edges.parent);
+  UPDATE tasks SET status = 'ready', block = NULL, parent = NULL WHERE block ->> '$.cause.kind' = 'conflict';
+  ALTER TABLE tasks DROP conflicts;
+
+  ALTER TABLE evidence ADD guards TEXT;
+  ALTER TABLE evidence ADD review TEXT;
+
+  ALTER TABLE worktrees ADD at TEXT;
+  ALTER TABLE worktrees ADD usedAt INTEGER NOT NULL DEFAULT 0;
+  UPDATE worktrees SET at = (SELECT coalesce(head, parent) FROM tasks WHERE id = task AND epoch = worktrees.epoch);
+
+  ALTER TABLE launches ADD combination INTEGER;
+  ALTER TABLE launches ADD environmentHash TEXT NOT NULL DEFAULT '';
+  ALTER TABLE launches ADD "commit" TEXT;
+  ALTER TABLE launches ADD expired INTEGER NOT NULL DEFAULT 0;
+  CREATE INDEX launches_kept ON launches (plan, startedAt) WHERE NOT expired;
+
+  CREATE TABLE results (
+    id TEXT PRIMARY KEY, plan TEXT NOT NULL REFERENCES plans, task TEXT NOT NULL, job TEXT NOT NULL
+  ) STRICT;
+
+  CREATE TABLE combinations (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, plan TEXT NOT NULL REFERENCES plans, base INTEGER NOT NULL, key TEXT,
+    onto TEXT NOT NULL, tasks TEXT NOT NULL, "commit" TEXT, checks TEXT NOT NULL, search TEXT,
+    interruptions INTEGER NOT NULL, outcome TEXT
+  ) STRICT;
+  CREATE INDEX combinations_plan ON combinations (plan);
+
+  CREATE TABLE requests (
+    id INTEGER PRIMARY KEY, plan TEXT NOT NULL REFERENCES plans, key TEXT NOT NULL, wish TEXT NOT NULL,
+    progress TEXT NOT NULL, outcome TEXT, createdAt INTEGER NOT NULL
+  ) STRICT;
+  CREATE UNIQUE INDEX requests_open ON requests (plan, key) WHERE outcome IS NULL;
+
+  CREATE TABLE tips (
+    id TEXT PRIMARY KEY, plan TEXT NOT NULL, base INTEGER NOT NULL, "commit" TEXT NOT NULL, due TEXT
+  ) STRICT;
+  CREATE INDEX tips_due ON tips (plan) WHERE due IS NOT NULL;
+  CREATE TABLE touches (
+    task TEXT NOT NULL, base INTEGER NOT NULL, path TEXT NOT NULL, PRIMARY KEY (task, path)
+  ) STRICT, WITHOUT ROWID;
+  CREATE INDEX touches_path ON touches (base, path);
+  CREATE TABLE collisions (
+    task TEXT NOT NULL, other TEXT NOT NULL, files TEXT NOT NULL, at INTEGER NOT NULL, PRIMARY KEY (task, other)
+  ) STRICT;
+  `,
 ];

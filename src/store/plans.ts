@@ -4,7 +4,7 @@ import { Table } from "./table.ts";
 
 export const plans = new Table<Plan>(
   "plans",
-  ["flags", "stop", "environment", "budget", "raisedBudget"],
+  ["flags", "stop", "environment", "disk", "budget", "raisedBudget"],
   ["keepAwake", "moving", "extraUsage"],
 );
 export const bases = new Table<Base>("bases", []);

@@ -1,10 +1,12 @@
+import { isWorkers } from "../core/attempt.ts";
 import { retried, startedOver } from "../core/decide.ts";
 import type { Task, TaskChange } from "../core/task.ts";
+import { shortCommit } from "../core/text.ts";
 import { attempts, BY_HAND, openAttempt } from "./attempts.ts";
 import { withdrawQuestions } from "./questions.ts";
 import type { Store } from "./store.ts";
-import { moveTask } from "./tasks.ts";
-import { worktreeOf, worktrees } from "./worktrees.ts";
+import { moveTask } from "./transitions.ts";
+import { oweWorktree } from "./worktrees.ts";
 
 /** Changes a task's course. Whatever is running for it is superseded: the controller ends it and ignores its result. */
 export function redirectTask(store: Store, task: Task, change: TaskChange, text: string): Task {
@@ -14,7 +16,7 @@ export function redirectTask(store: Store, task: Task, change: TaskChange, text:
     attempts.update(store, attempt.id, { turn, endedAt: store.now() });
   }
   const { next: planned = task.next, epoch = task.epoch } = change;
-  const next = attempt && epoch === task.epoch ? { ...planned, interrupted: text } : planned;
+  const next = attempt && isWorkers(attempt) && epoch === task.epoch ? { ...planned, interrupted: text } : planned;
   return moveTask(store, task, { ...change, next: { ...next, retry: false }, generation: task.generation + 1 }, text);
 }
 
@@ -22,14 +24,12 @@ export function cancelTask(store: Store, task: Task, text: string): void {
   const none = task.status === "verifying" || task.status === "delivered";
   redirectTask(store, task, { status: "cancelled", next: none ? { kind: "work", none } : task.next }, text);
   withdrawQuestions(store, task.id);
-  const worktree = worktreeOf(store, task);
-  if (worktree) worktrees.update(store, worktree.id, { owed: "save" });
+  oweWorktree(store, task, "save");
 }
 
 /** Gives the task a new epoch. The old worktree is saved, then removed. */
 export function startTaskOver(store: Store, task: Task, text: string): Task {
-  const worktree = worktreeOf(store, task);
-  if (worktree) worktrees.update(store, worktree.id, { owed: "remove" });
+  oweWorktree(store, task, "remove");
   withdrawQuestions(store, task.id);
   return redirectTask(store, task, startedOver(task), text);
 }
@@ -63,7 +63,15 @@ export function takeWorkByHand(store: Store, task: Task): void {
   moveTask(
     store,
     task,
-    { ...retried(task), status: "ready", attempts: number },
+    { ...retried(task), status: "ready", next: { ...task.next, none: false, retry: false }, attempts: number },
     "what is in its worktree will be verified",
   );
+}
+
+/** Records that the task's work is in its base since `commit`. Its worktree has then served its purpose. */
+export function markLanded(store: Store, task: Task, commit: string, baseName: string): void {
+  const change = { status: "landed", landed: commit, landingDoubt: null, next: { kind: "work" } } as const;
+  redirectTask(store, task, change, `in ${baseName} at ${shortCommit(commit)}`);
+  withdrawQuestions(store, task.id);
+  oweWorktree(store, task, "tidy");
 }

@@ -1,54 +1,58 @@
-import { explainCause } from "../core/explain.ts";
-import { isDelivered, type Task, type TaskChange, type TaskStatus, transition } from "../core/task.ts";
-import { hasUnmetNeed } from "./edges.ts";
-import { recordEvent } from "./events.ts";
+import { sortGraph } from "../core/graph.ts";
+import type { Task, TaskStatus } from "../core/task.ts";
+import { ANCESTORS, DESCENDANTS, edgesFrom } from "./edges.ts";
 import type { Store, Value } from "./store.ts";
 import { Table } from "./table.ts";
 
 export const tasks = new Table<Task>(
   "tasks",
-  ["spec", "builtOn", "conflicts", "changes", "next", "block", "wait", "retries", "agent", "raisedBudget"],
+  [
+    "spec",
+    "builtOn",
+    "conflict",
+    "changes",
+    "clash",
+    "archived",
+    "takenOn",
+    "next",
+    "block",
+    "wait",
+    "retries",
+    "agent",
+    "raisedBudget",
+  ],
   ["held", "awaitsBase", "retriesOff"],
 );
 
 export type StatusCounts = Partial<Record<TaskStatus, number>>;
 
-/** Changes a task, and brings it and its dependents in line with their needs. `text` goes into the history. */
-export function moveTask(store: Store, task: Task, change: TaskChange, text?: string): Task {
-  const after = transition(task, change, store.now());
-  tasks.update(store, task.id, { ...change, since: after.since, block: after.block, wait: after.wait });
-  const said = text ?? (after.block ? explainCause(task.id, after.block.cause).reason : undefined);
-  if (said !== undefined) recordEvent(store, { plan: task.plan, task: task.id, kind: after.status, text: said });
-  if (isDelivered(task.status) !== isDelivered(after.status)) {
-    for (const dependent of dependentsOf(store, task.id)) refreshReadiness(store, dependent);
-  }
-  return refreshReadiness(store, after);
-}
-
-/** A task that has its parent no longer depends on what becomes of its needs. */
-export function refreshReadiness(store: Store, task: Task): Task {
-  if ((task.status !== "waiting" && task.status !== "ready") || task.parent !== null || task.wait) return task;
-  const status = task.awaitsBase || hasUnmetNeed(store, task.id) ? "waiting" : "ready";
-  return status === task.status ? task : moveTask(store, task, { status });
-}
-
-function dependentsOf(store: Store, id: string): Task[] {
+export function dependentsOf(store: Store, id: string): Task[] {
   return tasks.all(store, "JOIN edges ON edges.task = tasks.id WHERE need = ?", id);
 }
 
-/** The task's parents whose heads are no longer the ones that it was built on. */
-export function outdatedParents(store: Store, task: Task): Task[] {
-  if (task.builtOn.length === 0) return [];
-  const sql =
-    "JOIN edges ON need = tasks.id WHERE edges.task = ? AND edges.parent AND coalesce(head, '') NOT IN (SELECT value FROM json_each(?))";
-  return tasks.all(store, sql, task.id, JSON.stringify(task.builtOn));
+/** The tasks whose heads the task is built on. */
+export function parentsOf(store: Store, id: string): Task[] {
+  return tasks.all(
+    store,
+    "JOIN edges ON need = tasks.id WHERE edges.task = ? AND edges.parent ORDER BY edges.rowid",
+    id,
+  );
+}
+
+/** All that the task comes after, however far back. */
+export function ancestorsOf(store: Store, id: string): Task[] {
+  return tasks.all(store, `WHERE id IN (${ANCESTORS}) ORDER BY position`, id);
+}
+
+/** Some tasks of one plan, each after all that it comes after, and otherwise as the plan lists them. */
+export function inLandingOrder(store: Store, some: readonly Task[]): Task[] {
+  const byId = new Map(some.toSorted((a, b) => a.position - b.position).map((task) => [task.id, task]));
+  const before = (id: string): string[] => edgesFrom(store, id).flatMap(({ need }) => (byId.has(need) ? need : []));
+  return sortGraph(new Map([...byId.keys()].map((id) => [id, before(id)]))).order.flatMap((id) => byId.get(id) ?? []);
 }
 
 export function descendantsOf(store: Store, id: string): Task[] {
-  const sql = `WHERE id IN (WITH RECURSIVE below (id) AS
-      (SELECT task FROM edges WHERE need = ? UNION SELECT task FROM edges JOIN below ON need = below.id)
-    SELECT id FROM below) ORDER BY position`;
-  return tasks.all(store, sql, id);
+  return tasks.all(store, `WHERE id IN (${DESCENDANTS}) ORDER BY position`, id);
 }
 
 export function tasksOfPlan(store: Store, plan: string): Task[] {
@@ -79,7 +83,7 @@ export function slotsInUse(store: Store): Map<string, number> {
   const rows = store.all<{ plan: string; count: number }>(
     `SELECT plan, count(*) AS count FROM (
        SELECT plan, id FROM tasks WHERE status = 'working' AND plan IN (SELECT id FROM plans WHERE moving)
-       UNION SELECT plan, task FROM launches INDEXED BY launches_one_per_worktree WHERE open AND purpose = 'attempt'
+       UNION SELECT plan, task FROM launches INDEXED BY launches_one_per_worktree WHERE open AND purpose IN ('attempt', 'review')
        UNION SELECT plan, id FROM tasks INDEXED BY tasks_unknown_writer WHERE block ->> '$.cause.kind' = 'stray'
        UNION SELECT plan, id FROM tasks INDEXED BY tasks_wait WHERE wait IS NOT NULL AND next ->> '$.retry'
        EXCEPT SELECT plan, task FROM questions WHERE suspends
@@ -95,10 +99,12 @@ export function countByStatus(store: Store, plan: string): StatusCounts {
   );
 }
 
-/** The tasks whose wait is over: its time has come, or the task that it names is delivered. */
+/** The tasks whose wait is over: its time has come, or the task that it names is delivered or has left the join. */
 export function tasksDue(store: Store, plan: string): Task[] {
   const sql = `INDEXED BY tasks_wait WHERE plan = ? AND wait IS NOT NULL AND (wait ->> '$.until' <= ? OR EXISTS
-    (SELECT 1 FROM tasks AS awaited WHERE awaited.id = tasks.wait ->> '$.task' AND awaited.status IN ('delivered', 'landed')))
+    (SELECT 1 FROM tasks AS awaited WHERE awaited.id = tasks.wait ->> '$.task' AND CASE tasks.wait ->> '$.kind'
+       WHEN 'join' THEN awaited.conflict IS NULL OR awaited.held OR awaited.status IN ('blocked', 'cancelled', 'archived')
+       ELSE awaited.status = 'delivered' OR awaited.landed IS NOT NULL END))
     ORDER BY since`;
   return tasks.all(store, sql, plan, store.now());
 }
@@ -135,13 +141,16 @@ export function tasksBlockedBy(store: Store, account: string): Task[] {
   );
 }
 
-export function tasksAwaitingBase(store: Store, plan: string): Task[] {
-  return tasks.all(store, "WHERE plan = ? AND status = 'waiting' AND awaitsBase", plan);
+/** The task that is at work on the join of these heads. */
+export function resolverOf(store: Store, plan: string, heads: readonly string[]): Task | undefined {
+  const sql = `WHERE plan = ? AND status IN ('waiting', 'ready', 'working') AND NOT held
+    AND conflict -> '$.heads' = ?`;
+  return tasks.first(store, sql, plan, JSON.stringify(heads));
 }
 
 /** A task with the setup and plan-wide checks that most of a base's model agents will meet. */
 export function baselineSample(store: Store, plan: string, base: number): Task | undefined {
-  const sql = `WHERE plan = ? AND base = ? AND status != 'cancelled' AND spec ->> '$.settings.agent.kind' != 'command'
+  const sql = `WHERE plan = ? AND base = ? AND status NOT IN ('cancelled', 'landed', 'archived') AND spec ->> '$.settings.agent.kind' != 'command'
     GROUP BY spec -> '$.settings.setup', spec -> '$.settings.checks' ORDER BY count(*) DESC, position`;
   return tasks.first(store, sql, plan, base);
 }
@@ -188,4 +197,12 @@ export function deleteUntouchedTask(store: Store, id: string): boolean {
   store.run("DELETE FROM edges WHERE task = ? OR need = ?", id, id);
   store.run("DELETE FROM tasks WHERE id = ?", id);
   return true;
+}
+
+export function countTasks(store: Store, plan: string): number {
+  return tasks.count(store, "WHERE plan = ?", plan);
+}
+
+export function hasDeliveredWork(store: Store, plan: string): boolean {
+  return tasks.first(store, "WHERE plan = ? AND (status = 'delivered' OR landed IS NOT NULL)", plan) !== undefined;
 }

@@ -1,4 +1,5 @@
 import type { Worktree } from "../core/launch.ts";
+import type { Plan } from "../core/plan.ts";
 import type { Instant, Task } from "../core/task.ts";
 import type { Store } from "./store.ts";
 import { Table } from "./table.ts";
@@ -39,11 +40,29 @@ export function idleWorktreesOwed(store: Store, plan: string, limit: number): Wo
   );
 }
 
-/** Marks the plan's check worktrees for removal, and says whether any was left to mark. */
-export function retireCheckWorktrees(store: Store, plan: string): boolean {
-  return (
-    store.all(`UPDATE worktrees SET owed = 'remove' WHERE ${POOLED} AND owed IS NULL RETURNING id`, plan).length > 0
-  );
+/** Marks a finished plan's check worktrees for removal, and at its end its views too. Says whether any was left to mark. */
+export function retireWorktrees(store: Store, { id, status }: Plan): boolean {
+  const sql = `UPDATE worktrees SET owed = 'remove' WHERE task IS NULL AND plan = ? AND NOT removed AND owed IS NULL
+    AND (pool IS NOT NULL OR ?) RETURNING id`;
+  return store.all(sql, id, Number(status === "completed" || status === "archived")).length > 0;
+}
+
+/** The check worktrees, of any plan, that have been idle for longer than it keeps them. */
+export function sparesPastKeeping(store: Store): Worktree[] {
+  const sql = `INDEXED BY worktrees_pool JOIN plans ON plans.id = plan WHERE pool IS NOT NULL AND NOT removed
+    AND warning IS NULL AND usedAt <= ? - (disk ->> '$.keepSpareWorktrees') AND ${IDLE}`;
+  return worktrees.all(store, sql, store.now());
+}
+
+/** The worktrees that `plan open` has made, and that are still there. */
+export function viewsOf(store: Store, plan: string): Worktree[] {
+  return worktrees.all(store, "WHERE task IS NULL AND pool IS NULL AND plan = ? AND NOT removed", plan);
+}
+
+/** Notes what is to be done with the task's worktree, if it has one. */
+export function oweWorktree(store: Store, task: Task, owed: Worktree["owed"]): void {
+  const worktree = worktreeOf(store, task);
+  if (worktree && !worktree.removed) worktrees.update(store, worktree.id, { owed, warning: null });
 }
 
 export function isPortTaken(store: Store, port: number): boolean {

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Stray } from "../core/task.ts";
+import type { Stray } from "../core/cause.ts";
 import { isInside } from "./home.ts";
 import { type ProcessRow, processTable } from "./process-table.ts";
 

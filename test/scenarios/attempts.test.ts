@@ -13,7 +13,7 @@ test("a failed check is repaired on the same branch, with the telling part of it
 }) => {
   const check = 'test -f repair || { seq 5000; echo "Error: no repair"; seq 5000; exit 7; }';
   await towline.run(
-    repo.plan({ run: `${keepsPacket(sandbox)}; touch $TOWLINE_ATTEMPT_KIND`, checks: [check], tasks: ["a"] }),
+    repo.plan({ run: `${keepsPacket(sandbox)}; touch $TOWLINE_ATTEMPT_KIND`, tasks: [{ id: "a", checks: [check] }] }),
   );
   const packet = packetOf(sandbox, "a-2");
 
@@ -96,7 +96,7 @@ test("a check or an agent that hangs is ended at its timeout, with all that it s
     expect.stringMatching(/^check .* timed out after 2s$/),
     expect.stringMatching(/^agent .* timed out after 2s$/),
   ]);
-  expect(sandbox.lines("pids").map(Number).map(isRunning)).toEqual([false, false]);
+  expect(sandbox.lines("pids").map(Number).map(isRunning)).toEqual([false, false, false]);
   expect((await towline.ok("task", "diff", "b")).diff).toContain("b/b");
 });
 
@@ -145,7 +145,7 @@ test("a packet holds the contract, the rules and what each need delivered, and n
     id: "b",
     needs: ["a"],
     goal: "The goal",
-    scope: ["src/**"],
+    scope: ["src/**", "b"],
     acceptance: ["It works"],
     checks: [": my check"],
   };

@@ -61,9 +61,11 @@ test("retry --agent goes on with another agent on the same branch, which is told
   await towline.runStuck(file);
   expect(await towline.json("task", "retry", "a", "--agent", "for-c")).toMatchObject({ code: 2 });
   await towline.ok("task", "retry", "a", "--agent", "for-b");
-  await towline.run(file);
 
-  expect(await towline.task("a")).toMatchObject({ agent: "for-b", attempts: [{ agent: "for-a" }, { agent: "for-b" }] });
+  expect(await towline.reaches("a", "delivered")).toMatchObject({
+    agent: "for-b",
+    attempts: [{ agent: "for-a" }, { agent: "for-b" }],
+  });
   expect(repo.files("towline/p/a")).toEqual(["README.md", "first", "second"]);
   expect(repo.git("show", "towline/p/a:second")).toMatch(
     /You are taking over.*Attempt 1 \(work\) by for-a.*I got half way/s,

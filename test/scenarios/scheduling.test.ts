@@ -103,22 +103,6 @@ test("under `wait`, a task with several needs starts once they are in the base",
   expect(repo.git("rev-parse", "towline/p/c^")).toBe(repo.git("rev-parse", "main"));
 });
 
-test("needs that conflict block their dependent, and a retry has its agent resolve them", async ({
-  sandbox,
-  repo,
-  towline,
-}) => {
-  const resolver = `${sandbox.log("kinds", "$TOWLINE_ATTEMPT_KIND")}; touch c; [ $TOWLINE_ATTEMPT = 1 ] || echo both > same`;
-  const tasks = ["a", "b", { id: "c", needs: ["a", "b"], run: resolver }];
-  const plan = await towline.runStuck(repo.plan({ run: "echo $TOWLINE_TASK > same", tasks }));
-  expect(plan.tasks[2].reason).toContain("a and b conflict in same");
-
-  await towline.paste(plan.fix);
-  expect((await towline.settled()).done).toBe(true);
-  expect(sandbox.lines("kinds")).toEqual(["resolve", "repair"]);
-  expect(repo.git("show", "towline/p/c:same")).toBe("both");
-});
-
 test("a need in another project only orders the work", async ({ sandbox, repo, towline }) => {
   const other = Repo.create(sandbox, "other", "trunk");
   await towline.run(

@@ -11,6 +11,8 @@ type Views = {
 
 const VIEWS: Views = {
   run: async () => (await import("./plan.ts")).runView,
+  land: async () => (await import("./land.ts")).landView,
+  "plan diff": async () => (await import("./task-output.ts")).diffView,
   usage: async () => (await import("./usage.ts")).usageView,
   "message list": async () => (await import("./talk.ts")).messageListView,
   "message show": async () => (await import("./talk.ts")).messageView,

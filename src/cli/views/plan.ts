@@ -1,5 +1,5 @@
 import { describeCounts } from "../../core/explain.ts";
-import { isDelivered, shortIdOf } from "../../core/task.ts";
+import { shortIdOf } from "../../core/task.ts";
 import { listOf, oneLine, plural, shortCommit } from "../../core/text.ts";
 import { BY_INTEREST, type PlanSummary, type TaskSummary } from "../../operations/plan/summary.ts";
 import type { PlanPreview, TaskPreview } from "../../operations/submit/preview.ts";
@@ -28,7 +28,10 @@ function taskRows(task: TaskSummary, plan: PlanSummary): string[][] {
   const { id, status, verdict, branch, activity, reason, fix } = task;
   // What holds up the whole plan is said once, below.
   const own = reason === plan.reason ? null : reason;
-  const said = isDelivered(status) ? `${verdict}, on ${branch}${fix ? `; ${reason}` : ""}` : (own ?? activity ?? "");
+  const said =
+    status === "delivered"
+      ? `${verdict}, on ${branch}${reason && (fix || verdict === "verified") ? `; ${reason}` : ""}`
+      : (own ?? activity ?? "");
   return [
     [`  ${shortIdOf(id)}`, paintStatus(status), oneLine(said, 600)],
     ...(own && fix ? [["", "", `Fix: ${fix}`]] : []),
@@ -51,17 +54,17 @@ function summaryLines(plan: PlanSummary): string[] {
   ];
 }
 
-function closing({ id, tasks, counts, running, done, reason, fix, failure }: PlanSummary): string[] {
+function closing({ id, status, tasks, counts, running, done, reason, fix, failure }: PlanSummary): string[] {
   const tally = describeCounts(counts);
   if (done) {
     const unchecked = tasks.filter(({ verdict }) => verdict === "unchecked").length;
     const caveat = unchecked > 0 ? ` ${unchecked} unchecked, for want of checks.` : "";
-    const last = tasks.findLast(({ status }) => isDelivered(status));
-    return [
-      `${paint("green", `${id} is done:`)} ${tally}.${caveat}${fix ? " See the fix above." : ""}`,
-      ...nextLine(fix ?? `towline task diff ${last?.id}`),
-    ];
+    const next = counts.delivered
+      ? [...nextLine(fix ?? `towline plan diff ${id}`), `Then: towline land ${id}`]
+      : nextLine(status === "completed" ? `towline archive ${id} --landed` : null);
+    return [`${paint("green", `${id} is done:`)} ${tally}.${caveat}${fix ? " See the fix above." : ""}`, ...next];
   }
+  if (status === "archived" || status === "completed") return [`${id} is ${status}: ${tally}.`];
   if (running && !reason) {
     return [
       `${id} is still running: ${tally}.`,
@@ -81,7 +84,7 @@ function describeParent({ parents, base, awaitsBase }: TaskPreview): string {
   return parents.length > 1 ? `a join of ${listOf(parents.map(shortIdOf), 20)}` : parents.map(shortIdOf).join() || base;
 }
 
-function previewView({ id, tasks, ignored, maxParallel }: PlanPreview): string[] {
+function previewView({ id, tasks, ignored, maxParallel, finalChecks }: PlanPreview): string[] {
   const severalProjects = new Set(tasks.map(({ project }) => project)).size > 1;
   const blocks = tasks.slice(0, MOST_ROWS).flatMap((task) => {
     const rows = [
@@ -95,6 +98,7 @@ function previewView({ id, tasks, ignored, maxParallel }: PlanPreview): string[]
       ],
       ["parent", describeParent(task)],
       ["agent", task.agent],
+      ["reviewer", task.reviewer ?? ""],
       ["setup", task.setup ?? ""],
       ...task.checks.map((check) => ["check", check]),
       ["smoke", task.smoke ?? ""],
@@ -108,6 +112,7 @@ function previewView({ id, tasks, ignored, maxParallel }: PlanPreview): string[]
   return [
     ...blocks,
     ...(tasks.length > MOST_ROWS ? [`… and ${tasks.length - MOST_ROWS} more, which --json lists.`, ""] : []),
+    ...finalChecks.map((check) => `Final check: ${oneLine(check, 300)}`),
     ...(ignored.length > 0
       ? [
           `Skipped, being ticked: ${listOf(

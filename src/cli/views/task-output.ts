@@ -9,7 +9,7 @@ const DIFF_COLOURS: [RegExp, Colour][] = [
   [/^-/, "red"],
 ];
 
-export function diffView({ id, diff, rest }: ResultOf<"task diff">): string[] {
+export function diffView({ id, diff, rest }: Pick<ResultOf<"task diff">, "id" | "diff" | "rest">): string[] {
   if (diff === "") return [`${id} changed nothing.`];
   const lines = diff
     .replace(/\n$/, "")

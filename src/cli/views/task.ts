@@ -1,7 +1,8 @@
-import { shortIdOf } from "../../core/task.ts";
-import { formatDuration, oneLine, plural, shortCommit } from "../../core/text.ts";
+import { isClosed, shortIdOf } from "../../core/task.ts";
+import { formatDuration, listOf, oneLine, plural, shortCommit } from "../../core/text.ts";
 import type { ResultOf } from "../../operations/table.ts";
-import { headed, indented, labelled, nextLine, paint, paintStatus, table } from "../layout.ts";
+import { headed, labelled, nextLine, paint, paintStatus, section, table } from "../layout.ts";
+import { evidenceLines } from "./evidence.ts";
 import { describeUsage } from "./usage.ts";
 
 type Shown = ResultOf<"task show">;
@@ -14,10 +15,6 @@ export function taskListView({ tasks, total, nextCursor }: ResultOf<"task list">
     ...headed(["TASK", "STATUS", "TITLE"], rows),
     ...(nextCursor ? [`${tasks.length} of ${total}. For more, add: --cursor ${nextCursor}`] : []),
   ];
-}
-
-function section(heading: string, lines: string[]): string[] {
-  return lines.length > 0 ? ["", paint("bold", heading), ...lines.map((line) => indented(line))] : [];
 }
 
 function facts(task: Shown): string[] {
@@ -33,11 +30,14 @@ function facts(task: Shown): string[] {
     ["head", head && `${shortCommit(head)}, ${plural(changes?.total ?? 0, "file")} changed`],
     ["parent", parent ? `${shortCommit(parent)} (${builtOn})` : builtOn],
     ["needs", task.needs.map((need) => `${shortIdOf(need.task)} (${need.status})`).join(", ")],
-    [
-      "after",
-      task.order.length > 0 && `${task.order.map(shortIdOf).join(", ")} (ordering added by the chain, not a need)`,
-    ],
+    ["after", task.order.length > 0 && `${task.order.map(shortIdOf).join(", ")} (ordering, not a need)`],
+    ["landed", task.landed && `in ${task.base} at ${shortCommit(task.landed)}`],
+    ["conflict", task.conflict && listOf(task.conflict.files)],
+    ...(isClosed(task.status)
+      ? []
+      : task.collisions.map(({ task: other, files }) => ["collided", `with ${shortIdOf(other)} in ${listOf(files)}`])),
     ["agent", task.agent],
+    ["reviewer", task.reviewer],
     ["used", task.usage.attempts > 0 && describeUsage(task.usage)],
     ["worktree", task.worktree],
     ["port", task.port && String(task.port)],
@@ -45,27 +45,6 @@ function facts(task: Shown): string[] {
     ...task.warnings.map((warning) => ["warning", warning]),
   ];
   return labelled(rows);
-}
-
-function evidenceLines({ evidence, contract }: Shown): string[] {
-  if (!evidence) return section("Checks to come", [...contract.checks, ...(contract.smoke ? [contract.smoke] : [])]);
-  const { verdict, head, jobs, acceptance } = evidence;
-  const rows = jobs.map(({ kind, command, problem, duration }) => [
-    problem ? paint("red", problem) : paint("green", "passed"),
-    formatDuration(duration),
-    kind,
-    oneLine(command, 100),
-  ]);
-  const accepted = acceptance
-    ? [
-        `By ${acceptance.by}, although ${acceptance.despite}.`,
-        ...(acceptance.note ? [`Reason: ${acceptance.note}`] : []),
-      ]
-    : [];
-  return section(
-    `Evidence: ${verdict} at ${shortCommit(head)}`,
-    verdict === "unchecked" ? ["The task has no checks."] : [...table(rows), ...accepted],
-  );
 }
 
 export function taskView(task: Shown): string[] {
@@ -84,12 +63,12 @@ export function taskView(task: Shown): string[] {
     ...facts(task),
     ...section("Goal", contract.goal && contract.goal !== task.title ? [contract.goal] : []),
     ...section("Scope", contract.scope),
-    ...section("Acceptance", contract.acceptance),
+    ...section("Acceptance", task.evidence ? [] : contract.acceptance),
     ...section("Attempts", table(attempts)),
     ...evidenceLines(task),
     ...section(
       "What failed",
-      failure
+      failure && failure.kind !== "guard" && failure.kind !== "review"
         ? [
             `$ ${failure.command}`,
             failure.excerpt,

@@ -1,5 +1,5 @@
+import type { GuardFinding } from "../../core/evidence.ts";
 import type { Removals, Subject } from "../asks/removals.ts";
-import type { GuardFinding } from "../change.ts";
 import { type Span, spanAt, startingIn } from "../code/span.ts";
 import { type Tally, without } from "../tally.ts";
 import { assertionLoss } from "./assertion-loss.ts";

@@ -1,4 +1,5 @@
-import type { ChangedFile, FileVersions, GuardFinding } from "../change.ts";
+import type { GuardFinding } from "../../core/evidence.ts";
+import type { ChangedFile, FileVersions } from "../change.ts";
 import { Source } from "../code/source.ts";
 import { folderOf, isSample, isWithin, nameOf } from "../paths.ts";
 import { attributesOf, marksOf } from "./rust.ts";

@@ -1,7 +1,8 @@
 import type { Contract } from "../../core/definition.ts";
+import type { GuardFinding } from "../../core/evidence.ts";
 import { Removals } from "../asks/removals.ts";
 import type { Request } from "../asks/requests.ts";
-import type { ChangedFile, FileVersions, GuardFinding } from "../change.ts";
+import type { ChangedFile, FileVersions } from "../change.ts";
 import { isSample, isTestPath } from "../paths.ts";
 import { Tally } from "../tally.ts";
 import { type Comparison, compareTests } from "./compare.ts";

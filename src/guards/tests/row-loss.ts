@@ -1,5 +1,5 @@
+import type { GuardFinding } from "../../core/evidence.ts";
 import type { Subject } from "../asks/removals.ts";
-import type { GuardFinding } from "../change.ts";
 import { spanAt, startingIn } from "../code/span.ts";
 import { groupBy } from "../tally.ts";
 import type { Piece } from "./carried.ts";

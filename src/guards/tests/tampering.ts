@@ -1,4 +1,5 @@
-import type { FileVersions, GuardFinding } from "../change.ts";
+import type { GuardFinding } from "../../core/evidence.ts";
+import type { FileVersions } from "../change.ts";
 import { mask } from "../code/mask.ts";
 import { spanAt } from "../code/span.ts";
 import { isSample, languageOf, nameOf } from "../paths.ts";

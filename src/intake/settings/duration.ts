@@ -12,7 +12,7 @@ const UNITS: [RegExp, number][] = [
 const LONGEST = 24 * 86_400_000;
 
 /** In milliseconds. A bare number is seconds. */
-export function parseDuration(text: string): number | undefined {
+export function parseDuration(text: string, longest = LONGEST): number | undefined {
   const compact = text.toLowerCase().replace(/^[\d.]+$/, "$&s");
   let total = 0;
   let read = 0;
@@ -20,11 +20,11 @@ export function parseDuration(text: string): number | undefined {
     total += Number(amount) * (UNITS.find(([name]) => name.test(unit))?.[1] ?? Number.NaN);
     read += part.length;
   }
-  return read === compact.length && total >= 1 && total <= LONGEST ? Math.round(total) : undefined;
+  return read === compact.length && total >= 1 && total <= longest ? Math.round(total) : undefined;
 }
 
 export const readDuration: Reader<number> = parsed(
   "a time above zero and up to 24 days",
-  parseDuration,
+  (text) => parseDuration(text),
   () => "Write it as 90s, 10m, 1h30m or a number of seconds.",
 );

@@ -1,5 +1,5 @@
 import { NO_BUDGET, withRaise } from "../../core/budget.ts";
-import type { Layout, Reach } from "../../core/definition.ts";
+import type { Layout, Reach, TaskSettings } from "../../core/definition.ts";
 import type { Budget } from "../../core/usage.ts";
 import type { Report } from "../faults.ts";
 import type { Value } from "../tree.ts";
@@ -7,6 +7,7 @@ import { choice, parsed, type Reader, readBoolean, wholeNumber } from "../values
 import { type AgentName, type Agents, BUILT_IN_AGENTS, readAgentName, readAgents } from "./agents.ts";
 import { readBudget, readPercentage } from "./budget.ts";
 import { readChecks, readScript } from "./commands.ts";
+import { readRetention, readSize } from "./disk.ts";
 import { readDuration } from "./duration.ts";
 import { readCommitMessage, readEnv } from "./templates.ts";
 
@@ -22,6 +23,7 @@ interface Setting<T> {
 const setting = <T>(entry: Setting<T>): Setting<T> => entry;
 
 const MINUTE = 60_000;
+const DAY = 24 * 60 * MINUTE;
 
 const readBase = parsed(
   "a branch, tag or commit",
@@ -34,12 +36,17 @@ const readBase = parsed(
 const TABLE = {
   base: setting<string | null>({ read: readBase, initial: null }),
   maxParallel: setting({ read: wholeNumber(1, 3), initial: 3, planWide: true }),
+  maxChecks: setting<number | null>({ read: wholeNumber(1, 2), initial: null, planWide: true }),
   layout: setting<Layout>({ read: choice(["join", "chain", "wait"]), initial: "join" }),
   agent: setting<AgentName | null>({ read: readAgentName, initial: null }),
   agents: setting<Agents>({ read: readAgents, initial: BUILT_IN_AGENTS, merge: (a, b) => new Map([...a, ...b]) }),
   setup: setting({ read: readScript, initial: null }),
   teardown: setting({ read: readScript, initial: null }),
   checks: setting({ read: readChecks, initial: [] }),
+  finalChecks: setting({ read: readChecks, initial: [], planWide: true }),
+  review: setting<boolean | null>({ read: readBoolean, initial: null }),
+  reviewer: setting<AgentName | null>({ read: readAgentName, initial: null }),
+  restack: setting<TaskSettings["restack"]>({ read: choice(["merge", "rebase", "manual"]), initial: "merge" }),
   smoke: setting({ read: readScript, initial: null }),
   env: setting({ read: readEnv, initial: {}, merge: (a, b) => ({ ...a, ...b }) }),
   repairs: setting({ read: wholeNumber(0, 2), initial: 2 }),
@@ -55,6 +62,9 @@ const TABLE = {
   extraUsage: setting({ read: readBoolean, initial: false }),
   notify: setting({ read: readScript, initial: null, planWide: true }),
   keepAwake: setting({ read: readBoolean, initial: true, planWide: true }),
+  keepLogs: setting({ read: readRetention, initial: 30 * DAY, planWide: true }),
+  keepSpareWorktrees: setting({ read: readRetention, initial: DAY, planWide: true }),
+  minFreeDisk: setting({ read: readSize, initial: 500e6, planWide: true }),
 };
 
 export type SettingName = keyof typeof TABLE;

@@ -1,12 +1,12 @@
 import { NO_BUDGET, withRaise } from "../../core/budget.ts";
-import { agentOf } from "../../core/task.ts";
+import { agentOf, isClosed } from "../../core/task.ts";
 import { basesOf, plans } from "../../store/plans.ts";
 import { projects } from "../../store/projects.ts";
 import { tasksOfPlan } from "../../store/tasks.ts";
 import { findPlan, planField } from "../find.ts";
 import { flag, type Outcome, operation, STEERING } from "../operation.ts";
 import { offerIfRunning, ringFor, ringForOthers, supplyFor } from "../ring.ts";
-import { activate, readUntil, refuseIfCancelled, untilField } from "../submit/activate.ts";
+import { activate, readUntil, refuseIfEnded, untilField } from "../submit/activate.ts";
 import { clearAgents } from "../submit/agents.ts";
 import { announceBases, repinBases } from "../submit/bases.ts";
 import { budgetField, readRaise } from "../submit/raise.ts";
@@ -29,12 +29,12 @@ export const start = operation({
   async run(input, context): Promise<PlanSummary & Outcome> {
     const { store } = context;
     const plan = await findPlan(context, input.plan);
-    refuseIfCancelled(plan);
+    refuseIfEnded(plan);
     const projectOf = new Map(basesOf(store, plan.id).map(({ id, project }) => [id, projects.get(store, project)]));
     const [until, budget] = [readUntil(input.until, store.now()), readRaise(input.budget)];
     const uses = tasksOfPlan(store, plan.id).flatMap((task) => {
       const project = projectOf.get(task.base);
-      return project && task.status !== "delivered" && task.status !== "cancelled"
+      return project && task.status !== "delivered" && !isClosed(task.status)
         ? { project, settings: { ...task.spec.settings, agent: agentOf(task) } }
         : [];
     });

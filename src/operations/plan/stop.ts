@@ -1,5 +1,5 @@
 import { TowlineError } from "../../core/errors.ts";
-import { isDelivered, isLive } from "../../core/task.ts";
+import { isClosed, isLive } from "../../core/task.ts";
 import { plural } from "../../core/text.ts";
 import { lastEventId } from "../../store/events.ts";
 import { plans } from "../../store/plans.ts";
@@ -57,8 +57,14 @@ export const cancel = operation({
     const { id } = await findPlan(context, input.plan);
     const since = lastEventId(context.store, id);
     const cancelled = await changePlan(context, id, (store) => {
+      if (plans.get(store, id).status === "archived")
+        throw new TowlineError(
+          "refused",
+          `${id} is archived, so there is nothing to cancel.`,
+          `towline plan show ${id}`,
+        );
       plans.update(store, id, { status: "cancelled", stop: null });
-      const open = tasksOfPlan(store, id).filter(({ status }) => !isDelivered(status) && status !== "cancelled");
+      const open = tasksOfPlan(store, id).filter(({ status }) => status !== "delivered" && !isClosed(status));
       for (const task of open) cancelTask(store, task, "The plan was cancelled.");
       return open.length;
     });

@@ -1,17 +1,26 @@
-import type { Verdict } from "../../core/attempt.ts";
+import type { CombinedCheck } from "../../core/combination.ts";
+import type { Verdict } from "../../core/evidence.ts";
 import { type Explanation, explainPlan, explainTask } from "../../core/explain.ts";
-import type { Plan, PlanStatus } from "../../core/plan.ts";
+import type { Base, Plan, PlanStatus } from "../../core/plan.ts";
 import { projectUsage, type Usage } from "../../core/projection.ts";
-import { branchOf, type Instant, isDelivered, isLive, type Task, type TaskStatus } from "../../core/task.ts";
-import { currentEvidence } from "../../store/attempts.ts";
+import { branchOf, type Instant, isLive, type Task, type TaskStatus } from "../../core/task.ts";
+import { combinedProblem, combinedRef, currentCombination, deliveredOn } from "../../store/combinations.ts";
 import { edgesFrom } from "../../store/edges.ts";
+import { currentEvidence } from "../../store/evidence.ts";
 import { openLaunchOf } from "../../store/launches.ts";
 import { usageOfAttempts } from "../../store/meters.ts";
 import { bases, basesOf, plans } from "../../store/plans.ts";
 import { projects } from "../../store/projects.ts";
 import { openQuestionOf } from "../../store/questions.ts";
 import type { Store } from "../../store/store.ts";
-import { countByStatus, outdatedParents, type StatusCounts, tasksOfPlan, tasksWithStatus } from "../../store/tasks.ts";
+import {
+  countByStatus,
+  hasDeliveredWork,
+  hasUnfinishedTask,
+  type StatusCounts,
+  tasksOfPlan,
+  tasksWithStatus,
+} from "../../store/tasks.ts";
 
 export interface TaskSummary extends Explanation {
   id: string;
@@ -26,6 +35,15 @@ export interface TaskSummary extends Explanation {
   activity: string | null;
 }
 
+/** A base's delivered tasks put together, once no other is to come. */
+export interface CombinedSummary {
+  state: "checking" | "passed" | "failed";
+  /** Null when they conflict. */
+  commit: string | null;
+  ref: string;
+  checks: Pick<CombinedCheck, "task" | "kind" | "command" | "state">[];
+}
+
 export interface PlanSummary extends Explanation {
   id: string;
   title: string;
@@ -34,9 +52,9 @@ export interface PlanSummary extends Explanation {
   file: string;
   /** Work is under way, or about to be. */
   running: boolean;
-  /** Every task is delivered or cancelled, and at least one is delivered. */
+  /** No task is unfinished, at least one is delivered or landed, and those delivered pass their checks together. */
   done: boolean;
-  bases: { project: string; name: string; commit: string }[];
+  bases: { project: string; name: string; commit: string; combined: CombinedSummary | null }[];
   counts: StatusCounts;
   /** The log behind `reason`, and its telling part. */
   failure: { log: string | null; excerpt: string } | null;
@@ -60,16 +78,15 @@ export const BY_INTEREST: readonly TaskStatus[] = [
   "delivered",
   "cancelled",
   "landed",
+  "archived",
 ];
 
 export function summariseTask(store: Store, task: Task, plan: Plan, controllerRunning: boolean): TaskSummary {
   const { id, status, since, head } = task;
-  const verdict = currentEvidence(store, task)?.verdict ?? null;
+  const found = currentEvidence(store, task)?.verdict;
+  const verdict = found === undefined || found === "pending" ? null : found;
   const needs = status === "waiting" ? edgesFrom(store, id).map((edge) => ({ ...edge, id: edge.need })) : [];
-  const outdated = isDelivered(status)
-    ? outdatedParents(store, task).flatMap((parent) => (isDelivered(parent.status) ? parent.id : []))
-    : [];
-  const baseName = task.awaitsBase ? bases.get(store, task.base).name : "";
+  const baseName = task.awaitsBase || task.clash || task.landingDoubt ? bases.get(store, task.base).name : "";
   return {
     id,
     title: task.spec.contract.title,
@@ -84,7 +101,6 @@ export function summariseTask(store: Store, task: Task, plan: Plan, controllerRu
       plan,
       baseName,
       needs,
-      outdated,
       verdict,
       question: openQuestionOf(store, id),
       controllerRunning,
@@ -93,14 +109,43 @@ export function summariseTask(store: Store, task: Task, plan: Plan, controllerRu
   };
 }
 
+function summariseCombination(store: Store, base: Base, delivered: readonly Task[]): CombinedSummary | null {
+  const found = delivered.length > 0 ? currentCombination(store, base, delivered) : undefined;
+  if (!found) return null;
+  const { outcome, commit } = found;
+  return {
+    state: outcome ? (outcome.kind === "passed" ? "passed" : "failed") : "checking",
+    commit,
+    ref: combinedRef(store, base),
+    checks: found.checks.map(({ task, kind, command, state }) => ({ task, kind, command, state })),
+  };
+}
+
 export function summarisePlan(store: Store, id: string, controllerRunning: boolean): PlanSummary {
   return store.read(() => {
     const plan = plans.get(store, id);
     const { title, status, revision, file, stop } = plan;
     const tasks = tasksOfPlan(store, id).map((task) => summariseTask(store, task, plan, controllerRunning));
-    const open = tasks.filter((task) => !isDelivered(task.status) && task.status !== "cancelled");
-    const done = status !== "cancelled" && open.length === 0 && tasks.some((task) => isDelivered(task.status));
-    const { reason, fix } = done ? { reason: null, fix: null } : explainPlan(plan, controllerRunning);
+    const isFinished = !hasUnfinishedTask(store, id);
+    const planBases = basesOf(store, id).map((base) => ({
+      base,
+      delivered: isFinished ? deliveredOn(store, base) : [],
+    }));
+    const combined = planBases.map(({ base, delivered }) => summariseCombination(store, base, delivered));
+    const isChecked = planBases.every(
+      ({ delivered }, index) => delivered.length === 0 || combined[index]?.state === "passed",
+    );
+    const done = status !== "cancelled" && isFinished && isChecked && hasDeliveredWork(store, id);
+    const problem = isFinished ? combinedProblem(store, plan) : undefined;
+    const unchecked =
+      isFinished && !isChecked && !plan.moving
+        ? { reason: "the tasks have not been checked together", fix: `towline plan start ${id}` }
+        : undefined;
+    const paused = explainPlan(plan, controllerRunning);
+    const { reason, fix } = done
+      ? { reason: null, fix: null }
+      : ((status === "cancelled" ? undefined : problem) ?? (paused.reason ? paused : (unchecked ?? paused)));
+    const failure = stop?.kind === "baseline" ? stop.failure : problem?.failure;
     const firstFix = (tasks.find((task) => task.status === "blocked") ?? tasks.find((task) => task.fix))?.fix ?? null;
     return {
       id,
@@ -112,8 +157,9 @@ export function summarisePlan(store: Store, id: string, controllerRunning: boole
       done,
       reason,
       fix: reason ? fix : firstFix,
-      failure: stop?.kind === "baseline" ? { log: stop.failure.log, excerpt: stop.failure.excerpt } : null,
-      bases: basesOf(store, id).map(({ project, name, commit }) => ({
+      failure: failure ? { log: failure.log, excerpt: failure.excerpt } : null,
+      bases: planBases.map(({ base: { project, name, commit } }, index) => ({
+        combined: combined[index] ?? null,
         project: projects.get(store, project).name,
         name,
         commit,

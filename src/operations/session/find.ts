@@ -1,4 +1,5 @@
 import type { Attempt } from "../../core/attempt.ts";
+import { isWorkers } from "../../core/attempt.ts";
 import type { Task } from "../../core/task.ts";
 import { lastAttemptOfSession, lastAttemptsOfSessions } from "../../store/attempts.ts";
 import { tasks } from "../../store/tasks.ts";
@@ -7,7 +8,7 @@ import { findTask } from "../find.ts";
 import { type Field, requiredText } from "../operation.ts";
 import { refusal } from "../task/outcome.ts";
 
-export const sessionField: Field<string> = requiredText("A session's id, or a task's for its latest session");
+export const sessionField: Field<string> = requiredText("A session's id, or a task's for its worker's latest session");
 
 /** A session is known by its last attempt. A task that has had none has no session yet. */
 export async function findSession(
@@ -17,7 +18,7 @@ export async function findSession(
   const { store } = context;
   const named = lastAttemptOfSession(store, given);
   const task = named ? tasks.get(store, named.task) : await findTask(context, given);
-  const [current] = lastAttemptsOfSessions(store, { task: task.id }, 1);
+  const current = lastAttemptsOfSessions(store, { task: task.id }, -1).find(isWorkers);
   return { task, last: named ?? current, isCurrent: !named || named.id === current?.id };
 }
 

@@ -1,5 +1,6 @@
 import { profileOf } from "../../agents/profiles.ts";
 import type { Attempt } from "../../core/attempt.ts";
+import { isWorkers } from "../../core/attempt.ts";
 import { projectUsage } from "../../core/projection.ts";
 import { retryState } from "../../core/retry.ts";
 import type { Instant, Task } from "../../core/task.ts";
@@ -38,7 +39,8 @@ export interface SessionSummary {
 }
 
 function stateOf(store: Store, task: Task, last: Attempt): SessionSummary["state"] {
-  if (lastAttemptsOfSessions(store, { task: task.id }, 1)[0]?.id !== last.id || last.epoch !== task.epoch)
+  if (!isWorkers(last)) return last.endedAt === null ? "running" : "ended";
+  if (lastAttemptsOfSessions(store, { task: task.id }, -1).find(isWorkers)?.id !== last.id || last.epoch !== task.epoch)
     return last.session ? "replaced" : "ended";
   const launch = openLaunchOf(store, task.id);
   if (launch?.attempt === last.id && !last.turn) {

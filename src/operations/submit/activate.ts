@@ -6,16 +6,18 @@ import { oneLine, shellWord } from "../../core/text.ts";
 import { readHomeCap } from "../../intake/home-settings.ts";
 import { endWaitsOn, reopenAccount } from "../../store/accounts.ts";
 import { setHomeCap } from "../../store/cap.ts";
+import { forgetFailedCombinations } from "../../store/combinations.ts";
 import { bases, basesOf, plans, wakePlan } from "../../store/plans.ts";
 import { accountsAwaitedBy, baselineSample, tasksWithStatus } from "../../store/tasks.ts";
+import { refreshCompletion } from "../../store/transitions.ts";
 import type { Context } from "../context.ts";
 import { type Field, text } from "../operation.ts";
 import { type Pin, storeBase } from "./bases.ts";
 
-export function refuseIfCancelled({ id, status, file }: Plan): void {
-  if (status !== "cancelled") return;
+export function refuseIfEnded({ id, status, file }: Plan): void {
+  if (status !== "cancelled" && status !== "archived") return;
   const fix = `towline run ${shellWord(file)} --id ${id}-2`;
-  throw new TowlineError("refused", `The plan ${id} was cancelled. To do its work again, run it under a new id.`, fix);
+  throw new TowlineError("refused", `The plan ${id} was ${status}. To do its work again, run it under a new id.`, fix);
 }
 
 export const untilField: Field<string | undefined> = text("Start nothing after this time, such as 07:00; or never");
@@ -46,7 +48,7 @@ export function activate(
   pins: Iterable<Pin>,
   { yes, until }: Activation,
 ): string[] {
-  refuseIfCancelled(plan);
+  refuseIfEnded(plan);
   const seenToFail = plan.stop?.kind === "baseline" ? plan.stop.base : undefined;
   const before = new Map(basesOf(store, plan.id).map(({ id, commit }) => [id, commit]));
   for (const pin of pins) storeBase(store, plan.id, pin);
@@ -59,6 +61,8 @@ export function activate(
   // Coming back to a plan must not lift a limit that is still to come.
   const standing = plan.until !== null && plan.until > store.now() ? plan.until : null;
   plans.update(store, plan.id, { status: "active", stop: null, until: until === undefined ? standing : until });
+  refreshCompletion(store, plan.id);
+  forgetFailedCombinations(store, plan.id);
   wakePlan(store, plan.id);
   for (const account of accountsAwaitedBy(store, plan.id)) endWaitsOn(store, account);
   const causes = tasksWithStatus(store, plan.id, "blocked").flatMap(({ block }) =>

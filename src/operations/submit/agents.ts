@@ -5,6 +5,7 @@ import { type Consent, lackingConsents } from "../../core/consent.ts";
 import type { AgentSpec, ModelAgent, NativeKind, Reach, TaskSettings } from "../../core/definition.ts";
 import { TowlineError } from "../../core/errors.ts";
 import type { Environment, Project } from "../../core/plan.ts";
+import { reviewerFor } from "../../core/reviewer.ts";
 import { listOf } from "../../core/text.ts";
 import { findProject, recordConsent, registerProject } from "../../store/projects.ts";
 import type { Context } from "../context.ts";
@@ -13,6 +14,8 @@ import type { LoadedPlan } from "./load.ts";
 export interface AgentUse {
   project: Pick<Project, "name" | "root" | "gitDir">;
   settings: TaskSettings;
+  /** The agent only reviews there. */
+  reviews?: boolean;
 }
 
 type NativeAgent = ModelAgent & { kind: NativeKind };
@@ -50,13 +53,19 @@ export function grantConsent(context: Context, project: AgentUse["project"], con
   );
 }
 
+function withReviewer(use: AgentUse): AgentUse[] {
+  const agent = reviewerFor(use.settings.agent, use.settings);
+  const isOther = agent !== null && agent.name !== use.settings.agent.name;
+  return isOther ? [use, { ...use, reviews: true, settings: { ...use.settings, agent } }] : [use];
+}
+
 /** Each different way in which a model agent is used, with its profile. */
 function profiled(uses: readonly AgentUse[], environment: Environment): (AgentUse & { profile: Profile })[] {
   const distinct = new Map<string, AgentUse>();
-  for (const use of uses) {
+  for (const use of uses.flatMap(withReviewer)) {
     const { agent, permissions, network, env } = use.settings;
-    if (agent.kind !== "command")
-      distinct.set(JSON.stringify([use.project.gitDir, agent, permissions, network, env]), use);
+    const key = JSON.stringify([use.project.gitDir, agent, permissions, network, env]);
+    if (agent.kind !== "command" && !(use.reviews && distinct.has(key))) distinct.set(key, use);
   }
   return [...distinct.values()].map((use) => ({
     ...use,
@@ -72,7 +81,7 @@ export async function clearAgents(
   { yes, again }: { yes?: boolean; again: string },
 ): Promise<void> {
   const all = profiled(uses, environment);
-  for (const { settings, profile } of all) {
+  for (const { settings, profile, reviews } of all) {
     const { program, product, installCommand } = profile;
     // A relative path is looked for in the task's worktree, which does not exist yet.
     if (program === null || /^[^/].*\//.test(program) || findProgram(program, { ...environment, ...settings.env }))
@@ -80,18 +89,21 @@ export async function clearAgents(
     const where = program.includes("/") ? `${program} is not a program` : `there is no \`${program}\` on PATH`;
     throw new TowlineError(
       "no_agent",
-      `The plan needs ${product}, and ${where}. Install it, or set another \`agent\`.`,
+      `The plan needs ${product}, and ${where}. Install it, or set another \`${reviews ? "reviewer" : "agent"}\`.`,
       installCommand,
     );
   }
-  for (const { project, settings, profile } of all) {
+  for (const { project, settings, profile, reviews } of all) {
     const lacking = lackingConsents(
       settings.agent,
       profile,
       findProject(context.store, project.gitDir)?.consents ?? [],
     );
     if (lacking.length === 0) continue;
-    const details = `In ${project.name}, ${listOf(lacking.map(({ what }) => what))}.\n${describeConsent(settings.agent, profile)}`;
+    const role = reviews
+      ? " It would review the work; `reviewer` names another, and `review: false` turns that off."
+      : "";
+    const details = `In ${project.name}, ${listOf(lacking.map(({ what }) => what))}.${role}\n${describeConsent(settings.agent, profile)}`;
     if (yes) context.surface.note(details);
     else if (!context.surface.confirm) {
       throw new TowlineError(

@@ -62,7 +62,7 @@ export function storeBase(store: Store, plan: string, { repository, name, commit
   const { checkout } = repository;
   const project = registerProject(store, repository).id;
   const known = basesOf(store, plan).find((base) => base.project === project && base.name === name);
-  if (!known) return bases.insert(store, { plan, project, name, commit, checkout, baseline: "none" });
+  if (!known) return bases.insert(store, { plan, project, name, commit, first: commit, checkout, baseline: "none" });
   bases.update(store, known.id, { commit, checkout });
   return known.id;
 }

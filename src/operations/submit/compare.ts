@@ -7,7 +7,7 @@ import {
   type Terms,
   withAgent,
 } from "../../core/revision.ts";
-import { type Edge, hasStarted, shortIdOf, type Task, type TaskSpec } from "../../core/task.ts";
+import { type Edge, hasStarted, isClosed, shortIdOf, type Task, type TaskSpec } from "../../core/task.ts";
 import { listOf, plural } from "../../core/text.ts";
 import { edgesOfPlan } from "../../store/edges.ts";
 import { basesOf } from "../../store/plans.ts";
@@ -105,7 +105,7 @@ export function refuseEditsOfStarted(plan: string, { listed, dropped, dependents
     fix: editFix(task),
   }));
   const removals = dropped
-    .filter((task) => hasStarted(task) && task.status !== "cancelled")
+    .filter((task) => hasStarted(task) && !isClosed(task.status))
     .map(({ id }) => {
       const after = dependents.get(id) ?? [];
       const effect = after.length > 0 ? ` ${listOf(after)} came after it, and would go on without it.` : "";

@@ -65,7 +65,7 @@ export async function loadPlan(
     cwd: context.cwd,
     homeSettingsFile: context.home.settings,
     project: await sourceOf(repository),
-    defaultAgent: installedAgents(context.environment([repository.checkout]))[0]?.kind ?? "claude",
+    installed: installedAgents(context.environment([repository.checkout])).map(({ kind }) => kind),
     async openProject(path: string): Promise<ProjectSource | undefined> {
       const found =
         statSync(path, { throwIfNoEntry: false })?.isDirectory() && (await findRepository(path, context.environment()));

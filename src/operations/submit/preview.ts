@@ -1,6 +1,7 @@
 import type { Need } from "../../core/definition.ts";
 import { sortGraph } from "../../core/graph.ts";
 import { layOut } from "../../core/layout.ts";
+import { reviewerFor } from "../../core/reviewer.ts";
 import type { LoadedPlan } from "./load.ts";
 
 export interface TaskPreview {
@@ -18,6 +19,7 @@ export interface TaskPreview {
   project: string;
   base: string;
   agent: string;
+  reviewer: string | null;
   setup: string | null;
   checks: string[];
   smoke: string | null;
@@ -28,6 +30,7 @@ export interface PlanPreview {
   title: string;
   dryRun: true;
   maxParallel: number;
+  finalChecks: string[];
   tasks: TaskPreview[];
   ignored: { id: string; title: string; reason: string }[];
   questions: never[];
@@ -67,6 +70,7 @@ export function previewPlan(id: string, plan: LoadedPlan): PlanPreview {
         project: pin.repository.name,
         base: pin.name,
         agent: settings.agent.name,
+        reviewer: reviewerFor(settings.agent, settings)?.name ?? null,
         setup: settings.setup,
         checks: contract.checks,
         smoke: contract.smoke,
@@ -81,6 +85,7 @@ export function previewPlan(id: string, plan: LoadedPlan): PlanPreview {
     title: plan.title,
     dryRun: true,
     maxParallel: plan.maxParallel,
+    finalChecks: [...new Set(plan.tasks.flatMap(({ settings }) => settings.finalChecks))],
     tasks: previews,
     ignored,
     questions: [],

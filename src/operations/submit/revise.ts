@@ -5,14 +5,15 @@ import { sortGraph } from "../../core/graph.ts";
 import { type LayoutTask, layOut, type Placement } from "../../core/layout.ts";
 import type { Plan } from "../../core/plan.ts";
 import { changesFooting } from "../../core/revision.ts";
-import { type Edge, hasStarted, newTask, shortIdOf, type Task } from "../../core/task.ts";
+import { type Edge, hasStarted, isClosed, newTask, shortIdOf, type Task } from "../../core/task.ts";
 import { listOf } from "../../core/text.ts";
 import { hasUnmetNeed, replaceEdges } from "../../store/edges.ts";
 import { dropUnusedBases, plans } from "../../store/plans.ts";
 import { registerProject } from "../../store/projects.ts";
 import { cancelTask, startTaskOver } from "../../store/redirect.ts";
 import type { Store } from "../../store/store.ts";
-import { deleteUntouchedTask, moveTask, refreshReadiness, tasks } from "../../store/tasks.ts";
+import { deleteUntouchedTask, tasks } from "../../store/tasks.ts";
+import { moveTask, refreshReadiness } from "../../store/transitions.ts";
 import { storeBase } from "./bases.ts";
 import { type Compared, type Comparison, isEditOfStarted } from "./compare.ts";
 import type { LoadedPlan } from "./load.ts";
@@ -43,21 +44,36 @@ export function createPlan(store: Store, id: string, loaded: LoadedPlan): void {
   });
 }
 
-function headOf({
-  repository,
-  file,
-  flags,
-  title,
-  brief,
-  maxParallel,
-  keepAwake,
-  budget,
-  notify,
-}: LoadedPlan): Pick<
+type Head = Pick<
   Plan,
-  "checkout" | "file" | "flags" | "title" | "brief" | "maxParallel" | "keepAwake" | "budget" | "notify"
-> {
-  return { checkout: repository.checkout, file, flags, title, brief, maxParallel, keepAwake, budget, notify };
+  | "checkout"
+  | "file"
+  | "flags"
+  | "title"
+  | "brief"
+  | "maxParallel"
+  | "maxChecks"
+  | "disk"
+  | "keepAwake"
+  | "budget"
+  | "notify"
+>;
+
+function headOf(loaded: LoadedPlan): Head {
+  const { repository, file, flags, title, brief, maxParallel, maxChecks, disk, keepAwake, budget, notify } = loaded;
+  return {
+    checkout: repository.checkout,
+    file,
+    flags,
+    title,
+    brief,
+    maxParallel,
+    maxChecks,
+    disk,
+    keepAwake,
+    budget,
+    notify,
+  };
 }
 
 /**
@@ -74,7 +90,7 @@ export function revisePlan(
   const plan = plans.get(store, id);
   const isLeft = (task: Compared): boolean => isEditOfStarted(task) && task.id !== edited;
   const baseIds = new Map(loaded.pins.map((pin) => [pin, storeBase(store, id, pin)]));
-  const dropped = comparison.dropped.filter((task) => !hasStarted(task) && task.status !== "cancelled");
+  const dropped = comparison.dropped.filter((task) => !hasStarted(task) && !isClosed(task.status));
   const said = describeRemovals(dropped, comparison);
   for (const task of dropped)
     if (!deleteUntouchedTask(store, task.id)) cancelTask(store, task, "It was removed from the plan.");
@@ -179,7 +195,7 @@ function wire(
 
 /** An edit to a task that was blocked before its first attempt, as by its `setup`, is taken as the fix. */
 function takeUpEdit(store: Store, task: Task, { differences }: Compared): void {
-  if (hasStarted(task)) return;
+  if (hasStarted(task) || task.status === "archived") return;
   if (task.parent !== null && changesFooting(differences)) {
     const after = startTaskOver(store, task, "The plan gives it another parent.");
     if (task.status === "cancelled") moveTask(store, after, { status: "cancelled" });

@@ -1,4 +1,4 @@
-import { hasStarted, shortIdOf, type Task } from "../../core/task.ts";
+import { hasStarted, isClosed, shortIdOf, type Task } from "../../core/task.ts";
 import { listOf } from "../../core/text.ts";
 import { eventsAfter } from "../../store/events.ts";
 import type { Store } from "../../store/store.ts";
@@ -17,17 +17,17 @@ export function whatWasKept(store: Store, plan: string, since: number, task?: st
 
 /** What becomes of the tasks after one that is cancelled or done again. */
 export function effectOnDescendants(store: Store, task: Task, until: string): string[] {
-  const descendants = descendantsOf(store, task.id).filter(({ status }) => status !== "cancelled");
+  const descendants = descendantsOf(store, task.id).filter(({ status }) => !isClosed(status));
   const names = (some: Task[]): string =>
     listOf(
       some.map(({ shortId }) => shortId),
       10,
     );
-  const [started, waiting] = [descendants.filter(hasStarted), descendants.filter((each) => each.status === "waiting")];
+  const [started, waiting] = [descendants.filter(hasStarted), descendants.filter((each) => !hasStarted(each))];
   return [
     ...(waiting.length > 0 ? [`${names(waiting)} will wait until ${until}.`] : []),
     ...(started.length > 0
-      ? [`${names(started)} started on its earlier work, and will stay on that unless retried with --fresh.`]
+      ? [`${names(started)} started on its earlier work, and will be restacked if it gets a new head.`]
       : []),
   ];
 }

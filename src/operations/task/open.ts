@@ -1,24 +1,29 @@
 import { existsSync } from "node:fs";
 import { findProgram } from "../../agents/installed.ts";
 import { profileOf } from "../../agents/profiles.ts";
+import type { Cause } from "../../core/cause.ts";
+import { blocked } from "../../core/decide.ts";
 import { TowlineError } from "../../core/errors.ts";
 import { variablesOf } from "../../core/launch.ts";
 import type { Environment } from "../../core/plan.ts";
-import { agentOf, type Cause, type Task, type TaskChange } from "../../core/task.ts";
+import { startOf } from "../../core/stack.ts";
+import { agentOf, type Task, type TaskChange } from "../../core/task.ts";
 import { sessionToResume } from "../../store/attempts.ts";
 import { openLaunchOf } from "../../store/launches.ts";
 import { plans } from "../../store/plans.ts";
 import { redirectTask, takeWorkByHand } from "../../store/redirect.ts";
-import { moveTask, tasks } from "../../store/tasks.ts";
-import { worktreeOf } from "../../store/worktrees.ts";
+import { tasks } from "../../store/tasks.ts";
+import { moveTask } from "../../store/transitions.ts";
+import { oweWorktree, worktreeOf, worktrees } from "../../store/worktrees.ts";
 import { processTable } from "../../system/process-table.ts";
 import { identify, straysIn } from "../../system/process-tree.ts";
 import type { Context } from "../context.ts";
 import { findTask, taskField } from "../find.ts";
 import { flag, operation, USER_ONLY } from "../operation.ts";
+import { editorOf, shellOf } from "../programs.ts";
 import { awaitEffect, changePlan, supplyFor } from "../ring.ts";
-import { refuseIfCancelled } from "../submit/activate.ts";
-import { goesOn, outcomeOf, refusal } from "./outcome.ts";
+import { refuseIfEnded } from "../submit/activate.ts";
+import { goesOn, outcomeOf, refusal, refuseIfFinal } from "./outcome.ts";
 import { isOpened } from "./worktree.ts";
 
 function openedBy(...pids: number[]): TaskChange {
@@ -32,18 +37,9 @@ function programFor(
   env: Environment,
   { shell, editor }: { shell?: boolean; editor?: boolean },
 ): string[] {
-  const ownShell = [env.SHELL || "/bin/sh"];
+  const ownShell = shellOf(env);
   if (shell) return ownShell;
-  if (editor) {
-    const command = env.VISUAL || env.EDITOR;
-    if (!command)
-      throw new TowlineError(
-        "usage",
-        "Set VISUAL or EDITOR to an editor that waits until it is closed, such as `code --wait`.",
-        `towline task open ${task.id} --shell`,
-      );
-    return ["/bin/sh", "-c", `exec ${command} .`];
-  }
+  if (editor) return editorOf(env, `towline task open ${task.id} --shell`);
   const agent = agentOf(task);
   const argv = profileOf(agent, task.spec.settings, env).interactive(sessionToResume(context.store, task));
   if (!argv) context.surface.warn(`${agent.name} has no interface of its own, so this is a shell.`);
@@ -65,7 +61,8 @@ export const open = operation({
       throw new TowlineError("usage", "Give --shell or --editor, not both.", "towline task open --help");
     const seen = await findTask(context, input.task);
     const { id, plan } = seen;
-    refuseIfCancelled(plans.get(store, plan));
+    refuseIfEnded(plans.get(store, plan));
+    refuseIfFinal(seen);
     const worktree = worktreeOf(store, seen);
     if (!surface.handOver) throw refusal(seen, "can be opened only from a command line");
     if (!worktree || !existsSync(worktree.path) || seen.block?.cause.kind === "folder-taken")
@@ -75,9 +72,11 @@ export const open = operation({
 
     const { generation } = await changePlan(context, plan, () => {
       const task = tasks.get(store, id);
+      refuseIfFinal(task);
       if (isOpened(task)) throw refusal(task, "is open by hand already");
       if (task.status === "cancelled" || task.epoch !== seen.epoch)
         throw refusal(task, `is ${task.status}`, `towline task retry ${id}`);
+      if (worktreeOf(store, task)?.at !== startOf(task)) oweWorktree(store, task, "update");
       return redirectTask(store, task, openedBy(process.pid), "The user opened it.");
     });
     const whileOurs = (act: (task: Task) => void): boolean =>
@@ -87,7 +86,10 @@ export const open = operation({
         if (isOurs) act(task);
         return isOurs;
       });
-    await awaitEffect(context, plan, "its agent to stop", () => !openLaunchOf(store, id));
+    await awaitEffect(context, plan, "its agent to stop", () => {
+      const { owed, warning } = worktrees.get(store, worktree.id);
+      return !openLaunchOf(store, id) && (owed !== "update" || warning !== null);
+    });
     const processes = straysIn(worktree).filter(({ pid }) => pid !== process.pid && pid !== process.ppid);
     if (processes.length > 0) {
       whileOurs((task) =>
@@ -101,6 +103,13 @@ export const open = operation({
         `may still have a writer: process ${processes[0]?.pid}. End that first`,
         `towline task open ${id}`,
       );
+    }
+
+    const { owed, warning } = worktrees.get(store, worktree.id);
+    if (owed === "update") {
+      const message = `its branch has moved, and ${worktree.path} could not follow: ${warning}`;
+      whileOurs((task) => moveTask(store, task, blocked(task, { kind: "error", message })));
+      throw refusal(seen, `cannot be opened: ${message}`, `towline task retry ${id}`);
     }
 
     surface.note(`You are now the one writer in ${worktree.path}. Exit to hand it back.`);

@@ -31,3 +31,9 @@ export function goesOn(store: Store, id: string, lines: string[]): TaskOutcome {
 export function refusal({ id }: Task, why: string, fix = `towline task show ${id}`): TowlineError {
   return new TowlineError("refused", `${id} ${why.replace(/\.$/, "")}.`, fix);
 }
+
+/** For a command that would cause more work on the task. */
+export function refuseIfFinal(task: Task): void {
+  if (task.status === "archived") throw refusal(task, "is archived, which is final");
+  if (task.status === "landed") throw refusal(task, "has landed, so more work on it is a new task in the plan");
+}

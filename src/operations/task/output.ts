@@ -2,28 +2,17 @@ import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { TowlineError } from "../../core/errors.ts";
 import type { Launch } from "../../core/launch.ts";
-import type { Task } from "../../core/task.ts";
 import { plural, shellWord } from "../../core/text.ts";
-import { Git } from "../../git/git.ts";
-import { readDiff } from "../../git/history.ts";
 import { attemptsOf } from "../../store/attempts.ts";
 import { launchesOf } from "../../store/launches.ts";
-import { bases } from "../../store/plans.ts";
-import { projects } from "../../store/projects.ts";
 import { worktreeOf } from "../../store/worktrees.ts";
 import { readFrom } from "../../system/files.ts";
 import { TRANSCRIPT } from "../../system/home.ts";
-import type { Context } from "../context.ts";
 import { findTask, taskField } from "../find.ts";
 import { count, EVERYONE, flag, operation } from "../operation.ts";
+import { boundedDiff, repositoriesOf } from "../repositories.ts";
 
-const LARGEST_DIFF = 8 * 1024 * 1024;
 const LARGEST_LOG = 1024 * 1024;
-
-export function mirrorOf(context: Context, task: Task): Git {
-  const { store, home } = context;
-  return Git.atGitDir(home.mirror(projects.get(store, bases.get(store, task.base).project)), context.environment());
-}
 
 export const diff = operation({
   input: { task: taskField, stat: flag("Only the files, and how much of each changed") },
@@ -39,15 +28,8 @@ export const diff = operation({
       const fix = path && existsSync(path) ? `git -C ${shellWord(path)} status` : `towline task show ${id}`;
       throw new TowlineError("refused", `${id} is ${task.status}, and has no collected commit yet.`, fix);
     }
-    const mirror = mirrorOf(context, task);
-    const { text, cut } = await readDiff(mirror, parent, head, { stat, limit: LARGEST_DIFF });
-    return {
-      id,
-      parent,
-      head,
-      diff: text,
-      rest: cut ? `git --git-dir ${shellWord(mirror.cwd)} diff ${parent} ${head}` : null,
-    };
+    const { mirror } = repositoriesOf(context, task.base);
+    return { id, parent, head, ...(await boundedDiff(mirror, parent, head, stat)) };
   },
 });
 
@@ -123,13 +105,16 @@ export const logs = operation({
       };
 
     let last = 0;
-    const found = launchesOf(store, id).flatMap((launch) => {
+    const launches = launchesOf(store, id);
+    const found = launches.flatMap((launch) => {
       const own = attempts.find((attempt) => attempt.id === launch.attempt)?.number;
       last = own ?? last;
       // A launch whose setup failed has no attempt, and counts towards the next.
       const number = launch.purpose === "attempt" && !own ? last + 1 : last;
       return isWanted(number) ? logsOf(home.launch(launch.id), launch, number, tail) : [];
     });
+    if (launches.some(({ expired }) => expired))
+      context.surface.warn("Logs that were older than `keepLogs` have been removed.");
     return { id, logs: found, packets: [] };
   },
 });

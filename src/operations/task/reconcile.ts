@@ -1,11 +1,12 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import type { Cause } from "../../core/cause.ts";
 import { retried } from "../../core/decide.ts";
 import { TowlineError } from "../../core/errors.ts";
-import type { Cause } from "../../core/task.ts";
 import { openLaunchOf } from "../../store/launches.ts";
 import { takeWorkByHand } from "../../store/redirect.ts";
 import type { Store } from "../../store/store.ts";
-import { moveTask, tasks } from "../../store/tasks.ts";
+import { tasks } from "../../store/tasks.ts";
+import { moveTask } from "../../store/transitions.ts";
 import { findTask, taskField } from "../find.ts";
 import { operation, STEERING } from "../operation.ts";
 import { changePlan, watchPlan } from "../ring.ts";

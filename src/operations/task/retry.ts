@@ -1,7 +1,6 @@
 import type { Closure } from "../../core/account.ts";
 import { NO_BUDGET, withRaise } from "../../core/budget.ts";
 import { formatTime } from "../../core/clock-time.ts";
-import { edited, retried } from "../../core/decide.ts";
 import type { AgentSpec, SettingFlags } from "../../core/definition.ts";
 import { TowlineError } from "../../core/errors.ts";
 import { retryState } from "../../core/retry.ts";
@@ -11,15 +10,13 @@ import { shellWord } from "../../core/text.ts";
 import { reopenAccount } from "../../store/accounts.ts";
 import { bases, plans } from "../../store/plans.ts";
 import { projects } from "../../store/projects.ts";
-import { withdrawQuestions } from "../../store/questions.ts";
-import { redirectTask, startTaskOver } from "../../store/redirect.ts";
 import type { Store } from "../../store/store.ts";
-import { moveTask, tasks } from "../../store/tasks.ts";
+import { tasks } from "../../store/tasks.ts";
 import type { Context } from "../context.ts";
 import { findTask, taskField } from "../find.ts";
 import { flag, operation, STEERING, text } from "../operation.ts";
 import { changePlan, ringForOthers, supplyFor } from "../ring.ts";
-import { refuseIfCancelled } from "../submit/activate.ts";
+import { refuseIfEnded } from "../submit/activate.ts";
 import { clearAgents, usesOf } from "../submit/agents.ts";
 import { repinBases, storeBase } from "../submit/bases.ts";
 import { comparePlan, describeEdit, editFix } from "../submit/compare.ts";
@@ -27,7 +24,8 @@ import { type LoadedPlan, loadPlan, requireRepository } from "../submit/load.ts"
 import { budgetField, readRaise } from "../submit/raise.ts";
 import { revisePlan } from "../submit/revise.ts";
 import { effectOnDescendants } from "./kept.ts";
-import { goesOn, refusal } from "./outcome.ts";
+import { goesOn, refusal, refuseIfFinal } from "./outcome.ts";
+import { goOn, startOver, switchAgent } from "./retry-ways.ts";
 import { isOpened } from "./worktree.ts";
 
 export const retry = operation({
@@ -41,13 +39,13 @@ export const retry = operation({
   },
   positionals: ["task"],
   details:
-    "A blocked or cancelled task goes on from its work, with all its repairs. An account that blocks it is reopened. With --edit, --fresh or --agent, a running or delivered task can be retried too.",
+    "A blocked or cancelled task goes on from its work, with all its repairs. An account that blocks it is reopened. A delivered task that clashes with another, or with the base, is built on that and mended. With --edit, --fresh or --agent, a running or delivered task can be retried too.",
   example: "towline task retry tags/search --edit",
   roles: STEERING,
   async run({ task: given, edit, fresh, agent: name, budget: raise, yes }, context) {
     const seen = await findTask(context, given);
     const { id, plan } = seen;
-    refuseIfCancelled(plans.get(context.store, plan));
+    refuseIfEnded(plans.get(context.store, plan));
     refuseIfBusy(context.store, seen);
     const budget = readRaise(raise);
     const flags = [edit && "--edit", fresh && "--fresh", name && `--agent ${shellWord(name)}`].filter(Boolean);
@@ -55,9 +53,7 @@ export const retry = operation({
     const loaded = edit ? await reload(context, seen) : undefined;
     if (loaded) await clearAgents(context, usesOf(loaded), supplyFor(context, plan).environment, consent);
     const agent = name ? await agentNamed(context, seen, name, consent) : undefined;
-    // A setup that failed before any attempt is often mended by a commit to the base.
-    const pins =
-      seen.attempts === 0 && seen.block?.cause.kind === "setup" && !edit ? await repinBases(context, plan) : [];
+    const pins = wantsNewBase(seen) && !edit ? await repinBases(context, plan) : [];
 
     let others: string[] = [];
     const lines = await changePlan(context, plan, (store) => {
@@ -95,7 +91,13 @@ export const retry = operation({
   },
 });
 
+/** These are often mended by a commit to the base, or are caused by one. */
+function wantsNewBase({ attempts, block, clash }: Task): boolean {
+  return clash !== null || block?.cause.kind === "inherited" || (attempts === 0 && block?.cause.kind === "setup");
+}
+
 function refuseIfBusy(store: Store, task: Task): void {
+  refuseIfFinal(task);
   if (isOpened(task)) throw refusal(task, "is open by hand; close that first");
   const state = retryState(task);
   if (!state) return;
@@ -141,19 +143,6 @@ async function agentNamed(
   return agent;
 }
 
-function switchAgent(store: Store, task: Task, { name }: AgentSpec): string {
-  const change = retried(task);
-  const next = { ...change.next, kind: change.next?.kind ?? "work", none: false, followUp: false };
-  withdrawQuestions(store, task.id);
-  redirectTask(
-    store,
-    task,
-    { ...change, status: task.parent === null ? "waiting" : "ready", next, retries: null },
-    `It goes on with ${name}.`,
-  );
-  return `${task.id} goes on with ${name}, on the same branch.`;
-}
-
 function takeEdit(
   store: Store,
   task: Task,
@@ -176,34 +165,4 @@ function takeEdit(
     );
   }
   return { differences: own.differences, notes: revisePlan(store, task.plan, loaded, comparison, task.id) };
-}
-
-function startOver(store: Store, task: Task): string {
-  startTaskOver(store, task, "It starts over from its parent.");
-  return `${task.id} starts over from its parent. Its earlier work will be saved under refs/towline/saved/${task.id}/.`;
-}
-
-function goOn(store: Store, task: Task, differences: readonly Difference[], wasRead: boolean): string {
-  const { id, status } = task;
-  if (differences.length > 0 && hasStarted(task)) {
-    const after = redirectTask(
-      store,
-      task,
-      edited(
-        task,
-        differences.map(({ key }) => key),
-      ),
-      "It was edited.",
-    );
-    return after.status === "verifying" ? `${id} will be checked again.` : `${id} goes on from its work, as edited.`;
-  }
-  if (status === "blocked" || status === "cancelled" || task.wait) {
-    withdrawQuestions(store, id);
-    moveTask(store, task, retried(task), "It is retried.");
-    return `${id} will be tried again.`;
-  }
-  if (wasRead && !hasStarted(task)) return `${id} has not started, and will run as the file says.`;
-  if (!hasStarted(task) || status === "ready") throw refusal(task, `is ${status}, and needs no retry`);
-  const edit = wasRead ? "its entry in the plan has not changed" : "--edit takes in a change to its entry in the plan";
-  throw refusal(task, `is ${status}: ${edit}, and --fresh starts it over`, `towline task retry ${id} --fresh`);
 }

@@ -1,8 +1,12 @@
 import { existsSync } from "node:fs";
+import { warningOf } from "../../core/launch.ts";
 import { projectUsage } from "../../core/projection.ts";
+import { reviewerOf } from "../../core/reviewer.ts";
 import { agentOf } from "../../core/task.ts";
-import { attemptsOf, currentEvidence } from "../../store/attempts.ts";
+import { attemptsOf } from "../../store/attempts.ts";
+import { collisionsOf } from "../../store/collisions.ts";
 import { edgesFrom } from "../../store/edges.ts";
+import { currentEvidence } from "../../store/evidence.ts";
 import { usageOfAttempts } from "../../store/meters.ts";
 import { bases, plans } from "../../store/plans.ts";
 import { projects } from "../../store/projects.ts";
@@ -35,6 +39,11 @@ export const show = operation({
         base: base.name,
         parent: task.parent,
         worktree: worktree && cause?.kind !== "folder-taken" && existsSync(worktree.path) ? worktree.path : null,
+        landed: task.landed,
+        archived: task.archived,
+        conflict: task.conflict && { kind: task.conflict.kind, files: task.conflict.files, tasks: task.conflict.tasks },
+        collisions: collisionsOf(store, id).map(({ other, files, at }) => ({ task: other, files, at })),
+        reviewer: reviewerOf(task)?.name ?? null,
         port: worktree?.port ?? null,
         agent: agentOf(task).name,
         usage: projectUsage(usageOfAttempts(store, { plan: task.plan, task: id })),
@@ -48,7 +57,7 @@ export const show = operation({
         order: edges.filter(({ kind }) => kind === "order").map(({ need }) => need),
         parents: edges.filter(({ parent }) => parent).map(({ need }) => need),
         changes: task.changes,
-        failure: cause && "failure" in cause ? cause.failure : null,
+        failure: cause && "failure" in cause ? cause.failure : (task.clash?.failure ?? null),
         attempts: attemptsOf(store, id).map(
           ({ number, kind, epoch, agent, session, turn, head, startedAt, endedAt }) => ({
             number,
@@ -65,9 +74,7 @@ export const show = operation({
         ),
         evidence: currentEvidence(store, task) ?? null,
         saves: savesOf(store, id).map(({ ref, commit, at }) => ({ ref, commit, at })),
-        warnings: worktreesOf(store, id).flatMap(({ path, warning }) =>
-          warning ? `${path} is kept as it is: ${warning}` : [],
-        ),
+        warnings: worktreesOf(store, id).flatMap(warningOf),
       };
     });
   },

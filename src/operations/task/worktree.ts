@@ -16,8 +16,8 @@ export function isOpened({ block }: Task): boolean {
 
 /** The commit that the task's worktree is at, if it is not the one that was collected. */
 export async function commitByHand(context: Context, task: Task): Promise<string | undefined> {
-  const path = worktreeOf(context.store, task)?.path;
+  const { path, at } = worktreeOf(context.store, task) ?? {};
   if (!path || !existsSync(join(path, ".git"))) return undefined;
   const head = await Git.atWorktree(path, context.environment()).commitOf("HEAD");
-  return head === task.head ? undefined : head;
+  return head === task.head || head === at ? undefined : head;
 }

@@ -24,6 +24,8 @@ export const test = scenario.extend<{ server: ModelServer; towline: Towline }>({
     // The sandbox's stand-in for the power manager stays first.
     Object.assign(sandbox.env, env, { PATH: sandbox.path("bin") + delimiter + env.PATH, TMPDIR: sandbox.path("tmp") });
     mkdirSync(sandbox.env.TMPDIR);
+    // Most scenarios are about workers. One about reviews removes this.
+    sandbox.write("home/towline.yaml", "review: false\n");
     await use(server);
     await server.close();
   },

@@ -115,7 +115,7 @@ test("every check in a pooled worktree finds it as setup left it", async ({ sand
 
   const [pooled, ...others] = new Set(sandbox.lines("where"));
   expect(others).toEqual([]);
-  expect(sandbox.lines("seen")).toEqual(Array(3).fill("deps/tool clean A=1 B=2"));
+  expect(sandbox.lines("seen")).toEqual(Array(4).fill("deps/tool clean A=1 B=2"));
   expect(sandbox.lines("setup").filter((path) => path === pooled)).toHaveLength(2);
 });
 

@@ -1,0 +1,53 @@
+import type { ArchiveObstacle } from "../../core/archive.ts";
+import { describeObstacles, modeFor, obstaclesOf } from "../../core/archive.ts";
+import type { Request } from "../../core/request.ts";
+import { archiveFactsOf, archiveTask, worktreesLeft } from "../../store/archive.ts";
+import { plans } from "../../store/plans.ts";
+import { grantRequest, refuseRequest, requests } from "../../store/requests.ts";
+import type { Store } from "../../store/store.ts";
+import { tasks } from "../../store/tasks.ts";
+import { oweWorktree } from "../../store/worktrees.ts";
+import type { Controller } from "../controller.ts";
+
+type ArchiveRequest = Request<"archive">;
+
+export function isArchivingDue(store: Store, { wish, progress }: ArchiveRequest): boolean {
+  return !progress.cleaning || worktreesLeft(store, wish.tasks).every(({ owed, warning }) => !owed || warning !== null);
+}
+
+/**
+ * First has the worktrees removed. When it is called again it records the tasks as archived, unless one was kept. By
+ * force, the record comes first, and stands whatever is kept.
+ */
+export function archive({ store }: Controller, request: ArchiveRequest): void {
+  const { tasks: ids, mode, wholePlan } = request.wish;
+  store.write(() => {
+    const open = ids.map((id) => tasks.get(store, id)).filter(({ status }) => status !== "archived");
+    const obstacles = open.flatMap((task) => obstaclesOf(archiveFactsOf(store, task), modeFor(task, mode, wholePlan)));
+    const { cleaning } = request.progress;
+    if (cleaning && mode !== "forced") obstacles.push(...keptWorktrees(store, request));
+    if (obstacles.length > 0)
+      return refuseRequest(
+        store,
+        request,
+        `Nothing was archived:\n${describeObstacles(obstacles)}`,
+        obstacles[0]?.fix ?? null,
+      );
+
+    if (!cleaning) for (const task of open) oweWorktree(store, task, "tidy");
+    if (cleaning || mode === "forced")
+      for (const task of open) archiveTask(store, tasks.get(store, task.id), modeFor(task, mode, wholePlan));
+    if (!cleaning) return requests.update(store, request.id, { progress: { cleaning: true } });
+    if (wholePlan) plans.update(store, request.plan, { status: "archived", stop: null });
+    grantRequest(store, request);
+  });
+}
+
+function keptWorktrees(store: Store, { wish, key }: ArchiveRequest): ArchiveObstacle[] {
+  const open = wish.tasks.filter((id) => tasks.get(store, id).status !== "archived");
+  return worktreesLeft(store, open).flatMap(({ task, path, warning }) =>
+    task && warning
+      ? { task, kind: "dirt", text: `has a worktree that had to be kept, ${path}: ${warning}`, fix: `${key} --dry-run` }
+      : [],
+  );
+}

@@ -1,0 +1,126 @@
+import { marksOf } from "../../core/stack.ts";
+import type { Task } from "../../core/task.ts";
+import { branchOf } from "../../core/task.ts";
+import { shortCommit } from "../../core/text.ts";
+import { looseRef } from "../../git/delivery.ts";
+import type { Git } from "../../git/git.ts";
+import { mergeBase } from "../../git/history.ts";
+import { joinHeads } from "../../git/join.ts";
+import { keep, makeCommit, merge } from "../../git/merge.ts";
+import { attemptsOf } from "../../store/attempts.ts";
+import { currentCommits } from "../../store/landing.ts";
+import { bases } from "../../store/plans.ts";
+import type { Store } from "../../store/store.ts";
+import { parentsOf } from "../../store/tasks.ts";
+import { worktreeOf } from "../../store/worktrees.ts";
+import type { Controller, Site } from "../controller.ts";
+import { fetchBaseTip } from "../controller.ts";
+import type { Footing, Move } from "./move.ts";
+import { workOf } from "./move.ts";
+
+/** A commit that a person has put the task's branch at, and the one that they found it at. */
+interface Found {
+  place: "copied" | "collected";
+  tip: string;
+  fork: string;
+}
+
+/** Where Towline may have left the task's branch. A crash can come between moving it and noting that. */
+export function ownCommits(store: Store, task: Task): string[] {
+  return [...attemptsOf(store, task.id).map(({ head }) => head), task.copied, task.head].flatMap(
+    (commit) => commit ?? [],
+  );
+}
+
+/** Takes in what a person has committed to the task's branch, in the user's repository or in the task's worktree. */
+export async function findOwnCommits(controller: Controller, site: Site, task: Task): Promise<Move | undefined> {
+  const { head, parent } = task;
+  if (!head || !parent) return undefined;
+  const found = (await inRepository(controller, site, task)) ?? (await inWorktree(controller, site, task));
+  if (!found) return undefined;
+  const { mirror } = site;
+  const { place, tip, fork } = found;
+  const baseTip = (await fetchBaseTip(controller, site))?.commit ?? site.base.commit;
+  if (await mirror.isAncestor(tip, head)) return undefined;
+  const isInBase = await mirror.isAncestor(tip, baseTip);
+  if (isInBase && !(await isReworked(mirror, parent, head, tip))) return undefined;
+
+  let merged = tip;
+  if (head !== fork && !(await mirror.isAncestor(head, tip))) {
+    const sides = { base: fork, ours: head, theirs: tip };
+    const { tree, conflicts: files } = await merge(mirror, sides);
+    if (files.length > 0) return { conflict: { kind: "branch", ...sides, files, tasks: [] } };
+    merged = await keep(mirror, await makeCommit(mirror, tree, [head, tip], `Merge the commits on ${branchOf(task)}`));
+  }
+  const floor = isInBase ? undefined : await mergeBase(mirror, merged, baseTip);
+  const footing = await footingOf(controller, site, task, merged, floor);
+  if (floor && !(await mirror.isAncestor(floor, site.base.commit)))
+    bases.update(controller.store, task.base, { commit: baseTip });
+  return {
+    footing: {
+      ...footing,
+      [place]: tip,
+      text: `${shortCommit(tip)} was committed to its branch by hand, and is taken in`,
+    },
+  };
+}
+
+async function inRepository(
+  { store }: Controller,
+  { repository, mirror }: Site,
+  task: Task,
+): Promise<Found | undefined> {
+  const branch = branchOf(task);
+  if (task.copied === null) return undefined;
+  const tip = looseRef(repository.cwd, branch) ?? (await repository.commitOf(`refs/heads/${branch}`));
+  if (!tip || tip === task.copied || ownCommits(store, task).includes(tip)) return undefined;
+  await mirror.fetch(repository.cwd, [`+${tip}:refs/towline/kept/${tip}`]);
+  return { place: "copied", tip, fork: task.copied };
+}
+
+async function inWorktree({ store, machine }: Controller, { mirror }: Site, task: Task): Promise<Found | undefined> {
+  const worktree = worktreeOf(store, task);
+  // A blocked task's worktree is the user's to work in, until `task reconcile`. One that is owed a move is not at rest.
+  if (!worktree?.at || worktree.removed || worktree.owed || task.block) return undefined;
+  const seen = machine.peek(worktree, branchOf(task));
+  if (!seen || seen === worktree.at || ownCommits(store, task).includes(seen)) return undefined;
+  const tip = await machine.collect(worktree, `refs/heads/${branchOf(task)}`, mirror, `refs/towline/kept/${seen}`);
+  return tip ? { place: "collected", tip, fork: worktree.at } : undefined;
+}
+
+/** Whether a branch that is in the base has the task's commits, amended, and was not merely reset to it. */
+async function isReworked(mirror: Git, parent: string, head: string, tip: string): Promise<boolean> {
+  const marksIn = (to: string): Promise<string[]> =>
+    mirror.lines(["log", "--no-merges", "--no-show-signature", "--format=%at %ae %s", `${parent}..${to}`, "--"]);
+  const [own, found] = await Promise.all([marksIn(head), marksIn(tip)]);
+  return own.length > 0 && own.every((mark) => found.includes(mark));
+}
+
+/** A person may have merged the base or a new parent, or rebased onto one. What is theirs begins after those. */
+async function footingOf(
+  { store }: Controller,
+  { mirror, base }: Site,
+  task: Task,
+  head: string,
+  floor: string | undefined,
+): Promise<Pick<Footing, "parent" | "builtOn" | "work">> {
+  const old = task.parent !== null && (await mirror.isAncestor(task.parent, head)) ? task.parent : undefined;
+  const builtOn = old ? { ...task.builtOn } : {};
+  const held = [old, floor].flatMap((commit) => commit ?? []);
+  for (const [id, mark] of Object.entries(marksOf(parentsOf(store, task.id)))) {
+    if (!mark || mark === builtOn[id] || !(await mirror.isAncestor(mark, head))) continue;
+    builtOn[id] = mark;
+    held.push(mark);
+  }
+  const [fallback = await mergeBase(mirror, head, task.parent ?? base.commit)] = held;
+  if (!fallback) throw new Error(`${branchOf(task)} has nothing in common with ${base.name}; rename it, and retry`);
+  const message = `Join what ${branchOf(task)} is built on`;
+  const joined = await joinHeads(mirror, { heads: [fallback, ...held], message, current: currentCommits(store, base) });
+  if ("conflict" in joined)
+    return { parent: fallback, builtOn: old ? task.builtOn : {}, work: await workOf(mirror, fallback, head) };
+  const parent = joined.commit;
+  const onParent = (await mirror.isAncestor(parent, head))
+    ? head
+    : await keep(mirror, await makeCommit(mirror, head, [head, parent], `Merge the parent of ${branchOf(task)}`));
+  return { parent, builtOn, work: await workOf(mirror, parent, onParent) };
+}

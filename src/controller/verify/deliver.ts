@@ -1,0 +1,79 @@
+import type { Cause } from "../../core/cause.ts";
+import { blocked } from "../../core/decide.ts";
+import { passingVerdict } from "../../core/evidence.ts";
+import { commitsOf } from "../../core/stack.ts";
+import { branchOf, type Task } from "../../core/task.ts";
+import { shortCommit } from "../../core/text.ts";
+import type { BranchClash } from "../../git/delivery.ts";
+import { type BranchCopy, branchesUnder, copyBranch } from "../../git/delivery.ts";
+import { deliveredOn } from "../../store/combinations.ts";
+import { hasUnmetNeed } from "../../store/edges.ts";
+import { recordEvent } from "../../store/events.ts";
+import { currentEvidence, evidence } from "../../store/evidence.ts";
+import { tasks } from "../../store/tasks.ts";
+import { moveTask } from "../../store/transitions.ts";
+import { type Controller, type Site, siteOf } from "../controller.ts";
+import { unchanged } from "../launching.ts";
+import { findOwnCommits, ownCommits } from "../stack/adopt.ts";
+import { lacksFooting } from "../stack/footing.ts";
+import { applyMove } from "../stack/move.ts";
+
+export function branchTaken({ project }: Site, { branch, moved, commit }: BranchClash): Cause {
+  const spareName = `${branch.replaceAll("/", "-")}-${shortCommit(commit)}`;
+  return { kind: "branch-taken", branch, repository: project.root, moved, spareName };
+}
+
+function copy(
+  { store, maintenance }: Controller,
+  { project, repository, mirror }: Site,
+  task: Task,
+): Promise<BranchCopy> {
+  return maintenance.run(project, () =>
+    copyBranch(repository, mirror, branchOf(task), commitsOf(task).head, ownCommits(store, task)),
+  );
+}
+
+/** Hands over a task that nothing stands against, or that was accepted. */
+export async function deliver(controller: Controller, task: Task): Promise<void> {
+  const { store } = controller;
+  const site = siteOf(controller, task.base);
+  const result = await copy(controller, site, task);
+  const moved =
+    result.outcome === "clash" && result.clash.moved && task.copied !== null ? result.clash.commit : undefined;
+  const adoption = moved ? await findOwnCommits(controller, site, task) : undefined;
+  store.write(() => {
+    if (result.outcome === "copied") tasks.update(store, task.id, { copied: task.head });
+    const now = unchanged(store, task);
+    const found = now && currentEvidence(store, now);
+    if (!now || !found || hasUnmetNeed(store, now.id) || lacksFooting(store, now)) return;
+    if (adoption) return void applyMove(store, now, adoption);
+    // It has no commit that the head or the base lacks, so it may be moved.
+    if (moved) return tasks.update(store, task.id, { copied: moved });
+    if (result.outcome === "clash") return void moveTask(store, now, blocked(now, branchTaken(site, result.clash)));
+    const verdict = found.verdict === "pending" ? passingVerdict(found.jobs) : found.verdict;
+    evidence.update(store, found.id, { verdict });
+    const where =
+      result.outcome === "copied" ? `on ${branchOf(now)}` : `but ${branchOf(now)} is checked out, and was not moved`;
+    moveTask(store, now, { status: "delivered", interruptions: 0 }, `${verdict}, ${where}`);
+  });
+}
+
+/** Reads a base's delivered branches back. One that was checked out at the time, or has been deleted, is put right. */
+export async function catchUpBranches(controller: Controller, site: Site): Promise<void> {
+  const { store } = controller;
+  const { plan } = site.base;
+  const delivered = deliveredOn(store, site.base);
+  const found = delivered.length > 0 ? await branchesUnder(site.repository, branchOf({ id: plan })) : undefined;
+  for (const task of delivered) {
+    const { id, head } = task;
+    const at = found?.get(branchOf(task));
+    if (!head || (at === head && task.copied === head)) continue;
+    const { outcome } = await copy(controller, site, task);
+    if (outcome === "copied") tasks.update(store, id, { copied: head });
+    if (outcome === "copied" && !at)
+      recordEvent(store, { plan, task: id, kind: "note", text: `${branchOf(task)} was missing, and is back` });
+    if (outcome !== "clash") continue;
+    const text = `${branchOf(task)} is not at the delivered commit, ${shortCommit(head)}; to get that, rename the branch and start the plan`;
+    recordEvent(store, { plan, task: id, kind: "warning", text });
+  }
+}

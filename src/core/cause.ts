@@ -1,0 +1,57 @@
+import type { Closure } from "./account.ts";
+import type { Overrun } from "./budget.ts";
+
+/** Something that went wrong with a worker's result, as the worker is told of it. */
+export interface Failure {
+  kind: "setup" | "check" | "smoke" | "agent" | "commit" | "guard" | "review";
+  /** For a guard, the kinds of finding. For a review, its agent. */
+  command: string;
+  /** Reads on from the command: "exited with 1". */
+  problem: string;
+  excerpt: string;
+  log: string | null;
+}
+
+export interface Stray {
+  pid: number;
+  command: string;
+}
+
+/** Why a task is blocked. */
+export type Cause =
+  | { kind: "failed"; failure: Failure; repairs: number }
+  /** A plan-wide check fails in the same way on the parent. `owners` are tasks' short ids, or the base's name. */
+  | { kind: "inherited"; failure: Failure; owners: string[] }
+  | { kind: "unreviewed"; message: string }
+  /** Under `restack: manual`. */
+  | { kind: "outdated"; parents: string[] }
+  | { kind: "no-change" }
+  | { kind: "setup"; failure: Failure }
+  | { kind: "agent"; message: string }
+  | { kind: "interruptions"; message: string }
+  | { kind: "branch-taken"; branch: string; repository: string; moved: boolean; spareName: string }
+  | { kind: "folder-taken"; path: string }
+  | { kind: "stray"; path: string; processes: Stray[] }
+  | { kind: "disagreement"; message: string }
+  | { kind: "error"; message: string }
+  | { kind: "question"; id: number; text: string }
+  | { kind: "parked"; awaits: string }
+  | { kind: "impossible"; reason: string }
+  /** By `session interrupt`, and by `session stop`. */
+  | { kind: "interrupted" | "stopped" }
+  /** The user has the worktree, for as long as one of these processes lives. */
+  | { kind: "opened"; boot: string; processes: { pid: number; start: string }[] }
+  /** With an `account`, reopening that resumes the task. */
+  | {
+      kind: "provider";
+      why: "exhausted" | "cancelled" | "disabled" | "limit" | "unclassified";
+      message: string;
+      account?: string;
+    }
+  | { kind: "account"; account: string; closure: Closure; advice: string }
+  | { kind: "budget"; overrun: Overrun };
+
+export interface Block {
+  cause: Cause;
+  during: "working" | "verifying";
+}

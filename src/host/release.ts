@@ -1,0 +1,49 @@
+import { rmSync } from "node:fs";
+import { listOf } from "../core/text.ts";
+import { inspectWorktree, surprisesIn } from "../git/inspection.ts";
+import { takeSnapshot } from "../git/snapshot.ts";
+import type { Host } from "./host.ts";
+import { runJob } from "./job.ts";
+import type { ReleaseWork } from "./protocol.ts";
+import { becomeWriter, learnSecrets, Obstacle } from "./workplace.ts";
+
+/** Resets and removes nothing until a snapshot shows that all the work in it is saved. */
+export async function release(host: Host, work: ReleaseWork): Promise<void> {
+  const { worktree } = host;
+  const { saved, remove, update } = work;
+  const isOurs = (await becomeWriter(host, update?.branch)) === "ours";
+  if (isOurs && (saved === null || worktree.notes.populated)) {
+    if (saved !== null && !(await isSaved(host, work))) return;
+    learnSecrets(host);
+    const { teardown } = host.spec.settings;
+    if (remove && teardown !== null) await runJob(host, { kind: "teardown", command: teardown });
+    if (update) await reset(host, update);
+  }
+  if (update) host.record({ type: "updated", commit: update.commit });
+  if (!remove) return;
+  host.throwIfStopped();
+  await worktree.remove();
+  host.record({ type: "removed" });
+}
+
+async function isSaved(host: Host, { saved, collected, remove, only, update }: ReleaseWork): Promise<boolean> {
+  const { worktree } = host;
+  const surprises = only ? surprisesIn(await inspectWorktree(worktree), only) : [];
+  if (surprises.length > 0)
+    throw new Obstacle({ kind: "error", message: `it ${listOf(surprises.map(({ text }) => text))}` });
+  const { commit, leftOut } = await takeSnapshot(worktree);
+  if (![saved, collected, update?.commit].includes(commit)) {
+    host.record({ type: "unsaved", commit });
+    return false;
+  }
+  if (leftOut.length === 0) return true;
+  const wayOut = remove && !only ? `; move it away, then run \`towline plan start ${host.spec.plan}\`` : "";
+  throw new Obstacle({ kind: "error", message: `work in the nested ${listOf(leftOut)} cannot be saved${wayOut}` });
+}
+
+async function reset({ worktree }: Host, { branch, commit }: NonNullable<ReleaseWork["update"]>): Promise<void> {
+  for (const name of ["rebase-merge", "rebase-apply"])
+    rmSync(worktree.file(`.git/${name}`), { recursive: true, force: true });
+  await worktree.checkOut(commit, branch);
+  await worktree.git.text(["clean", "--quiet", "--force", "-d"]);
+}

@@ -1,0 +1,57 @@
+import { isTestCommand } from "../core/diagnosis.ts";
+import type { JobRun } from "../core/evidence.ts";
+import { discardOutput, keepOutput, restoreOutput } from "../git/pool.ts";
+import type { Host } from "./host.ts";
+import { runJob } from "./job.ts";
+import type { CheckJob, VerifyWork } from "./protocol.ts";
+import { becomeWriter, dueSetup, include } from "./workplace.ts";
+
+type Trial = JobRun["trial"];
+
+/** Runs the jobs, and then whatever else it takes to tell whose a failure is, and whether tests have gone missing. */
+export async function verify(host: Host, { commit, jobs, parent }: VerifyWork): Promise<void> {
+  host.activity("preparing the checks");
+  const isNew = (await becomeWriter(host)) === "missing";
+  if (isNew) await host.worktree.create();
+  if (!(await prepare(host, commit, isNew))) return;
+
+  // A job may need what those before it have built, so the parent gets all up to the last that matters.
+  let forParent = 0;
+  for (const [index, job] of jobs.entries()) {
+    const first = await run(host, job);
+    const last = first.problem && !job.once ? await run(host, job, "again") : first;
+    if (last.problem) {
+      forParent = parent?.shared.includes(job.command) ? index + 1 : 0;
+      break;
+    }
+    const ranTests = last.tests !== undefined || isTestCommand(job.command);
+    if (ranTests && !parent?.counted.includes(job.command)) forParent = index + 1;
+  }
+  if (!parent || forParent === 0 || !(await prepare(host, parent.commit, false, "parent"))) return;
+  for (const job of jobs.slice(0, forParent)) await run(host, job, "parent");
+}
+
+function run(host: Host, { kind, command, env }: CheckJob, trial?: Trial): Promise<JobRun> {
+  return runJob(host, { kind, command, trial, env });
+}
+
+/** Leaves the commit and what `setup` makes of it, and nothing else. Says whether `setup` passed. */
+async function prepare(host: Host, commit: string, isNew: boolean, trial?: Trial): Promise<boolean> {
+  const { worktree } = host;
+  await worktree.checkOut(commit);
+  if (!isNew && (await reuseSetup(host))) return true;
+  if (!isNew) await discardOutput(worktree);
+
+  await include(host);
+  const setup = await dueSetup(host);
+  if (!setup) return true;
+  if ((await runJob(host, { kind: "setup", command: setup.command, trial })).problem) return false;
+  if (await keepOutput(worktree)) worktree.note({ setupKey: setup.key });
+  return true;
+}
+
+/** Brings a check worktree back to how its last `setup` left it, if that still holds and can be done. */
+async function reuseSetup(host: Host): Promise<boolean> {
+  if (host.spec.settings.setup === null || (await dueSetup(host))) return false;
+  return (await restoreOutput(host.worktree)) && !(await include(host));
+}

@@ -1,0 +1,86 @@
+import { describeFailure, explainCause } from "../../core/explain.ts";
+import { branchOf, type Task } from "../../core/task.ts";
+import { shortCommit } from "../../core/text.ts";
+import { diffHash } from "../../git/history.ts";
+import { currentEvidence, recordEvidence } from "../../store/evidence.ts";
+import { redirectTask } from "../../store/redirect.ts";
+import { tasks } from "../../store/tasks.ts";
+import { findTask, taskField } from "../find.ts";
+import { operation, text, USER_ONLY } from "../operation.ts";
+import { repositoriesOf } from "../repositories.ts";
+import { awaitEffect, changePlan } from "../ring.ts";
+import { outcomeOf, refusal } from "./outcome.ts";
+import { commitByHand } from "./worktree.ts";
+
+/** The commit that a person may pass, and what they would pass it over. */
+function acceptable(task: Task): { parent: string; head: string; despite: string } {
+  const { id, block, parent, head } = task;
+  if (!block) throw refusal(task, `is ${task.status}, and only a blocked task can be accepted`);
+  const { reason, fix } = explainCause(id, block.cause);
+  if (!head || !parent) throw refusal(task, `has no commit to accept: ${reason}`, fix ?? undefined);
+  const { cause } = block;
+  const isWhole =
+    cause.kind === "no-change" ||
+    cause.kind === "impossible" ||
+    cause.kind === "inherited" ||
+    cause.kind === "unreviewed" ||
+    (cause.kind === "failed" && cause.failure.kind !== "commit");
+  if (!isWhole || task.conflict) throw refusal(task, `cannot be accepted as it is: ${reason}`, fix ?? undefined);
+  return {
+    parent,
+    head,
+    despite:
+      cause.kind === "no-change"
+        ? "the agent changed nothing"
+        : "failure" in cause
+          ? describeFailure(cause.failure)
+          : reason,
+  };
+}
+
+export const accept = operation({
+  input: { task: taskField, reason: text("Why, for the record") },
+  positionals: ["task"],
+  details: "The task is delivered as it stands, labelled as accepted rather than verified, and its dependents go on.",
+  example: 'towline task accept tags/search --reason "that test is flaky"',
+  roles: USER_ONLY,
+  async run(input, context) {
+    const { store } = context;
+    const seen = await findTask(context, input.task);
+    const { id, plan } = seen;
+    const { parent, head, despite } = acceptable(seen);
+    const byHand = await commitByHand(context, seen);
+    if (byHand)
+      throw refusal(
+        seen,
+        `has a commit in its worktree, ${shortCommit(byHand)}, that accepting would leave out`,
+        `towline task reconcile ${id}`,
+      );
+    const { mirror } = repositoriesOf(context, seen.base);
+    const [hash, by] = await Promise.all([diffHash(mirror, parent, head), mirror.ask(["config", "user.name"])]);
+    await changePlan(context, plan, () => {
+      const task = tasks.get(store, id);
+      if (acceptable(task).head !== head)
+        throw refusal(task, "has a new commit; look at that first", `towline task diff ${id}`);
+      const acceptance = { by: by ?? "the user", despite, note: input.reason ?? null };
+      const { jobs = [], guards = null, review = null } = currentEvidence(store, task) ?? {};
+      recordEvidence(store, task, { verdict: "accepted", jobs, guards, review, diffHash: hash, acceptance });
+      redirectTask(store, task, { status: "verifying", next: { kind: "work" } }, `accepted, although ${despite}`);
+    });
+    await awaitEffect(context, plan, "its delivery", () => tasks.get(store, id).status !== "verifying");
+    const task = tasks.get(store, id);
+    if (task.block) {
+      const { reason, fix } = explainCause(id, task.block.cause);
+      throw refusal(task, `is accepted, and could not be delivered: ${reason}`, fix ?? undefined);
+    }
+    return outcomeOf(
+      store,
+      id,
+      [
+        `Accepted ${id} at ${shortCommit(head)}, although ${despite}.`,
+        task.status === "delivered" ? `It is delivered on ${branchOf(task)}.` : `It is ${task.status}.`,
+      ],
+      `towline plan show ${plan} --watch`,
+    );
+  },
+});

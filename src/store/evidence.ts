@@ -1,0 +1,50 @@
+import type { Evidence, GuardFinding, JobResult } from "../core/evidence.ts";
+import type { Task } from "../core/task.ts";
+import { hashOf } from "../system/hash.ts";
+import type { Store } from "./store.ts";
+import { Table } from "./table.ts";
+
+export const evidence = new Table<Evidence>("evidence", ["jobs", "guards", "review", "acceptance"]);
+
+/** The last result of a command, under a hash of the tree and the environment that it ran in. */
+export interface KeptResult {
+  id: string;
+  plan: string;
+  /** The task that it ran for. */
+  task: string;
+  job: JobResult;
+}
+
+export const results = new Table<KeptResult>("results", ["job"]);
+
+export function keepResult(store: Store, result: KeptResult): void {
+  store.run("DELETE FROM results WHERE id = ?", result.id);
+  results.insert(store, result);
+}
+
+export function recordEvidence(
+  store: Store,
+  task: Task,
+  found: Pick<Evidence, "verdict" | "jobs" | "guards" | "review" | "diffHash" | "acceptance">,
+): void {
+  if (!task.head || !task.parent) throw new Error(`${task.id} has no commit for evidence to be about`);
+  const binding = { task: task.id, head: task.head, parent: task.parent, contractHash: hashOf(task.spec.contract) };
+  evidence.insert(store, { ...binding, ...found, at: store.now() });
+}
+
+/** The newest evidence about the task's present head, parent and contract. Any other is void. */
+export function currentEvidence(store: Store, task: Task): Evidence | undefined {
+  if (!task.head) return undefined;
+  const sql = "WHERE task = ? AND head = ? AND parent = ? AND contractHash = ? ORDER BY id DESC";
+  return evidence.first(store, sql, task.id, task.head, task.parent, hashOf(task.spec.contract));
+}
+
+/** The task's last review, of whatever commit. */
+export function lastReview(store: Store, task: string): Evidence["review"] {
+  return evidence.first(store, "WHERE task = ? AND review IS NOT NULL ORDER BY id DESC", task)?.review ?? null;
+}
+
+/** What the user has passed the task in spite of. A restack must not have a worker undo that. */
+export function acceptedFindings(store: Store, task: string): GuardFinding[] {
+  return evidence.all(store, "WHERE task = ? AND verdict = 'accepted'", task).flatMap(({ guards }) => guards ?? []);
+}
