@@ -1,5 +1,6 @@
 import type { Closure } from "./account.ts";
 import type { Overrun } from "./budget.ts";
+import { oneLine } from "./text.ts";
 
 /** Something that went wrong with a worker's result, as the worker is told of it. */
 export interface Failure {
@@ -54,4 +55,11 @@ export type Cause =
 export interface Block {
   cause: Cause;
   during: "working" | "verifying";
+}
+
+export function describeFailure({ kind, command, problem }: Failure): string {
+  if (kind === "guard") return `a guard (${command}) stops it: ${oneLine(problem, 300)}`;
+  if (kind === "review") return `${command} requests changes: ${oneLine(problem, 300)}`;
+  const what = { setup: "setup", check: "check", smoke: "smoke", agent: "agent", commit: "" }[kind];
+  return `${what} \`${oneLine(command, 80)}\` ${problem}`.trim();
 }

@@ -1,5 +1,5 @@
 import type { Failure } from "./cause.ts";
-import { describeFailure } from "./explain.ts";
+import { describeFailure } from "./cause.ts";
 import type { Clash } from "./stack.ts";
 import { shortIdOf } from "./task.ts";
 import { listOf } from "./text.ts";

@@ -1,5 +1,6 @@
 import { describeOverrun, raiseFlag } from "./budget.ts";
-import type { Cause, Failure } from "./cause.ts";
+import type { Cause } from "./cause.ts";
+import { describeFailure } from "./cause.ts";
 import { formatTime } from "./clock-time.ts";
 import { describeClash } from "./combination.ts";
 import type { Verdict } from "./evidence.ts";
@@ -30,13 +31,6 @@ export interface TaskFacts {
 }
 
 const NOTHING: Explanation = { reason: null, fix: null };
-
-export function describeFailure({ kind, command, problem }: Failure): string {
-  if (kind === "guard") return `a guard (${command}) stops it: ${oneLine(problem, 300)}`;
-  if (kind === "review") return `${command} requests changes: ${oneLine(problem, 300)}`;
-  const what = { setup: "setup", check: "check", smoke: "smoke", agent: "agent", commit: "" }[kind];
-  return `${what} \`${oneLine(command, 80)}\` ${problem}`.trim();
-}
 
 export function explainCause(id: string, cause: Cause): Explanation & { reason: string } {
   const fix = `towline task retry ${id}`;

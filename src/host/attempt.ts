@@ -1,5 +1,5 @@
+import { describeFailure } from "../core/cause.ts";
 import { failureOf } from "../core/evidence.ts";
-import { describeFailure } from "../core/explain.ts";
 import { type CommitRequest, commitWork } from "../git/commit-work.ts";
 import { copyHooks } from "../git/hooks.ts";
 import { beginMerge, commitMerge, markersLeft, mergeState } from "../git/resolution.ts";

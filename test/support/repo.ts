@@ -11,6 +11,9 @@ export const WRITES_OWN_FILE = 'echo "$TOWLINE_TASK" > "$TOWLINE_TASK.txt"';
 /** A task in a test's plan. `run` is the command of an agent of its own. */
 type TestTask = string | { id: string; run?: string; [key: string]: unknown };
 
+export const LANDINGS = ["merge", "squash", "rebase"] as const;
+export type Landing = (typeof LANDINGS)[number];
+
 /** A user's repository. */
 export class Repo {
   constructor(
@@ -50,6 +53,31 @@ export class Repo {
     return this.git("ls-tree", "-rz", "--name-only", revision).split("\0").filter(Boolean);
   }
 
+  show(revision: string, file: string) {
+    return this.git("show", `${revision}:${file}`);
+  }
+
+  head(revision = "HEAD") {
+    return this.git("rev-parse", revision);
+  }
+
+  /** Does `work` with the branch checked out, as a person would, and goes back to main. */
+  on(branch: string, work: () => unknown) {
+    this.git("switch", branch);
+    work();
+    this.git("switch", "main");
+  }
+
+  /** Lands a branch's commits since `parent` in main by hand, as each of a forge's three buttons would. */
+  landByHand(how: Landing, branch: string, parent = "main") {
+    if (how === "merge") return this.git("merge", "--no-ff", "--no-edit", branch);
+    const own = this.git("rev-list", "--reverse", "--no-merges", "--first-parent", `${parent}..${branch}`).split("\n");
+    // Like a forge, it makes new commits even where it could fast-forward.
+    if (how === "rebase") return this.git("cherry-pick", "-x", ...own);
+    this.git("merge", "--squash", branch);
+    return this.git("commit", "--message", `Squash ${branch}`);
+  }
+
   branches() {
     return this.git("for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads/towline").split("\n").filter(Boolean);
   }
@@ -59,10 +87,15 @@ export class Repo {
    * writes `<task>.txt`.
    */
   plan(
-    { tasks, run = WRITES_OWN_FILE, ...rest }: { tasks: TestTask[]; run?: string; [key: string]: unknown },
+    {
+      tasks,
+      run = WRITES_OWN_FILE,
+      agents: others,
+      ...rest
+    }: { tasks: TestTask[]; run?: string; agents?: object; [key: string]: unknown },
     name = "p",
   ) {
-    const agents: Record<string, unknown> = { script: { kind: "command", command: run } };
+    const agents: Record<string, unknown> = { script: { kind: "command", command: run }, ...others };
     const entries = tasks.map((task) => {
       const { run: own, ...entry } = typeof task === "string" ? { id: task, run: undefined } : task;
       if (own) agents[`for-${entry.id}`] = { kind: "command", command: own };

@@ -54,6 +54,10 @@ export class Sandbox {
     return file;
   }
 
+  read(name: string) {
+    return readFileSync(this.path(name), "utf8");
+  }
+
   /** Puts a shell script on PATH. */
   program(name: string, script: string) {
     return this.write(`bin/${name}`, `#!/bin/sh\n${script}\n`, 0o755);

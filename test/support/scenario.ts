@@ -6,9 +6,9 @@ import { Sandbox } from "./sandbox.ts";
 import { Towline } from "./towline.ts";
 
 export { expect } from "vitest";
-export { DIAMOND, Repo, WRITES_OWN_FILE } from "./repo.ts";
+export { DIAMOND, LANDINGS, Repo, WRITES_OWN_FILE } from "./repo.ts";
 export { isRunning, kill, until } from "./sandbox.ts";
-export { statuses } from "./towline.ts";
+export { kindsOf, statuses } from "./towline.ts";
 
 export const test = base.extend<{ sandbox: Sandbox; repo: Repo; towline: Towline }>({
   sandbox: async ({ task }, use) => {

@@ -121,3 +121,8 @@ export class Towline {
 export function statuses(plan: { tasks: { id: string; status: string }[] }) {
   return Object.fromEntries(plan.tasks.map(({ id, status }) => [id.split("/")[1], status]));
 }
+
+/** `["work", "repair"]` from a task's `data`. */
+export function kindsOf(task: { attempts: { kind: string }[] }) {
+  return task.attempts.map(({ kind }) => kind);
+}

@@ -1,3 +1,4 @@
+import { describeFailure } from "../../core/cause.ts";
 import type { Combination, CombinedCheck, Search } from "../../core/combination.ts";
 import {
   afterProbe,
@@ -12,7 +13,7 @@ import { MAX_INTERRUPTIONS } from "../../core/decide.ts";
 import { resultsOf } from "../../core/diagnosis.ts";
 import type { JobResult } from "../../core/evidence.ts";
 import { failureOf } from "../../core/evidence.ts";
-import { describeFailure, explainCause } from "../../core/explain.ts";
+import { explainCause } from "../../core/explain.ts";
 import type { Launch } from "../../core/launch.ts";
 import { shortIdOf } from "../../core/task.ts";
 import { treeOf } from "../../git/history.ts";

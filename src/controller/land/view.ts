@@ -1,8 +1,9 @@
 import { existsSync } from "node:fs";
+import { describeFailure } from "../../core/cause.ts";
 import { describeClash } from "../../core/combination.ts";
 import { TowlineError } from "../../core/errors.ts";
 import { failureOf } from "../../core/evidence.ts";
-import { describeFailure, explainCause } from "../../core/explain.ts";
+import { explainCause } from "../../core/explain.ts";
 import type { Launch } from "../../core/launch.ts";
 import type { Request } from "../../core/request.ts";
 import { deliveredOn } from "../../store/combinations.ts";

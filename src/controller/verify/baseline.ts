@@ -1,6 +1,7 @@
+import { describeFailure } from "../../core/cause.ts";
 import { resultsOf } from "../../core/diagnosis.ts";
 import { failureOf } from "../../core/evidence.ts";
-import { describeFailure, explainCause } from "../../core/explain.ts";
+import { explainCause } from "../../core/explain.ts";
 import type { Launch } from "../../core/launch.ts";
 import type { Base } from "../../core/plan.ts";
 import type { Task } from "../../core/task.ts";

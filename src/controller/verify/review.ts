@@ -1,8 +1,9 @@
 import type { TurnEnd } from "../../core/attempt.ts";
+import { describeFailure } from "../../core/cause.ts";
 import { afterFailure, blocked, MAX_INTERRUPTIONS, withWorkDone } from "../../core/decide.ts";
 import type { Evidence } from "../../core/evidence.ts";
 import { passingVerdict, reviewFailure } from "../../core/evidence.ts";
-import { describeFailure, explainCause } from "../../core/explain.ts";
+import { explainCause } from "../../core/explain.ts";
 import { explainWaitFor } from "../../core/explain-provider.ts";
 import type { Launch } from "../../core/launch.ts";
 import { isHalted } from "../../core/plan.ts";

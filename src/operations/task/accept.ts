@@ -1,4 +1,5 @@
-import { describeFailure, explainCause } from "../../core/explain.ts";
+import { describeFailure } from "../../core/cause.ts";
+import { explainCause } from "../../core/explain.ts";
 import { branchOf, type Task } from "../../core/task.ts";
 import { shortCommit } from "../../core/text.ts";
 import { diffHash } from "../../git/history.ts";

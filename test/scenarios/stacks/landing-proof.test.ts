@@ -1,0 +1,52 @@
+import { expect, LANDINGS, statuses, test } from "../../support/scenario.ts";
+
+test.for(LANDINGS)(
+  "a prerequisite that landed by %s and was reverted has not landed, and can land again",
+  async (how, { repo, towline }) => {
+    const file = repo.plan({ layout: "wait", tasks: ["a", "b", { id: "c", needs: ["a", "b"] }] });
+    await towline.runStuck(file);
+    repo.landByHand(how, "towline/p/a");
+    if (how === "squash") expect(statuses(await towline.runStuck(file))).toMatchObject({ a: "landed" });
+    repo.git("revert", "--no-edit", ...(how === "merge" ? ["--mainline=1"] : []), "HEAD");
+    repo.landByHand(how, "towline/p/b");
+    const plan = await towline.runStuck(file);
+
+    expect(statuses(plan)).toEqual({ a: "delivered", b: "landed", c: "waiting" });
+    expect(plan.tasks[0].reason).toBe("it was in main, and has been reverted");
+    await towline.paste(plan.tasks[0].fix);
+    await towline.reaches("c", "delivered");
+    expect(repo.files("towline/p/c")).toEqual(["README.md", "a.txt", "b.txt", "c.txt"]);
+  },
+);
+
+test("what the base holds only in part, or in another form, is unknown", async ({ repo, towline }) => {
+  const tasks = [{ id: "part", run: "touch one two" }, "other", "absent"];
+  const file = repo.plan({ tasks });
+  await towline.run(file);
+  repo.commit({ one: "", "other.txt": "nearly the same\n" });
+  const plan = await towline.runStuck(file);
+
+  expect(statuses(plan)).toEqual({ part: "delivered", other: "delivered", absent: "delivered" });
+  expect(plan.tasks[0].reason).toContain("whether it has landed is unknown");
+  expect((await towline.json("archive", "other", "--landed")).error.message).toContain("is not proved to have landed");
+});
+
+test("a stack that is squashed at once has all landed, and a child that only undoes its parent has not by itself", async ({
+  repo,
+  towline,
+}) => {
+  const tasks = [
+    { id: "a", run: "touch a1 a2" },
+    { id: "b", needs: ["a"], run: "rm a1" },
+  ];
+  const file = repo.plan({ tasks });
+  await towline.run(file);
+  repo.commit({ unrelated: "" });
+  expect(statuses(await towline.run(file))).toEqual({ a: "delivered", b: "delivered" });
+
+  repo.landByHand("squash", "towline/p/b");
+  expect(await towline.run(file)).toMatchObject({ status: "completed", counts: { landed: 2 } });
+
+  repo.git("reset", "--hard", "HEAD^");
+  expect(await towline.run(file)).toMatchObject({ status: "active", counts: { delivered: 2 } });
+});
