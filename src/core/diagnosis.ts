@@ -14,7 +14,10 @@ export function isTestCommand(command: string): boolean {
 /** Fewer complaints are still the same failure. One that the parent does not have is the task's own. */
 function failsAlike(onHead: JobRun, onParent: JobRun): boolean {
   const known = new Set(onParent.complaints);
-  return onHead.exitCode === onParent.exitCode && (onHead.complaints ?? []).every((line) => known.has(line));
+  const own = onHead.complaints ?? [];
+  return (
+    onHead.exitCode === onParent.exitCode && (own.length > 0 ? own.every((line) => known.has(line)) : known.size === 0)
+  );
 }
 
 /** One result for each job that ran on the commit, with what its other runs showed. */
