@@ -210,6 +210,7 @@ export function transition(task: Task, change: TaskChange, now: Instant): Task {
     next: status === "verifying" && after.next.none ? { ...after.next, none: false } : after.next,
     block: status === "blocked" ? after.block : null,
     wait: status === "waiting" ? after.wait : null,
+    landingDoubt: after.head !== task.head && after.landingDoubt === "unknown" ? null : after.landingDoubt,
     clash: status === "delivered" ? after.clash : null,
   };
 }

@@ -73,7 +73,11 @@ async function proveLanding(git: Git, claim: Claim): Promise<Proof> {
   if (candidates.length === 0) return { state: "absent" };
   for (const commit of new Set([...candidates.slice(0, MOST_COMMITS), tip]))
     if ((await compare(git, commit, change)) === "holds") return sinceArrival(git, tip, change, commit, false);
-  return { state: (await holdsNoneOf(git, tip, change)) ? "absent" : "unknown" };
+  // A part of the stack in the base casts no doubt on a task whose own files are untouched.
+  const own =
+    from === parent ? change : { from: parent, to: head, paths: (await changesBetween(git, parent, head)).paths };
+  const isTouched = own === change || (await touching(git, [tip, `^${fork}`], own, "--first-parent")).length > 0;
+  return { state: isTouched && !(await holdsNoneOf(git, tip, own)) ? "unknown" : "absent" };
 }
 
 async function sinceArrival(git: Git, tip: string, change: Change, commit: string, wasProved: boolean): Promise<Proof> {

@@ -77,7 +77,13 @@ export const archive = operation({
       : await inspect(context, open, mode, { wholePlan: !task, passive: dryRun });
     if (obstacles.length > 0) {
       const message = `${id} cannot be archived:\n${describeObstacles(obstacles)}`;
-      throw new TowlineError("refused", message, obstacles[0]?.fix ?? null, report(message, obstacles));
+      const first = obstacles[0]?.fix ?? null;
+      throw new TowlineError(
+        "refused",
+        message,
+        first?.startsWith("towline land ") ? `towline land ${shellWord(id)}` : first,
+        report(message, obstacles),
+      );
     }
     if (dryRun) return { ...report(`Nothing stands in the way of archiving ${id}. Nothing was changed.`), next: key };
     await request(context, plan.id, key, {

@@ -146,7 +146,9 @@ export const MIGRATIONS: readonly string[] = [
         (SELECT head FROM attempts WHERE attempts.task = need AND head IN (SELECT value FROM json_each(tasks.builtOn))),
         (SELECT head FROM tasks AS other WHERE other.id = need AND tasks.builtOn = '[]')))
       FROM edges WHERE edges.task = tasks.id AND edges.parent);
-  UPDATE tasks SET status = 'ready', block = NULL, parent = NULL WHERE block ->> '$.cause.kind' = 'conflict';
+  UPDATE tasks SET parent = NULL, block = json_set(block, '$.cause',
+      json_object('kind', 'error', 'message', 'its needs conflict; a retry has the agent resolve that first'))
+    WHERE block ->> '$.cause.kind' = 'conflict';
   ALTER TABLE tasks DROP conflicts;
 
   ALTER TABLE evidence ADD guards TEXT;

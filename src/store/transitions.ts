@@ -10,8 +10,17 @@ import { dependentsOf, hasUnfinishedTask, tasks, tasksWithStatus } from "./tasks
 /** Changes a task, and brings it and its dependents in line with their needs. `text` goes into the history. */
 export function moveTask(store: Store, task: Task, change: TaskChange, text?: string): Task {
   const after = transition(task, change, store.now());
-  const { status, since, next, block, wait, clash } = after;
-  tasks.update(store, task.id, { ...change, status, since, block, wait, clash, ...(next !== task.next && { next }) });
+  const { status, since, next, block, wait, clash, landingDoubt } = after;
+  tasks.update(store, task.id, {
+    ...change,
+    status,
+    since,
+    block,
+    wait,
+    clash,
+    landingDoubt,
+    ...(next !== task.next && { next }),
+  });
   const said = text ?? (block ? explainCause(task.id, block.cause).reason : undefined);
   if (said !== undefined) recordEvent(store, { plan: task.plan, task: task.id, kind: status, text: said });
   const hasNewMark = (after.landed ?? after.head) !== (task.landed ?? task.head);

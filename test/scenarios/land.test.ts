@@ -59,6 +59,7 @@ test("a task lands with what it needs, one commit each, in a base that is not ch
     status: "active",
     left: [{ id: "p/c" }, { id: "p/d" }],
   });
+  expect((await towline.settled()).tasks.map(({ reason }) => reason).join()).not.toContain("unknown");
   await towline.ok("land", "d", "--squash");
 
   expect(repo.git("log", "--format=%s", "elsewhere..main").split("\n")).toEqual(["Do d", "Do c", "Do b", "Do a"]);
