@@ -15,7 +15,7 @@ import { openQuestionOf } from "../store/questions.ts";
 import { openRequests } from "../store/requests.ts";
 import { hasUnfinishedTask, tasks, tasksAwaitingRetry, tasksDue, tasksWithStatus } from "../store/tasks.ts";
 import { moveTask } from "../store/transitions.ts";
-import { idleWorktreesOwed } from "../store/worktrees.ts";
+import { awaitsUpdate, idleWorktreesOwed } from "../store/worktrees.ts";
 import { admit } from "./admit.ts";
 import type { Controller } from "./controller.ts";
 import { dispatch } from "./dispatch.ts";
@@ -101,7 +101,7 @@ export class PlanTurn {
 
     this.mayStart = isActive && isOpen && this.checkBases();
     for (const task of tasksWithStatus(store, id, "working").filter((task) => !this.isBusy(task.id))) {
-      if (this.mayStart) this.start(task);
+      if (this.mayStart && !awaitsUpdate(store, task)) this.start(task);
       else if (!isActive) moveTask(store, task, unslotted(task));
     }
     if (isOpen) this.combine();

@@ -59,6 +59,12 @@ export function viewsOf(store: Store, plan: string): Worktree[] {
   return worktrees.all(store, "WHERE task IS NULL AND pool IS NULL AND plan = ? AND NOT removed", plan);
 }
 
+/** Whether the task's worktree is still to follow its branch, and has not failed to. */
+export function awaitsUpdate(store: Store, task: Task): boolean {
+  const worktree = worktreeOf(store, task);
+  return worktree?.owed === "update" && worktree.warning === null;
+}
+
 /** Notes what is to be done with the task's worktree, if it has one. */
 export function oweWorktree(store: Store, task: Task, owed: Worktree["owed"]): void {
   const worktree = worktreeOf(store, task);

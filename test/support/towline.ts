@@ -4,6 +4,9 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { expect } from "vitest";
 import { shellWord } from "../../src/core/text.ts";
+import { connect } from "../../src/store/sqlite.ts";
+import { hasStore } from "../../src/store/store.ts";
+import { Home } from "../../src/system/home.ts";
 import { isRunning, type Sandbox, until } from "./sandbox.ts";
 
 export const BUILT_CLI = fileURLToPath(new URL("../../dist/towline.cjs", import.meta.url));
@@ -89,7 +92,24 @@ export class Towline {
 
   /** Waits until the task has the status, and gives it. */
   reaches(id: string, status: string) {
-    return until(() => this.task(id).then((task) => task.status === status && task), 100);
+    return until(() => this.mayHave(id, status) && this.task(id).then((task) => task.status === status && task));
+  }
+
+  /** Asks the store itself, since a command for every look would take a core from what is being waited for. */
+  private mayHave(id: string, status: string) {
+    const home = new Home(this.env.TOWLINE_HOME);
+    if (!hasStore(home)) return false;
+    const connection = connect(home.store, 1000);
+    try {
+      return (
+        connection.prepare("SELECT 1 FROM tasks WHERE ? IN (id, shortId) AND status = ?").get(id, status) !== undefined
+      );
+    } catch {
+      // It is still being made.
+      return false;
+    } finally {
+      connection.close();
+    }
   }
 
   /** Runs a `fix` as a user would paste it. It must succeed. */

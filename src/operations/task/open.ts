@@ -14,7 +14,7 @@ import { plans } from "../../store/plans.ts";
 import { redirectTask, takeWorkByHand } from "../../store/redirect.ts";
 import { tasks } from "../../store/tasks.ts";
 import { moveTask } from "../../store/transitions.ts";
-import { oweWorktree, worktreeOf, worktrees } from "../../store/worktrees.ts";
+import { awaitsUpdate, oweWorktree, worktreeOf, worktrees } from "../../store/worktrees.ts";
 import { processTable } from "../../system/process-table.ts";
 import { identify, straysIn } from "../../system/process-tree.ts";
 import type { Context } from "../context.ts";
@@ -86,10 +86,7 @@ export const open = operation({
         if (isOurs) act(task);
         return isOurs;
       });
-    await awaitEffect(context, plan, "its agent to stop", () => {
-      const { owed, warning } = worktrees.get(store, worktree.id);
-      return !openLaunchOf(store, id) && (owed !== "update" || warning !== null);
-    });
+    await awaitEffect(context, plan, "its agent to stop", () => !openLaunchOf(store, id) && !awaitsUpdate(store, seen));
     const processes = straysIn(worktree).filter(({ pid }) => pid !== process.pid && pid !== process.ppid);
     if (processes.length > 0) {
       whileOurs((task) =>
