@@ -1,4 +1,5 @@
-// Runs the example's plan on a copy of the example, in a home of its own. Arguments go on to `towline run`.
+// Runs the example's plan on a copy of the example, in a home of its own, and lands it there.
+// Arguments go on to `towline run`.
 import { execFileSync, spawnSync } from "node:child_process";
 import { cpSync, mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -42,7 +43,14 @@ For a real agent: npm run demo -- --agent claude\n`,
 
 // Ctrl-C is for Towline, which then says how to go on.
 process.on("SIGINT", () => {});
-const { status } = spawnSync(join(bin, "towline"), ["run", "plan.yaml", ...args], { cwd: project, stdio: "inherit" });
+const towline = (...words) => spawnSync(join(bin, "towline"), words, { cwd: project, stdio: "inherit" }).status;
+let status = towline("run", "plan.yaml", ...args);
+const endsEarly = args.some((arg) => ["--dry-run", "--draft", "--detach", "--help"].includes(arg));
+for (const command of ["plan diff tags --stat", "land tags"]) {
+  if (status !== 0 || endsEarly) break;
+  console.log(`\n$ towline ${command}`);
+  status = towline(...command.split(" "));
+}
 console.log(`
 To use the commands above, or see the branches with \`git log --graph --oneline --all\`, first:
   cd "${project}" && PATH="${bin}:$PATH"`);

@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { shellWord } from "../../src/core/text.ts";
+import { approves } from "../support/model-server.ts";
 import { expect } from "../support/scenario.ts";
 import { CHECKOUT } from "./support/install.ts";
 import { test } from "./support/installed.ts";
@@ -11,19 +12,23 @@ function writePreparedWork({ task, kind }) {
   return { run: `printf %s ${shellWord(text)} > src/${task}.js` };
 }
 
-test("the demo gives its plan to Claude Code", async ({ server, towline }) => {
+test("the demo gives its plan to Claude Code, has Codex review it, and lands it", async ({ server, towline }) => {
   server.script({}, [writePreparedWork]);
+  server.script({ kind: "review" }, [approves()]);
 
   const demo = towline.spawn("node", [join(CHECKOUT, "scripts/demo.js"), "--agent", "claude", "--yes"]);
   const { code, output } = await demo.done;
 
   expect(code, output).toBe(0);
   expect(output).toContain("A real agent does the work");
-  const turns = server.requests.filter(({ step }) => step === 0).map(({ task, kind }) => `${task} ${kind}`);
-  expect(turns.sort()).toEqual(["cli work", "export work", "search repair", "search work", "tags work"]);
+  const tasksWith = (kind: string) =>
+    server.requests.flatMap((request) => (request.kind === kind && request.step === 0 ? request.task : [])).sort();
+  const all = ["cli", "export", "search", "tags"];
+  expect(["work", "repair", "review"].map(tasksWith)).toEqual([all, ["search"], all]);
+  expect(output).toMatch(/\(review\) with codex.*4 files changed.*Landed 4 tasks in main/s);
 
   const wayIn = /^ {2}(cd "(.*?)" .*)$/m.exec(output);
   expect(existsSync(join(wayIn[2], "scripted-agent"))).toBe(false);
   const { data } = JSON.parse((await towline.paste(`${wayIn[1]} && towline plan show --json`)).stdout);
-  expect(data.tasks).toMatchObject(Array(4).fill({ status: "delivered", verdict: "verified" }));
+  expect(data.tasks).toMatchObject(Array(4).fill({ status: "landed", verdict: "verified" }));
 });
