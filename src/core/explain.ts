@@ -1,5 +1,5 @@
 import { describeOverrun, raiseFlag } from "./budget.ts";
-import type { Cause } from "./cause.ts";
+import type { Block, Cause } from "./cause.ts";
 import { describeFailure } from "./cause.ts";
 import { formatTime } from "./clock-time.ts";
 import { describeClash } from "./combination.ts";
@@ -101,6 +101,13 @@ export function explainCause(id: string, cause: Cause): Explanation & { reason: 
   }
 }
 
+/** While a task is verified, the only agent at work is its reviewer. */
+export function explainBlock(id: string, { cause, during }: Block): Explanation & { reason: string } {
+  const { reason, fix } = explainCause(id, cause);
+  const isReviewers = during === "verifying" && ["agent", "provider", "account"].includes(cause.kind);
+  return { reason: isReviewers ? `it could not be reviewed: ${reason}` : reason, fix };
+}
+
 function explainQuestion({ id, text }: Pick<Question, "id" | "text">): Explanation & { reason: string } {
   return { reason: `question ${id} needs an answer: ${oneLine(text, 300)}`, fix: `towline question show ${id}` };
 }
@@ -141,7 +148,7 @@ const ARCHIVED: Record<ArchiveMode, string> = {
 
 export function explainTask(facts: TaskFacts): Explanation {
   const { task, plan, controllerRunning } = facts;
-  if (task.block) return explainCause(task.id, task.block.cause);
+  if (task.block) return explainBlock(task.id, task.block);
   if (task.status === "delivered") return explainDelivery(facts);
   if (task.archived) return { reason: ARCHIVED[task.archived.how], fix: null };
   if (isClosed(task.status)) return NOTHING;

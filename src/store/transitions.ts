@@ -1,5 +1,5 @@
 import { displaced } from "../core/decide.ts";
-import { explainCause } from "../core/explain.ts";
+import { explainBlock } from "../core/explain.ts";
 import { isClosed, releasesDependents, type Task, type TaskChange, transition } from "../core/task.ts";
 import { hasUnmetNeed } from "./edges.ts";
 import { recordEvent } from "./events.ts";
@@ -21,7 +21,7 @@ export function moveTask(store: Store, task: Task, change: TaskChange, text?: st
     landingDoubt,
     ...(next !== task.next && { next }),
   });
-  const said = text ?? (block ? explainCause(task.id, block.cause).reason : undefined);
+  const said = text ?? (block ? explainBlock(task.id, block).reason : undefined);
   if (said !== undefined) recordEvent(store, { plan: task.plan, task: task.id, kind: status, text: said });
   const hasNewMark = (after.landed ?? after.head) !== (task.landed ?? task.head);
   if (hasNewMark) displaceDescendants(store, after);

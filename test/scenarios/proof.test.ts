@@ -58,13 +58,13 @@ test("a guard's finding goes back as a repair, and one that stands waits for the
   expect(kindsOf(restacked)).toEqual(["work", "repair"]);
 });
 
-test("a secret that a repair takes out is not left in the branch's history", async ({ repo, towline }) => {
+test("a secret that a repair takes out does not reach the user's repository", async ({ repo, towline }) => {
   const key = ["ghp", "Zq3kV9xLm2Rt7YbN4cWd8HsJ6fGa1PeUo5Ki"].join("_");
   const run = `touch a; if [ $TOWLINE_ATTEMPT = 1 ]; then echo 'token = "${key}"' > config; else rm config; fi`;
   await towline.run(repo.plan({ run, tasks: ["a"] }));
 
   expect(kindsOf(await towline.task("a"))).toEqual(["work", "repair"]);
-  expect(repo.git("log", "--patch", "towline/p/a")).not.toContain(key);
+  expect(repo.git("log", "--patch", "--all")).not.toContain(key);
 });
 
 test("fewer tests than on the parent stop a change that touches no test, and more do not", async ({

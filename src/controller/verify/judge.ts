@@ -19,6 +19,7 @@ import { bases } from "../../store/plans.ts";
 import type { Store } from "../../store/store.ts";
 import { countTasks, parentsOf } from "../../store/tasks.ts";
 import { moveTask } from "../../store/transitions.ts";
+import { worktreeOf, worktrees } from "../../store/worktrees.ts";
 import { hashOf } from "../../system/hash.ts";
 import { repairNote } from "../collect.ts";
 import type { Controller } from "../controller.ts";
@@ -105,7 +106,12 @@ export async function judge(
     alongside();
     const task = unchanged(store, seen);
     if (!task) return;
-    if (folded) return void takeFooting(store, task, folded);
+    if (folded) {
+      // The old commits stay in the mirror. A save would carry their secret into the user's repository.
+      const worktree = worktreeOf(store, task);
+      if (worktree) worktrees.update(store, worktree.id, { saved: task.head });
+      return void takeFooting(store, task, folded);
+    }
     if (!inspection.isOnParent) {
       const message = `its parent is not an ancestor of its head, ${shortCommit(task.head ?? "")}; start it over with --fresh`;
       return void moveTask(store, task, blocked(task, { kind: "error", message }));

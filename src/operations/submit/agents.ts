@@ -53,6 +53,8 @@ export function grantConsent(context: Context, project: AgentUse["project"], con
   );
 }
 
+const REVIEWERS_REACH = "Reads each commit, in a worktree of its own. Nothing that it writes is kept.";
+
 function withReviewer(use: AgentUse): AgentUse[] {
   const agent = reviewerFor(use.settings.agent, use.settings);
   const isOther = agent !== null && agent.name !== use.settings.agent.name;
@@ -103,7 +105,7 @@ export async function clearAgents(
     const role = reviews
       ? " It would review the work; `reviewer` names another, and `review: false` turns that off."
       : "";
-    const details = `In ${project.name}, ${listOf(lacking.map(({ what }) => what))}.${role}\n${describeConsent(settings.agent, profile)}`;
+    const details = `In ${project.name}, ${listOf(lacking.map(({ what }) => what))}.${role}\n${describeConsent(settings.agent, reviews ? { ...profile, reach: REVIEWERS_REACH } : profile)}`;
     if (yes) context.surface.note(details);
     else if (!context.surface.confirm) {
       throw new TowlineError(
