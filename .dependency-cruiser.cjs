@@ -8,7 +8,7 @@ const USES = {
   host: ["agents/", "git/", "guards/test-count.ts"],
   machines: ["host/", "agents/", "git/"],
   controller: ["store/", "machines/", "git/", "guards/", "host/protocol.ts"],
-  operations: ["intake/", "store/", "git/", "agents/installed.ts", "agents/profiles.ts"],
+  operations: ["intake/", "store/", "git/", "guards/", "agents/installed.ts", "agents/profiles.ts"],
   cli: ["operations/"],
 };
 

@@ -5,12 +5,13 @@ import { isHalted, type Plan } from "../core/plan.ts";
 import type { Task } from "../core/task.ts";
 import { accountOf } from "../store/accounts.ts";
 import { attempts } from "../store/attempts.ts";
-import { combinations } from "../store/combinations.ts";
+import { combinations, deliveredOn } from "../store/combinations.ts";
 import { launches } from "../store/launches.ts";
 import { mailFor, messages, messagesInFlight, noticesFor } from "../store/messages.ts";
-import { plans } from "../store/plans.ts";
+import { bases, plans } from "../store/plans.ts";
 import { questionsOf } from "../store/questions.ts";
 import type { Store } from "../store/store.ts";
+import { hasUnfinishedTask } from "../store/tasks.ts";
 import { applicantOf } from "./admit.ts";
 import { spentBudget } from "./budgets.ts";
 import type { Controller } from "./controller.ts";
@@ -21,7 +22,7 @@ export function attend(controller: Controller, launch: Launch): boolean {
   const { store, hosts } = controller;
   if (launch.purpose === "release" || isAskedFor(store, launch)) return false;
   const [plan, task] = [plans.get(store, launch.plan), taskOf(store, launch)];
-  if (isHalted(plan) || (launch.task !== null && !task) || launch.halt === "stopped") {
+  if (isHalted(plan) || (launch.task !== null && !task) || launch.halt === "stopped" || isOvertaken(store, launch)) {
     hosts.send(launch.id, { type: "stop" });
     return false;
   }
@@ -50,8 +51,19 @@ function isAskedFor(store: Store, { purpose, combination }: Launch): boolean {
   return purpose === "view" || (combination !== null && combinations.find(store, combination)?.key === null);
 }
 
-function reasonToHalt(store: Store, plan: Plan, task: Task, { account, attempt, purpose }: Launch): Launch["halt"] {
-  if (purpose === "attempt" && mailFor(store, task.id).some(({ mode }) => mode === "interrupt")) return "mail";
+/** The checks of a combination that one of its tasks has left. */
+function isOvertaken(store: Store, { plan, combination: id }: Launch): boolean {
+  if (id === null) return false;
+  const combination = combinations.find(store, id);
+  return (
+    !combination ||
+    hasUnfinishedTask(store, plan) ||
+    deliveredOn(store, bases.get(store, combination.base)).length !== combination.tasks.length
+  );
+}
+
+function reasonToHalt(store: Store, plan: Plan, task: Task, { account, attempt }: Launch): Launch["halt"] {
+  if (mailFor(store, task.id).some(({ mode }) => mode === "interrupt")) return "mail";
   if (spentBudget(store, task)) return "budget";
   if (!account) return null;
   const applicant = applicantOf(plan, { ...task, agent: attempts.get(store, attempt).agent });

@@ -11,6 +11,8 @@ export interface Failure {
   problem: string;
   excerpt: string;
   log: string | null;
+  /** What the guards found besides. */
+  also?: Failure;
 }
 
 export interface Stray {
@@ -57,9 +59,9 @@ export interface Block {
   during: "working" | "verifying";
 }
 
-export function describeFailure({ kind, command, problem }: Failure): string {
+export function describeFailure({ kind, command, problem, also }: Failure): string {
   if (kind === "guard") return `a guard (${command}) stops it: ${oneLine(problem, 300)}`;
-  if (kind === "review") return `${command} requests changes: ${oneLine(problem, 300)}`;
+  if (kind === "review") return `${command} requests changes: ${oneLine(problem, 300).replace(/\.$/, "")}`;
   const what = { setup: "setup", check: "check", smoke: "smoke", agent: "agent", commit: "" }[kind];
-  return `${what} \`${oneLine(command, 80)}\` ${problem}`.trim();
+  return `${what} \`${oneLine(command, 80)}\` ${problem}`.trim() + (also ? `, and ${describeFailure(also)}` : "");
 }

@@ -2,7 +2,7 @@ import type { Failure } from "./cause.ts";
 import { describeFailure } from "./cause.ts";
 import type { Clash } from "./stack.ts";
 import { shortIdOf } from "./task.ts";
-import { listOf } from "./text.ts";
+import { listOf, oneLine } from "./text.ts";
 
 export interface CombinedCheck {
   /** The first task that has it. */
@@ -13,7 +13,7 @@ export interface CombinedCheck {
   pool: string;
   /** Every task is held to it, and not only `task`. */
   shared: boolean;
-  /** `waived`: a task was accepted without it. `superseded`: a task that is built on its own made it fail. */
+  /** `waived`: a task was accepted without it. `superseded`: a task that needs its own made it fail. */
   state: "due" | "passed" | "waived" | "superseded";
 }
 
@@ -112,4 +112,16 @@ export function explainOutcome(
     return { reason: `the tasks could not be checked together: ${outcome.message}`, fix: again };
   const reason = `the tasks fail together: ${describeFailure(outcome.failure)}. Send that to the task that should mend it, or check again`;
   return { reason, fix: again };
+}
+
+/** A sentence on each check that the combination was not held to. */
+export function describeLeftOut(checks: readonly Pick<CombinedCheck, "task" | "command" | "state">[]): string[] {
+  const why = { waived: "a task was accepted without it", superseded: "a task that needs its own made it fail" };
+  const lines = checks.flatMap(({ command, state }) =>
+    state === "waived" || state === "superseded"
+      ? `\`${oneLine(command, 80)}\` was left out, since ${why[state]}.`
+      : [],
+  );
+  const distinct = [...new Set(lines)];
+  return distinct.length > 5 ? [...distinct.slice(0, 5), `So were ${distinct.length - 5} more.`] : distinct;
 }

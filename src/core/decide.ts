@@ -11,9 +11,9 @@ export function blocked(task: Task, cause: Cause): TaskChange {
   return { status: "blocked", block: { cause, during: task.status === "verifying" ? "verifying" : "working" } };
 }
 
-export function afterFailure(task: Task, failure: Failure): TaskChange {
+export function afterFailure(task: Task, failure: Failure, { mayRepair = true } = {}): TaskChange {
   const repair = { next: { kind: task.conflict ? "resolve" : "repair", failure }, interruptions: 0 } as const;
-  if (task.repairsUsed < task.spec.settings.repairs) {
+  if (mayRepair && task.repairsUsed < task.spec.settings.repairs) {
     return { ...repair, status: "ready", repairsUsed: task.repairsUsed + 1 };
   }
   return { ...repair, ...blocked(task, { kind: "failed", failure, repairs: task.repairsUsed }) };

@@ -28,6 +28,7 @@ test.each([
   ["fewer failures", "not ok 2 - sorts (3ms)\n# fail 1", true],
   ["a failure of its own", `${PARENT}\nnot ok 4 - prints`, false],
   ["other output with no complaint in it", "Segmentation fault", false],
+  ["other values", PARENT.replace("no file", "no file 2"), false],
   ["no output", "", false],
 ])("a failure with %s is the parent's: %#", (_name, log, same) => {
   const [result] = resultsOf([failed(log), failed(log, { trial: "again" }), failed(PARENT, { trial: "parent" })]);

@@ -24,17 +24,17 @@ function failsAlike(onHead: JobRun, onParent: JobRun): boolean {
 export function resultsOf(runs: readonly JobRun[]): JobResult[] {
   return runs.flatMap((first, index): JobResult[] => {
     if (first.trial) return [];
-    const again = runs[index + 1]?.trial === "again" ? runs[index + 1] : undefined;
+    const isIt = (run: JobRun, trial: JobRun["trial"]): boolean =>
+      run.trial === trial && run.kind === first.kind && run.command === first.command;
+    const again = first.problem === null ? undefined : runs.slice(index).find((run) => isIt(run, "again"));
     const { trial: _trial, complaints: _complaints, ...job } = again?.problem === null ? again : first;
-    const parent = runs.find(
-      ({ trial, kind, command }) => trial === "parent" && kind === job.kind && command === job.command,
-    );
+    const parent = job.kind === "setup" && job.problem === null ? undefined : runs.find((run) => isIt(run, "parent"));
     const same = parent !== undefined && job.problem !== null && failsAlike(first, parent);
     return [
       {
         ...job,
         ...(again?.problem === null && { flaky: first.log }),
-        ...(parent && job.kind !== "setup" && { onParent: { problem: parent.problem, same, tests: parent.tests } }),
+        ...(parent && { onParent: { problem: parent.problem, same, tests: parent.tests } }),
       },
     ];
   });
@@ -48,5 +48,7 @@ export function sharedChecks({ spec, takenOn }: Task): string[] {
 /** In a plan of one task, a check that only looks for a file or a text is that task's goal, and no broken build. */
 export function isInherited(task: Task, job: JobResult, tasksInPlan: number): boolean {
   const isGoal = tasksInPlan === 1 && job.excerpt === "" && /^(test|\[|grep) (?!!)/.test(job.command);
-  return job.onParent?.same === true && sharedChecks(task).includes(job.command) && !isGoal;
+  const isShared =
+    job.kind === "setup" ? !task.takenOn.includes(job.command) : sharedChecks(task).includes(job.command);
+  return job.onParent?.same === true && isShared && !isGoal;
 }

@@ -43,6 +43,8 @@ export interface GuardFinding {
   line?: number;
   /** One line that says what was seen. It never holds a secret's value. */
   message: string;
+  /** The user has passed the task in spite of it. */
+  accepted?: boolean;
 }
 
 export type Verdict = "verified" | "unchecked" | "accepted" | "failed";
@@ -81,7 +83,8 @@ export function isSameFinding(one: GuardFinding, other: GuardFinding): boolean {
   );
 }
 
-export function guardFailure(findings: readonly GuardFinding[]): Failure | undefined {
+export function guardFailure(all: readonly GuardFinding[]): Failure | undefined {
+  const findings = all.filter(({ accepted }) => !accepted);
   const [first] = findings;
   if (!first) return undefined;
   return {
@@ -102,4 +105,17 @@ export function reviewFailure(review: Evidence["review"]): Failure | undefined {
 /** The verdict on a commit that nothing stands against. */
 export function passingVerdict(jobs: readonly Job[]): Verdict {
   return jobs.some(({ kind }) => kind !== "setup") ? "verified" : "unchecked";
+}
+
+/** What stands against a commit. A failure that it has inherited comes last, since no repair is paid for that. */
+export function objectionTo(
+  { jobs, guards, review }: Pick<Evidence, "jobs" | "guards" | "review">,
+  isInherited: (job: JobResult) => boolean,
+): { failure: Failure; inherited: boolean } | undefined {
+  const failed = jobs.find(failureOf);
+  const [check, guard] = [failed && failureOf(failed), guardFailure(guards ?? [])];
+  const inherited = failed !== undefined && isInherited(failed);
+  if (check && !(inherited && guard)) return { failure: { ...check, also: guard }, inherited };
+  const failure = guard ?? reviewFailure(review);
+  return failure && { failure, inherited: false };
 }

@@ -36,15 +36,20 @@ export function excerptOf(log: string): string {
 
 const MOST_COMPLAINTS = 500;
 
-/** What a failed job complained of, less the numbers, hashes and temporary names that differ from run to run. */
+/** What differs between two runs of one failure, or when other tests are added. The values that a test compares do not. */
+const UNSTEADY = [
+  /\/(tmp|var\/folders)\/\S+|\b(0x)?[0-9a-f]{7,}\b|\b\d{4,}\b/g,
+  /\b\d+(\.\d+)? ?(ms|s|secs?|seconds?)\b|\b\d\d:\d\d\b/g,
+  /\b\d+ (passed|failed|passing|failing|skipped|ignored|tests?|total|errors?|warnings?|problems?|filtered|measured)\b/g,
+  /^\s*(not ok \d+|\d+\)|[#ℹ] \w+ \d+$)|:\d+\b|\bline \d+|\(\d+,\d+\)|\b(failures|errors)=\d+|\[ *\d+%\]/g,
+];
+const COMPARED = /\b(actual|received|got|want)\b| [!=]== /i;
+
+/** What a failed job complained of, in a form that can be compared with another run's. */
 export function complaintsOf(log: string): string[] {
   const lines = log.split("\n").map(asShown);
-  const telling = lines.filter((line) => TELLING.test(line) && !REASSURING.test(line));
-  const steady = (line: string): string =>
-    line
-      .replace(/\/(tmp|var\/folders)\/\S+|\b(0x)?[0-9a-f]{7,}\b/g, "#")
-      .replace(/\d+(\.\d+)?\s*(ms|s)?\b/g, "#")
-      .trim();
+  const telling = lines.filter((line) => (TELLING.test(line) || COMPARED.test(line)) && !REASSURING.test(line));
+  const steady = (line: string): string => UNSTEADY.reduce((text, pattern) => text.replace(pattern, "#"), line).trim();
   const distinct = [...new Set((telling.length > 0 ? telling : lines).map(steady).filter(Boolean))];
   // What is past the limit must still tell two logs apart.
   return distinct.length > MOST_COMPLAINTS

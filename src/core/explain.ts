@@ -8,7 +8,7 @@ import { explainClosure, explainProvider, explainWaitFor, wayPast } from "./expl
 import type { Plan } from "./plan.ts";
 import type { Question } from "./question.ts";
 import type { ArchiveMode } from "./request.ts";
-import { type Instant, isClosed, releasesDependents, shortIdOf, type Task, type TaskStatus } from "./task.ts";
+import { type Instant, isClosed, isLive, releasesDependents, shortIdOf, type Task, type TaskStatus } from "./task.ts";
 import { formatSize, listOf, oneLine, plural, shellWord } from "./text.ts";
 
 /** Why something stands where it does, and the command line that moves it on. */
@@ -24,6 +24,8 @@ export interface TaskFacts {
   /** Everything that it comes after. */
   needs: (Pick<Task, "id" | "status" | "landed"> & { parent: boolean })[];
   verdict: Verdict | null;
+  /** It lacks only a review, and none is running. */
+  awaitsReview: boolean;
   /** Its oldest open question. */
   question: Question | undefined;
   controllerRunning: boolean;
@@ -38,6 +40,8 @@ export function explainCause(id: string, cause: Cause): Explanation & { reason: 
     case "failed": {
       const after = cause.repairs > 0 ? `, after ${plural(cause.repairs, "repair")}` : "";
       const reason = describeFailure(cause.failure) + after;
+      if (cause.failure.kind === "review")
+        return { reason: `${reason}; retry the task, send it your view, or accept it`, fix };
       if (cause.failure.kind !== "guard") return { reason, fix };
       return { reason: `${reason}; accept that if it is meant, or retry the task`, fix: `towline task accept ${id}` };
     }
@@ -152,7 +156,7 @@ export function explainTask(facts: TaskFacts): Explanation {
   if (task.status === "delivered") return explainDelivery(facts);
   if (task.archived) return { reason: ARCHIVED[task.archived.how], fix: null };
   if (isClosed(task.status)) return NOTHING;
-  if (task.held && task.status !== "working" && task.status !== "verifying") {
+  if (task.held && (!isLive(task.status) || facts.awaitsReview)) {
     return { reason: "it is held", fix: `towline task release ${task.id}` };
   }
   if (facts.question && task.status !== "waiting") return explainQuestion(facts.question);
@@ -162,7 +166,8 @@ export function explainTask(facts: TaskFacts): Explanation {
       ? paused
       : { reason: explainWaitFor(task, task.wait, facts.now), fix: wayPast(task, task.wait) };
   if (task.status === "waiting") return explainWait(facts);
-  if (task.status === "ready") return paused.reason ? paused : { reason: "waits for a slot", fix: null };
+  if (task.status === "ready" || facts.awaitsReview)
+    return paused.reason ? paused : { reason: "waits for a slot", fix: null };
   return plan.moving && controllerRunning ? NOTHING : paused;
 }
 

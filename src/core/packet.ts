@@ -118,6 +118,7 @@ function situation({ task: { next, conflict }, others, news }: PacketFacts): str
     news ? `## Your branch has moved\n\n${news}` : "",
     conflict ? describeConflict(conflict, others) : "",
     failure ? describeFailure(failure) : "",
+    failure?.also ? describeFailure(failure.also) : "",
   ];
 }
 

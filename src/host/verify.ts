@@ -13,13 +13,17 @@ export async function verify(host: Host, { commit, jobs, parent }: VerifyWork): 
   host.activity("preparing the checks");
   const isNew = (await becomeWriter(host)) === "missing";
   if (isNew) await host.worktree.create();
-  if (!(await prepare(host, commit, isNew))) return;
+  if (!(await prepare(host, commit, isNew)) && !(await prepare(host, commit, false, "again"))) {
+    if (parent) await prepare(host, parent.commit, false, "parent");
+    return;
+  }
 
   // A job may need what those before it have built, so the parent gets all up to the last that matters.
   let forParent = 0;
   for (const [index, job] of jobs.entries()) {
     const first = await run(host, job);
-    const last = first.problem && !job.once ? await run(host, job, "again") : first;
+    const last =
+      (first.problem && !job.once && (await rerun(host, commit, jobs.slice(0, index + 1), "again"))) || first;
     if (last.problem) {
       forParent = parent?.shared.includes(job.command) ? index + 1 : 0;
       break;
@@ -27,8 +31,14 @@ export async function verify(host: Host, { commit, jobs, parent }: VerifyWork): 
     const ranTests = last.tests !== undefined || isTestCommand(job.command);
     if (ranTests && !parent?.counted.includes(job.command)) forParent = index + 1;
   }
-  if (!parent || forParent === 0 || !(await prepare(host, parent.commit, false, "parent"))) return;
-  for (const job of jobs.slice(0, forParent)) await run(host, job, "parent");
+  if (parent && forParent > 0) await rerun(host, parent.commit, jobs.slice(0, forParent), "parent");
+}
+
+/** Gives the last job's run. It starts from the commit, or a check that mends files as it fails would pass the second time. */
+async function rerun(host: Host, commit: string, jobs: readonly CheckJob[], trial: Trial): Promise<JobRun | undefined> {
+  let last: JobRun | undefined;
+  if (await prepare(host, commit, false, trial)) for (const job of jobs) last = await run(host, job, trial);
+  return last;
 }
 
 function run(host: Host, { kind, command, env }: CheckJob, trial?: Trial): Promise<JobRun> {

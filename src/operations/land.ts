@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { describeClash } from "../core/combination.ts";
+import { describeClash, describeLeftOut } from "../core/combination.ts";
 import { TowlineError } from "../core/errors.ts";
 import type { LandingStep } from "../core/landing.ts";
 import type { PlanStatus } from "../core/plan.ts";
@@ -10,6 +10,7 @@ import { notLocal, refuseIfInTheWay, tipOfBase } from "../git/base-branch.ts";
 import { buildLanding } from "../git/landing.ts";
 import { withScratch } from "../git/scratch.ts";
 import { worktreesLeft } from "../store/archive.ts";
+import { combinations } from "../store/combinations.ts";
 import { edgesFrom } from "../store/edges.ts";
 import { eventsAfter, lastEventId } from "../store/events.ts";
 import { clashOf, landersOf } from "../store/landing.ts";
@@ -174,6 +175,8 @@ async function carryOut(
   const { store } = context;
   const ids = chosen.map(({ id }) => id);
   const { progress } = await request(context, plan, key, { kind: "land", tasks: ids, squash });
+  const checked = (progress.landings ?? []).flatMap(({ combination }) => combinations.get(store, combination).checks);
+  for (const line of describeLeftOut(checked)) context.surface.warn(line);
   const isTidy = (): boolean => worktreesLeft(store, ids).every(({ owed, warning }) => !owed || warning !== null);
   await watchPlan(context, plan, isTidy, sleep(TIDYING, undefined, { ref: false }));
   return (progress.landings ?? []).map(({ base, from, to, steps }) => describe(context, base, from, to, steps));

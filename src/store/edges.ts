@@ -46,3 +46,10 @@ export function hasUnmetNeed(store: Store, task: string): boolean {
       ELSE other.status != 'delivered' OR (own.awaitsBase AND edges.parent) END LIMIT 1`;
   return store.all(sql, task).length > 0;
 }
+
+/** Whether a line of needs leads from one task to the other. Mere ordering, as by a chain, does not count. */
+export function trulyNeeds(store: Store, task: string, other: string): boolean {
+  const sql = `WITH RECURSIVE needed (id) AS (SELECT ? UNION SELECT need FROM edges JOIN needed ON task = needed.id WHERE kind = 'need')
+    SELECT 1 FROM needed WHERE id = ? LIMIT 1`;
+  return store.all(sql, task, other).length > 0;
+}

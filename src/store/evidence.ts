@@ -1,6 +1,9 @@
 import type { Evidence, GuardFinding, JobResult } from "../core/evidence.ts";
+import { reviewerOf } from "../core/reviewer.ts";
 import type { Task } from "../core/task.ts";
 import { hashOf } from "../system/hash.ts";
+import { attemptsOf } from "./attempts.ts";
+import { saidTo } from "./messages.ts";
 import type { Store } from "./store.ts";
 import { Table } from "./table.ts";
 
@@ -44,7 +47,25 @@ export function lastReview(store: Store, task: string): Evidence["review"] {
   return evidence.first(store, "WHERE task = ? AND review IS NOT NULL ORDER BY id DESC", task)?.review ?? null;
 }
 
-/** What the user has passed the task in spite of. A restack must not have a worker undo that. */
-export function acceptedFindings(store: Store, task: string): GuardFinding[] {
-  return evidence.all(store, "WHERE task = ? AND verdict = 'accepted'", task).flatMap(({ guards }) => guards ?? []);
+/**
+ * What the user has passed the task in spite of, since it last started over. A restack must not have a worker undo that.
+ * A secret or a missing test looks like any other, so those hold only until a worker has been at the task again.
+ */
+export function acceptedFindings(store: Store, task: Task): GuardFinding[] {
+  const own = attemptsOf(store, task.id).filter(({ epoch }) => epoch === task.epoch);
+  const lastWork = own.findLast(({ kind }) => kind === "work" || kind === "repair")?.startedAt ?? 0;
+  return evidence
+    .all(store, "WHERE task = ? AND verdict = 'accepted' AND at >= ?", task.id, own[0]?.startedAt ?? 0)
+    .flatMap(
+      ({ guards, at }) =>
+        guards?.filter(({ kind }) => at >= lastWork || (kind !== "secret" && kind !== "tests-fewer")) ?? [],
+    );
+}
+
+/** The review that the task's commit has had. Asking again would be a second throw of the dice, unless the user has spoken since. */
+export function standingReview(store: Store, task: Task): Evidence["review"] {
+  const { review } = currentEvidence(store, task) ?? {};
+  if (!review || review.by !== reviewerOf(task)?.name) return null;
+  const since = attemptsOf(store, task.id).find(({ number }) => number === review.attempt)?.startedAt;
+  return saidTo(store, task.id, since).length > 0 ? null : review;
 }

@@ -1,6 +1,7 @@
 import { displaced } from "../core/decide.ts";
 import { explainBlock } from "../core/explain.ts";
 import { isClosed, releasesDependents, type Task, type TaskChange, transition } from "../core/task.ts";
+import { forgetFailedCombinations } from "./combinations.ts";
 import { hasUnmetNeed } from "./edges.ts";
 import { recordEvent } from "./events.ts";
 import { plans } from "./plans.ts";
@@ -28,6 +29,8 @@ export function moveTask(store: Store, task: Task, change: TaskChange, text?: st
   if (releasesDependents(task) !== releasesDependents(after) || after.landed !== task.landed) {
     for (const dependent of dependentsOf(store, task.id)) refreshReadiness(store, dependent);
   }
+  // It may come back with the same head, and its clash must then be found again.
+  if (task.clash && !clash) forgetFailedCombinations(store, task.plan);
   if (isClosed(task.status) !== isClosed(status)) refreshCompletion(store, task.plan);
   return refreshReadiness(store, after);
 }

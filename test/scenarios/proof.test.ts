@@ -178,3 +178,37 @@ test("maxChecks caps the checks that run at once, and not the agents", async ({ 
 
   expect(sandbox.lines("checks").join()).toBe(Array(4).fill("start,end").join());
 });
+
+test("a check that mends files as it fails is no flake, and a setup that fails once is", async ({
+  sandbox,
+  repo,
+  towline,
+}) => {
+  const mark = sandbox.path("set-up");
+  const setup = `[ ! -f a.txt ] || [ -f ${mark} ] || { touch ${mark}; exit 1; }`;
+  const checks = ["grep -q tidy a.txt || { echo tidy > a.txt; exit 1; }"];
+  await towline.runStuck(repo.plan({ setup, repairs: 0, tasks: [{ id: "a", checks }] }));
+
+  expect((await towline.task("a")).evidence.jobs).toMatchObject([
+    { kind: "setup", problem: null, flaky: expect.any(String) },
+    { kind: "check", problem: "exited with 1" },
+  ]);
+});
+
+test("no finding is accepted unseen, and a secret that was accepted excuses no other", async ({ repo, towline }) => {
+  const leaks = `echo "token = 'gh""p_Zq3kV9xLm2Rt7YbN4cWd8HsJ6fGa1PeUo5K$TOWLINE_ATTEMPT'" > $TOWLINE_TASK`;
+  const tasks = [
+    { id: "crashes", run: `${leaks}; exit 1` },
+    { id: "fails", run: leaks, checks: ["false"] },
+  ];
+  const plan = await towline.runStuck(repo.plan({ repairs: 0, tasks }));
+  expect(plan.tasks[1].reason).toContain("exited with 1, and a guard (secret) stops it");
+
+  const { error } = await towline.json("task", "accept", "crashes");
+  expect(error.message).toContain("a guard (secret) stops it");
+  await towline.paste(error.fix);
+
+  await towline.ok("task", "accept", "fails");
+  await towline.ok("send", "fails", "Again");
+  expect((await towline.reaches("fails", "blocked")).reason).toContain("a guard (secret)");
+});

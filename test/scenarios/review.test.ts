@@ -38,11 +38,14 @@ test("requested changes become a repair, and the evidence has each criterion", a
   expect((await towline.exec("task", "show", "a")).stdout).toMatch(/met +It has the file\n +The file is there/);
 });
 
-test("a commit that was turned down is not reviewed a second time", async ({ repo, towline }) => {
-  const plan = await towline.runStuck(reviewed(repo, answer(false), { run: "touch file", repairs: 1 }));
-
-  expect(plan.tasks[0].reason).toBe("critic requests changes: Add the second file, after 1 repair");
+test("a commit that was turned down is reviewed again only once the user has spoken", async ({ repo, towline }) => {
+  const review = `if grep -q "That is meant"; then ${answer(true)}; else ${answer(false)}; fi`;
+  const plan = await towline.runStuck(reviewed(repo, review, { run: "touch file" }));
+  expect(plan.tasks[0].reason).toContain("critic requests changes: Add the second file, after 1 repair");
   expect(kindsOf(await towline.task("a"))).toEqual(["work", "review", "repair"]);
+
+  await towline.ok("send", "a", "That is meant");
+  expect(kindsOf(await towline.reaches("a", "delivered")).slice(3)).toEqual(["repair", "review"]);
 });
 
 test("a crashed or malformed review is retried as a review, and is never a pass", async ({
@@ -87,7 +90,11 @@ test("a newer head voids the review in progress", async ({ sandbox, repo, towlin
   expect(repo.files(task.head)).toEqual(["README.md", "by-hand", "file-1", "file-3"]);
 });
 
-test("a review takes an agent's slot, and a stopped plan starts none", async ({ sandbox, repo, towline }) => {
+test("a review takes an agent's slot, and none starts in a stopped plan or for a held task", async ({
+  sandbox,
+  repo,
+  towline,
+}) => {
   const step = (name: string) => sandbox.log("order", `${name} $TOWLINE_TASK`);
   const tasks = ["a", "b"];
   const agents = { critic: { kind: "command", command: `${step("review")}; ${answer(true)}; ${step("reviewed")} ` } };
@@ -102,7 +109,11 @@ test("a review takes an agent's slot, and a stopped plan starts none", async ({ 
   } = await towline.settled();
   expect(first).toMatchObject({ status: "verifying", reason: "the plan was stopped" });
 
+  await towline.ok("task", "hold", "a");
+  await towline.ok("task", "hold", "b");
   await towline.paste(fix);
+  await towline.paste((await towline.settled()).tasks[0].fix);
+  await towline.ok("task", "release", "b");
   await towline.settled();
   expect(sandbox.lines("order").join()).toBe("work a,worked a,review a,reviewed a,work b,worked b,review b,reviewed b");
 });

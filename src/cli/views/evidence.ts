@@ -66,7 +66,9 @@ export function evidenceLines({ evidence, contract }: ResultOf<"task show">): st
     ),
     ...section(
       "Guards",
-      guards?.length ? guards.map(describeFinding) : [guards ? "Nothing found." : "They were not run."],
+      guards?.length
+        ? guards.map((finding) => describeFinding(finding) + (finding.accepted ? " (accepted earlier)" : ""))
+        : [guards ? "Nothing found." : "They were not run."],
     ),
     ...section("Acceptance", criteriaLines(evidence, contract.acceptance)),
     ...section("Review", reviewLines(evidence)),

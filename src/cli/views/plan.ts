@@ -1,3 +1,4 @@
+import { describeLeftOut } from "../../core/combination.ts";
 import { describeCounts } from "../../core/explain.ts";
 import { shortIdOf } from "../../core/task.ts";
 import { listOf, oneLine, plural, shortCommit } from "../../core/text.ts";
@@ -54,7 +55,7 @@ function summaryLines(plan: PlanSummary): string[] {
   ];
 }
 
-function closing({ id, status, tasks, counts, running, done, reason, fix, failure }: PlanSummary): string[] {
+function closing({ id, status, bases, tasks, counts, running, done, reason, fix, failure }: PlanSummary): string[] {
   const tally = describeCounts(counts);
   if (done) {
     const unchecked = tasks.filter(({ verdict }) => verdict === "unchecked").length;
@@ -62,12 +63,16 @@ function closing({ id, status, tasks, counts, running, done, reason, fix, failur
     const next = counts.delivered
       ? [...nextLine(fix ?? `towline plan diff ${id}`), `Then: towline land ${id}`]
       : nextLine(status === "completed" ? `towline archive ${id} --landed` : null);
-    return [`${paint("green", `${id} is done:`)} ${tally}.${caveat}${fix ? " See the fix above." : ""}`, ...next];
+    return [
+      `${paint("green", `${id} is done:`)} ${tally}.${caveat}${fix ? " See the fix above." : ""}`,
+      ...describeLeftOut(bases.flatMap(({ combined }) => combined?.checks ?? [])),
+      ...next,
+    ];
   }
   if (status === "archived" || status === "completed") return [`${id} is ${status}: ${tally}.`];
   if (running && !reason) {
     return [
-      `${id} is still running: ${tally}.`,
+      `${id} is still running: ${tally}${bases.some(({ combined }) => combined?.state === "checking") ? ", being checked together" : ""}.`,
       `To return to it: towline plan show ${id} --watch`,
       `To stop it:      towline plan stop ${id}`,
     ];

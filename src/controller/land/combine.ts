@@ -1,5 +1,5 @@
 import type { Combination, CombinedCheck, CombinedOutcome } from "../../core/combination.ts";
-import { explainOutcome } from "../../core/combination.ts";
+import { describeLeftOut, explainOutcome } from "../../core/combination.ts";
 import { TASK_VARIABLES } from "../../core/diagnosis.ts";
 import type { Base } from "../../core/plan.ts";
 import { commitsOf } from "../../core/stack.ts";
@@ -104,30 +104,44 @@ export function addCombination(store: Store, base: Base, { key, onto, order, bui
   return id;
 }
 
-/** Every task's checks, each once. What a task was accepted without cannot be asked of the whole. */
+/** Every task's checks. Those that tasks have in common run once, and a task's own stay together, in their order. */
 function checksOf(store: Store, order: readonly Task[], isWhole: boolean): CombinedCheck[] {
-  const waived = new Set(
-    order.flatMap((task) => {
-      const found = currentEvidence(store, task);
-      const passed = found?.jobs.flatMap(({ command, problem }) => (problem ? [] : command)) ?? [];
-      return found?.verdict === "accepted"
-        ? jobsOf(task).flatMap(({ command }) => (passed.includes(command) ? [] : command))
-        : [];
-    }),
+  const accepted = order.flatMap((task) => {
+    const found = currentEvidence(store, task);
+    return found?.verdict === "accepted" ? { id: task.id, jobs: found.jobs } : [];
+  });
+  const acceptedFailures = new Set(
+    accepted.flatMap(({ jobs }) => jobs.flatMap(({ command, problem }) => (problem ? command : []))),
   );
   const checks = new Map<string, CombinedCheck>();
-  const add = (task: Task, kind: CombinedCheck["kind"], command: string): void => {
-    const isOwn = TASK_VARIABLES.test(command);
+  for (const task of order) {
     const pool = poolOf(task);
-    const key = JSON.stringify([pool, kind === "final", command, isOwn && task.id]);
-    const shared = !isOwn && task.spec.settings.checks.includes(command);
-    const state = kind !== "final" && waived.has(command) ? "waived" : "due";
-    if (!checks.has(key)) checks.set(key, { task: task.id, kind, command, pool, shared, state });
-  };
-  for (const task of order) for (const { kind, command } of jobsOf(task)) add(task, kind, command);
+    const isShared = (command: string): boolean =>
+      !TASK_VARIABLES.test(command) && task.spec.settings.checks.includes(command);
+    const own = jobsOf(task).flatMap(({ command }) => (isShared(command) ? [] : command));
+    const group = own.some((command) => TASK_VARIABLES.test(command)) ? task.id : own;
+    const passed = accepted.find(({ id }) => id === task.id)?.jobs.filter(({ problem }) => !problem);
+    for (const { kind, command } of jobsOf(task)) {
+      const shared = isShared(command);
+      // One task's acceptance says nothing of a check that all are held to, unless that very check failed.
+      const isWaived = shared ? acceptedFailures.has(command) : passed?.every((job) => job.command !== command);
+      const key = JSON.stringify([pool, command, shared || [group, isWaived]]);
+      if (!checks.has(key))
+        checks.set(key, { task: task.id, kind, command, pool, shared, state: isWaived ? "waived" : "due" });
+    }
+  }
   const last = isWhole ? order.at(-1) : undefined;
-  if (last) for (const command of last.spec.settings.finalChecks) add(last, "final", command);
-  return [...checks.values()];
+  const final = last?.spec.settings.finalChecks.map(
+    (command): CombinedCheck => ({
+      task: last.id,
+      kind: "final",
+      command,
+      pool: poolOf(last),
+      shared: true,
+      state: "due",
+    }),
+  );
+  return [...checks.values(), ...(final ?? [])];
 }
 
 export function endCombination(store: Store, combination: Combination, outcome: CombinedOutcome): void {
@@ -141,6 +155,8 @@ export function endCombination(store: Store, combination: Combination, outcome: 
   if (key === null || (outcome.kind === "passed" && (held.length < 2 || checks.length === 0))) return;
   const { name } = bases.get(store, combination.base);
   const text =
-    outcome.kind === "passed" ? "The tasks pass their checks together." : explainOutcome(outcome, name, "").reason;
+    outcome.kind === "passed"
+      ? ["The tasks pass their checks together.", ...describeLeftOut(checks)].join(" ")
+      : explainOutcome(outcome, name, "").reason;
   recordEvent(store, { plan, task: null, kind: "note", text });
 }

@@ -19,9 +19,10 @@ import { shortIdOf } from "../../core/task.ts";
 import { treeOf } from "../../git/history.ts";
 import type { VerifyWork } from "../../host/protocol.ts";
 import { combinations } from "../../store/combinations.ts";
+import { trulyNeeds } from "../../store/edges.ts";
 import { recordEvent } from "../../store/events.ts";
 import type { Store } from "../../store/store.ts";
-import { ancestorsOf, tasks } from "../../store/tasks.ts";
+import { tasks } from "../../store/tasks.ts";
 import { worktrees } from "../../store/worktrees.ts";
 import type { Controller } from "../controller.ts";
 import { siteOf } from "../controller.ts";
@@ -129,11 +130,11 @@ function narrow(store: Store, combination: Combination, search: Search): void {
   else if (culprit) clash(culprit, found);
   else if (!found || check.shared || found === check.task)
     narrow(store, combination, withCulprit(search, found ?? check.task));
-  else if (ancestorsOf(store, found).some(({ id }) => id === check.task)) supersede(store, combination, search, found);
+  else if (trulyNeeds(store, found, check.task)) supersede(store, combination, search, found);
   else clash(found, check.task);
 }
 
-/** The later task was built on the check's own and met its contract, so it changed that on purpose. */
+/** The later task needs the check's own and met its contract, so it changed that on purpose. */
 function supersede(store: Store, combination: Combination, { check, failure }: Search, by: string): void {
   const isIt = ({ task, command }: CombinedCheck): boolean => task === check.task && command === check.command;
   const checks = combination.checks.map(

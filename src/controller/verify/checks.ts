@@ -17,7 +17,8 @@ import { siteOf } from "../controller.ts";
 import { closeLaunch, endLaunch, launchHost, taskOf, unchanged } from "../launching.ts";
 import { lacksFooting } from "../stack/footing.ts";
 import { checkWorktree, offerPort } from "../worktrees.ts";
-import { inspectAhead, judge } from "./judge.ts";
+import { forgetInspection, inspectAhead } from "./inspect.ts";
+import { judge } from "./judge.ts";
 import type { TaskJob } from "./results.ts";
 import {
   checkJobOf,
@@ -91,6 +92,7 @@ export async function concludeChecks(controller: Controller, launch: Launch): Pr
   const { store } = controller;
   const task = taskOf(store, launch);
   retireIfTroubled(store, launch);
+  if (!task || !isComplete(launch)) forgetInspection(launch.task);
   if (!task || !isComplete(launch))
     return closeLaunch(store, launch, (now) => void moveTask(store, now, afterNoVerdict(store, now, launch)));
   const { parent, head } = commitsOf(task);

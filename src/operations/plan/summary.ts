@@ -102,6 +102,7 @@ export function summariseTask(store: Store, task: Task, plan: Plan, controllerRu
       baseName,
       needs,
       verdict,
+      awaitsReview: status === "verifying" && found === "pending" && !openLaunchOf(store, id),
       question: openQuestionOf(store, id),
       controllerRunning,
       now: store.now(),

@@ -46,7 +46,8 @@ export const interrupt = operation({
   run: ({ session }, context) =>
     haltSession(context, session, "Interrupted the turn of", (store, task) => {
       const launch = runningTurn(store, task);
-      if (!launch) throw refusal(task, `is ${task.status}, and has no turn running`, `towline session show ${task.id}`);
+      if (!launch)
+        throw refusal(task, `is ${task.status}, and its worker has no turn running`, `towline session show ${task.id}`);
       if (launch.halt !== "stopped") launches.update(store, launch.id, { halt: "interrupted" });
       return launch;
     }),

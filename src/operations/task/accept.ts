@@ -1,11 +1,17 @@
 import { describeFailure } from "../../core/cause.ts";
+import type { GuardFinding } from "../../core/evidence.ts";
+import { describeFinding, guardFailure } from "../../core/evidence.ts";
 import { explainCause } from "../../core/explain.ts";
+import { commitsOf } from "../../core/stack.ts";
 import { branchOf, type Task } from "../../core/task.ts";
 import { shortCommit } from "../../core/text.ts";
+import { changeSource } from "../../git/changed-files.ts";
 import { diffHash } from "../../git/history.ts";
+import { inspectChange } from "../../guards/inspect.ts";
 import { currentEvidence, recordEvidence } from "../../store/evidence.ts";
 import { redirectTask } from "../../store/redirect.ts";
 import { tasks } from "../../store/tasks.ts";
+import type { Context } from "../context.ts";
 import { findTask, taskField } from "../find.ts";
 import { operation, text, USER_ONLY } from "../operation.ts";
 import { repositoriesOf } from "../repositories.ts";
@@ -27,16 +33,38 @@ function acceptable(task: Task): { parent: string; head: string; despite: string
     cause.kind === "unreviewed" ||
     (cause.kind === "failed" && cause.failure.kind !== "commit");
   if (!isWhole || task.conflict) throw refusal(task, `cannot be accepted as it is: ${reason}`, fix ?? undefined);
-  return {
-    parent,
-    head,
-    despite:
-      cause.kind === "no-change"
-        ? "the agent changed nothing"
-        : "failure" in cause
-          ? describeFailure(cause.failure)
-          : reason,
-  };
+  if (cause.kind === "no-change") return { parent, head, despite: "the agent changed nothing" };
+  return { parent, head, despite: "failure" in cause ? describeFailure(cause.failure) : reason };
+}
+
+/** A commit whose agent failed has not been through the guards. What they find is put to the user before it can be passed. */
+async function guard(context: Context, task: Task, hash: string): Promise<GuardFinding[]> {
+  const { store } = context;
+  const known = currentEvidence(store, task)?.guards;
+  if (known) return known;
+  const { parent, head } = commitsOf(task);
+  const guards = await inspectChange(
+    await changeSource(repositoriesOf(context, task.base).mirror, parent, head),
+    task.spec.contract,
+  );
+  const failure = guardFailure(guards);
+  if (!failure) return guards;
+  store.write(() => {
+    if (tasks.get(store, task.id).head === head)
+      recordEvidence(store, task, {
+        verdict: "failed",
+        jobs: [],
+        guards,
+        review: null,
+        diffHash: hash,
+        acceptance: null,
+      });
+  });
+  throw refusal(
+    task,
+    `was not accepted, since ${describeFailure(failure)}. Accept it again if that is meant`,
+    `towline task accept ${task.id}`,
+  );
 }
 
 export const accept = operation({
@@ -59,12 +87,13 @@ export const accept = operation({
       );
     const { mirror } = repositoriesOf(context, seen.base);
     const [hash, by] = await Promise.all([diffHash(mirror, parent, head), mirror.ask(["config", "user.name"])]);
+    const guards = await guard(context, seen, hash);
     await changePlan(context, plan, () => {
       const task = tasks.get(store, id);
       if (acceptable(task).head !== head)
         throw refusal(task, "has a new commit; look at that first", `towline task diff ${id}`);
       const acceptance = { by: by ?? "the user", despite, note: input.reason ?? null };
-      const { jobs = [], guards = null, review = null } = currentEvidence(store, task) ?? {};
+      const { jobs = [], review = null } = currentEvidence(store, task) ?? {};
       recordEvidence(store, task, { verdict: "accepted", jobs, guards, review, diffHash: hash, acceptance });
       redirectTask(store, task, { status: "verifying", next: { kind: "work" } }, `accepted, although ${despite}`);
     });
@@ -79,6 +108,9 @@ export const accept = operation({
       id,
       [
         `Accepted ${id} at ${shortCommit(head)}, although ${despite}.`,
+        ...(guards.length > 0
+          ? ["That passes what the guards found:", ...guards.map((finding) => `  ${describeFinding(finding)}`)]
+          : []),
         task.status === "delivered" ? `It is delivered on ${branchOf(task)}.` : `It is ${task.status}.`,
       ],
       `towline plan show ${plan} --watch`,

@@ -66,7 +66,7 @@ export const show = operation({
             agent: agent.name,
             session,
             outcome: turn?.outcome ?? null,
-            summary: turn?.outcome === "finished" ? turn.summary : null,
+            summary: turn?.outcome === "finished" && kind !== "review" ? turn.summary : null,
             head,
             startedAt,
             endedAt,

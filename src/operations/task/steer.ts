@@ -27,7 +27,7 @@ export const hold = operation({
       return moveTask(store, task, { status: task.status, held: true });
     });
     const message = isLive(status)
-      ? `${id} is ${status} and will finish that. It starts no other attempt.`
+      ? `${id} is ${status} and will finish that. It starts no other attempt, not even a review.`
       : `${id} is held.`;
     return outcomeOf(store, id, [message], `towline task release ${id}`);
   },

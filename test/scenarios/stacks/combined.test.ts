@@ -29,16 +29,17 @@ test("siblings that conflict are named, and the fix resolves that", async ({ rep
   expect(repo.show("main", "same")).toBe("b resolve");
 });
 
-test("a task's own check may be outdone by a task that builds on it, and not by a sibling", async ({
-  repo,
-  towline,
-}) => {
+test("a task's own check may be outdone by a task that needs it, and not by a sibling", async ({ repo, towline }) => {
   const first = { id: "a", checks: ["test ! -f b.txt"] };
   const { stdout, code } = await towline.exec("run", repo.plan({ tasks: [first, { id: "b", needs: ["a"] }] }));
   expect([code, stdout]).toEqual([0, expect.stringContaining("once b is built on it, and is left out")]);
 
   const plan = await towline.runStuck(repo.plan({ tasks: [first, "c", "b"] }, "q"));
   expect(plan.reason).toMatch(/^a and b pass alone/);
+  // Being built on it for a repair that mends nothing is no need.
+  await towline.paste(plan.fix);
+  expect(await towline.settled("q")).toMatchObject({ done: false, reason: plan.reason, fix: plan.fix });
+  await towline.paste(plan.fix);
 });
 
 test("final checks run once, on everything combined, and one that fails keeps the plan from being done", async ({
@@ -82,4 +83,27 @@ test("plan diff and plan open show what is delivered, combined, and what is chan
     "mine",
   );
   expect(repo.files("refs/towline/combined/p")).toEqual(["README.md", "a.txt", "b.txt", "slow"]);
+});
+
+test("accepting a task waives only the check that it failed, and says so", async ({ repo, towline }) => {
+  const tasks = ["a", "b", { id: "idle", run: "true" }, { id: "failing", checks: ["false"] }];
+  await towline.runStuck(repo.plan({ checks: ["[ ! -f a.txt ] || [ ! -f b.txt ]"], repairs: 0, tasks }));
+  for (const id of ["idle", "failing"]) await towline.ok("task", "accept", id);
+  expect((await towline.settled()).reason).toMatch(/^a and b pass alone/);
+
+  await towline.ok("task", "cancel", "b");
+  expect((await towline.exec("plan", "show", "--watch")).stdout).toMatch(/is done.*\n`false` was left out/);
+});
+
+test("the checks of a combination stop when a task leaves it", async ({ sandbox, repo, towline }) => {
+  const finalChecks = [`[ -f 2 ] || { ${sandbox.log("final")}; ${sandbox.gate("never")}; }`];
+  await towline.ok(
+    "run",
+    repo.plan({ run: "touch $TOWLINE_ATTEMPT", checks: ["true"], finalChecks, maxChecks: 1, tasks: ["a"] }),
+    "--detach",
+  );
+  await sandbox.logged("final");
+  await towline.ok("send", "a", "More");
+
+  expect((await towline.settled()).done).toBe(true);
 });
