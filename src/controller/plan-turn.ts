@@ -105,9 +105,7 @@ export class PlanTurn {
       else if (!isActive) moveTask(store, task, unslotted(task));
     }
     if (isOpen) this.combine();
-    const [request] = isOpen ? this.requests : [];
-    const step = request && requestStep(controller, request, (task) => this.isMoving(task));
-    if (step) steps.start(step);
+    if (isOpen) this.takeRequests();
   }
 
   /** For a task that has been given a slot. */
@@ -118,6 +116,15 @@ export class PlanTurn {
     else if (!admit(controller, this.plan, task, reviewer)) this.isUnsettled = true;
     else if (reviewer) this.steps.start({ ...taskStep(controller, task, startReview), hasSlot: true });
     else this.steps.start(taskStep(controller, task, dispatch));
+  }
+
+  /** Landings take turns, since each moves the base that the next is built on. No other request waits for them. */
+  private takeRequests(): void {
+    const landing = this.requests.find(({ wish }) => wish.kind === "land");
+    for (const request of this.requests.filter((each) => each.wish.kind !== "land" || each === landing)) {
+      const step = requestStep(this.controller, request, (task) => this.isMoving(task));
+      if (step) this.steps.start(step);
+    }
   }
 
   private isMoving({ id, status, held }: Task): boolean {

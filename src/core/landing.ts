@@ -1,7 +1,12 @@
 import type { Marks } from "./stack.ts";
+import type { Task } from "./task.ts";
 
-/** `commit` is the base's first that holds the work. */
-export type Proof = { state: "landed"; commit: string } | { state: "absent" | "unknown" | "reverted" };
+export type Proof =
+  /** `commit` is the base's first that holds the work. */
+  | { state: "landed"; commit: string }
+  /** The base holds this earlier head, and not what came after. */
+  | { state: "partly"; head: string }
+  | { state: "absent" | "unknown" | "reverted" };
 
 /** A task that may be in its base. */
 export interface Claimant {
@@ -9,6 +14,8 @@ export interface Claimant {
   parent: string;
   head: string;
   builtOn: Marks;
+  /** What it has delivered before, newest first. */
+  earlier: { parent: string; head: string }[];
   /** What was found when it was last looked for, and a name for that look. */
   last: Proof;
   lookedAt: string | null;
@@ -41,4 +48,11 @@ export interface Landing {
   to: string;
   steps: LandingStep[];
   combination: number;
+}
+
+/** The commits of the base that these tasks' stacks stand on. */
+export function footsOf(order: readonly Task[]): string[] {
+  const ids = new Set(order.map(({ id }) => id));
+  const lowest = order.filter(({ builtOn }) => Object.keys(builtOn).every((need) => !ids.has(need)));
+  return [...new Set(lowest.flatMap(({ parent }) => parent ?? []))];
 }

@@ -137,6 +137,7 @@ function describeConflict({ kind, files }: Conflict, others: PacketFacts["others
     "## Resolve these conflicts",
     CONFLICTS[kind],
     "The merge is under way in this folder. Edit these files so that the intent of both sides is kept, and leave no conflict marker. Do not abort the merge; Towline commits it.",
+    "A file with no markers is binary, or was deleted or renamed on one side; git status says which. Decide about it: replace it, delete it, or touch it to keep it as it is.",
     untrusted("file names", lines.join("\n")),
     ...others
       .slice(0, LIMITS.contracts)

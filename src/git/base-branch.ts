@@ -1,14 +1,11 @@
 import { lstatSync, type Stats } from "node:fs";
 import { dirname, join } from "node:path";
-import { TowlineError } from "../core/errors.ts";
-import type { Base, Project } from "../core/plan.ts";
-import { listOf, shellWord } from "../core/text.ts";
 import { copyRef } from "./delivery.ts";
 import { Git } from "./git.ts";
 import { passiveStatus } from "./status.ts";
 
 /** The checkout that has the branch, if any does. */
-async function checkoutOf(repository: Git, branch: string): Promise<Git | undefined> {
+export async function checkoutOf(repository: Git, branch: string): Promise<Git | undefined> {
   const records = await repository.records(["worktree", "list", "--porcelain", "-z"]);
   const at = records.indexOf(`branch refs/heads/${branch}`);
   const path = records.slice(0, Math.max(at, 0)).findLast((record) => record.startsWith("worktree "));
@@ -17,7 +14,7 @@ async function checkoutOf(repository: Git, branch: string): Promise<Git | undefi
 }
 
 /** The user's uncommitted and ignored files that a change would overwrite. */
-async function filesInTheWay(checkout: Git, mirror: Git, from: string, to: string): Promise<string[]> {
+export async function filesInTheWay(checkout: Git, mirror: Git, from: string, to: string): Promise<string[]> {
   const names = (filter: string): Promise<string[]> =>
     mirror.records(["diff-tree", "-r", "-z", "--name-only", "--no-renames", `--diff-filter=${filter}`, from, to]);
   const [added, others] = await Promise.all([names("A"), names("a")]);
@@ -73,30 +70,4 @@ export async function tipOfBase(
     if (commit) return { commit, isLocal: prefix === "heads" };
   }
   return undefined;
-}
-
-export async function refuseIfInTheWay(
-  repository: Git,
-  mirror: Git,
-  branch: string,
-  from: string,
-  to: string,
-): Promise<void> {
-  const checkout = await checkoutOf(repository, branch);
-  const files = checkout ? await filesInTheWay(checkout, mirror, from, to) : [];
-  if (!checkout || files.length === 0) return;
-  const stash = ["git", "-C", checkout.cwd, "--literal-pathspecs", "stash", "push", "--all", "--", ...files];
-  throw new TowlineError(
-    "refused",
-    `Nothing was landed: it would overwrite your uncommitted ${listOf(files, 20)} in ${checkout.cwd}. Commit or stash that, and land again.`,
-    stash.map(shellWord).join(" "),
-  );
-}
-
-export function notLocal({ name, plan }: Base, { root }: Project): TowlineError {
-  return new TowlineError(
-    "refused",
-    `The base "${name}" is not a local branch in ${root}, so there is nothing to land in. Make the branch, or merge refs/towline/combined/${plan} yourself.`,
-    `git -C ${shellWord(root)} branch --all`,
-  );
 }

@@ -20,8 +20,8 @@ export function treesOf(git: Git, ...commits: string[]): Promise<string[]> {
   return git.lines(["rev-parse", ...commits.map((commit) => `${commit}^{tree}`)]);
 }
 
-export async function treeOf(git: Git, commit: string): Promise<string> {
-  return (await treesOf(git, commit)).join();
+export function treeOf(git: Git, commit: string): Promise<string> {
+  return git.text(["rev-parse", `${commit}^{tree}`]);
 }
 
 /** Undefined for histories that have nothing in common. */
@@ -60,4 +60,9 @@ export async function readDiff(
 export async function fileAt(git: Git, commit: string, path: string): Promise<string | undefined> {
   const { stdout } = await git.run(["cat-file", "--batch", "--follow-symlinks"], { input: `${commit}:${path}\n` });
   return /^\w+ blob \d+\n/.test(stdout) ? stdout.slice(stdout.indexOf("\n") + 1, -1) : undefined;
+}
+
+export async function holdsAll(git: Git, commit: string, ancestors: readonly string[]): Promise<boolean> {
+  for (const ancestor of ancestors) if (!(await git.isAncestor(ancestor, commit))) return false;
+  return true;
 }

@@ -46,7 +46,7 @@ export async function mergeOf(git: Git, ours: string, theirs: string, current: C
   const live: string[] = [];
   for (const base of bases.length > 1 ? bases : [])
     if (current.commits().has(base) || (await git.isAncestor(base, current.base))) live.push(base);
-  return { base: live.length === 1 ? live.join() : null, ours, theirs };
+  return { base: live.length === 1 ? (live[0] ?? null) : null, ours, theirs };
 }
 
 /**

@@ -1,9 +1,9 @@
-import type { Claimant, Proof } from "../core/landing.ts";
+import type { Proof } from "../core/landing.ts";
 import type { Git } from "./git.ts";
 import { changesBetween, mergeBase, treeOf } from "./history.ts";
 import { merge } from "./merge.ts";
 
-interface Claim {
+export interface Claim {
   /** Where the base is now. */
   tip: string;
   parent: string;
@@ -32,7 +32,7 @@ async function compare(git: Git, commit: string, { from, to }: Change): Promise<
   return conflicts.length > 0 ? "differs" : tree === own ? "holds" : "lacks";
 }
 
-async function holdsNoneOf(git: Git, commit: string, change: Change): Promise<boolean> {
+export async function holdsNoneOf(git: Git, commit: string, change: Change): Promise<boolean> {
   return (await compare(git, commit, { ...change, from: change.to, to: change.from })) === "holds";
 }
 
@@ -51,7 +51,7 @@ async function touching(git: Git, range: readonly string[], { paths }: Change, w
  * after a revert it still is, so the content decides. It is looked for in the base's history, since later commits may
  * have changed the same lines.
  */
-async function proveLanding(git: Git, claim: Claim): Promise<Proof> {
+export async function proveLanding(git: Git, claim: Claim): Promise<Proof> {
   const { tip, parent, head, after, known } = claim;
   const fork = await mergeBase(git, tip, head);
   if (!fork) return { state: "absent" };
@@ -104,39 +104,5 @@ async function firstHolding(git: Git, tip: string, commit: string): Promise<stri
     first = firstParents.get(found)
   )
     found = first ?? found;
-  return found;
-}
-
-/** Looks for each task in a base that is at `tip`. They must be in landing order. */
-export async function surveyLandings(
-  git: Git,
-  tip: string,
-  claimants: readonly Claimant[],
-): Promise<Map<string, { proof: Proof; lookedAt: string }>> {
-  const found = new Map<string, { proof: Proof; lookedAt: string }>();
-  for (const { id, parent, head, builtOn, last, lookedAt: before } of claimants) {
-    const parents = Object.keys(builtOn).map((need) => found.get(need)?.proof);
-    const arrivals = parents.flatMap((proof) => (proof?.state === "landed" ? proof.commit : []));
-    const after = arrivals.length === parents.length ? arrivals : null;
-    const known = last.state === "landed" ? last.commit : null;
-    const lookedAt = `${tip} ${head} ${after !== null}`;
-    found.set(id, {
-      lookedAt,
-      proof: lookedAt === before ? last : await proveLanding(git, { tip, parent, head, after, known }),
-    });
-  }
-
-  // A task that has landed brought in those that it is built on, however much of their work it changed.
-  const byId = new Map(claimants.map((claimant) => [claimant.id, claimant]));
-  for (const { id, head, builtOn } of claimants.toReversed()) {
-    const proof = found.get(id)?.proof;
-    for (const [need, mark] of proof?.state === "landed" ? Object.entries(builtOn) : []) {
-      const [own, claimant] = [found.get(need), byId.get(need)];
-      if (!proof || !own || !claimant || own.proof.state === "landed") continue;
-      const change = { from: claimant.parent, to: claimant.head, paths: [] };
-      if (own.proof.state === "reverted" ? await holdsNoneOf(git, head, change) : mark === claimant.head)
-        own.proof = proof;
-    }
-  }
   return found;
 }

@@ -1,9 +1,11 @@
 import { existsSync, writeFileSync } from "node:fs";
 import type { Failure } from "../core/cause.ts";
 import type { Merge } from "../core/stack.ts";
+import { stampOf } from "../system/files.ts";
 import { type CommitRequest, commitWork } from "./commit-work.ts";
 import { GitError } from "./git.ts";
 import { stageWork } from "./setup-output.ts";
+import { readStatus } from "./status.ts";
 import type { WorktreeFolder } from "./worktree.ts";
 
 /** A merge that a worker is to resolve in its worktree, which is at `ours`. */
@@ -48,7 +50,8 @@ export async function beginMerge(
   if (result.code > 1) throw new GitError(args, result);
   const state = { MERGE_MSG: `${work.message}\n`, MERGE_MODE: "no-ff", MERGE_HEAD: `${work.theirs}\n` };
   for (const [name, text] of Object.entries(state)) writeFileSync(folder.file(`.git/${name}`), text);
-  folder.note({ merging: false });
+  const stamps = (await readStatus(git)).unmerged.map((path) => [path, stampOf(folder.file(path))]);
+  folder.note({ merging: false, conflicted: Object.fromEntries(stamps) });
   return null;
 }
 
@@ -88,9 +91,18 @@ export async function commitMerge(
     log: null,
   });
   const markers = await markersLeft(folder, work);
-  if (markers.length > 0) {
+  // A binary file, or one that a side has deleted, has no markers to show that nobody has decided about it.
+  const { conflicted = {} } = folder.notes;
+  const undecided = (await readStatus(folder.git)).unmerged.filter(
+    (path) => conflicted[path] === stampOf(folder.file(path)),
+  );
+  if (markers.length > 0 || undecided.length > 0) {
     const head = (await folder.git.commitOf(`refs/heads/${request.branch}`)) ?? work.ours;
-    return { head, failure: refusal("git grep", "finds conflict markers", markers.join("\n").slice(0, 4000)) };
+    const failure =
+      markers.length > 0
+        ? refusal("git grep", "finds conflict markers", markers.join("\n").slice(0, 4000))
+        : refusal("git status", "shows conflicts that nobody has touched", undecided.join("\n").slice(0, 4000));
+    return { head, failure };
   }
   await stageWork(folder);
   const committed = await commitWork(folder, { ...request, message: work.message });

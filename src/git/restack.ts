@@ -26,11 +26,12 @@ export type Restacked = { head: string } | { conflict: Merge & { files: string[]
 export async function restack(git: Git, request: Restack): Promise<Restacked> {
   const { head, from, onto } = request;
   if (head === from) return { head: onto };
-  // A person may have merged it already.
-  if (from === onto || ((await git.isAncestor(onto, head)) && !(await git.isAncestor(onto, from)))) return { head };
+  if (from === onto) return { head };
   const sides = { base: from, ours: head, theirs: onto };
   const { tree, conflicts: files } = await merge(git, sides);
   if (files.length > 0) return { conflict: { ...sides, files } };
+  // A person may have merged it already.
+  if (tree === (await treeOf(git, head)) && (await git.isAncestor(onto, head))) return { head };
   if (request.mode === "merge")
     return { head: await keep(git, await makeCommit(git, tree, [head, onto], request.message)) };
   const replayed = await replay(git, request);

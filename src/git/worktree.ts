@@ -46,6 +46,8 @@ export interface WorktreeNotes {
   beforeSetup: string[] | null;
   /** A merge is being started, and the files hold nobody's work. */
   merging?: boolean;
+  /** The files that the last merge left unmerged. */
+  conflicted?: Record<string, string>;
 }
 
 const NOTES = ".git/towline.json";

@@ -17,21 +17,17 @@ import { worktreeOf } from "../store/worktrees.ts";
 import type { Context } from "./context.ts";
 import type { Target } from "./find.ts";
 import { findTarget } from "./find.ts";
+import { withLandings } from "./landings.ts";
 import type { Outcome } from "./operation.ts";
 import { flag, operation, requiredText, USER_ONLY } from "./operation.ts";
-import { repositoriesOf, withLandings } from "./repositories.ts";
+import { repositoriesOf } from "./repositories.ts";
 import { request } from "./request.ts";
 
 export interface ArchiveResult extends Outcome {
   plan: string;
   dryRun: boolean;
-  tasks: {
-    id: string;
-    status: TaskStatus;
-    how: ArchiveMode | null /** The paths of its worktrees that are still there. */;
-    worktrees: string[];
-    warnings: string[];
-  }[];
+  /** `worktrees` are the paths of those that are still there. */
+  tasks: { id: string; status: TaskStatus; how: ArchiveMode | null; worktrees: string[]; warnings: string[] }[];
   obstacles: ArchiveObstacle[];
 }
 

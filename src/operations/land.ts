@@ -2,12 +2,14 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { describeClash, describeLeftOut } from "../core/combination.ts";
 import { TowlineError } from "../core/errors.ts";
 import type { LandingStep } from "../core/landing.ts";
+import { footsOf } from "../core/landing.ts";
 import type { PlanStatus } from "../core/plan.ts";
 import type { Task, TaskStatus } from "../core/task.ts";
 import { isClosed, isWorkDone, releasesDependents } from "../core/task.ts";
 import { listOf, shellWord } from "../core/text.ts";
-import { notLocal, refuseIfInTheWay, tipOfBase } from "../git/base-branch.ts";
+import { tipOfBase } from "../git/base-branch.ts";
 import { buildLanding } from "../git/landing.ts";
+import { notLocal, refuseIfInTheWay, refuseIfRewritten } from "../git/landing-refusals.ts";
 import { withScratch } from "../git/scratch.ts";
 import { worktreesLeft } from "../store/archive.ts";
 import { combinations } from "../store/combinations.ts";
@@ -20,8 +22,9 @@ import { ancestorsOf, inLandingOrder, tasks, tasksOfPlan } from "../store/tasks.
 import type { Context } from "./context.ts";
 import type { Target } from "./find.ts";
 import { findTarget } from "./find.ts";
+import { withLandings } from "./landings.ts";
 import { flag, operation, text, USER_ONLY } from "./operation.ts";
-import { repositoriesOf, withLandings } from "./repositories.ts";
+import { repositoriesOf } from "./repositories.ts";
 import { request } from "./request.ts";
 import { watchPlan } from "./ring.ts";
 import { outcomeOf } from "./task/outcome.ts";
@@ -79,7 +82,11 @@ export const land = operation({
           10,
         )}.`,
       );
-    const landed = dryRun ? await preview(context, due, squash) : await carryOut(context, plan, key, chosen, squash);
+    for (const { id } of due.filter(({ landingDoubt }) => landingDoubt === "reverted"))
+      context.surface.warn(`${id} had landed and was reverted. Landing applies it again.`);
+    const landed = dryRun
+      ? await preview(context, key, due, squash)
+      : await carryOut(context, plan, key, chosen, squash);
 
     const { status } = plans.get(store, plan);
     const left = tasksOfPlan(store, plan).filter(
@@ -140,7 +147,12 @@ function describe(
   return { name: base.name, project: project.name, from, to, tasks: landed };
 }
 
-async function preview(context: Context, due: readonly Task[], squash: boolean): Promise<LandResult["bases"]> {
+async function preview(
+  context: Context,
+  key: string,
+  due: readonly Task[],
+  squash: boolean,
+): Promise<LandResult["bases"]> {
   const previews: LandResult["bases"] = [];
   for (const id of new Set(due.map(({ base }) => base))) {
     const { base, project, mirror, repository } = repositoriesOf(context, id);
@@ -148,6 +160,7 @@ async function preview(context: Context, due: readonly Task[], squash: boolean):
     if (!tip?.isLocal) throw notLocal(base, project);
     const order = due.filter((task) => task.base === id);
     const steps = await withScratch(mirror, repository, async (git) => {
+      if (!squash) await refuseIfRewritten(git, base.name, tip.commit, footsOf(order), `${key} --squash`);
       const built = await buildLanding(git, tip.commit, landersOf(order, { squash }), { squash, scratch: true });
       if ("conflict" in built) {
         const clash = describeClash(built.conflict.task, base.name, clashOf(context.store, order, built.conflict));

@@ -105,6 +105,9 @@ export const send = operation({
       throw new TowlineError("usage", "--id must be up to 128 letters, digits and _ . : @ / -.");
     const expiresAt = readExpiry(expires, store.now());
     const seen = await findTask(context, given);
+    // It may have been merged by hand, which no controller has seen yet.
+    if (seen.status === "delivered")
+      (await (await import("./landings.ts")).withLandings(context, [seen])).forEach(refuseIfFinal);
     const record = (): { message: Message; route?: string } => {
       const task = tasks.get(store, seen.id);
       const known = id === undefined ? undefined : messages.find(store, id);

@@ -69,3 +69,10 @@ export function standingReview(store: Store, task: Task): Evidence["review"] {
   const since = attemptsOf(store, task.id).find(({ number }) => number === review.attempt)?.startedAt;
   return saidTo(store, task.id, since).length > 0 ? null : review;
 }
+
+/** The last few commits, other than `head`, that the task has been passed at. */
+export function earlierDeliveries(store: Store, task: string, head: string | null): { parent: string; head: string }[] {
+  const sql = `SELECT parent, head FROM evidence WHERE task = ? AND head NOT IN (?, parent)
+    AND verdict NOT IN ('failed', 'pending') GROUP BY parent, head ORDER BY max(id) DESC LIMIT 5`;
+  return store.all(sql, task, head);
+}

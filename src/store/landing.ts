@@ -4,6 +4,7 @@ import type { Clash, CurrentCommits } from "../core/stack.ts";
 import type { Task } from "../core/task.ts";
 import { branchOf, commitMessageOf, isClosed, isWorkDone } from "../core/task.ts";
 import { touchedBy } from "./collisions.ts";
+import { earlierDeliveries } from "./evidence.ts";
 import type { Store } from "./store.ts";
 import { ancestorsOf, inLandingOrder, tasks, tasksOfPlan } from "./tasks.ts";
 
@@ -33,6 +34,7 @@ export function claimantsOf(store: Store, base: Base): Claimant[] {
     parent: parent ?? "",
     head: head ?? "",
     builtOn,
+    earlier: earlierDeliveries(store, id, head),
     last: landed ? { state: "landed", commit: landed } : { state: landingDoubt ?? "absent" },
     lookedAt,
   }));

@@ -27,3 +27,12 @@ export function grantRequest(store: Store, { id }: Request): void {
 export function refuseRequest(store: Store, { id }: Request, message: string, fix: string | null): void {
   requests.update(store, id, { outcome: { done: false, message, fix } });
 }
+
+export const WITHDRAWN = "Nothing was landed: the plan was stopped.";
+
+/** Ends the plan's landings that have not moved their base yet, and their checks. */
+export function withdrawLandings(store: Store, plan: string): void {
+  for (const request of openRequests(store, plan).filter(({ wish }) => wish.kind === "land"))
+    refuseRequest(store, request, WITHDRAWN, request.key);
+  store.run("DELETE FROM combinations WHERE plan = ? AND key IS NULL AND outcome IS NULL", plan);
+}

@@ -25,7 +25,8 @@ export function moveTask(store: Store, task: Task, change: TaskChange, text?: st
   const said = text ?? (block ? explainBlock(task.id, block).reason : undefined);
   if (said !== undefined) recordEvent(store, { plan: task.plan, task: task.id, kind: status, text: said });
   const hasNewMark = (after.landed ?? after.head) !== (task.landed ?? task.head);
-  if (hasNewMark) displaceDescendants(store, after);
+  const isGivenUp = isClosed(status) && after.landed === null;
+  if (hasNewMark || isGivenUp) displaceDescendants(store, after);
   if (releasesDependents(task) !== releasesDependents(after) || after.landed !== task.landed) {
     for (const dependent of dependentsOf(store, task.id)) refreshReadiness(store, dependent);
   }

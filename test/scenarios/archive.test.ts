@@ -118,3 +118,17 @@ test("--force archives first, keeps for good what it cannot remove, and proves n
   expect(plan.tasks[1]).toMatchObject({ status: "waiting", reason: "waits for a, which is archived" });
   await towline.paste(plan.tasks[1].fix);
 });
+
+test("a change made on the branch before a squash has landed, and what is built on abandoned work waits", async ({
+  repo,
+  towline,
+}) => {
+  const file = repo.plan({ tasks: ["tweaked", "a", { id: "b", needs: ["a"] }] });
+  await towline.run(file);
+  repo.on("towline/p/tweaked", () => repo.commit({ "tweaked.txt": "better\n" }));
+  repo.landByHand("squash", "towline/p/tweaked");
+  await towline.ok("archive", "tweaked", "--landed");
+  await towline.ok("archive", "a", "--abandon");
+
+  expect((await towline.runStuck(file)).tasks[2]).toMatchObject({ status: "waiting", fix: "towline task cancel p/b" });
+});

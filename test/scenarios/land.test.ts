@@ -150,3 +150,42 @@ test("only delivered work lands, and a plan is completed once the rest is cancel
   await towline.ok("task", "retry", "bad");
   expect((await towline.settled()).status).toBe("active");
 });
+
+test("what the user has dropped from a branch or from the base does not come back", async ({ repo, towline }) => {
+  repo.commit({ dropped: "" });
+  const run = "touch $TOWLINE_TASK; git add .; git commit -qm One; touch $TOWLINE_TASK-extra";
+  await towline.run(repo.plan({ run, tasks: ["a", "b"] }));
+  repo.git("branch", "--force", "towline/p/a", "towline/p/a^");
+  repo.git("branch", "--force", "towline/p/b", "main");
+  repo.git("reset", "--hard", "HEAD^");
+
+  for (const refusal of ["towline/p/b no longer holds", "main has been rewritten"]) {
+    const { error } = await towline.json("land", "p");
+    expect(error.message).toContain(refusal);
+    await towline.paste(error.fix);
+  }
+  expect(repo.git("log", "--format=", "--name-only", "main").split("\n")).toEqual(["a", "README.md"]);
+});
+
+test("a landing refuses a base in mid-merge, ends when the plan is stopped, and holds up no archiving", async ({
+  sandbox,
+  repo,
+  towline,
+}) => {
+  await towline.run(
+    repo.plan({
+      checks: [`[ ! -f moved ] || { ${sandbox.log("checking")}; ${sandbox.gate("never")}; }`],
+      tasks: ["a", "b"],
+    }),
+  );
+  repo.git("merge", "--no-ff", "--no-commit", "towline/p/b");
+  expect((await towline.json("land", "a", "--dry-run")).error.message).toContain("a merge is under way in main");
+  repo.git("merge", "--abort");
+
+  const base = repo.commit({ moved: "" });
+  const landing = towline.json("land", "a");
+  await sandbox.logged("checking");
+  await towline.ok("archive", "b", "--abandon");
+  await towline.ok("plan", "stop", "--now");
+  expect([(await landing).error.message, repo.head()]).toEqual(["Nothing was landed: the plan was stopped.", base]);
+});

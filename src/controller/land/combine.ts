@@ -1,10 +1,12 @@
 import type { Combination, CombinedCheck, CombinedOutcome } from "../../core/combination.ts";
 import { describeLeftOut, explainOutcome } from "../../core/combination.ts";
 import { TASK_VARIABLES } from "../../core/diagnosis.ts";
+import { footsOf } from "../../core/landing.ts";
 import type { Base } from "../../core/plan.ts";
 import { commitsOf } from "../../core/stack.ts";
 import type { Task } from "../../core/task.ts";
 import { copyRef } from "../../git/delivery.ts";
+import { holdsAll } from "../../git/history.ts";
 import { joinHeads } from "../../git/join.ts";
 import type { Landed } from "../../git/landing.ts";
 import { buildLanding } from "../../git/landing.ts";
@@ -28,7 +30,8 @@ export async function combineHeads(
   onto: string,
   some: readonly Task[],
 ): Promise<Landed> {
-  if (some.every(({ landingDoubt }) => landingDoubt !== "reverted")) {
+  // After a revert, or in a base that was rewritten, git's own merge bases give another tree than a landing would.
+  if (some.every(({ landingDoubt }) => landingDoubt !== "reverted") && (await holdsAll(mirror, onto, footsOf(some)))) {
     const heads = [onto, ...some.map((task) => commitsOf(task).head)];
     const joined = await joinHeads(mirror, {
       heads,

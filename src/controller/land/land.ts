@@ -1,23 +1,27 @@
 import { explainOutcome } from "../../core/combination.ts";
-import { TowlineError } from "../../core/errors.ts";
+import { messageOf, TowlineError } from "../../core/errors.ts";
 import { explainCause } from "../../core/explain.ts";
 import type { Landing } from "../../core/landing.ts";
+import { footsOf } from "../../core/landing.ts";
 import type { Base } from "../../core/plan.ts";
 import type { Request } from "../../core/request.ts";
 import type { Task } from "../../core/task.ts";
-import { isClosed, releasesDependents } from "../../core/task.ts";
-import { advanceBranch, notLocal, refuseIfInTheWay } from "../../git/base-branch.ts";
+import { branchOf, isClosed, releasesDependents } from "../../core/task.ts";
+import { listOf } from "../../core/text.ts";
+import { advanceBranch } from "../../git/base-branch.ts";
+import { branchesUnder } from "../../git/delivery.ts";
 import { buildLanding } from "../../git/landing.ts";
+import { notLocal, refuseIfInTheWay, refuseIfRewritten } from "../../git/landing-refusals.ts";
 import { keep } from "../../git/merge.ts";
 import { baseRef } from "../../git/mirror.ts";
 import { combinations } from "../../store/combinations.ts";
 import { landersOf } from "../../store/landing.ts";
 import { bases } from "../../store/plans.ts";
 import { markLanded } from "../../store/redirect.ts";
-import { grantRequest, requests } from "../../store/requests.ts";
+import { grantRequest, requests, WITHDRAWN } from "../../store/requests.ts";
 import type { Store } from "../../store/store.ts";
 import { inLandingOrder, tasks, tasksOfPlan } from "../../store/tasks.ts";
-import type { Controller } from "../controller.ts";
+import type { Controller, Site } from "../controller.ts";
 import { fetchBaseTip, siteOf } from "../controller.ts";
 import type { Combined } from "./combine.ts";
 import { addCombination } from "./combine.ts";
@@ -51,7 +55,16 @@ export async function land(controller: Controller, request: LandRequest): Promis
     const { reason, fix } = explainOutcome(outcome, bases.get(store, base).name, request.key);
     throw refusal(`Nothing was landed: ${reason}.`, fix);
   }
-  for (const landing of landings) await moveBase(controller, request, landing);
+  // With several bases, what can be foreseen must stop the first as well.
+  for (const landing of landings.slice(1)) await isStillToMove(controller, request, landing);
+  for (const [index, landing] of landings.entries()) {
+    await moveBase(controller, request, landing).catch((error: unknown) => {
+      if (index === 0) throw error;
+      const moved = listOf(landings.slice(0, index).flatMap(({ steps }) => steps.map(({ task }) => task)));
+      const why = messageOf(error).replace(/^Nothing was landed: /, "");
+      throw refusal(`Only ${moved} landed: ${why}`, error instanceof TowlineError ? error.fix : request.key);
+    });
+  }
   grantRequest(store, request);
 }
 
@@ -78,6 +91,8 @@ async function prepare(controller: Controller, request: LandRequest): Promise<vo
     const tip = await fetchBaseTip(controller, site);
     if (!tip?.isLocal) throw notLocal(base, site.project);
     const order = all.filter((task) => task.base === id);
+    await refuseIfBranchDiffers(site, order);
+    if (!squash) await refuseIfRewritten(mirror, base.name, tip.commit, footsOf(order), `${request.key} --squash`);
     const built = await buildLanding(mirror, tip.commit, landersOf(order, { squash }), { squash });
     if ("to" in built) await refuseIfInTheWay(repository, mirror, base.name, tip.commit, await keep(mirror, built.to));
     const isWhole = tasksOfPlan(store, base.plan).every(
@@ -94,19 +109,51 @@ async function prepare(controller: Controller, request: LandRequest): Promise<vo
   });
 }
 
+/** A branch that the user has reset to hold none of the task's work is no new head, and no reason to land the old. */
+async function refuseIfBranchDiffers({ repository, base }: Site, order: readonly Task[]): Promise<void> {
+  const branches = await branchesUnder(repository, branchOf({ id: base.plan }));
+  const task = order.find((each) => ![undefined, each.head, each.copied].includes(branches.get(branchOf(each))));
+  if (!task) return;
+  const message = `Nothing was landed: ${branchOf(task)} no longer holds the work that was delivered. Cancel the task, or delete the branch to get that back.`;
+  throw refusal(message, `towline task cancel ${task.id}`);
+}
+
+function movedMeanwhile({ key }: LandRequest, { name }: Base): TowlineError {
+  return refusal(`Nothing was landed: ${name} moved while the result was being checked.`, key);
+}
+
+/** False when a crash has come between moving the base and noting that. Throws if it may no longer be moved. */
+async function isStillToMove(
+  controller: Controller,
+  request: LandRequest,
+  { base: id, from, to, steps }: Landing,
+): Promise<boolean> {
+  const { store } = controller;
+  const { base, repository, mirror } = siteOf(controller, id);
+  const branch = `refs/heads/${base.name}`;
+  if ((await repository.commitOf(to)) && (await repository.isAncestor(to, branch))) return false;
+  if ((await repository.commitOf(branch)) !== from) throw movedMeanwhile(request, base);
+  await refuseIfInTheWay(repository, mirror, base.name, from, to);
+  const changed = steps.find(({ task, head }) => requireDelivered(store, task).head !== head);
+  if (changed)
+    throw refusal(
+      `Nothing was landed: ${changed.task} got a new commit while the result was being checked.`,
+      request.key,
+    );
+  if (requests.get(store, request.id).outcome) throw refusal(WITHDRAWN, request.key);
+  return true;
+}
+
 async function moveBase(controller: Controller, request: LandRequest, landing: Landing): Promise<void> {
   const { store, maintenance } = controller;
   const { base, project, repository, mirror } = siteOf(controller, landing.base);
-  const { from, to, steps } = landing;
+  const { to, steps } = landing;
   await maintenance.run(project, async () => {
-    // A crash may have come between moving the base and noting that.
-    if ((await repository.commitOf(to)) && (await repository.isAncestor(to, `refs/heads/${base.name}`))) return;
-    const changed = steps.find(({ task, head }) => requireDelivered(store, task).head !== head);
-    if (changed)
-      throw refusal(`${changed.task} has a new commit, which came while the result was being checked.`, request.key);
-    await refuseIfInTheWay(repository, mirror, base.name, from, to);
-    if (!(await advanceBranch(repository, mirror, base.name, landing)))
-      throw refusal(`${base.name} moved while the result was being checked, and is left where it is.`, request.key);
+    if (
+      (await isStillToMove(controller, request, landing)) &&
+      !(await advanceBranch(repository, mirror, base.name, landing))
+    )
+      throw movedMeanwhile(request, base);
   });
   await mirror.text(["update-ref", baseRef(to), to]);
   store.write(() => {

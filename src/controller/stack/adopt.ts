@@ -36,12 +36,14 @@ export function ownCommits(store: Store, task: Task): string[] {
 export async function findOwnCommits(controller: Controller, site: Site, task: Task): Promise<Move | undefined> {
   const { head, parent } = task;
   if (!head || !parent) return undefined;
-  const found = (await inRepository(controller, site, task)) ?? (await inWorktree(controller, site, task));
+  const found = (await inRepository(site, task)) ?? (await inWorktree(controller, site, task));
   if (!found) return undefined;
   const { mirror } = site;
   const { place, tip, fork } = found;
   const baseTip = (await fetchBaseTip(controller, site))?.commit ?? site.base.commit;
-  if (await mirror.isAncestor(tip, head)) return undefined;
+  const isRewound = (await mirror.isAncestor(tip, fork)) && !(await mirror.isAncestor(tip, parent));
+  if (!isRewound && (ownCommits(controller.store, task).includes(tip) || (await mirror.isAncestor(tip, head))))
+    return undefined;
   const isInBase = await mirror.isAncestor(tip, baseTip);
   if (isInBase && !(await isReworked(mirror, parent, head, tip))) return undefined;
 
@@ -60,20 +62,16 @@ export async function findOwnCommits(controller: Controller, site: Site, task: T
     footing: {
       ...footing,
       [place]: tip,
-      text: `${shortCommit(tip)} was committed to its branch by hand, and is taken in`,
+      text: `its branch was put at ${shortCommit(tip)} by hand, which is taken in`,
     },
   };
 }
 
-async function inRepository(
-  { store }: Controller,
-  { repository, mirror }: Site,
-  task: Task,
-): Promise<Found | undefined> {
+async function inRepository({ repository, mirror }: Site, task: Task): Promise<Found | undefined> {
   const branch = branchOf(task);
   if (task.copied === null) return undefined;
   const tip = looseRef(repository.cwd, branch) ?? (await repository.commitOf(`refs/heads/${branch}`));
-  if (!tip || tip === task.copied || ownCommits(store, task).includes(tip)) return undefined;
+  if (!tip || tip === task.copied || tip === task.head) return undefined;
   await mirror.fetch(repository.cwd, [`+${tip}:refs/towline/kept/${tip}`]);
   return { place: "copied", tip, fork: task.copied };
 }

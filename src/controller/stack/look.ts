@@ -1,8 +1,9 @@
 import type { Proof } from "../../core/landing.ts";
 import { mayMove } from "../../core/stack.ts";
-import type { Task } from "../../core/task.ts";
+import type { Task, TaskChange } from "../../core/task.ts";
 import { isClosed, isWorkDone } from "../../core/task.ts";
-import { surveyLandings } from "../../git/landing-proof.ts";
+import { shortCommit } from "../../core/text.ts";
+import { surveyLandings } from "../../git/landing-survey.ts";
 import { claimantsOf, hasLandedTask } from "../../store/landing.ts";
 import { bases } from "../../store/plans.ts";
 import { markLanded, redirectTask } from "../../store/redirect.ts";
@@ -64,22 +65,30 @@ async function takeInLandings(controller: Controller, site: Site): Promise<void>
   });
 }
 
-/** Says whether the task has landed, or has ceased to have. */
+/** Says whether the base has gained or lost some of the task's work. */
 function takeProof(store: Store, task: Task, proof: Proof, baseName: string): boolean {
   if (proof.state === "landed") {
     if (task.landed === null) markLanded(store, task, proof.commit, baseName);
     else if (task.landed !== proof.commit) moveTask(store, task, { status: "landed", landed: proof.commit });
     return task.landed !== proof.commit;
   }
-  const landingDoubt = proof.state === "absent" ? null : proof.state;
-  if (task.landed === null) tasks.update(store, task.id, { landingDoubt });
-  // Its evidence stands if it had any, and it is then delivered again at once.
-  else
-    moveTask(
+  if (proof.state === "partly") {
+    const change: TaskChange = { status: "verifying", parent: proof.head, next: { kind: "work", restack: "base" } };
+    redirectTask(
       store,
       task,
-      { status: "waiting", landed: null, landingDoubt, next: { kind: "work", none: true } },
-      `it is no longer in ${baseName}`,
+      change,
+      `its earlier head, ${shortCommit(proof.head)}, is in ${baseName}, so the rest is built on that`,
     );
-  return task.landed !== null;
+    return true;
+  }
+  const landingDoubt = proof.state === "absent" ? null : proof.state;
+  if (task.landed === null) {
+    tasks.update(store, task.id, { landingDoubt });
+    return false;
+  }
+  // Its evidence stands if it had any, and it is then delivered again at once.
+  const change: TaskChange = { status: "waiting", landed: null, landingDoubt, next: { kind: "work", none: true } };
+  moveTask(store, task, change, `it is no longer in ${baseName}`);
+  return true;
 }

@@ -37,16 +37,23 @@ function copy(
 export async function deliver(controller: Controller, task: Task): Promise<void> {
   const { store } = controller;
   const site = siteOf(controller, task.base);
+  const adoption = task.copied === null ? undefined : await findOwnCommits(controller, site, task);
+  if (adoption) {
+    return store.write(() => {
+      const now = unchanged(store, task);
+      if (now) applyMove(store, now, adoption);
+    });
+  }
   const result = await copy(controller, site, task);
   const moved =
     result.outcome === "clash" && result.clash.moved && task.copied !== null ? result.clash.commit : undefined;
-  const adoption = moved ? await findOwnCommits(controller, site, task) : undefined;
+  // A person's commit may have come at this very moment.
+  if (moved && (await findOwnCommits(controller, site, task))) return;
   store.write(() => {
     if (result.outcome === "copied") tasks.update(store, task.id, { copied: task.head });
     const now = unchanged(store, task);
     const found = now && currentEvidence(store, now);
     if (!now || !found || hasUnmetNeed(store, now.id) || lacksFooting(store, now)) return;
-    if (adoption) return void applyMove(store, now, adoption);
     // It has no commit that the head or the base lacks, so it may be moved.
     if (moved) return tasks.update(store, task.id, { copied: moved });
     if (result.outcome === "clash") return void moveTask(store, now, blocked(now, branchTaken(site, result.clash)));

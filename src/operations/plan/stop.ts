@@ -4,6 +4,7 @@ import { plural } from "../../core/text.ts";
 import { lastEventId } from "../../store/events.ts";
 import { plans } from "../../store/plans.ts";
 import { cancelTask } from "../../store/redirect.ts";
+import { withdrawLandings } from "../../store/requests.ts";
 import { tasksOfPlan } from "../../store/tasks.ts";
 import { findPlan, planField } from "../find.ts";
 import { flag, type Outcome, operation, STEERING } from "../operation.ts";
@@ -29,6 +30,7 @@ export const stop = operation({
           `towline plan show ${id}`,
         );
       }
+      withdrawLandings(store, id);
       plans.update(store, id, {
         status: "stopped",
         stop: { kind: "user", now: now || (stop?.kind === "user" && stop.now) },
@@ -63,6 +65,7 @@ export const cancel = operation({
           `${id} is archived, so there is nothing to cancel.`,
           `towline plan show ${id}`,
         );
+      withdrawLandings(store, id);
       plans.update(store, id, { status: "cancelled", stop: null });
       const open = tasksOfPlan(store, id).filter(({ status }) => status !== "delivered" && !isClosed(status));
       for (const task of open) cancelTask(store, task, "The plan was cancelled.");

@@ -23,11 +23,9 @@ export function effectOnDescendants(store: Store, task: Task, until: string): st
       some.map(({ shortId }) => shortId),
       10,
     );
-  const [started, waiting] = [descendants.filter(hasStarted), descendants.filter((each) => !hasStarted(each))];
+  const started = descendants.filter(hasStarted);
   return [
-    ...(waiting.length > 0 ? [`${names(waiting)} will wait until ${until}.`] : []),
-    ...(started.length > 0
-      ? [`${names(started)} started on its earlier work, and will be restacked if it gets a new head.`]
-      : []),
+    ...(descendants.length > 0 ? [`${names(descendants)} will wait until ${until}.`] : []),
+    ...(started.length > 0 ? [`If it gets a new head, ${names(started)} will be restacked.`] : []),
   ];
 }

@@ -138,3 +138,20 @@ test("tasks with overlapping scopes give way to others, and still take a free sl
   expect((await sandbox.logged("started", 3))[2]).toBe("b");
   expect(statuses(await towline.ok("plan", "show"))).toMatchObject({ a: "working" });
 });
+
+test("a conflict with no markers is not resolved until the worker has decided about it", async ({ repo, towline }) => {
+  repo.commit({ old: "1\n" });
+  const tasks = [
+    { id: "a", run: "printf 'a\\0' > image; rm old" },
+    { id: "b", run: "printf 'b\\0' > image; echo 2 > old" },
+    {
+      id: "c",
+      needs: ["a", "b"],
+      run: "case $TOWLINE_ATTEMPT in 1) rm old ;; 2) git checkout --theirs image ;; *) touch c ;; esac",
+    },
+  ];
+  await towline.run(repo.plan({ tasks }));
+
+  expect(kindsOf(await towline.task("c"))).toEqual(["resolve", "resolve", "work"]);
+  expect([repo.files("towline/p/c"), repo.show("towline/p/c", "image")]).toEqual([["README.md", "c", "image"], "b\0"]);
+});

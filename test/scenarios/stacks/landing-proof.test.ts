@@ -50,3 +50,48 @@ test("a stack that is squashed at once has all landed, and a child that only und
   repo.git("reset", "--hard", "HEAD^");
   expect(await towline.run(file)).toMatchObject({ status: "active", counts: { delivered: 2 } });
 });
+
+test("a task that a later one of its stack takes out again stays landed", async ({ repo, towline }) => {
+  const tasks = ["shim", { id: "move", needs: ["shim"] }, { id: "tidy", needs: ["move"], run: "rm shim.txt" }];
+  await towline.run(repo.plan({ tasks }));
+  await towline.ok("land", "p", "--squash");
+  await towline.ok("archive", "p", "--landed");
+
+  expect(repo.files("main")).toEqual(["README.md", "move.txt"]);
+});
+
+test.for(["merge", "squash"])(
+  "a follow-up lands whole after an earlier head has landed by %s",
+  async (how, { repo, towline }) => {
+    await towline.run(
+      repo.plan({
+        run: "touch a debug; [ $TOWLINE_ATTEMPT = 1 ] || rm debug",
+        tasks: ["a", { id: "b", run: "touch b" }],
+      }),
+    );
+    const first = repo.head("towline/p/a");
+    await towline.ok("send", "a", "Remove debug");
+    await towline.settled();
+    repo.landByHand(how, first);
+    repo.landByHand(how, "towline/p/b");
+    expect((await towline.json("send", "b", "More")).error.message).toContain("has landed");
+    await towline.ok("land", "p");
+
+    expect(repo.files("main")).toEqual(["README.md", "a", "b"]);
+  },
+);
+
+test("when a landing is undone, a child takes on nothing of what it had been restacked onto", async ({
+  repo,
+  towline,
+}) => {
+  const file = repo.plan({ tasks: ["x", "a", { id: "b", needs: ["a"] }] });
+  await towline.run(file);
+  const base = repo.head();
+  for (const id of ["x", "a"]) await towline.ok("land", id, "--squash");
+  await towline.settled();
+  repo.git("reset", "--hard", base);
+  await towline.run(file);
+
+  expect(repo.files("towline/p/b")).toEqual(["README.md", "a.txt", "b.txt"]);
+});
