@@ -15,10 +15,12 @@ export async function fewerTests(
   onHead: number,
 ): Promise<GuardFinding | undefined> {
   if (onHead >= onParent) return undefined;
-  const { allowance, removals, loosenedAsAsked } = await reviewChange(source, contract);
-  // Tests made from data or from comments are not seen one by one, so there is nothing to count them against.
-  const isUncounted = loosenedAsAsked || (allowance === 0 && (removals.any || removals.reshapesTests));
-  const isExplained = onParent - onHead <= allowance + emptiedGoFolders(source) || (isUncounted && onHead > 0);
+  const { allowance, isOpenEnded, dataLosses, removals, loosenedAsAsked } = await reviewChange(source, contract);
+  const { asked, unasked } = dataLosses();
+  // A table, a filter or an entry of data may stand for any number of tests. None excuses cases that went unasked.
+  const isUncounted = loosenedAsAsked || asked > 0 || (allowance === 0 && removals.reshapesTests);
+  const isUnbounded = unasked === 0 && (isOpenEnded || (isUncounted && onHead > 0));
+  const isExplained = isUnbounded || onParent - onHead <= allowance + asked + emptiedGoFolders(source);
   if (isExplained && (onHead > 0 || removals.any)) return undefined;
   const check = oneLine(redact(command, []), 100);
   const message = `"${check}" executed ${plural(onHead, "test")}, and ${onParent.toLocaleString("en-US")} on the parent`;

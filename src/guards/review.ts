@@ -11,6 +11,10 @@ export interface Review {
   findings: GuardFinding[];
   /** How many fewer tests may be executed, going by the tests that were merged or that the contract lets go. */
   allowance: number;
+  /** Whether one of those tests may have stood for any number. */
+  isOpenEnded: boolean;
+  /** How many entries of data files and examples in documentation went, as the contract asks and otherwise. */
+  dataLosses(): { asked: number; unasked: number };
   removals: Removals;
   /** Whether a check was loosened because the contract asks for it. */
   loosenedAsAsked: boolean;
@@ -33,15 +37,17 @@ export async function reviewChange(
     also?.(file);
   });
 
-  const loosenings = await checks.finish();
+  const loosenings = await checks.finish(tests.hasTests);
   const unasked = loosenings.filter((loosening) => !isAskedFor(loosening, requests));
-  const { findings, allowance } = tests.compare((from, to) => checks.staysTargeted(from, to));
+  const { findings, allowance, isOpenEnded } = tests.compare(checks);
   const ofChecks = unasked.map(
     ({ path, line, message }): GuardFinding => ({ kind: "checks-loosened", path, ...(line ? { line } : {}), message }),
   );
   return {
     findings: [...findings, ...ofChecks],
     allowance,
+    isOpenEnded,
+    dataLosses: () => tests.dataLosses(),
     removals: tests.removals,
     loosenedAsAsked: unasked.length < loosenings.length,
   };

@@ -1,10 +1,11 @@
 import type { FileVersions } from "../change.ts";
 import { stemsOf } from "../code/tokens.ts";
-import { isProse, isTestPath, languageOf } from "../paths.ts";
+import { isProse, isTestPath, languageOf, nameOf } from "../paths.ts";
 import { Tally } from "../tally.ts";
 import type { Suite } from "../tests/suite.ts";
 
-const DEFINED = /\b(?:function|def|func|fn|class|struct|enum|type|const) +(?:\([^()\n]{0,80}\) *)?(\w{1,80})/g;
+const DEFINED =
+  /\b(?:(?:function|def|func|fn|class|struct|enum|type|const) +(?:\([^()\n]{0,80}\) *)?|exports\.(?=\w{1,80} ?=))(\w{1,80})/g;
 
 /** What the product's own code lost. It shows whether a feature that the contract names is really gone. */
 export class ProductChange {
@@ -12,12 +13,14 @@ export class ProductChange {
   private readonly after = new Tally();
   private readonly defined = new Set<string>();
   private readonly stillDefined = new Set<string>();
+  /** The names that each deleted file defined, by its own name with no extension. */
+  private readonly deleted = new Map<string, string[]>();
 
   /** Only the stems of the contract's own words are counted. */
   constructor(private readonly stems: ReadonlySet<string>) {}
 
   see({ path, parent, head }: FileVersions, suites: { parent?: Suite; head?: Suite }): void {
-    if (this.stems.size === 0 || isTestPath(path) || isProse(path)) return;
+    if (isTestPath(path) || isProse(path)) return;
     const sides = [
       [parent, suites.parent, this.before, this.defined],
       [head, suites.head, this.after, this.stillDefined],
@@ -26,7 +29,10 @@ export class ProductChange {
       if (whole === null) continue;
       const text = withoutTests(whole, suite);
       for (const stem of stemsOf(`${path} ${text}`)) if (this.stems.has(stem)) words.add(stem);
-      if (languageOf(path)) for (const [, name = ""] of text.matchAll(DEFINED)) names.add(name);
+      if (!languageOf(path)) continue;
+      const own = [...text.matchAll(DEFINED)].map(([, name = ""]) => name);
+      for (const name of own) names.add(name);
+      if (head === null) this.deleted.set(nameOf(path).replace(/\.\w+$/, ""), own);
     }
   }
 
@@ -40,6 +46,13 @@ export class ProductChange {
 
   dropped(name: string): boolean {
     return this.defined.has(name) && !this.stillDefined.has(name);
+  }
+
+  /** The dropped names that these words spell, and those of the deleted files that they spell. */
+  droppedAs(words: ReadonlySet<string>): string[] {
+    const isSpelt = (name: string): boolean => name.length > 1 && stemsOf(name).every((stem) => words.has(stem));
+    const ofFiles = [...this.deleted].flatMap(([file, names]) => (isSpelt(file) ? names : []));
+    return [...[...this.defined].filter(isSpelt), ...ofFiles].filter((name) => this.dropped(name));
   }
 }
 

@@ -1,5 +1,8 @@
+import type { FileVersions } from "../change.ts";
 import { stemsOf, type Token } from "../code/tokens.ts";
-import { share } from "../tally.ts";
+import { type Language, languageOf } from "../paths.ts";
+import { share, Tally } from "../tally.ts";
+import type { Suite } from "../tests/suite.ts";
 import { ProductChange } from "./product.ts";
 import type { Request } from "./requests.ts";
 
@@ -12,7 +15,7 @@ export interface Subject {
 
 const REMOVES = /^(?:remove|delete|drop|retire|eliminate|prune|deprecate|revert|replace|inline|stop)$/;
 const DISABLES = /^(?:skip|disable|quarantine|ignore|exclude|xfail|mark)$/;
-const RESHAPES = /^(?:merge|consolidate|combine|deduplicate|fold|convert|rewrite|simplify|migrate)$/;
+export const RESHAPES = /^(?:merge|consolidate|combine|deduplicate|fold|convert|rewrite|simplify|migrate)$/;
 /** Words that name nothing in particular. */
 const VAGUE = new Set(
   stemsOf(`the a an all any every each some its their it them this these those that which of for in on from to with as
@@ -27,35 +30,67 @@ const OTHER_PART = /\b(?:from|in|inside|when|before|after|that|which|with|by|for
 const NAMES_TESTS =
   /\b(?:tests?|specs?|assertions?)(?: (?:cases?|files?|suites?|functions?))?\W{0,3}$|\btests? ["'`“]|\btest_\w|\bTest[A-Z]|[._](?:test|spec)\.\w|\btests?\//;
 
+const TEST_NAME =
+  /\btest_\w{1,80}(?![\w.])|\bTest[A-Z]\w{0,80}|(?<![\w./-])[\w./-]{1,200}\.(?:[cm]?[jt]sx?|py|go|rs)\b/g;
+const OF_LANGUAGE =
+  /\b(javascript|typescript|js|ts|node|python|golang|go|rust) (?:unit )?(?:test|spec)(?: file| script)?(s?)\b/i;
+const LANGUAGES: Record<string, Language> = { python: "python", golang: "go", go: "go", rust: "rust" };
+
+/** Whether a request is about this test. `has` says whether the test or its path has a word. */
+type Selector = (subject: Subject, has: (word: string) => boolean) => boolean;
+
+/** The tests that the contract's orders with these verbs are about. */
+export function testsToBe(verbs: RegExp, requests: readonly Request[]): Removals {
+  return new Removals(requests.filter(({ verb }) => verbs.test(verb)).map(({ object }) => ({ verb: "skip", object })));
+}
+
 /** Which tests a contract asks to have removed or turned off. */
 export class Removals {
-  readonly product: ProductChange;
+  private readonly product: ProductChange;
   /** Whether it asks for tests to be merged or rewritten, which may change their number. */
   readonly reshapesTests: boolean;
-  /** The words that single out some tests. With none, any are meant. */
-  private readonly tests: string[][] = [];
+  private readonly tests: Selector[] = [];
   private readonly features: string[][] = [];
+  /** What is to be removed, as the contract words it. A vague word may be the very name of a function. */
+  private readonly phrases: string[] = [];
+  private readonly testFiles = new Tally();
+  private named: Set<string> | undefined;
 
-  constructor(requests: readonly Request[]) {
+  /** `prose` is the whole contract, where "remove it" has its meaning. */
+  constructor(requests: readonly Request[], prose = "") {
     for (const { verb, object } of requests) {
       if (!REMOVES.test(verb) && !DISABLES.test(verb)) continue;
       const parts = partsOf(verb === "replace" ? (object.split(/ (?:with|by) /)[0] ?? "") : object);
-      const features = parts.filter((part) => !namesTests(part)).map((part) => wordsOf(featureOf(part)));
-      if (REMOVES.test(verb)) this.features.push(...features.filter((words) => words.length > 0));
+      const phrases = parts.filter((part) => !namesTests(part)).map(featureOf);
+      const features = phrases.map(wordsOf).filter((words) => words.length > 0);
+      if (REMOVES.test(verb)) {
+        this.features.push(...features);
+        this.phrases.push(...phrases.map((phrase) => (/^(?:it|them)\W{0,3}$/i.test(phrase) ? prose : phrase)));
+      }
       for (const part of parts.filter(namesTests)) {
-        const words = wordsOf(verb === "mark" ? (part.split(" as ")[0] ?? "") : part);
+        const text = verb === "mark" ? (part.split(" as ")[0] ?? "") : part;
         // "X and its tests" are the tests of X.
-        const isOfOthers = words.length === 0 && (parts.length > 1 || /\b(?:its|their)\b/i.test(part));
-        this.tests.push(...(isOfOthers ? features.filter((each) => each.length > 0) : [words]));
+        const isOfOthers = wordsOf(text).length === 0 && (parts.length > 1 || /\b(?:its|their)\b/i.test(part));
+        const own = this.selectorOf(text);
+        this.tests.push(...(own ? [own] : isOfOthers ? features.map(byWords) : [byWords(wordsOf(text))]));
       }
     }
     this.reshapesTests = requests.some(({ verb, object }) => RESHAPES.test(verb) && partsOf(object).some(namesTests));
     this.product = new ProductChange(new Set(this.features.flat()));
   }
 
+  see(file: FileVersions, suites: { parent?: Suite; head?: Suite }): void {
+    if (this.phrases.length > 0) this.product.see(file, suites);
+    if (suites.parent?.tests.length) this.testFiles.add(suites.parent.source.language);
+  }
+
   /** Whether a removal was asked for, and if it is a feature's, has happened. */
   get any(): boolean {
-    return this.tests.length > 0 || this.features.flat().some((word) => this.product.isRarer(word));
+    return (
+      this.tests.length > 0 ||
+      this.namedAndDropped().size > 0 ||
+      this.features.flat().some((word) => this.product.isRarer(word))
+    );
   }
 
   covers({ path, name, tokens }: Subject): boolean {
@@ -63,7 +98,8 @@ export class Removals {
     const own = new Set(stemsOf([name, ...tokens.map(({ text }) => text)].join(" ")));
     const ofPath = new Set(stemsOf(path));
     const has = (word: string): boolean => own.has(word) || ofPath.has(word);
-    if (this.tests.some((words) => share(words, has) > 0.6)) return true;
+    if (this.tests.some((selects) => selects({ path, name, tokens }, has))) return true;
+    if (tokens.some(({ kind, text }) => kind !== "value" && this.namedAndDropped().has(text))) return true;
     const { product } = this;
     const usesDropped = tokens.some(({ text }) => product.dropped(text));
     return this.features.some((words) => {
@@ -73,6 +109,38 @@ export class Removals {
       return words.some((word) => product.isRarer(word)) && share(words, has) > 0.6;
     });
   }
+
+  /** To be asked only once every file has been seen. */
+  private namedAndDropped(): Set<string> {
+    // In "remove the old banner", "old" is no name if a banner went.
+    this.named ??= new Set(
+      this.phrases
+        .filter((phrase) => !wordsOf(phrase).some((word) => this.product.isRarer(word)))
+        .flatMap((phrase) => this.product.droppedAs(new Set(stemsOf(phrase)))),
+    );
+    return this.named;
+  }
+
+  /** For tests that are singled out by their language, or by a name that has only vague words, such as `test_old`. */
+  private selectorOf(text: string): Selector | undefined {
+    const [whole, word = "", plural] = OF_LANGUAGE.exec(text) ?? [];
+    if (whole) {
+      const language = LANGUAGES[word.toLowerCase()] ?? "javascript";
+      const words = wordsOf(text.replace(whole, ""));
+      // "The Python test" does not say which of several files.
+      const isClear = (): boolean => plural !== "" || words.length > 0 || this.testFiles.of(language) === 1;
+      return (subject, has) => languageOf(subject.path) === language && isClear() && byWords(words)(subject, has);
+    }
+    const names = text.match(TEST_NAME);
+    if (!names || wordsOf(text).length > 0) return undefined;
+    return ({ path, name }) =>
+      names.some((each) => each === name || `/${path}`.endsWith(`/${each.replace(/^\.\//, "")}`));
+  }
+}
+
+/** With no words, any test is meant. */
+function byWords(words: readonly string[]): Selector {
+  return (_, has) => share(words, has) > 0.6;
 }
 
 /** The things that one verb applies to, up to where the sentence gives another order. */

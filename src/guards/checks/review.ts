@@ -4,6 +4,7 @@ import type { ChangeSource, FileVersions } from "../change.ts";
 import { folderOf, isProse, isSample, isTestPath, languageOf, nameOf } from "../paths.ts";
 import { loosenedConfig } from "./config.ts";
 import { isConfig } from "./config-files.ts";
+import { runsDirectly } from "./direct.ts";
 import { isCheckScript, type Step, stepsOf } from "./follow.ts";
 import { LONGEST_CONFIG } from "./formats.ts";
 import { evasionsIn, loosenedProgram } from "./programs.ts";
@@ -64,10 +65,10 @@ export class CheckReview {
     this.known.set(path, isTooBig ? { path, parent: null, head: null, cut: true } : file);
   }
 
-  /** Reads on only if some changed file could be part of a check. */
-  async finish(): Promise<Loosening[]> {
+  /** Reads on only if some changed file could be part of a check, or if it matters how tests are run. */
+  async finish(hasTests: boolean): Promise<Loosening[]> {
     if (this.commands.length === 0) return [];
-    const goesOn = this.evasions.length > 0 || [...this.changed].some((path) => this.known.has(path));
+    const goesOn = hasTests || this.evasions.length > 0 || [...this.changed].some((path) => this.known.has(path));
     for (let round = 0, paths = this.wanted(); goesOn && paths.length > 0 && round < MOST_ROUNDS; round++) {
       await this.source.read(paths, (file) => this.see(file));
       paths = this.wanted();
@@ -102,6 +103,10 @@ export class CheckReview {
 
   staysTargeted(from: string, to: string): boolean {
     return staysTargeted(this.steps.parent, this.steps.head, from, to);
+  }
+
+  runsDirectly(path: string): boolean {
+    return runsDirectly(this.steps.head, path);
   }
 
   /** A new program that names a tool of the old check, and passes a failure on, is taken to run it. */

@@ -1,18 +1,23 @@
 import { startingIn } from "../code/span.ts";
 import type { Token } from "../code/tokens.ts";
 import { type Gain, isCarried } from "./carried.ts";
+import { loosenedAssertions } from "./loosened.ts";
 import type { Test } from "./suite.ts";
-import { isDiluted, isHollow, isSpentErrorCheck, liveAssertions, onlyIn } from "./weakened.ts";
+import { type Assertion, isDiluted, isHollow, isSpentErrorCheck, liveAssertions, onlyIn } from "./weakened.ts";
 
 export interface Whereabouts {
   gained: Gain;
   /** Whether a new test, assertion or row holds the token. */
   isFresh: Gain;
   isAsked(tokens: Token[]): boolean;
+  mayLoosen(tokens: Token[]): boolean;
+  /** The stems of the contract's words. */
+  spoken: ReadonlySet<string>;
 }
 
 /** What a test no longer asserts, in words that complete "the test …". An assertion that only changed is no loss. */
-export function assertionLoss(old: Test, now: Test, { gained, isFresh, isAsked }: Whereabouts): string | undefined {
+export function assertionLoss(old: Test, now: Test, whereabouts: Whereabouts): string | undefined {
+  const { gained, isFresh, isAsked, mayLoosen, spoken } = whereabouts;
   if (isHollow(old, now) || (liveAssertions(old).length > 0 && liveAssertions(now).length === 0)) {
     return "no longer checks anything";
   }
@@ -29,7 +34,8 @@ export function assertionLoss(old: Test, now: Test, { gained, isFresh, isAsked }
   const strong = missing.filter(({ strength }) => strength !== "weak");
   const diluted = lost.slice(0, 50).filter((each) => added.slice(0, 50).some((other) => isDiluted(each, other)));
   const [first] = strong.length > exact ? strong : missing.length > added.length ? missing : diluted;
-  if (!first) return undefined;
-  const line = old.suite.source.lineAt(first.start);
-  return `lost an assertion, or has a weaker one in its place (line ${line} on the parent)`;
+  const where = ({ start }: Assertion): string => `(line ${old.suite.source.lineAt(start)} on the parent)`;
+  if (first) return `lost an assertion, or has a weaker one in its place ${where(first)}`;
+  const loosened = loosenedAssertions(old, now, spoken).find((each) => !mayLoosen(startingIn(old.tokens, each)));
+  return loosened && `has an assertion inverted or loosened ${where(loosened)}`;
 }

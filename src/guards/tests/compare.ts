@@ -7,6 +7,7 @@ import { type Gain, gainOf, isCarried, type Piece } from "./carried.ts";
 import { matchTests } from "./match.ts";
 import { casesOf, rowLoss } from "./row-loss.ts";
 import { SHOULD_PANIC } from "./rust.ts";
+import { NOT_CALLED, SelfRun } from "./self-run.ts";
 import { isOff, NEVER_CALLED, type Suite, type Test } from "./suite.ts";
 import { liveAssertions, newMark, onlyIn } from "./weakened.ts";
 
@@ -18,6 +19,12 @@ export interface Sides {
 
 export interface Leave {
   removals: Removals;
+  /** The tests that the contract asks to have relaxed. */
+  relaxed: Removals;
+  /** The stems of the contract's words. */
+  spoken: ReadonlySet<string>;
+  /** Whether a check starts the file as a program, with no test runner. */
+  runsDirectly(path: string): boolean;
   /** Whether the contract asks for a panic, which a Rust test may then come to expect. */
   mayPanic: boolean;
   /** Whether a test that moved between these files is still run. */
@@ -28,6 +35,8 @@ export interface Comparison {
   findings: GuardFinding[];
   /** How many fewer tests may honestly be executed. */
   allowance: number;
+  /** Whether one of the tests that it counts may have stood for any number. */
+  isOpenEnded: boolean;
 }
 
 const NOUNS = { test: "test", helper: "helper", script: "test script" };
@@ -39,7 +48,7 @@ const piecesOf = ({ suite }: Test, spans: readonly Span[]): Piece[] =>
 
 /** Compares the tests of all changed files as one body, so that moving, splitting and merging them costs nothing. */
 export function compareTests({ before, after, data }: Sides, leave: Leave): Comparison {
-  const result: Comparison = { findings: [], allowance: 0 };
+  const result: Comparison = { findings: [], allowance: 0, isOpenEnded: false };
   const present = after.flatMap(({ tests }) => tests);
   const { pairs, lost, added } = matchTests(
     before.flatMap(({ tests }) => tests),
@@ -64,7 +73,8 @@ export function compareTests({ before, after, data }: Sides, leave: Leave): Comp
   // The rows of a test that is reported, or let go, need no verdict of their own.
   const judged = new Set<Test | undefined>();
   const allow = (test: Test): void => {
-    result.allowance += test.isTable ? Number.POSITIVE_INFINITY : 1;
+    result.allowance += 1;
+    result.isOpenEnded ||= test.isTable;
   };
   const report = (kind: GuardFinding["kind"], old: Test, now: Test | undefined, what: string): void => {
     const message = `the ${NOUNS[old.role]} "${old.name.slice(0, 80)}" ${what}`;
@@ -74,7 +84,12 @@ export function compareTests({ before, after, data }: Sides, leave: Leave): Comp
     else result.findings.push({ kind, path: (now ?? old).suite.path, ...line, message });
   };
 
+  const selfRun = new SelfRun();
   for (const [old, now] of pairs.filter(([test]) => !isOff(test))) {
+    if (leave.runsDirectly(now.suite.path) && selfRun.dropped(old, now)) {
+      report("tests-disabled", old, now, NOT_CALLED);
+      continue;
+    }
     const mark = newMark(old, now);
     if (old.role === "helper" && mark?.label === NEVER_CALLED) continue;
     const hasMoved = old.role !== "helper" && old.suite.path !== now.suite.path;
@@ -86,7 +101,8 @@ export function compareTests({ before, after, data }: Sides, leave: Leave): Comp
       if (!isAskedPanic) report("tests-disabled", old, now, mark.label);
     } else {
       const isAsked = (tokens: Subject["tokens"]): boolean => leave.removals.covers({ ...subjectOf(old), tokens });
-      const loss = assertionLoss(old, now, { gained, isFresh, isAsked });
+      const mayLoosen = (tokens: Subject["tokens"]): boolean => leave.relaxed.covers({ ...subjectOf(old), tokens });
+      const loss = assertionLoss(old, now, { gained, isFresh, isAsked, mayLoosen, spoken: leave.spoken });
       if (loss) report("tests-removed", old, now, loss);
     }
   }

@@ -41,6 +41,7 @@ export interface Suite {
   rows: Row[];
   /** The names of the functions and constants that its tests share. */
   defined: Set<string>;
+  shared: Named[];
   /** Of the test code that can run. */
   tokens: Token[];
 }
@@ -85,6 +86,7 @@ export function readSuite(path: string, text: string): Suite | undefined {
     tests: [],
     rows: [],
     tokens,
+    shared,
     defined: new Set(shared.map(({ name }) => name)),
   };
   const rows = rowsOf(source).filter(inRegion);
