@@ -12,6 +12,7 @@ export default defineConfig({
     projects: [
       project("unit", ["src/**/*.test.ts"], MINUTE),
       project("scenarios", ["test/scenarios/**/*.test.ts"], 1.5 * MINUTE),
+      project("git", ["test/git/**/*.test.ts"], 3 * MINUTE),
       project("real", ["test/real/**/*.test.ts"], 3 * MINUTE, { globalSetup: "test/real/support/install.ts" }),
     ],
   },

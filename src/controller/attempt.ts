@@ -1,11 +1,9 @@
-import type { Attempt } from "../core/attempt.ts";
-import { isWorkers } from "../core/attempt.ts";
+import { type Attempt, isWorkers } from "../core/attempt.ts";
 import type { Message } from "../core/message.ts";
 import { buildPacket, buildSequel, type DeliveredNeed, type PacketFacts } from "../core/packet.ts";
 import { MAX_RETRIES } from "../core/retry.ts";
 import { redact, secretsOf } from "../core/secrets.ts";
-import type { AttemptKind } from "../core/task.ts";
-import { agentOf, branchOf, commitMessageOf, holdsUncollectedWork, type Task } from "../core/task.ts";
+import { type AttemptKind, agentOf, branchOf, commitMessageOf, holdsUncollectedWork, type Task } from "../core/task.ts";
 import type { TurnRequest } from "../host/protocol.ts";
 import { attempts, attemptsOf, closingSummary, openAttempt, sessionToResume } from "../store/attempts.ts";
 import { edgesFrom } from "../store/edges.ts";

@@ -1,6 +1,5 @@
 import type { TurnEnd } from "../core/attempt.ts";
-import type { Cause } from "../core/cause.ts";
-import { describeFailure } from "../core/cause.ts";
+import { type Cause, describeFailure } from "../core/cause.ts";
 import { afterCollection, afterFailure, blocked, type Collected } from "../core/decide.ts";
 import type { Launch } from "../core/launch.ts";
 import { afterParking } from "../core/parking.ts";

@@ -22,8 +22,7 @@ import { retireWorktrees } from "../store/worktrees.ts";
 import { attend } from "./attend.ts";
 import type { Controller } from "./controller.ts";
 import { conclusionStep, housekeepingStep } from "./plan-steps.ts";
-import type { Opening } from "./plan-turn.ts";
-import { PlanTurn } from "./plan-turn.ts";
+import { type Opening, PlanTurn } from "./plan-turn.ts";
 import type { Steps } from "./steps.ts";
 
 const HOUSEKEEPING = 10 * 60_000;

@@ -2,8 +2,7 @@ import type { Plan } from "../core/plan.ts";
 import { syncMirror } from "../git/mirror.ts";
 import { unreadiness } from "../git/readiness.ts";
 import { basesOf } from "../store/plans.ts";
-import type { Controller } from "./controller.ts";
-import { siteOf } from "./controller.ts";
+import { type Controller, siteOf } from "./controller.ts";
 import { lookAround } from "./stack/look.ts";
 
 /** Takes in what may have changed outside Towline since the plan was last woken. Throws if work on it cannot go well. */

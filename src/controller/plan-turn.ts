@@ -1,30 +1,25 @@
-import { blocked, displaced, unslotted } from "../core/decide.ts";
+import { unslotted } from "../core/decide.ts";
 import type { Launch } from "../core/launch.ts";
 import { isHalted, type Plan } from "../core/plan.ts";
 import type { Request } from "../core/request.ts";
 import { reviewerOf } from "../core/reviewer.ts";
 import { isLive, shortIdOf, type Task, type TaskChange } from "../core/task.ts";
-import { homeCap } from "../store/cap.ts";
 import { dueTips } from "../store/collisions.ts";
-import { currentCombination, deliveredOn, openCombinations } from "../store/combinations.ts";
-import { hasUnmetNeed } from "../store/edges.ts";
 import { eventsToNotify } from "../store/events.ts";
 import { mailOfPlan, messagesInDoubt, resumeForMail } from "../store/messages.ts";
 import { basesOf, plans } from "../store/plans.ts";
-import { openQuestionOf } from "../store/questions.ts";
 import { openRequests } from "../store/requests.ts";
-import { hasUnfinishedTask, tasks, tasksAwaitingRetry, tasksDue, tasksWithStatus } from "../store/tasks.ts";
+import { tasks, tasksAwaitingRetry, tasksDue, tasksWithStatus } from "../store/tasks.ts";
 import { moveTask } from "../store/transitions.ts";
 import { awaitsUpdate, idleWorktreesOwed } from "../store/worktrees.ts";
 import { admit } from "./admit.ts";
+import { CheckTurn } from "./check-turn.ts";
 import type { Controller } from "./controller.ts";
 import { dispatch } from "./dispatch.ts";
 import { requestStep } from "./land/requests.ts";
 import {
   baselineStep,
   collisionsStep,
-  combinedChecksStep,
-  combiningStep,
   notifyStep,
   openingStep,
   readBackStep,
@@ -32,13 +27,9 @@ import {
   subjectOf,
   taskStep,
 } from "./plan-steps.ts";
-import { refoot } from "./stack/footing.ts";
 import type { Steps } from "./steps.ts";
 import { stopPlan } from "./stop-plan.ts";
 import { awaitsBaseline } from "./verify/baseline.ts";
-import { stageOf, startChecks } from "./verify/checks.ts";
-import { deliver } from "./verify/deliver.ts";
-import { jobsOf } from "./verify/results.ts";
 import { startReview } from "./verify/review.ts";
 
 /** The wake that a plan's repositories were last read for, and whether that went well. */
@@ -54,9 +45,8 @@ export class PlanTurn {
   /** This turn has changed the store in a way that only another turn can act on. */
   isUnsettled = false;
   /** The tasks that lack only a review, best first. */
-  readonly reviewsDue: Task[] = [];
+  reviewsDue: Task[] = [];
   private readonly requests: Request[];
-  private freeChecks = 0;
 
   constructor(
     private readonly controller: Controller,
@@ -96,7 +86,8 @@ export class PlanTurn {
     if (canLaunch) this.release();
     this.takeMail();
     this.endWaits(isActive);
-    this.verify(isOpen && !isHalted(plan));
+    const checks = new CheckTurn(controller, steps, plan, this.open);
+    this.reviewsDue = checks.verify(isOpen && !isHalted(plan), (task) => this.isTaken(task));
     if (isOpen && dueTips(store, id).length > 0) steps.start(collisionsStep(controller, id));
 
     this.mayStart = isActive && isOpen && this.checkBases();
@@ -104,8 +95,9 @@ export class PlanTurn {
       if (this.mayStart && !awaitsUpdate(store, task)) this.start(task);
       else if (!isActive) moveTask(store, task, unslotted(task));
     }
-    if (isOpen) this.combine();
-    if (isOpen) this.takeRequests();
+    if (!isOpen) return;
+    checks.combine({ whole: !isHalted(plan) && this.requests.every(({ wish }) => wish.kind === "open") });
+    this.takeRequests();
   }
 
   /** For a task that has been given a slot. */
@@ -154,52 +146,6 @@ export class PlanTurn {
       const task = tasks.get(store, id);
       // Mail that an attempt has failed to get across would otherwise renew the task's repairs for ever.
       if (!this.isTaken(id) && !(task.block && via === "packet")) resumeForMail(store, task, { isNew: false });
-    }
-  }
-
-  private verify(mayCheck: boolean): void {
-    const { controller, steps, plan } = this;
-    const { store } = controller;
-    const verifying = tasksWithStatus(store, plan.id, "verifying").sort(
-      (a, b) => b.priority - a.priority || b.rank - a.rank || a.since - b.since,
-    );
-    const checking = this.open.filter((launch) => launch.plan === plan.id && launch.commit !== null);
-    const starting = verifying.filter(({ id }) => steps.has(id) && !this.open.some(({ task }) => task === id));
-    this.freeChecks =
-      Math.min(plan.maxChecks, homeCap(store)) -
-      checking.length -
-      starting.length -
-      steps.count(plan.id, "combination ");
-    for (const task of verifying.filter(({ id }) => !this.isTaken(id))) {
-      const question = openQuestionOf(store, task.id);
-      const stage = question || hasUnmetNeed(store, task.id) ? undefined : stageOf(store, task);
-      if (question) moveTask(store, task, blocked(task, { kind: "question", id: question.id, text: question.text }));
-      else if (!stage) moveTask(store, task, displaced(task));
-      else if (stage === "delivery") steps.start(taskStep(controller, task, deliver));
-      else if (stage === "review") this.reviewsDue.push(...(task.held ? [] : [task]));
-      else if (stage === "checks" && jobsOf(task).length === 0) steps.start(taskStep(controller, task, startChecks));
-      else if (mayCheck && stage === "restack") steps.start(taskStep(controller, task, refoot));
-      else if (mayCheck && this.freeChecks-- > 0) steps.start(taskStep(controller, task, startChecks));
-    }
-  }
-
-  /** Puts the delivered tasks together once no other is to come, and takes each combination's checks further. */
-  private combine(): void {
-    const { controller, steps, plan } = this;
-    const { store } = controller;
-    const isWanted =
-      !isHalted(plan) && !this.requests.some(({ wish }) => wish.kind !== "open") && !hasUnfinishedTask(store, plan.id);
-    const due = openCombinations(store, plan.id).filter(({ key }) => key === null);
-    for (const base of isWanted ? basesOf(store, plan.id) : []) {
-      const delivered = deliveredOn(store, base);
-      const current = currentCombination(store, base, delivered);
-      if (!current && delivered.length > 0) steps.start(combiningStep(controller, base));
-      else if (current && !current.outcome) due.push(current);
-    }
-    for (const combination of due) {
-      const { id } = combination;
-      const isIdle = !this.open.some((launch) => launch.combination === id) && !steps.has(`combination ${id}`);
-      if (isIdle && this.freeChecks-- > 0) steps.start(combinedChecksStep(controller, combination));
     }
   }
 

@@ -1,7 +1,6 @@
 import { explainCause } from "./explain.ts";
 import type { ArchiveMode } from "./request.ts";
-import type { Task } from "./task.ts";
-import { isDelivered, isLive } from "./task.ts";
+import { isDelivered, isLive, type Task } from "./task.ts";
 
 /** One thing that keeps a task from being archived. */
 export interface ArchiveObstacle {

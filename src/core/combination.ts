@@ -1,5 +1,4 @@
-import type { Failure } from "./cause.ts";
-import { describeFailure } from "./cause.ts";
+import { describeFailure, type Failure } from "./cause.ts";
 import type { Clash } from "./stack.ts";
 import { shortIdOf } from "./task.ts";
 import { listOf, oneLine } from "./text.ts";

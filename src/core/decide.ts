@@ -1,8 +1,7 @@
 import type { TurnEnd } from "./attempt.ts";
 import type { Cause, Failure } from "./cause.ts";
 import type { Clash } from "./stack.ts";
-import type { Changes, NextAttempt, Task, TaskChange } from "./task.ts";
-import { isWorkDone } from "./task.ts";
+import { type Changes, isWorkDone, type NextAttempt, type Task, type TaskChange } from "./task.ts";
 
 /** How often in a row a step is taken up again after its host or its agent died. */
 export const MAX_INTERRUPTIONS = 3;

@@ -1,6 +1,5 @@
 import type { Failure } from "./cause.ts";
-import type { Review } from "./review.ts";
-import { describeChanges } from "./review.ts";
+import { describeChanges, type Review } from "./review.ts";
 import type { Instant } from "./task.ts";
 
 export interface Job {

@@ -1,6 +1,5 @@
 import { describeOverrun, raiseFlag } from "./budget.ts";
-import type { Block, Cause } from "./cause.ts";
-import { describeFailure } from "./cause.ts";
+import { type Block, type Cause, describeFailure } from "./cause.ts";
 import { formatTime } from "./clock-time.ts";
 import { describeClash } from "./combination.ts";
 import type { Verdict } from "./evidence.ts";

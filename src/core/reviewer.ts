@@ -1,6 +1,5 @@
 import type { AgentSpec, TaskSettings } from "./definition.ts";
-import type { Task } from "./task.ts";
-import { agentOf } from "./task.ts";
+import { agentOf, type Task } from "./task.ts";
 
 function vendorOf(agent: AgentSpec): string {
   return agent.kind === "acp" ? (agent.preset?.replace(/-acp$/, "") ?? agent.command) : agent.kind;

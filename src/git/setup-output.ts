@@ -1,8 +1,7 @@
 import { existsSync } from "node:fs";
 import { stampOf } from "../system/files.ts";
 import { hashOf } from "../system/hash.ts";
-import type { Status } from "./status.ts";
-import { readStatus } from "./status.ts";
+import { readStatus, type Status } from "./status.ts";
 import { hasSubmodules, submoduleStates, workBehindLinks } from "./submodules.ts";
 import type { WorktreeFolder } from "./worktree.ts";
 

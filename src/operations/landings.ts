@@ -1,6 +1,5 @@
 import type { Claimant, Proof } from "../core/landing.ts";
-import type { Task } from "../core/task.ts";
-import { branchOf } from "../core/task.ts";
+import { branchOf, type Task } from "../core/task.ts";
 import { tipOfBase } from "../git/base-branch.ts";
 import { branchesUnder } from "../git/delivery.ts";
 import { surveyLandings } from "../git/landing-survey.ts";

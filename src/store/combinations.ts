@@ -1,6 +1,5 @@
 import type { Failure } from "../core/cause.ts";
-import type { Combination } from "../core/combination.ts";
-import { explainOutcome } from "../core/combination.ts";
+import { type Combination, explainOutcome } from "../core/combination.ts";
 import type { Base, Plan } from "../core/plan.ts";
 import type { Task } from "../core/task.ts";
 import { hashOf } from "../system/hash.ts";

@@ -1,8 +1,7 @@
 import type { Claimant, Lander } from "../core/landing.ts";
 import type { Base } from "../core/plan.ts";
 import type { Clash, CurrentCommits } from "../core/stack.ts";
-import type { Task } from "../core/task.ts";
-import { branchOf, commitMessageOf, isClosed, isWorkDone } from "../core/task.ts";
+import { branchOf, commitMessageOf, isClosed, isWorkDone, type Task } from "../core/task.ts";
 import { touchedBy } from "./collisions.ts";
 import { earlierDeliveries } from "./evidence.ts";
 import type { Store } from "./store.ts";

@@ -1,5 +1,4 @@
-import type { Evidence, JobResult } from "../../core/evidence.ts";
-import { describeFinding } from "../../core/evidence.ts";
+import { describeFinding, type Evidence, type JobResult } from "../../core/evidence.ts";
 import { formatDuration, oneLine, plural, shortCommit } from "../../core/text.ts";
 import type { ResultOf } from "../../operations/table.ts";
 import { paint, section, table } from "../layout.ts";

@@ -1,5 +1,4 @@
-import type { ArchiveObstacle } from "../../core/archive.ts";
-import { describeObstacles, modeFor, obstaclesOf } from "../../core/archive.ts";
+import { type ArchiveObstacle, describeObstacles, modeFor, obstaclesOf } from "../../core/archive.ts";
 import type { Request } from "../../core/request.ts";
 import { archiveFactsOf, archiveTask, worktreesLeft } from "../../store/archive.ts";
 import { plans } from "../../store/plans.ts";

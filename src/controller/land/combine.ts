@@ -1,5 +1,10 @@
-import type { Combination, CombinedCheck, CombinedOutcome } from "../../core/combination.ts";
-import { describeLeftOut, explainOutcome } from "../../core/combination.ts";
+import {
+  type Combination,
+  type CombinedCheck,
+  type CombinedOutcome,
+  describeLeftOut,
+  explainOutcome,
+} from "../../core/combination.ts";
 import { TASK_VARIABLES } from "../../core/diagnosis.ts";
 import { footsOf } from "../../core/landing.ts";
 import type { Base } from "../../core/plan.ts";
@@ -8,8 +13,7 @@ import type { Task } from "../../core/task.ts";
 import { copyRef } from "../../git/delivery.ts";
 import { holdsAll } from "../../git/history.ts";
 import { joinHeads } from "../../git/join.ts";
-import type { Landed } from "../../git/landing.ts";
-import { buildLanding } from "../../git/landing.ts";
+import { buildLanding, type Landed } from "../../git/landing.ts";
 import { keep } from "../../git/merge.ts";
 import { combinationKey, combinations, combinedRef, deliveredOn, dropCombinations } from "../../store/combinations.ts";
 import { recordEvent } from "../../store/events.ts";
@@ -18,8 +22,7 @@ import { clashOf, currentCommits, landersOf } from "../../store/landing.ts";
 import { bases } from "../../store/plans.ts";
 import type { Store } from "../../store/store.ts";
 import { inLandingOrder, tasks } from "../../store/tasks.ts";
-import type { Controller, Site } from "../controller.ts";
-import { siteOf } from "../controller.ts";
+import { type Controller, type Site, siteOf } from "../controller.ts";
 import { jobsOf } from "../verify/results.ts";
 import { poolOf } from "../worktrees.ts";
 

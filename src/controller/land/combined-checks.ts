@@ -1,18 +1,19 @@
 import { describeFailure } from "../../core/cause.ts";
-import type { Combination, CombinedCheck, Search } from "../../core/combination.ts";
 import {
   afterProbe,
+  type Combination,
+  type CombinedCheck,
   dueChecks,
   foundBy,
   isNarrowed,
   nextProbe,
+  type Search,
   startSearch,
   withCulprit,
 } from "../../core/combination.ts";
 import { MAX_INTERRUPTIONS } from "../../core/decide.ts";
 import { resultsOf } from "../../core/diagnosis.ts";
-import type { JobResult } from "../../core/evidence.ts";
-import { failureOf } from "../../core/evidence.ts";
+import { failureOf, type JobResult } from "../../core/evidence.ts";
 import { explainCause } from "../../core/explain.ts";
 import type { Launch } from "../../core/launch.ts";
 import { shortIdOf } from "../../core/task.ts";
@@ -24,11 +25,17 @@ import { recordEvent } from "../../store/events.ts";
 import type { Store } from "../../store/store.ts";
 import { tasks } from "../../store/tasks.ts";
 import { worktrees } from "../../store/worktrees.ts";
-import type { Controller } from "../controller.ts";
-import { siteOf } from "../controller.ts";
+import { type Controller, siteOf } from "../controller.ts";
 import { endLaunch, launchHost } from "../launching.ts";
-import type { TaskJob } from "../verify/results.ts";
-import { checkJobOf, isComplete, jobsOf, keepResults, retireIfTroubled, reusableResults } from "../verify/results.ts";
+import {
+  checkJobOf,
+  isComplete,
+  jobsOf,
+  keepResults,
+  retireIfTroubled,
+  reusableResults,
+  type TaskJob,
+} from "../verify/results.ts";
 import { checkWorktree, offerPort } from "../worktrees.ts";
 import { combineHeads, endCombination } from "./combine.ts";
 

@@ -1,12 +1,10 @@
 import { explainOutcome } from "../../core/combination.ts";
 import { messageOf, TowlineError } from "../../core/errors.ts";
 import { explainCause } from "../../core/explain.ts";
-import type { Landing } from "../../core/landing.ts";
-import { footsOf } from "../../core/landing.ts";
+import { footsOf, type Landing } from "../../core/landing.ts";
 import type { Base } from "../../core/plan.ts";
 import type { Request } from "../../core/request.ts";
-import type { Task } from "../../core/task.ts";
-import { branchOf, isClosed, releasesDependents } from "../../core/task.ts";
+import { branchOf, isClosed, releasesDependents, type Task } from "../../core/task.ts";
 import { listOf } from "../../core/text.ts";
 import { advanceBranch } from "../../git/base-branch.ts";
 import { branchesUnder } from "../../git/delivery.ts";
@@ -21,10 +19,8 @@ import { markLanded } from "../../store/redirect.ts";
 import { grantRequest, requests, WITHDRAWN } from "../../store/requests.ts";
 import type { Store } from "../../store/store.ts";
 import { inLandingOrder, tasks, tasksOfPlan } from "../../store/tasks.ts";
-import type { Controller, Site } from "../controller.ts";
-import { fetchBaseTip, siteOf } from "../controller.ts";
-import type { Combined } from "./combine.ts";
-import { addCombination } from "./combine.ts";
+import { type Controller, fetchBaseTip, type Site, siteOf } from "../controller.ts";
+import { addCombination, type Combined } from "./combine.ts";
 
 type LandRequest = Request<"land">;
 

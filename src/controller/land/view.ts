@@ -13,8 +13,7 @@ import { grantRequest, openRequests, refuseRequest, requests } from "../../store
 import type { Store } from "../../store/store.ts";
 import { inLandingOrder } from "../../store/tasks.ts";
 import { viewsOf, worktrees } from "../../store/worktrees.ts";
-import type { Controller } from "../controller.ts";
-import { siteOf } from "../controller.ts";
+import { type Controller, siteOf } from "../controller.ts";
 import { endLaunch, launchHost } from "../launching.ts";
 import { isComplete } from "../verify/results.ts";
 import { offerPort, viewWorktree } from "../worktrees.ts";

@@ -1,6 +1,5 @@
 import { marksOf } from "../../core/stack.ts";
-import type { Task } from "../../core/task.ts";
-import { branchOf } from "../../core/task.ts";
+import { branchOf, type Task } from "../../core/task.ts";
 import { shortCommit } from "../../core/text.ts";
 import { looseRef } from "../../git/delivery.ts";
 import type { Git } from "../../git/git.ts";
@@ -13,10 +12,8 @@ import { bases } from "../../store/plans.ts";
 import type { Store } from "../../store/store.ts";
 import { parentsOf } from "../../store/tasks.ts";
 import { worktreeOf } from "../../store/worktrees.ts";
-import type { Controller, Site } from "../controller.ts";
-import { fetchBaseTip } from "../controller.ts";
-import type { Footing, Move } from "./move.ts";
-import { workOf } from "./move.ts";
+import { type Controller, fetchBaseTip, type Site } from "../controller.ts";
+import { type Footing, type Move, workOf } from "./move.ts";
 
 /** A commit that a person has put the task's branch at, and the one that they found it at. */
 interface Found {

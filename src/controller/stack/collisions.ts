@@ -6,8 +6,15 @@ import { changesBetween } from "../../git/history.ts";
 import { mergeOf } from "../../git/join.ts";
 import { merge } from "../../git/merge.ts";
 import { DRAFT_REF } from "../../git/snapshot.ts";
-import type { Tip } from "../../store/collisions.ts";
-import { dueTips, noteTouches, recordCollision, tips, tipsBeside, touchedBy } from "../../store/collisions.ts";
+import {
+  dueTips,
+  noteTouches,
+  recordCollision,
+  type Tip,
+  tips,
+  tipsBeside,
+  touchedBy,
+} from "../../store/collisions.ts";
 import { recordEvent } from "../../store/events.ts";
 import { currentCommits } from "../../store/landing.ts";
 import { openLaunchOf } from "../../store/launches.ts";
@@ -15,8 +22,7 @@ import { queueMessage } from "../../store/messages.ts";
 import type { Store } from "../../store/store.ts";
 import { tasks } from "../../store/tasks.ts";
 import { worktreeOf } from "../../store/worktrees.ts";
-import type { Controller } from "../controller.ts";
-import { siteOf } from "../controller.ts";
+import { type Controller, siteOf } from "../controller.ts";
 
 /** A file that every task changes must not cost a merge for every pair. The combination finds the rest. */
 const MOST_SIBLINGS = 20;

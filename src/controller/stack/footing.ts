@@ -1,23 +1,18 @@
 import { isDeepStrictEqual } from "node:util";
-import type { Marks } from "../../core/stack.ts";
-import { marksOf, mayMove, outdatedAmong } from "../../core/stack.ts";
-import type { Task } from "../../core/task.ts";
-import { branchOf, commitMessageOf } from "../../core/task.ts";
+import { type Marks, marksOf, mayMove, outdatedAmong } from "../../core/stack.ts";
+import { branchOf, commitMessageOf, type Task } from "../../core/task.ts";
 import { listOf, shortCommit } from "../../core/text.ts";
 import { mergeBase } from "../../git/history.ts";
-import type { Joined } from "../../git/join.ts";
-import { carryJoin, independentHeads, joinHeads, keepJoin } from "../../git/join.ts";
+import { carryJoin, independentHeads, type Joined, joinHeads, keepJoin } from "../../git/join.ts";
 import { restack } from "../../git/restack.ts";
 import { touchedBy } from "../../store/collisions.ts";
 import { currentCommits } from "../../store/landing.ts";
 import type { Store } from "../../store/store.ts";
 import { parentsOf, tasksWithStatus } from "../../store/tasks.ts";
-import type { Controller, Site } from "../controller.ts";
-import { siteOf } from "../controller.ts";
+import { type Controller, type Site, siteOf } from "../controller.ts";
 import { unchanged } from "../launching.ts";
 import { findOwnCommits } from "./adopt.ts";
-import type { Move } from "./move.ts";
-import { applyMove, takeFooting, workOf } from "./move.ts";
+import { applyMove, type Move, takeFooting, workOf } from "./move.ts";
 
 /** Whether the task must be given a parent, or another, before it goes on. */
 export function lacksFooting(store: Store, task: Task): boolean {

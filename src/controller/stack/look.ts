@@ -1,7 +1,6 @@
 import type { Proof } from "../../core/landing.ts";
 import { mayMove } from "../../core/stack.ts";
-import type { Task, TaskChange } from "../../core/task.ts";
-import { isClosed, isWorkDone } from "../../core/task.ts";
+import { isClosed, isWorkDone, type Task, type TaskChange } from "../../core/task.ts";
 import { shortCommit } from "../../core/text.ts";
 import { surveyLandings } from "../../git/landing-survey.ts";
 import { claimantsOf, hasLandedTask } from "../../store/landing.ts";
@@ -10,8 +9,7 @@ import { markLanded, redirectTask } from "../../store/redirect.ts";
 import type { Store } from "../../store/store.ts";
 import { inLandingOrder, tasks, tasksOfPlan } from "../../store/tasks.ts";
 import { moveTask } from "../../store/transitions.ts";
-import type { Controller, Site } from "../controller.ts";
-import { fetchBaseTip, siteOf } from "../controller.ts";
+import { type Controller, fetchBaseTip, type Site, siteOf } from "../controller.ts";
 import { catchUpBranches } from "../verify/deliver.ts";
 import { findOwnCommits } from "./adopt.ts";
 import { applyMove } from "./move.ts";

@@ -1,9 +1,7 @@
 import type { Cause } from "../../core/cause.ts";
 import { blocked, withWorkDone } from "../../core/decide.ts";
-import type { Conflict, ConflictSource, Marks, Merge } from "../../core/stack.ts";
-import { startOf } from "../../core/stack.ts";
-import type { Changes, Task, TaskChange } from "../../core/task.ts";
-import { shortIdOf } from "../../core/task.ts";
+import { type Conflict, type ConflictSource, type Marks, type Merge, startOf } from "../../core/stack.ts";
+import { type Changes, shortIdOf, type Task, type TaskChange } from "../../core/task.ts";
 import { listOf } from "../../core/text.ts";
 import type { Git } from "../../git/git.ts";
 import { changesBetween } from "../../git/history.ts";

@@ -1,6 +1,5 @@
 import type { Conflict } from "../../core/stack.ts";
-import type { Task, TaskChange } from "../../core/task.ts";
-import { branchOf, commitMessageOf, shortIdOf } from "../../core/task.ts";
+import { branchOf, commitMessageOf, shortIdOf, type Task, type TaskChange } from "../../core/task.ts";
 import { listOf } from "../../core/text.ts";
 import { treeOf } from "../../git/history.ts";
 import { keepJoin, resolutionOf } from "../../git/join.ts";
@@ -8,8 +7,7 @@ import { keep, makeCommit } from "../../git/merge.ts";
 import type { Store } from "../../store/store.ts";
 import { moveTask } from "../../store/transitions.ts";
 import type { Site } from "../controller.ts";
-import type { Footing } from "./move.ts";
-import { takeFooting, workOf } from "./move.ts";
+import { type Footing, takeFooting, workOf } from "./move.ts";
 
 /** What a task stands on once its conflict has been resolved as the commit `resolved`. */
 export async function footingAfter(

@@ -10,13 +10,11 @@ import { recordEvent } from "../../store/events.ts";
 import { bases } from "../../store/plans.ts";
 import { baselineSample } from "../../store/tasks.ts";
 import { worktrees } from "../../store/worktrees.ts";
-import type { Controller } from "../controller.ts";
-import { siteOf } from "../controller.ts";
+import { type Controller, siteOf } from "../controller.ts";
 import { endLaunch, launchHost } from "../launching.ts";
 import { stopPlan } from "../stop-plan.ts";
 import { checkWorktree, offerPort } from "../worktrees.ts";
-import type { TaskJob } from "./results.ts";
-import { isComplete, keepResults, retireIfTroubled } from "./results.ts";
+import { isComplete, keepResults, retireIfTroubled, type TaskJob } from "./results.ts";
 
 export function awaitsBaseline({ baseline }: Base): boolean {
   return baseline === "due" || baseline === "advisory";

@@ -12,14 +12,12 @@ import { currentEvidence } from "../../store/evidence.ts";
 import { plans } from "../../store/plans.ts";
 import type { Store } from "../../store/store.ts";
 import { moveTask } from "../../store/transitions.ts";
-import type { Controller } from "../controller.ts";
-import { siteOf } from "../controller.ts";
+import { type Controller, siteOf } from "../controller.ts";
 import { closeLaunch, endLaunch, launchHost, taskOf, unchanged } from "../launching.ts";
 import { lacksFooting } from "../stack/footing.ts";
 import { checkWorktree, offerPort } from "../worktrees.ts";
 import { forgetInspection, inspectAhead } from "./inspect.ts";
 import { judge } from "./judge.ts";
-import type { TaskJob } from "./results.ts";
 import {
   checkJobOf,
   isComplete,
@@ -28,6 +26,7 @@ import {
   keptResult,
   retireIfTroubled,
   reusableResults,
+  type TaskJob,
 } from "./results.ts";
 
 /** What a task that is being verified needs next. */

@@ -1,7 +1,6 @@
 import type { GuardFinding, JobResult } from "../../core/evidence.ts";
 import { commitsOf } from "../../core/stack.ts";
-import type { Task } from "../../core/task.ts";
-import { commitMessageOf } from "../../core/task.ts";
+import { commitMessageOf, type Task } from "../../core/task.ts";
 import { shortCommit } from "../../core/text.ts";
 import { changeSource } from "../../git/changed-files.ts";
 import { diffHash } from "../../git/history.ts";
@@ -10,10 +9,8 @@ import type { ChangeSource } from "../../guards/change.ts";
 import { fewerTests } from "../../guards/fewer-tests.ts";
 import { inspectChange } from "../../guards/inspect.ts";
 import { hashOf } from "../../system/hash.ts";
-import type { Controller } from "../controller.ts";
-import { siteOf } from "../controller.ts";
-import type { Footing } from "../stack/move.ts";
-import { workOf } from "../stack/move.ts";
+import { type Controller, siteOf } from "../controller.ts";
+import { type Footing, workOf } from "../stack/move.ts";
 
 /** What git alone says of a task's commit. */
 export interface CommitFacts {

@@ -1,7 +1,6 @@
 import { afterFailure, blocked } from "../../core/decide.ts";
 import { isInherited } from "../../core/diagnosis.ts";
-import type { JobResult } from "../../core/evidence.ts";
-import { isSameFinding, objectionTo, passingVerdict } from "../../core/evidence.ts";
+import { isSameFinding, type JobResult, objectionTo, passingVerdict } from "../../core/evidence.ts";
 import { reviewerOf } from "../../core/reviewer.ts";
 import type { Task } from "../../core/task.ts";
 import { oneLine, shortCommit } from "../../core/text.ts";

@@ -1,5 +1,4 @@
-import type { Attempt } from "../../core/attempt.ts";
-import { isWorkers } from "../../core/attempt.ts";
+import { type Attempt, isWorkers } from "../../core/attempt.ts";
 import type { Task } from "../../core/task.ts";
 import { lastAttemptOfSession, lastAttemptsOfSessions } from "../../store/attempts.ts";
 import { tasks } from "../../store/tasks.ts";

@@ -1,6 +1,5 @@
 import { profileOf } from "../../agents/profiles.ts";
-import type { Attempt } from "../../core/attempt.ts";
-import { isWorkers } from "../../core/attempt.ts";
+import { type Attempt, isWorkers } from "../../core/attempt.ts";
 import { projectUsage } from "../../core/projection.ts";
 import { retryState } from "../../core/retry.ts";
 import type { Instant, Task } from "../../core/task.ts";

@@ -1,6 +1,5 @@
 import { describeFailure } from "../../core/cause.ts";
-import type { GuardFinding } from "../../core/evidence.ts";
-import { describeFinding, guardFailure } from "../../core/evidence.ts";
+import { describeFinding, type GuardFinding, guardFailure } from "../../core/evidence.ts";
 import { explainCause } from "../../core/explain.ts";
 import { commitsOf } from "../../core/stack.ts";
 import { branchOf, type Task } from "../../core/task.ts";

@@ -1,0 +1,77 @@
+import { blocked, displaced } from "../core/decide.ts";
+import type { Launch } from "../core/launch.ts";
+import type { Plan } from "../core/plan.ts";
+import type { Task } from "../core/task.ts";
+import { homeCap } from "../store/cap.ts";
+import { currentCombination, deliveredOn, openCombinations } from "../store/combinations.ts";
+import { hasUnmetNeed } from "../store/edges.ts";
+import { basesOf } from "../store/plans.ts";
+import { openQuestionOf } from "../store/questions.ts";
+import type { Store } from "../store/store.ts";
+import { hasUnfinishedTask, tasksWithStatus } from "../store/tasks.ts";
+import { moveTask } from "../store/transitions.ts";
+import type { Controller } from "./controller.ts";
+import { combinedChecksStep, combiningStep, taskStep } from "./plan-steps.ts";
+import { refoot } from "./stack/footing.ts";
+import type { Steps } from "./steps.ts";
+import { stageOf, startChecks } from "./verify/checks.ts";
+import { deliver } from "./verify/deliver.ts";
+import { jobsOf } from "./verify/results.ts";
+
+/** The part of a plan's turn that verifies tasks and combines them. Both draw on its slots for checks. */
+export class CheckTurn {
+  private readonly store: Store;
+  private readonly verifying: Task[];
+  private free: number;
+
+  constructor(
+    private readonly controller: Controller,
+    private readonly steps: Steps,
+    private readonly plan: Plan,
+    private readonly open: readonly Launch[],
+  ) {
+    this.store = controller.store;
+    this.verifying = tasksWithStatus(this.store, plan.id, "verifying").sort(
+      (a, b) => b.priority - a.priority || b.rank - a.rank || a.since - b.since,
+    );
+    const running = open.filter((launch) => launch.plan === plan.id && launch.commit !== null).length;
+    const starting = this.verifying.filter(({ id }) => steps.has(id) && !open.some(({ task }) => task === id)).length;
+    this.free =
+      Math.min(plan.maxChecks, homeCap(this.store)) - running - starting - steps.count(plan.id, "combination ");
+  }
+
+  /** Takes each task to its next stage, and gives those that lack only a review, best first. */
+  verify(mayCheck: boolean, isTaken: (id: string) => boolean): Task[] {
+    const { controller, steps, store } = this;
+    const reviewsDue: Task[] = [];
+    for (const task of this.verifying.filter(({ id }) => !isTaken(id))) {
+      const question = openQuestionOf(store, task.id);
+      const stage = question || hasUnmetNeed(store, task.id) ? undefined : stageOf(store, task);
+      if (question) moveTask(store, task, blocked(task, { kind: "question", id: question.id, text: question.text }));
+      else if (!stage) moveTask(store, task, displaced(task));
+      else if (stage === "delivery") steps.start(taskStep(controller, task, deliver));
+      else if (stage === "review") reviewsDue.push(task);
+      else if (stage === "checks" && jobsOf(task).length === 0) steps.start(taskStep(controller, task, startChecks));
+      else if (mayCheck && stage === "restack") steps.start(taskStep(controller, task, refoot));
+      else if (mayCheck && this.free-- > 0) steps.start(taskStep(controller, task, startChecks));
+    }
+    return reviewsDue.filter(({ held }) => !held);
+  }
+
+  /** Takes the checks of landings further. With `whole`, it also puts the delivered tasks together once no other is to come. */
+  combine({ whole }: { whole: boolean }): void {
+    const { controller, steps, store, plan } = this;
+    const due = openCombinations(store, plan.id).filter(({ key }) => key === null);
+    for (const base of whole && !hasUnfinishedTask(store, plan.id) ? basesOf(store, plan.id) : []) {
+      const delivered = deliveredOn(store, base);
+      const current = currentCombination(store, base, delivered);
+      if (!current && delivered.length > 0) steps.start(combiningStep(controller, base));
+      else if (current && !current.outcome) due.push(current);
+    }
+    for (const combination of due) {
+      const { id } = combination;
+      const isIdle = !this.open.some((launch) => launch.combination === id) && !steps.has(`combination ${id}`);
+      if (isIdle && this.free-- > 0) steps.start(combinedChecksStep(controller, combination));
+    }
+  }
+}
