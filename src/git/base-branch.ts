@@ -33,8 +33,12 @@ export async function filesInTheWay(checkout: Git, mirror: Git, from: string, to
     if (found) return found.isDirectory() ? undefined : path;
     return dirname(path) === "." ? undefined : blocker(dirname(path));
   };
-  // A tracked file that becomes a folder is replaced by git.
-  const blockers = added.flatMap((path) => blocker(path) ?? []).filter((path) => !replaced.has(path));
+  // Git itself replaces a tracked file that becomes a folder, and the reverse.
+  const isOwnFolder = (path: string): boolean =>
+    stat(path)?.isDirectory() === true && !others.some((other) => other.startsWith(`${path}/`));
+  const blockers = added
+    .flatMap((path) => (isOwnFolder(path) ? path : (blocker(path) ?? [])))
+    .filter((path) => !replaced.has(path));
   return [...new Set([...[...others, ...added].filter((path) => edited.has(path)), ...blockers])];
 }
 

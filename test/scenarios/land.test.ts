@@ -67,18 +67,21 @@ test("a task lands with what it needs, one commit each, in a base that is not ch
 });
 
 test("edits that overlap get a refusal that names the files, ignored ones too", async ({ repo, towline }) => {
-  await towline.run(repo.plan({ run: "echo more >> README.md; mkdir new; touch new/file ignored", tasks: ["a"] }));
+  await towline.run(
+    repo.plan({ run: "echo more >> README.md; mkdir new; touch new/file ignored was-folder", tasks: ["a"] }),
+  );
   repo.write({
     "README.md": "mine\n",
     new: "a file\n",
     ignored: "mine\n",
+    "was-folder/file": "",
     ".git/info/exclude": "ignored\n",
     unrelated: "",
   });
   const base = repo.head();
   const { code, error } = await towline.json("land", "p");
 
-  expect([code, error.message]).toEqual([1, expect.stringContaining("README.md, ignored and new in")]);
+  expect([code, error.message]).toEqual([1, expect.stringContaining("README.md, ignored, new and was-folder in")]);
   expect((await towline.json("land", "p", "--dry-run")).error).toEqual(error);
   expect([repo.head(), readFileSync(join(repo.root, "ignored"), "utf8")]).toEqual([base, "mine\n"]);
   await towline.paste(error.fix);
