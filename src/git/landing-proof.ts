@@ -24,7 +24,11 @@ interface Change {
 const MOST_COMMITS = 40;
 
 /** How a commit stands to a change: it holds all of it, lacks some, or has other changes to the same lines. */
-async function compare(git: Git, commit: string, { from, to }: Change): Promise<"holds" | "lacks" | "differs"> {
+export async function compareWith(
+  git: Git,
+  commit: string,
+  { from, to }: Change,
+): Promise<"holds" | "lacks" | "differs"> {
   const [{ tree, conflicts }, own] = await Promise.all([
     merge(git, { base: from, ours: commit, theirs: to }),
     treeOf(git, commit),
@@ -33,7 +37,13 @@ async function compare(git: Git, commit: string, { from, to }: Change): Promise<
 }
 
 export async function holdsNoneOf(git: Git, commit: string, change: Change): Promise<boolean> {
-  return (await compare(git, commit, { ...change, from: change.to, to: change.from })) === "holds";
+  return (await compareWith(git, commit, { ...change, from: change.to, to: change.from })) === "holds";
+}
+
+/** Git takes another's new file for the task's, renamed, when the two are alike. That is no sign of the task. */
+async function showsNoSignOf(git: Git, commit: string, { from, to, paths }: Change): Promise<boolean> {
+  const { tree, conflicts } = await merge(git, { base: to, ours: commit, theirs: from });
+  return !conflicts.some((path) => paths.includes(path)) && tree === (await treeOf(git, commit));
 }
 
 /** The commits in the range that change one of the files, oldest first. */
@@ -72,21 +82,21 @@ export async function proveLanding(git: Git, claim: Claim): Promise<Proof> {
   );
   if (candidates.length === 0) return { state: "absent" };
   for (const commit of new Set([...candidates.slice(0, MOST_COMMITS), tip]))
-    if ((await compare(git, commit, change)) === "holds") return sinceArrival(git, tip, change, commit, false);
+    if ((await compareWith(git, commit, change)) === "holds") return sinceArrival(git, tip, change, commit, false);
   // A part of the stack in the base casts no doubt on a task whose own files are untouched.
   const own =
     from === parent ? change : { from: parent, to: head, paths: (await changesBetween(git, parent, head)).paths };
   const isTouched = own === change || (await touching(git, [tip, `^${fork}`], own, "--first-parent")).length > 0;
-  return { state: isTouched && !(await holdsNoneOf(git, tip, own)) ? "unknown" : "absent" };
+  return { state: isTouched && !(await showsNoSignOf(git, tip, own)) ? "unknown" : "absent" };
 }
 
 async function sinceArrival(git: Git, tip: string, change: Change, commit: string, wasProved: boolean): Promise<Proof> {
   const later = await touching(git, [tip, `^${commit}`], change, "--ancestry-path");
-  const now = later.length === 0 && wasProved ? "holds" : await compare(git, tip, change);
+  const now = later.length === 0 && wasProved ? "holds" : await compareWith(git, tip, change);
   if (now === "holds") return { state: "landed", commit: wasProved ? commit : await firstHolding(git, tip, commit) };
   for (const each of new Set([tip, ...later.slice(-MOST_COMMITS).reverse()])) {
     if (await holdsNoneOf(git, each, change)) return { state: "reverted" };
-    if ((await compare(git, each, change)) === "holds") break;
+    if ((await compareWith(git, each, change)) === "holds") break;
   }
   // Later work on its lines is no doubt about it. A part that was taken out again may be half a revert.
   if (now === "lacks" && !wasProved) return { state: "unknown" };

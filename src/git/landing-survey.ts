@@ -1,6 +1,6 @@
 import type { Claimant, Proof } from "../core/landing.ts";
 import type { Git } from "./git.ts";
-import { type Claim, holdsNoneOf, proveLanding } from "./landing-proof.ts";
+import { type Claim, compareWith, holdsNoneOf, proveLanding } from "./landing-proof.ts";
 
 /** How many of the tasks at the top of its stacks are asked whether they undid a task. */
 const MOST_DESCENDANTS = 20;
@@ -33,6 +33,8 @@ async function sinceEarlierHead(git: Git, { earlier }: Claimant, claim: Claim): 
     if (!(await git.isAncestor(head, claim.head)) || (await git.isAncestor(head, claim.parent))) continue;
     const first = await proveLanding(git, { ...claim, parent, head });
     if (first.state !== "landed") continue;
+    // What came after may be a mere restack, whose changes the base had before.
+    if ((await compareWith(git, first.commit, { from: head, to: claim.head, paths: [] })) === "holds") return first;
     const rest = await proveLanding(git, { ...claim, parent: head, after: [first.commit] });
     return rest.state === "landed" ? rest : { state: "partly", head };
   }

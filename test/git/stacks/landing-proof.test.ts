@@ -20,14 +20,20 @@ test.for(LANDINGS)(
 );
 
 test("what the base holds only in part, or in another form, is unknown", async ({ repo, towline }) => {
-  const tasks = [{ id: "part", run: "touch one two" }, "other", "absent"];
+  const tasks = [
+    { id: "part", run: "touch one two" },
+    "other",
+    { id: "absent", run: "echo 1 > absent; echo more >> README.md" },
+  ];
+  repo.commit({ "README.md": "1\n2\n3\n" });
   const file = repo.plan({ tasks });
   await towline.run(file);
-  repo.commit({ one: "", "other.txt": "nearly the same\n" });
+  repo.commit({ one: "", alike: "1\n", "README.md": "0\n2\n3\n", "other.txt": "nearly the same\n" });
   const plan = await towline.runStuck(file);
 
   expect(statuses(plan)).toEqual({ part: "delivered", other: "delivered", absent: "delivered" });
   expect(plan.tasks[0].reason).toContain("whether it has landed is unknown");
+  expect(plan.tasks[2].reason).not.toContain("unknown");
   expect((await towline.json("archive", "other", "--landed")).error.message).toContain("is not proved to have landed");
 });
 

@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, LANDINGS, test } from "../../support/scenario.ts";
 
 /** `TOWLINE_SEEDS=1-50` tries more, and `TOWLINE_SEEDS=7` repeats one. */
-const [FIRST, LAST = FIRST] = (process.env.TOWLINE_SEEDS ?? "1-4").split("-").map(Number);
+const [FIRST, LAST = FIRST] = (process.env.TOWLINE_SEEDS ?? "11-16").split("-").map(Number);
 const SEEDS = Array.from({ length: LAST - FIRST + 1 }, (_, index) => FIRST + index);
 const MOST_TASKS = 6;
 
