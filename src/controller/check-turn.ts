@@ -58,7 +58,10 @@ export class CheckTurn {
     return reviewsDue.filter(({ held }) => !held);
   }
 
-  /** Takes the checks of landings further. With `whole`, it also puts the delivered tasks together once no other is to come. */
+  /**
+   * Takes the checks of landings further. With `whole`, it also puts the delivered tasks together once
+   * no other is to come.
+   */
   combine({ whole }: { whole: boolean }): void {
     const { controller, steps, store, plan } = this;
     const due = openCombinations(store, plan.id).filter(({ key }) => key === null);

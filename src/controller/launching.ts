@@ -103,7 +103,10 @@ export function taskOf(store: Store, launch: Launch): Task | undefined {
   return task?.generation === launch.generation ? task : undefined;
 }
 
-/** A message with no receipt goes back to the queue if it cannot have arrived. Otherwise its session is read back first. */
+/**
+ * A message with no receipt goes back to the queue if it cannot have arrived. Otherwise its session is
+ * read back first.
+ */
 export function endLaunch(store: Store, launch: Launch): void {
   launches.update(store, launch.id, { open: false });
   worktrees.update(store, launch.worktree, { usedAt: store.now() });

@@ -39,7 +39,10 @@ export class Loop {
     private readonly steps: Steps,
   ) {}
 
-  /** Starts every step that is due. Gives the plans that are still moving, and when the next turn is due if nothing else comes. */
+  /**
+   * Starts every step that is due. Gives the plans that are still moving, and when the next turn is due
+   * if nothing else comes.
+   */
   turn(): { moving: Plan[]; dueAt: Instant } {
     const { controller, steps } = this;
     const { store, environments, hosts } = controller;

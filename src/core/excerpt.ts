@@ -36,7 +36,10 @@ export function excerptOf(log: string): string {
 
 const MOST_COMPLAINTS = 500;
 
-/** What differs between two runs of one failure, or when other tests are added. The values that a test compares do not. */
+/**
+ * What differs between two runs of one failure, or when other tests are added. The values that a test
+ * compares do not.
+ */
 const UNSTEADY = [
   /\/(tmp|var\/folders)\/\S+|\b(0x)?[0-9a-f]{7,}\b|\b\d{4,}\b/g,
   /\b\d+(\.\d+)? ?(ms|s|secs?|seconds?)\b|\b\d\d:\d\d\b/g,

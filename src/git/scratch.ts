@@ -3,7 +3,10 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Git } from "./git.ts";
 
-/** Lends a git that sees the objects of both repositories, and whose own are thrown away. For a command that only reads. */
+/**
+ * Lends a git that sees the objects of both repositories, and whose own are thrown away. For a command
+ * that only reads.
+ */
 export async function withScratch<Result>(
   mirror: Git,
   repository: Git,

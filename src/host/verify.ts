@@ -34,7 +34,10 @@ export async function verify(host: Host, { commit, jobs, parent }: VerifyWork): 
   if (parent && forParent > 0) await rerun(host, parent.commit, jobs.slice(0, forParent), "parent");
 }
 
-/** Gives the last job's run. It starts from the commit, or a check that mends files as it fails would pass the second time. */
+/**
+ * Gives the last job's run. It starts from the commit, or a check that mends files as it fails would
+ * pass the second time.
+ */
 async function rerun(host: Host, commit: string, jobs: readonly CheckJob[], trial: Trial): Promise<JobRun | undefined> {
   let last: JobRun | undefined;
   if (await prepare(host, commit, false, trial)) for (const job of jobs) last = await run(host, job, trial);

@@ -9,7 +9,10 @@ import { tasks } from "../store/tasks.ts";
 import type { Context } from "./context.ts";
 import { repositoriesOf } from "./repositories.ts";
 
-/** The tasks as they will be once the controller has read the user's branches and looked at their bases. It changes nothing. */
+/**
+ * The tasks as they will be once the controller has read the user's branches and looked at their
+ * bases. It changes nothing.
+ */
 export async function withLandings(context: Context, some: readonly Task[]): Promise<Task[]> {
   const looks = await Promise.all([...new Set(some.map(({ base }) => base))].map((base) => look(context, base)));
   return some.map((stored) => {

@@ -40,7 +40,10 @@ export function dueTips(store: Store, plan: string): Tip[] {
   return tips.all(store, "WHERE plan = ? AND due IS NOT NULL", plan);
 }
 
-/** The open siblings that change one of the task's files, and are not yet known to collide with it. Running ones first. */
+/**
+ * The open siblings that change one of the task's files, and are not yet known to collide with it.
+ * Running ones first.
+ */
 export function tipsBeside(store: Store, task: string, limit: number): Tip[] {
   const sql = `JOIN tasks USING (id) WHERE id IN (SELECT theirs.task FROM touches AS ours
       JOIN touches AS theirs USING (base, path) WHERE ours.task = ? AND theirs.task != ours.task)

@@ -62,7 +62,10 @@ export function acceptedFindings(store: Store, task: Task): GuardFinding[] {
     );
 }
 
-/** The review that the task's commit has had. Asking again would be a second throw of the dice, unless the user has spoken since. */
+/**
+ * The review that the task's commit has had. Asking again would be a second throw of the dice, unless
+ * the user has spoken since.
+ */
 export function standingReview(store: Store, task: Task): Evidence["review"] {
   const { review } = currentEvidence(store, task) ?? {};
   if (!review || review.by !== reviewerOf(task)?.name) return null;

@@ -42,7 +42,10 @@ export function refreshReadiness(store: Store, task: Task): Task {
   return status === task.status ? task : moveTask(store, task, { status });
 }
 
-/** What was verified on top of a task is so no longer. They are all set waiting first, so that none starts out of turn. */
+/**
+ * What was verified on top of a task is so no longer. They are all set waiting first, so that none
+ * starts out of turn.
+ */
 function displaceDescendants(store: Store, { id }: Task): void {
   const rests = `(status = 'delivered' OR block ->> '$.cause.kind' = 'inherited')`;
   const sql = `WHERE id IN (WITH RECURSIVE above (id) AS (SELECT ? UNION

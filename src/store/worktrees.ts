@@ -40,7 +40,10 @@ export function idleWorktreesOwed(store: Store, plan: string, limit: number): Wo
   );
 }
 
-/** Marks a finished plan's check worktrees for removal, and at its end its views too. Says whether any was left to mark. */
+/**
+ * Marks a finished plan's check worktrees for removal, and at its end its views too. Says whether any
+ * was left to mark.
+ */
 export function retireWorktrees(store: Store, { id, status }: Plan): boolean {
   const sql = `UPDATE worktrees SET owed = 'remove' WHERE task IS NULL AND plan = ? AND NOT removed AND owed IS NULL
     AND (pool IS NOT NULL OR ?) RETURNING id`;

@@ -61,7 +61,10 @@ function matches(wildcard: string, name: string): boolean {
   return new RegExp(`^${escaped.replaceAll("*", ".*").replaceAll("?", ".")}$`).test(name);
 }
 
-/** Asks about `pattern`. The last matching rule wins, so the user's are repeated after it, and what they deny stays so. */
+/**
+ * Asks about `pattern`. The last matching rule wins, so the user's are repeated after it, and what
+ * they deny stays so.
+ */
 function asking(tool: string, pattern: string, user: Fields): Fields {
   const rules = new Map([[pattern, "ask"]]);
   for (const [wildcard, own] of Object.entries(user)) {

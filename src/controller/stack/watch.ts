@@ -11,7 +11,10 @@ import { tasks } from "../../store/tasks.ts";
 /** A rebase moves a branch many times. */
 const SETTLE = 200;
 
-/** Wakes a moving plan when a person moves its base or one of its branches. A plan at rest sees that at its next command. */
+/**
+ * Wakes a moving plan when a person moves its base or one of its branches. A plan at rest sees that at
+ * its next command.
+ */
 export class BranchWatch {
   private readonly watchers = new Map<string, Map<string, FSWatcher>>();
   private readonly timers = new Map<string, NodeJS.Timeout>();

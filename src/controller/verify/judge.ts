@@ -58,7 +58,8 @@ export async function judge(
     }
     if (!objection) return;
     const { failure, inherited } = objection;
-    // A worker that has left a rejected commit as it is disagrees with its reviewer, and another turn will not settle that.
+    // A worker that has left a rejected commit as it is disagrees with its reviewer, and another turn will
+    // not settle that.
     const change = inherited
       ? blocked(task, { kind: "inherited", failure, owners: ownersOf(store, task, failure.command) })
       : afterFailure(task, failure, { mayRepair: failure.kind !== "review" });

@@ -75,7 +75,10 @@ function profiled(uses: readonly AgentUse[], environment: Environment): (AgentUs
   }));
 }
 
-/** Makes sure that each model agent is installed, and that the user has agreed to how it will run, once in each project. */
+/**
+ * Makes sure that each model agent is installed, and that the user has agreed to how it will run, once
+ * in each project.
+ */
 export async function clearAgents(
   context: Context,
   uses: readonly AgentUse[],

@@ -36,7 +36,10 @@ export async function requireRepository(context: Context, folder: string): Promi
   );
 }
 
-/** The checkout's file, unless a task's branch is checked out: settings hold commands, and that branch is an agent's word. */
+/**
+ * The checkout's file, unless a task's branch is checked out: settings hold commands, and that branch
+ * is an agent's word.
+ */
 export async function projectSettings(repository: Repository): Promise<SourceFile | undefined> {
   const path = join(repository.checkout, SETTINGS_FILE);
   if ((await currentBranch(repository))?.startsWith("towline/")) {

@@ -36,7 +36,10 @@ function acceptable(task: Task): { parent: string; head: string; despite: string
   return { parent, head, despite: "failure" in cause ? describeFailure(cause.failure) : reason };
 }
 
-/** A commit whose agent failed has not been through the guards. What they find is put to the user before it can be passed. */
+/**
+ * A commit whose agent failed has not been through the guards. What they find is put to the user
+ * before it can be passed.
+ */
 async function guard(context: Context, task: Task, hash: string): Promise<GuardFinding[]> {
   const { store } = context;
   const known = currentEvidence(store, task)?.guards;

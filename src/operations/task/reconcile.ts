@@ -18,7 +18,10 @@ const WORTH_ANOTHER_LOOK: Cause["kind"][] = ["stray", "interruptions", "error"];
 /** A task that is ready may wait for a slot for hours, and is reported as that. */
 const PATIENCE = 10_000;
 
-/** Whether it is clear where the task stands: it is at rest, or a live host has got past the proof that it is the one writer. */
+/**
+ * Whether it is clear where the task stands: it is at rest, or a live host has got past the proof that
+ * it is the one writer.
+ */
 function isKnown(store: Store, id: string): boolean {
   const { status } = tasks.get(store, id);
   const progress = openLaunchOf(store, id)?.progress;
