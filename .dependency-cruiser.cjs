@@ -4,6 +4,7 @@ const USES = {
   intake: [],
   agents: [],
   git: [],
+  forges: [],
   guards: [],
   host: ["agents/", "git/", "guards/test-count.ts"],
   machines: ["host/", "agents/", "git/"],

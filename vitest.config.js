@@ -11,6 +11,7 @@ export default defineConfig({
     maxWorkers: 3,
     projects: [
       project("unit", ["src/**/*.test.ts"], MINUTE),
+      project("forges", ["test/forges/**/*.test.ts"], MINUTE),
       project("scenarios", ["test/scenarios/**/*.test.ts"], 1.5 * MINUTE),
       project("git", ["test/git/**/*.test.ts"], 3 * MINUTE),
       project("real", ["test/real/**/*.test.ts"], 3 * MINUTE, { globalSetup: "test/real/support/install.ts" }),

@@ -1,0 +1,14 @@
+import type { Rest } from "../rest.ts";
+import type { GraphQL } from "./graphql.ts";
+
+/** Both of GitHub's APIs, and the repository in the form that each wants. */
+export interface Client {
+  rest: Rest;
+  graphql: GraphQL;
+  path: string;
+  names: { owner: string; name: string };
+}
+
+export function inRepository(selection: string, variables = ""): string {
+  return `query($owner: String!, $name: String! ${variables}) { repository(owner: $owner, name: $name) { ${selection} } }`;
+}

@@ -1,0 +1,22 @@
+import * as z from "zod/mini";
+import { asUnavailable } from "./failure.ts";
+import type { Unavailable } from "./forge.ts";
+import type { Rest } from "./rest.ts";
+import { mapped } from "./shapes.ts";
+
+type Access = boolean | Unavailable;
+
+const canWrite = mapped(z.object({ permission: z.string() }), ({ permission }) =>
+  ["write", "admin", "owner"].includes(permission),
+);
+
+/** Asks once for each author. Being a member or a collaborator is not enough, since either may only read. */
+export function writeAccess(rest: Rest, path: string): (login: string) => Promise<Access> {
+  const known = new Map<string, Access>([["", false]]);
+  return async (login) => {
+    const url = `${path}/collaborators/${encodeURIComponent(login)}/permission`;
+    const access = known.get(login) ?? (await rest.get(url, canWrite).catch(asUnavailable));
+    known.set(login, access);
+    return access;
+  };
+}

@@ -1,0 +1,4 @@
+import { forgeContract } from "./contract.ts";
+import { test } from "./github-rig.ts";
+
+forgeContract(test);
