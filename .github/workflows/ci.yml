@@ -31,6 +31,10 @@ jobs:
           cache-dependency-path: |
             package-lock.json
             test/real/agents/package-lock.json
+      - name: Get micromamba, which installs Gitea for the real suite
+        uses: mamba-org/setup-micromamba@v2
+        with:
+          init-shell: none
       - name: Allow the user namespaces that Codex's sandbox needs
         run: sudo sysctl --write kernel.apparmor_restrict_unprivileged_userns=0
       - run: .ci/run

@@ -1,0 +1,70 @@
+import { afterAll, test as base, beforeAll, describe, expect } from "vitest";
+import { openForge } from "../../src/forges/open.ts";
+import { cloneOf } from "../forges/clone.ts";
+import { forgeContract, type Rig } from "../forges/contract.ts";
+import { canRunGitea, startGitea } from "./support/gitea.ts";
+
+const isRun = Boolean(process.env.CI) || canRunGitea();
+if (!isRun) console.warn("Skipping the Gitea tests: they need micromamba, to install Gitea from conda-forge.");
+
+let gitea: Awaited<ReturnType<typeof startGitea>>;
+let repositories = 0;
+
+async function api(path: string, body: object, method = "POST", token = gitea.tokens.maintainer) {
+  const headers = { authorization: `token ${token}`, "content-type": "application/json" };
+  const response = await fetch(`${gitea.url}/api/v1${path}`, { method, headers, body: JSON.stringify(body) });
+  if (!response.ok) throw new Error(`${path}: ${response.status} ${await response.text()}`);
+  return (await response.json()) as { number: number; full_name: string; clone_url: string };
+}
+
+async function newRig(): Promise<Rig> {
+  const name = `notes-${++repositories}`;
+  const { full_name: repo, clone_url } = await api("/user/repos", { name, default_branch: "main" });
+  const address = { kind: "gitea", url: `${gitea.url}/api/v1`, repo } as const;
+  const path = `/repos/${repo}`;
+  const { maintainer: token, visitor } = gitea.tokens;
+  return {
+    address,
+    token,
+    forge: openForge(address, token),
+    clone: await cloneOf(clone_url, token),
+    addIssue: async (title, body) => ({ repo, number: (await api(`${path}/issues`, { title, body })).number }),
+    block: ({ number }, by) =>
+      api(`${path}/issues/${number}/dependencies`, { owner: "maintainer", repo: name, index: by.number }),
+    visitorComments: ({ number }, body) => api(`${path}/issues/${number}/comments`, { body }, "POST", visitor),
+    close: (number) => api(`${path}/issues/${number}`, { state: "closed" }, "PATCH"),
+    setStatus: (commit, context, state) => api(`${path}/statuses/${commit}`, { context, state }),
+    require: (names) =>
+      api(`${path}/branch_protections`, { rule_name: "main", enable_status_check: true, status_check_contexts: names }),
+    review(number, author, file, body) {
+      const review = { event: "COMMENT", comments: [{ path: file, new_position: 1, body }] };
+      return api(`${path}/pulls/${number}/reviews`, review, "POST", gitea.tokens[author]);
+    },
+    async fork() {
+      await api("/orgs", { username: `forks-${name}` });
+      const fork = await api(`${path}/forks`, { organization: `forks-${name}` });
+      return { repo: fork.full_name, cloneUrl: fork.clone_url };
+    },
+  };
+}
+
+// biome-ignore lint/correctness/noEmptyPattern: Vitest reads a fixture's needs from this pattern.
+const test = base.extend<{ rig: Rig }>({ rig: async ({}, use) => use(await newRig()) });
+
+describe.runIf(isRun)("Gitea", () => {
+  beforeAll(async () => {
+    gitea = await startGitea();
+  });
+  afterAll(() => gitea?.stop());
+
+  forgeContract(test);
+
+  test("what it lacks is unavailable, not empty", async ({ rig }) => {
+    const { forge } = rig;
+    const issue = await rig.addIssue("Task");
+    await rig.close(issue.number);
+    expect(await forge.subIssues(issue)).toMatchObject({ state: "unread" });
+    for (const answer of [forge.closingCommit(issue), forge.jobLog(1), forge.rerunJob(1), forge.enqueue(1, "")])
+      expect(await answer).toHaveProperty("unavailable");
+  });
+});
