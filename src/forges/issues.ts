@@ -1,6 +1,6 @@
 import type * as z from "zod/mini";
 import type { Issue, IssueComment, IssueRef, NativeList } from "../core/issue.ts";
-import { asUnavailable, isUnavailable } from "./failure.ts";
+import { asUnavailable, ForgeError, isUnavailable } from "./failure.ts";
 import type { Forge } from "./forge.ts";
 import { issuePath, type Rest, repoPath } from "./rest.ts";
 import * as shapes from "./shapes.ts";
@@ -19,7 +19,11 @@ export function sharedIssues(rest: Rest, repo: string): Shared {
   /** An app's token has no user. Its comments are a bot's. */
   async function isOwn({ author }: IssueComment): Promise<boolean> {
     const viewer = login === undefined ? await rest.get("/user", shapes.user).catch(asUnavailable) : { login };
-    if (isUnavailable(viewer)) return author.endsWith("[bot]");
+    if (isUnavailable(viewer)) {
+      if (viewer.unavailable.includes("by integration")) return author.endsWith("[bot]");
+      // A guess would write a second note.
+      throw new ForgeError("credentials", `The token must be able to read its own user. ${viewer.unavailable}`);
+    }
     login = viewer.login;
     return author === login;
   }
@@ -69,6 +73,8 @@ export async function nativeList(
 ): Promise<NativeList> {
   try {
     const issues = await rest.list(`${issuePath(ref)}/${name}`, shapes.issue);
+    // Gitea lists a blank in place of such an issue.
+    if (issues.some(({ number }) => number === 0)) return { state: "unread", why: "The forge hides a linked issue." };
     const total = (countOf && (await rest.get(issuePath(ref), countOf))) ?? 0;
     if (issues.length >= total) return { state: "read", issues };
     return { state: "unread", why: `The forge counts ${total} and shows ${issues.length}.` };

@@ -85,7 +85,7 @@ export function forgeContract(test: TestAPI<{ rig: Rig }>) {
     const draft = await openDraft(rig, "plan/b", "plan/a");
     const head = { repo: rig.address.repo, branch: "plan/b", commit: await rig.clone.git("rev-parse", "HEAD") };
     expect(draft).toMatchObject({ title: "Title", isDraft: true, head, base: "plan/a", mergedCommit: null });
-    await expect(forge.createPullRequest(draft)).rejects.toMatchObject({ kind: "refused" });
+    await expect(forge.createPullRequest({ ...draft, head })).rejects.toMatchObject({ kind: "refused" });
 
     await forge.updatePullRequest(draft.number, { title: "New", base: "main" });
     expect(await forge.pullRequest(draft.number)).toMatchObject({

@@ -93,3 +93,14 @@ test("the token is in no error, and goes to no other host", async ({ hub, repo, 
   expect(await forge.jobLog(repo.addCheck({ commit: "", name: "test", outcome: "FAILURE", log: "Red" }))).toBe("Red");
   expect(hub.logs.authorizations).toEqual([undefined]);
 });
+
+test("a token that cannot read its user writes no second note", async ({ hub, repo, rig }) => {
+  const issue = await rig.addIssue("Task");
+  const { id } = await rig.forge.writeNote(issue, "a", "First");
+  hub.trap("users/get-authenticated", { status: 403, body: { message: "Missing scope" } });
+  await expect(rig.forge.writeNote(issue, "a", "Second")).rejects.toMatchObject({ kind: "credentials" });
+
+  Object.assign(repo.issues[0]?.comments[0] ?? {}, { author: "github-actions[bot]" });
+  hub.trap("users/get-authenticated", { status: 403, body: { message: "Resource not accessible by integration" } });
+  expect(await rig.forge.writeNote(issue, "a", "Second")).toMatchObject({ id });
+});

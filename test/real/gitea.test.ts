@@ -59,6 +59,18 @@ describe.runIf(isRun)("Gitea", () => {
 
   forgeContract(test);
 
+  test("every page of blockers is read, and a private one makes the list unread", async ({ rig }) => {
+    const issue = await rig.addIssue("Task");
+    for (const title of ["First", "Second", "Third"]) await rig.block(issue, await rig.addIssue(title));
+    expect(await rig.forge.blockedBy(issue)).toMatchObject({ state: "read", issues: { length: 3 } });
+
+    await api("/user/repos", { name: "private", private: true });
+    const { number: index } = await api("/repos/maintainer/private/issues", { title: "Secret" });
+    const blocker = { owner: "maintainer", repo: "private", index };
+    await api(`/repos/${issue.repo}/issues/${issue.number}/dependencies`, blocker);
+    expect(await openForge(rig.address, gitea.tokens.visitor).blockedBy(issue)).toMatchObject({ state: "unread" });
+  });
+
   test("what it lacks is unavailable, not empty", async ({ rig }) => {
     const { forge } = rig;
     const issue = await rig.addIssue("Task");

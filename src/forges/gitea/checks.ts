@@ -18,7 +18,8 @@ export const branch = z.object({
 export async function checksOf(rest: Rest, path: string, commit: string, base: string): Promise<Checks> {
   try {
     const rules = await rest.get(`${path}/branches/${encodeURIComponent(base)}`, branch);
-    const statuses = await rest.list(`${path}/commits/${commit}/statuses`, status);
+    // By default they are sorted by the second, and pages could overlap.
+    const statuses = await rest.list(`${path}/commits/${commit}/statuses?sort=leastindex`, status);
     const newest = new Map(statuses.toSorted((a, b) => a.id - b.id).map((raw) => [raw.context, raw]));
     const checks = [...newest.values()].map((raw) => ({
       name: raw.context,

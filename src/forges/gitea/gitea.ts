@@ -56,7 +56,9 @@ export function giteaForge({ url, repo }: ForgeAddress, transport: Transport): F
     async findPullRequests(wanted) {
       // Gitea ignores a filter by head, and its lookup by base and head would miss a duplicate.
       const all = await rest.list(`${path}/pulls?state=all&sort=oldest`, pullRequest);
-      return all.filter(({ head }) => head.branch === wanted.branch && head.repo === (wanted.repo ?? repo));
+      return all.filter(
+        ({ head }) => head.branch === wanted.branch && head.repo === (wanted.repo ?? repo).toLowerCase(),
+      );
     },
     createPullRequest({ title, body, base, head }) {
       const label = head.repo && head.repo !== repo ? `${splitRepo(head.repo).owner}:${head.branch}` : head.branch;
