@@ -1,0 +1,24 @@
+/** Words that declare a dependency, even on something that has no issue. */
+const FIRM =
+  "blocked[ -](?:by|on)|depend(?:s|ent)?[ -](?:up)?on|wait(?:s|ing)? (?:on|for)|gated (?:on|by)|" +
+  "depende de|bloquead[oa] por|dépend de|bloquée? par|hängt ab von|abhängig von|blockiert durch|" +
+  "(?:deps?|dependenc(?:y|ies)|pre-?requisites?|prereqs?|blockers?|gate)(?= ?:)";
+/** Words that are common in titles too, and count only right before a reference or in brackets. */
+const LOOSE = "requires?|needs?|after|once|builds on|stacked on|not before|(?:blocked|not start) until";
+const REVERSED = "blocks|unblocks|before|(?:is a )?prerequisite (?:for|of)";
+
+export const KEYWORD = new RegExp(
+  `(?<![a-z-])(?:(${FIRM})|(${LOOSE})|(${REVERSED}))(?![a-z])|(依赖于?|依存|阻塞于|前置|前提|зависит от)`,
+  "gi",
+);
+
+export const ARROW = / ?(-{1,3}>|={1,2}>|─{0,3}[→⟶⇒➜➔➡▶►]\ufe0f?|←|<-{1,2}) ?/;
+
+export const NOTHING =
+  /^(?:$|(?:none|nothing|n\/a|nil|no (?:blockers?|dependenc|deps|other)\w*|ninguno|keine|aucune?|нет)(?![a-z])|no$|无|なし)/i;
+
+/** The text before a row's first dependency clause. */
+export function beforeKeyword(text: string): string {
+  const at = text.search(KEYWORD);
+  return at < 0 ? text : text.slice(0, at);
+}

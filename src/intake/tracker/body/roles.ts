@@ -1,0 +1,95 @@
+import { bare } from "./inline.ts";
+
+/** What a heading or label says of the lines under it. */
+export type Role =
+  | "work"
+  | "phase"
+  | "prerequisites"
+  | "dependencies"
+  | "dependents"
+  | "parent"
+  | "acceptance"
+  | "checks"
+  | "form"
+  | "design"
+  | "example"
+  | "excluded"
+  | "aside";
+
+export const PHASE =
+  /(?:\b(?:phase|wave|stage|milestone|batch|step|track|fase|étape)|阶段|フェーズ|этап) ?(?:\d{1,3}|[A-Z])(?!\w)|第.{1,3}?(?:阶段|波|批)/i;
+
+const whole = (words: string): RegExp => new RegExp(`^(?:${words})$`, "i");
+const leading = (words: string): RegExp => new RegExp(`^(?:${words})(?![a-z])`, "i");
+
+// Most must be the whole label: "Design" holds no work, but "Design system" does.
+const ROLES: [Role, RegExp][] = [
+  ["phase", leading(PHASE.source)],
+  [
+    "excluded",
+    leading(
+      "(?:explicitly )?(?:out[ -]of[ -]scope|non[ -]?goals?|not (?:in scope|included|part of|planned|in this)|exclu(?:ded|sions?)|deferred|won.t (?:do|fix))|不在范围|対象外|fuera de alcance|hors périmètre",
+    ),
+  ],
+  ["excluded", whole("later|future(?: work)?|follow[ -]?ups?|dropped|superseded|postponed|parked|icebox")],
+  [
+    "prerequisites",
+    whole(
+      "blocked[ -]by|blockers?|depends[ -](?:up)?on|requires|needs|pre-?requisites?|waits on|waiting (?:on|for)|external dependencies|前置(?:条件|任务)?|前提(?:条件)?|depende de|bloqueado por",
+    ),
+  ],
+  [
+    "dependencies",
+    whole(
+      "deps|dependenc(?:y|ies)(?: graph| map| notes| chain)?|依赖(?:关系)?|依存(?:関係)?|dependencias|dépendances|abhängigkeiten|зависимости",
+    ),
+  ],
+  ["dependents", whole("blocks|blocking|unblocks")],
+  ["parent", whole("parent(?: issue| epic| prd| tracker)?|epic|tracker|part of|tracked (?:in|by)")],
+  [
+    "acceptance",
+    leading(
+      "acceptance|done when|definition of done|(?:success|exit|completion) criteria|验收|受け入れ|完了条件|criterios de aceptación|akzeptanzkriterien",
+    ),
+  ],
+  [
+    "checks",
+    whole("verif(?:y|ication)(?: steps| commands)?|validation|checks|test(?:s|ing| plan)?|how to (?:test|verify)"),
+  ],
+  ["form", whole("priority|severity|size|type|code of conduct|pre-?flight checklist")],
+  [
+    "design",
+    whole("(?:designs?|specs?|specifications?|rfcs?|adrs?|prd|decisions?)(?: docs?| documents?| issues?| log)?"),
+  ],
+  ["example", whole("(?:for )?examples?(?: .*)?|templates?|sample|(?:steps to )?reproduc(?:e|tion)")],
+  [
+    "aside",
+    leading(
+      "related|references?|see also|prior art|previous(?:ly| work| attempts?)|already (?:done|landed|merged|shipped)|similar|参考|相关|関連",
+    ),
+  ],
+  [
+    "aside",
+    whole(
+      "background|context|notes?|links|resources|baseline(?: prs?| pull requests?)?|history|changelog|(?:status )?updates?(?: [\\d/-]+)?|duplicates?|risks?|open questions|motivation|problem|背景",
+    ),
+  ],
+  [
+    "work",
+    whole(
+      "(?:the |child |sub-?|remaining |open |implementation |executable )?(?:tasks|issues|tickets|work(?: items)?|children|members|slices|stories)|(?:in )?scope|implementation|executable|to ?do|任务|タスク",
+    ),
+  ],
+];
+
+export function roleOf(label: string): Role | null {
+  if (label.length > 200) return null;
+  const name = bare(label.replace(/^\d{1,2}[.)] /, "").replace(/ ?\([^()]*\):?$/, ""));
+  return ROLES.find(([, pattern]) => pattern.test(name))?.[0] ?? null;
+}
+
+/** The role of the nearest label above that has one. Nothing under an exclusion or an example escapes it. */
+export function sectionOf({ under }: { under: readonly { role: Role | null }[] }): Role | null {
+  const roles = under.flatMap(({ role }) => role ?? []);
+  return roles.find((role) => role === "excluded" || role === "example") ?? roles[0] ?? null;
+}

@@ -1,0 +1,43 @@
+import type { IssueRef } from "../../../core/issue.ts";
+import { ALIAS } from "../body/inline.ts";
+import type { Line } from "../body/lines.ts";
+import { PHASE } from "../body/roles.ts";
+import { phaseOf, rowOf } from "../body/rows.ts";
+import { MAX_BODY_LENGTH } from "../limits.ts";
+import { distinct, nameOf } from "../refs.ts";
+import { tooManyLinks } from "./link.ts";
+
+/** Puts references in the place of a tracker's own names: aliases such as `A1`, and phases. */
+export type Resolve = (text: string) => string;
+
+const NAME = new RegExp(`(?<![\\w#/-])(?:${ALIAS}(?![\\w/#])|${PHASE.source})`, "gi");
+
+export function namesIn(rows: ReadonlyMap<Line, IssueRef[]>, repo: string): Resolve {
+  const aliases = new Map<string, IssueRef[]>();
+  const phases = new Map<string, IssueRef[]>();
+  const add = (names: Map<string, IssueRef[]>, name: string | undefined, refs: IssueRef[]): void => {
+    if (name) names.set(name, [...(names.get(name) ?? []), ...refs]);
+  };
+  for (const [line, refs] of rows) {
+    add(aliases, rowOf(line, repo)?.alias?.toLowerCase(), refs);
+    for (const label of [line, ...line.under]) add(phases, phaseOf(label), refs);
+  }
+  // What several rows share, such as `P1`, is a priority and no alias.
+  const unique = [...aliases].filter(([, refs]) => distinct(refs).length === 1);
+  const spelled = new Map(
+    [...unique, ...phases].map(([name, refs]) => [
+      name,
+      distinct(refs)
+        .map((ref) => nameOf(ref, repo))
+        .join(", "),
+    ]),
+  );
+  let added = 0;
+  return (text) =>
+    text.replace(NAME, (name) => {
+      const refs = spelled.get(name.toLowerCase()) ?? name;
+      added += refs.length - name.length;
+      if (added > 8 * MAX_BODY_LENGTH) throw tooManyLinks();
+      return refs;
+    });
+}

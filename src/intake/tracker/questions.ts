@@ -1,0 +1,35 @@
+import { digest } from "./identity.ts";
+import { compareText } from "./refs.ts";
+import type { Choice, WorkQuestion } from "./work.ts";
+
+const MAX_EVIDENCE = 12;
+
+/** `about` names what is in doubt, and nothing of how it was written. */
+export function ask(
+  kind: WorkQuestion["kind"],
+  about: string,
+  question: Omit<WorkQuestion, "key" | "kind">,
+): WorkQuestion {
+  const evidence = sorted(question.evidence);
+  const cut = evidence.splice(MAX_EVIDENCE).length;
+  if (cut > 0) evidence.push(`… and ${cut} more lines in these issues`);
+  return { ...question, key: `${kind}-${digest(about)}`, kind, evidence, holds: sorted(question.holds) };
+}
+
+export function choice(label: string, needs: Choice["needs"] = [], gates: Choice["gates"] = []): Choice {
+  return { label, needs, gates };
+}
+
+export function sorted(texts: readonly string[]): string[] {
+  return [...new Set(texts)].sort(compareText);
+}
+
+export function groupBy<T>(items: readonly T[], keyOf: (item: T) => string): Map<string, T[]> {
+  const groups = new Map<string, T[]>();
+  for (const item of items) {
+    const group = groups.get(keyOf(item)) ?? [];
+    group.push(item);
+    groups.set(keyOf(item), group);
+  }
+  return groups;
+}
