@@ -7,6 +7,8 @@ export const MAX_LINKS = 50_000;
 /** Twice what GitHub allows. */
 export const MAX_BODY_LENGTH = 131_072;
 export const MAX_BODY_LINES = 4000;
+/** All the issues that one body names, with its ranges spelled out. */
+export const MAX_REFERENCES = 20_000;
 export const MAX_COMMENTS = 200;
 export const MAX_MENTIONS = 1000;
 export const MAX_EVIDENCE_LENGTH = 300;

@@ -91,7 +91,7 @@ export function hasRange({ spans }: RefGroup): boolean {
 }
 
 /** Every issue of the groups, or null when they are too many to spell out. */
-export function expand(groups: readonly RefGroup[]): IssueRef[] | null {
+export function expand(groups: readonly Pick<RefGroup, "spans">[]): IssueRef[] | null {
   const spans = groups.flatMap((group) => group.spans);
   if (spans.reduce((sum, { from, to }) => sum + to - from + 1, 0) > MAX_MEMBERS) return null;
   return spans.flatMap(({ repo, from, to }) =>

@@ -1,9 +1,10 @@
 import { describe, expect, test } from "vitest";
 import { read, summarize } from "./fixtures/forge.ts";
 import { MEMBERS, NEEDS } from "./fixtures/forms.ts";
+import { MESSY } from "./fixtures/messy.ts";
 import { QUESTIONS, TRAPS } from "./fixtures/traps.ts";
 
-describe.each(Object.entries({ MEMBERS, NEEDS, TRAPS, QUESTIONS }))("%s", (_, cases) => {
+describe.each(Object.entries({ MEMBERS, NEEDS, TRAPS, QUESTIONS, MESSY }))("%s", (_, cases) => {
   test.each(cases)("$name", async (tracker) => {
     const work = await read(tracker);
     const { graph, asks = "", ignored = expect.any(String) } = tracker;

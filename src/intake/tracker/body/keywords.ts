@@ -4,7 +4,7 @@ const FIRM =
   "depende de|bloquead[oa] por|dépend de|bloquée? par|hängt ab von|abhängig von|blockiert durch|" +
   "(?:deps?|dependenc(?:y|ies)|pre-?requisites?|prereqs?|blockers?|gate)(?= ?:)";
 /** Words that are common in titles too, and count only right before a reference or in brackets. */
-const LOOSE = "requires?|needs?|after|once|builds on|stacked on|not before|(?:blocked|not start) until";
+const LOOSE = "requires?|needs?|after|once|builds on|stacked on|not before|(?:blocked )?until";
 const REVERSED = "blocks|unblocks|before|(?:is a )?prerequisite (?:for|of)";
 
 export const KEYWORD = new RegExp(
@@ -16,6 +16,13 @@ export const ARROW = / ?(-{1,3}>|={1,2}>|─{0,3}[→⟶⇒➜➔➡▶►]\ufe0
 
 export const NOTHING =
   /^(?:$|(?:none|nothing|n\/a|nil|no (?:blockers?|dependenc|deps|other)\w*|ninguno|keine|aucune?|нет)(?![a-z])|no$|无|なし)/i;
+
+/** Blanks the brackets that hold a dependency clause, and keeps every offset. */
+export function withoutClauses(text: string): string {
+  return text.replace(/\([^()]*\)/g, (aside) =>
+    aside.search(KEYWORD) < 0 ? aside : `(${"_".repeat(aside.length - 2)})`,
+  );
+}
 
 /** The text before a row's first dependency clause. */
 export function beforeKeyword(text: string): string {

@@ -1,7 +1,7 @@
 import type { Code, List, Nodes, Paragraph, RootContent, Table } from "mdast";
 import { oneLine } from "../../../core/text.ts";
-import { MAX_EVIDENCE_LENGTH } from "../limits.ts";
-import type { Repository } from "../refs.ts";
+import { MAX_EVIDENCE_LENGTH, MAX_REFERENCES } from "../limits.ts";
+import { expand, groupsIn, type Repository } from "../refs.ts";
 import { codeSpansOf, type LinkTargets, plain, wordsOf } from "./inline.ts";
 import { parseBody } from "./parse.ts";
 import { type Role, roleOf } from "./roles.ts";
@@ -48,6 +48,13 @@ export function readBody(body: string, repository: Repository): Body | { problem
   );
   const reader = new LineReader(parsed.source, { repository, definitions: new Map(definitions) });
   reader.blocks(parsed.root.children, []);
+  let named = 0;
+  for (const span of reader.lines
+    .flatMap(({ text }) => groupsIn(text, repository.repo))
+    .flatMap(({ spans }) => spans)) {
+    named += expand([{ spans: [span] }])?.length ?? 1;
+    if (named > MAX_REFERENCES) return { problem: `names more than ${MAX_REFERENCES} issues` };
+  }
   return { source: parsed.source, lines: reader.lines };
 }
 

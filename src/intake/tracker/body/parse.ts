@@ -10,7 +10,17 @@ const TOO_DEEP = new RegExp(
   `^(?:[ \\t]{0,8}(?:>|[-*+][ \\t]|\\d{1,9}[.)][ \\t])){${MAX_NESTING}}|^(?: {${4 * MAX_NESTING}}|\\t{${MAX_NESTING}})\\s*[-*+\\d]`,
 );
 const MAX_MARKS = 600;
-const INLINE = ["attention", "strikethrough", "codeText", "htmlText", "labelStartImage", "labelStartLink", "labelEnd"];
+const INLINE = [
+  "gfmFootnoteCall",
+  "gfmPotentialFootnoteCall",
+  "attention",
+  "strikethrough",
+  "codeText",
+  "htmlText",
+  "labelStartImage",
+  "labelStartLink",
+  "labelEnd",
+];
 // Bare URLs are found in the text instead, as they must be in code too.
 const AUTOLINKS = ["emailAutolink", "protocolAutolink", "wwwAutolink"];
 const TO_TREE = gfmFromMarkdown().map((extension) => ({ ...extension, transforms: [] }));

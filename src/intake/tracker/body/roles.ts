@@ -17,7 +17,7 @@ export type Role =
   | "aside";
 
 export const PHASE =
-  /(?:\b(?:phase|wave|stage|milestone|batch|step|track|fase|étape)|阶段|フェーズ|этап) ?(?:\d{1,3}|[A-Z])(?!\w)|第.{1,3}?(?:阶段|波|批)/i;
+  /(?:\b(?:phase|wave|stage|milestone|batch|step|track|fase|étape)|阶段|フェーズ|этап)(?: ?\d{1,3}| [A-Z])(?!\w)|第.{1,3}?(?:阶段|波|批)/i;
 
 const whole = (words: string): RegExp => new RegExp(`^(?:${words})$`, "i");
 const leading = (words: string): RegExp => new RegExp(`^(?:${words})(?![a-z])`, "i");
@@ -31,7 +31,7 @@ const ROLES: [Role, RegExp][] = [
       "(?:explicitly )?(?:out[ -]of[ -]scope|non[ -]?goals?|not (?:in scope|included|part of|planned|in this)|exclu(?:ded|sions?)|deferred|won.t (?:do|fix))|不在范围|対象外|fuera de alcance|hors périmètre",
     ),
   ],
-  ["excluded", whole("later|future(?: work)?|follow[ -]?ups?|dropped|superseded|postponed|parked|icebox")],
+  ["excluded", whole("later|future(?: work)?|follow[ -]?ups?|dropped|superseded|postponed|parked|icebox|nice to have")],
   [
     "prerequisites",
     whole(
@@ -71,21 +71,27 @@ const ROLES: [Role, RegExp][] = [
   [
     "aside",
     whole(
-      "background|context|notes?|links|resources|baseline(?: prs?| pull requests?)?|history|changelog|(?:status )?updates?(?: [\\d/-]+)?|duplicates?|risks?|open questions|motivation|problem|背景",
+      "background|context|notes?|links|resources|baseline(?: prs?| pull requests?)?|history|changelog|(?:status )?updates?(?: [\\d/-]+)?|duplicates?|risks?|open questions|motivation|problem|what happened|describe the bug|(?:progress|status) log|背景",
     ),
   ],
   [
     "work",
     whole(
-      "(?:the |child |sub-?|remaining |open |implementation |executable )?(?:tasks|issues|tickets|work(?: items)?|children|members|slices|stories)|(?:in )?scope|implementation|executable|to ?do|任务|タスク",
+      "(?:the |child |sub-?|remaining |open |implementation |executable )?(?:tasks|issues|tickets|work(?: items)?|children|members|slices|stories|phases|waves)|(?:in )?scope|implementation|executable|to ?do|任务|タスク",
     ),
   ],
 ];
 
+const LEFT_OUT = /\((?:out of scope|deferred|not (?:in scope|part of|in this|tracked))[^()]*\):?$/i;
+/** A sentence that leads to a list of lookalikes. */
+const CITES =
+  /\b(?:same (?:\w+ )?as|similar(?: to)?|related(?: to)?|duplicates? of|see(?: also)?|(?:seen|reported) in) ?:$/i;
+
 export function roleOf(label: string): Role | null {
   if (label.length > 200) return null;
   const name = bare(label.replace(/^\d{1,2}[.)] /, "").replace(/ ?\([^()]*\):?$/, ""));
-  return ROLES.find(([, pattern]) => pattern.test(name))?.[0] ?? null;
+  if (LEFT_OUT.test(label) && !label.includes("#")) return "excluded";
+  return ROLES.find(([, pattern]) => pattern.test(name))?.[0] ?? (CITES.test(label) ? "aside" : null);
 }
 
 /** The role of the nearest label above that has one. Nothing under an exclusion or an example escapes it. */

@@ -1,6 +1,6 @@
 import { groupsIn, type RefGroup } from "../refs.ts";
 import { ALIAS, bare } from "./inline.ts";
-import { ARROW, beforeKeyword } from "./keywords.ts";
+import { ARROW, beforeKeyword, withoutClauses } from "./keywords.ts";
 import type { Line } from "./lines.ts";
 import { PHASE, type Role, roleOf, sectionOf } from "./roles.ts";
 
@@ -22,7 +22,7 @@ const OTHER_COLUMN = /^(?:prs?|pull requests?|merged.*|status|comments?|after)$/
 
 export function rowOf(line: Line, repo: string): Row | undefined {
   if (line.cells) return tableRow(line, repo);
-  const { text } = line;
+  const text = withoutClauses(line.text);
   const groups = groupsIn(text, repo);
   const [group] = groups;
   if (!group) return undefined;
@@ -43,8 +43,9 @@ export function rowOf(line: Line, repo: string): Row | undefined {
   }
   if (beforeKeyword(before) !== before && !line.checkbox) return undefined;
   const alias = WHOLE_ALIAS.exec(bare(before))?.[0];
-  const label = roleOf(before);
-  if (label === "phase" && !CITING.test(before.slice(-12))) return { groups: groupsIn(beforeKeyword(text), repo) };
+  const label = roleOf(line.text.slice(0, group.start));
+  if (label === "phase" && line.kind !== "heading" && !CITING.test(before.slice(-12)))
+    return { groups: groupsIn(beforeKeyword(text), repo) };
   // A title and then its issue: "Store tags (#12)".
   const trails = /^[)\]]?\.?(?:$| ?[(,;—–-]| \P{L}| (?:blocked|depends|after))/u.test(after);
   const cites = CITING.test(before.slice(-12)) || beforeKeyword(before.slice(-16)) !== before.slice(-16);
@@ -74,7 +75,7 @@ function tableRow({ cells = [] }: Line, repo: string): Row | undefined {
   });
   const cell = (named.length > 0 ? named : possible).find(({ text }) => groupsIn(text, repo).length > 0);
   if (!cell) return undefined;
-  const text = beforeKeyword(cell.text);
+  const text = beforeKeyword(withoutClauses(cell.text));
   const groups = groupsIn(text, repo).filter(({ start }) => !CITING.test(text.slice(Math.max(0, start - 12), start)));
   const alias = possible.slice(0, 2).map((other) => WHOLE_ALIAS.exec(other.text)?.[0]);
   const roles = cells

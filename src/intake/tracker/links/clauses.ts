@@ -1,5 +1,5 @@
 import { bare } from "../body/inline.ts";
-import { KEYWORD } from "../body/keywords.ts";
+import { KEYWORD, withoutClauses } from "../body/keywords.ts";
 import { groupsIn } from "../refs.ts";
 import { type Endpoint, endpointsOf, type Statement } from "./link.ts";
 import { type Strength, targetsIn } from "./targets.ts";
@@ -12,6 +12,7 @@ export interface Speaker {
   place: "row" | "heading" | "prose";
 }
 
+const MAX_LOOK_BACK = 4000;
 const NEGATED =
   /(?:\bnot|n['’]t|\bno longer|\bnever|\bno|\bwas|\bwere|\bpreviously|\bformerly|不|无)(?: (?:be|strictly|really|directly|hard|need to|have to))? ?$/i;
 const CANNOT = /(?:can(?:not|['’]t)|(?:must|do|should) not|don['’]t) (?:start|begin|land|merge|ship|be \w+) $/i;
@@ -56,7 +57,14 @@ function inSentence(sentence: string, { repo, subject, place }: Speaker): Statem
     else if (opens) about = subject;
     const tail = lead.slice(-40);
     const cannot = CANNOT.test(tail);
-    if (NEGATED.test(tail)) continue;
+    if (NEGATED.test(tail) || (/^until$/i.test(word) && !cannot)) continue;
+    // On a row of several members, a bracket is about those right before it.
+    if (place === "row" && subject.length > 1 && tail.endsWith("(")) {
+      const nearest = groupsIn(withoutClauses(sentence.slice(Math.max(0, start - MAX_LOOK_BACK), start)), repo).slice(
+        -1,
+      );
+      about = nearest.length > 0 ? endpointsOf(nearest, sentence) : subject;
+    }
 
     const isFirm = firm !== undefined || foreign !== undefined;
     const isClause = named !== undefined || opens || /(?:[([,:—–]| -|#\d+) ?(?:is )?$/.test(tail);

@@ -31,14 +31,12 @@ export class Links {
 
   add(statements: readonly Statement[], source: Link["source"], evidence: string): void {
     for (const statement of statements) {
-      if (this.all.length + statement.from.length * statement.on.length > MAX_LINKS) throw tooManyLinks();
+      if (this.all.length + statement.from.length * statement.on.length > MAX_LINKS) {
+        throw tooMuch(`These issues declare more than ${MAX_LINKS} dependencies`);
+      }
       for (const from of statement.from) for (const on of statement.on) this.all.push({ from, on, source, evidence });
     }
   }
-}
-
-export function tooManyLinks(): Error {
-  return tooMuch(`These issues declare more than ${MAX_LINKS.toLocaleString("en-US")} dependencies`);
 }
 
 export function asEndpoints(refs: readonly IssueRef[]): Endpoint[] {

@@ -5,7 +5,6 @@ import { PHASE } from "../body/roles.ts";
 import { phaseOf, rowOf } from "../body/rows.ts";
 import { MAX_BODY_LENGTH } from "../limits.ts";
 import { distinct, nameOf } from "../refs.ts";
-import { tooManyLinks } from "./link.ts";
 
 /** Puts references in the place of a tracker's own names: aliases such as `A1`, and phases. */
 export type Resolve = (text: string) => string;
@@ -37,7 +36,7 @@ export function namesIn(rows: ReadonlyMap<Line, IssueRef[]>, repo: string): Reso
     text.replace(NAME, (name) => {
       const refs = spelled.get(name.toLowerCase()) ?? name;
       added += refs.length - name.length;
-      if (added > 8 * MAX_BODY_LENGTH) throw tooManyLinks();
-      return refs;
+      // Past this, a name stays as it is, and is asked about if it stands for a prerequisite.
+      return added > 4 * MAX_BODY_LENGTH ? name : refs;
     });
 }

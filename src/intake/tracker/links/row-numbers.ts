@@ -19,10 +19,11 @@ export function doubtRowNumber(endpoint: Endpoint, line: Line, numbering: Number
   return inDoubt ? { kind: "row-or-issue", ref, row } : endpoint;
 }
 
-/** A cell of plain numbers, such as "1, 2": rows where the table numbers them, and otherwise members. */
+/** A cell of plain numbers, such as "1, 2" or "Task 2": rows where the table numbers them, and otherwise members. */
 export function plainNumbers(cell: string, line: Line, numbering: Numbering): Endpoint[] | undefined {
-  if (!/^\d{1,9}(?:(?:, ?| )\d{1,9})*$/.test(cell)) return undefined;
-  return cell.split(/[, ]+/).flatMap((name): Endpoint[] => {
+  const numbers = cell.replace(/\b(?:row|slice|task|item)s? /gi, "");
+  if (!/^\d{1,9}(?:(?:, ?| )\d{1,9})*$/.test(numbers)) return undefined;
+  return numbers.split(/[, ]+/).flatMap((name): Endpoint[] => {
     const ref = { repo: numbering.repo, number: Number(name) };
     const row = rowNumbered(ref.number, line, numbering);
     if (row && numberOf(line) !== undefined) return asEndpoints(row);

@@ -1,11 +1,11 @@
 import type { IssueRef } from "../../../core/issue.ts";
-import { beforeKeyword } from "../body/keywords.ts";
 import type { Line } from "../body/lines.ts";
 import { sectionOf } from "../body/roles.ts";
 import { columnRole, phaseOf, rowOf } from "../body/rows.ts";
 import { expand, keyOf } from "../refs.ts";
 import { chainsIn } from "./chains.ts";
 import { clausesIn } from "./clauses.ts";
+import { readDrawing } from "./drawing.ts";
 import { asEndpoints, type Endpoint, type Links, type Statement } from "./link.ts";
 import { readDiagram } from "./mermaid.ts";
 import type { Resolve } from "./names.ts";
@@ -40,6 +40,7 @@ export function readTrackerLinks(tracker: TrackerText, links: Links): void {
       if (line.siblings?.[0] === line) readDiagram(line.siblings, repo, resolve, links);
       continue;
     }
+    if (line.kind === "code" && line.siblings?.[0] === line) readDrawing(line.siblings, repo, resolve, links);
     const statements = line.cells ? inTableRow(line, tracker, numbering) : onLine(line, tracker, below, numbering);
     const doubted = statements.map(({ from, on }) => ({
       from,
@@ -55,9 +56,7 @@ function inTableRow(line: Line, { repo, rows, resolve }: TrackerText, numbering:
   return (line.cells ?? []).flatMap(({ header, text }): Statement[] => {
     const role = columnRole(header);
     if (!role) {
-      // A row for a whole wave does not say which of its issues a remark is about.
-      const place = own.length > 1 && text.includes("#") && beforeKeyword(text).includes("#") ? "prose" : "row";
-      return [...clausesIn(resolve(text), { repo, subject, place }), ...chainsIn(resolve(text), repo, true)];
+      return [...clausesIn(resolve(text), { repo, subject, place: "row" }), ...chainsIn(resolve(text), repo, true)];
     }
     if (text === "") return [];
     const targets = plainNumbers(text, line, numbering) ?? targetsIn(resolve(text), repo, "field");
