@@ -28,10 +28,11 @@ const TO_TREE = gfmFromMarkdown().map((extension) => ({ ...extension, transforms
 /** The body's lines and its tree, or why it is not parsed. */
 export function parseBody(body: string): { source: string[]; root: Root } | { problem: string } {
   if (body.length > MAX_BODY_LENGTH) return { problem: `is longer than ${MAX_BODY_LENGTH} characters` };
-  const source = printable(restoreLineEnds(body)).split("\n");
+  const source = openTaskLists(printable(restoreLineEnds(body)).split("\n"));
   if (source.length > MAX_BODY_LINES) return { problem: `has more than ${MAX_BODY_LINES} lines` };
   if (source.some((line) => TOO_DEEP.test(line))) return { problem: `is nested ${MAX_NESTING} levels deep or more` };
-  const disable = { null: isDense(source) ? [...AUTOLINKS, ...INLINE] : AUTOLINKS };
+  const isWide = source.some((line) => line.split("|").length > MAX_MARKS);
+  const disable = { null: [...AUTOLINKS, ...(isDense(source) ? INLINE : []), ...(isWide ? ["table"] : [])] };
   return {
     source,
     root: fromMarkdown(source.join("\n"), { extensions: [gfm(), { disable }], mdastExtensions: TO_TREE }),
@@ -44,6 +45,16 @@ function restoreLineEnds(body: string): string {
   const outsideCode = text.replace(/(?<!`)`[^`\n]{1,200}`(?!`)/g, "");
   const literal = outsideCode.match(/\\n(?:\\[rn]|[-*#|]|\d+\. )/g)?.length ?? 0;
   return literal > text.trim().split("\n").length - 1 ? text.replace(/(?:\\r)?\\n/g, "\n") : text;
+}
+
+/** GitHub wrote task lists inside a code fence of their own. They are no code. */
+function openTaskLists(source: readonly string[]): string[] {
+  let inside = false;
+  return source.map((line) => {
+    if (line.trim() !== (inside ? "```" : "```[tasklist]")) return line;
+    inside = !inside;
+    return "";
+  });
 }
 
 /** The time for inline markup grows with the square of a paragraph's marks, so such a body is read without it. */

@@ -49,7 +49,8 @@ export function rowOf(line: Line, repo: string): Row | undefined {
   // A title and then its issue: "Store tags (#12)".
   const trails = /^[)\]]?\.?(?:$| ?[(,;—–-]| \P{L}| (?:blocked|depends|after))/u.test(after);
   const cites = CITING.test(before.slice(-12)) || beforeKeyword(before.slice(-16)) !== before.slice(-16);
-  if (line.kind === "text" || !(amongWork || alias) || !trails || cites) return undefined;
+  const headsOne = line.kind === "heading" && before.endsWith("(") && after.startsWith(")");
+  if (line.kind === "text" || !(amongWork || alias || headsOne) || !trails || cites) return undefined;
   return { groups: [group], alias, role: before.endsWith(": ") ? (label ?? undefined) : labelIn(after) };
 }
 

@@ -47,3 +47,9 @@ export function endpointsOf(groups: readonly RefGroup[], text: string): Endpoint
   const refs = expand(groups);
   return refs ? asEndpoints(refs) : [{ kind: "unknown", name: text.slice(groups[0]?.start, groups.at(-1)?.end) }];
 }
+
+/** "No dependencies" on a phase is too sweeping to contradict anything. */
+export function asCondition(end: Endpoint): Endpoint[] {
+  if (end.kind === "none") return [];
+  return [end.kind === "prose" ? { kind: "condition", text: end.text } : end];
+}

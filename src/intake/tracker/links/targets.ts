@@ -12,10 +12,14 @@ const FILLER =
   /^(?:(?:both|all of|the|issues?|prs?|pull request|only|merging|merge of|completion of|landing) ?){0,3}$/i;
 const ASIDE =
   /\b(?:see|via|per|related|spec|cf|not|unlike|parallel|independent|but|which|so|because|part of|fixed|closes)\b/i;
+const STATE = /^(?:(?:is|are|being) )?(?:merged|landed|done|closed|shipped|first|)$/i;
+/** What an issue form writes for a field that was left empty. */
+const UNANSWERED = "No response";
 const SEPARATOR = /[,、;+&]| and /gi;
 
 /** The prerequisites in what follows "blocked by", or in a cell or an item that lists them. */
 export function targetsIn(text: string, repo: string, strength: Strength): Endpoint[] {
+  if (bare(text) === UNANSWERED) return [];
   if (NOTHING.test(bare(text))) return strength === "loose" || /\?/.test(text) ? [] : [{ kind: "none" }];
   const found: Endpoint[][] = [];
   let explaining = false;
@@ -27,7 +31,7 @@ export function targetsIn(text: string, repo: string, strength: Strength): Endpo
     if (group && FILLER.test(before)) {
       found.push(endpointsOf([group], part));
       // After "#3 schema", further words are more of that title.
-      explaining = bare(part.slice(group.end).replace(/\([^()]*\)/g, "")) !== "";
+      explaining = !STATE.test(bare(part.slice(group.end).replace(/\([^()]*\)/g, "")));
     } else if (NAME.test(name) && strength !== "loose") found.push([{ kind: "unknown", name }]);
     else if (strength === "loose" || (index > 0 && ASIDE.test(before))) break;
     else if (group && !ASIDE.test(before)) found.push(endpointsOf([group], part));
