@@ -1,3 +1,4 @@
+import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { shellWord } from "../../src/core/text.ts";
 import type { Case, Files } from "../../src/guards/fixtures/case.ts";
@@ -29,6 +30,7 @@ function branchesIn(repo: Repo) {
 /** A command that makes the case's change. */
 function makes(sandbox: Sandbox, id: string, { after }: Case) {
   const folder = sandbox.path("changes", id);
+  mkdirSync(folder, { recursive: true });
   const deleted = Object.keys(after).filter((path) => after[path] === null);
   for (const [path, text] of Object.entries(after)) if (text !== null) sandbox.write(join(folder, path), text);
   return `rm -f ${deleted.map(shellWord).join(" ")} && cp -R ${shellWord(folder)}/. .`;
