@@ -38,6 +38,11 @@ export interface Worktree {
   removed: boolean;
 }
 
+/** Whether something is still to be done with it that has not been tried, and failed. */
+export function isAwaitingRelease({ owed, warning }: Worktree): boolean {
+  return owed !== null && warning === null;
+}
+
 export function warningOf({ path, warning }: Worktree): string[] {
   return warning ? [`${path} is kept as it is: ${warning}`] : [];
 }

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { describeClash, describeLeftOut } from "../core/combination.ts";
 import { TowlineError } from "../core/errors.ts";
 import { footsOf, type LandingStep } from "../core/landing.ts";
+import { isAwaitingRelease } from "../core/launch.ts";
 import type { PlanStatus } from "../core/plan.ts";
 import { isClosed, isWorkDone, releasesDependents, type Task, type TaskStatus } from "../core/task.ts";
 import { listOf, shellWord } from "../core/text.ts";
@@ -187,7 +188,7 @@ async function carryOut(
   const { progress } = await request(context, plan, key, { kind: "land", tasks: ids, squash });
   const checked = (progress.landings ?? []).flatMap(({ combination }) => combinations.get(store, combination).checks);
   for (const line of describeLeftOut(checked)) context.surface.warn(line);
-  const isTidy = (): boolean => worktreesLeft(store, ids).every(({ owed, warning }) => !owed || warning !== null);
+  const isTidy = (): boolean => !worktreesLeft(store, ids).some(isAwaitingRelease);
   await watchPlan(context, plan, isTidy, sleep(TIDYING, undefined, { ref: false }));
   return (progress.landings ?? []).map(({ base, from, to, steps }) => describe(context, base, from, to, steps));
 }

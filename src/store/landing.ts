@@ -1,3 +1,5 @@
+import { describeClash } from "../core/combination.ts";
+import { TowlineError } from "../core/errors.ts";
 import type { Claimant, Lander } from "../core/landing.ts";
 import type { Base } from "../core/plan.ts";
 import type { Clash, CurrentCommits } from "../core/stack.ts";
@@ -52,6 +54,17 @@ export function clashOf(
   );
   const others = earlier.filter(({ id }) => !ancestors.has(id) && touchedBy(store, id, files).length > 0);
   return { with: others.map(({ id }) => id), files, failure: null };
+}
+
+/** For a command that was to show a base's delivered tasks together. */
+export function noCombinedResult(
+  store: Store,
+  base: Base,
+  order: readonly Task[],
+  conflict: { task: string; files: string[] },
+): TowlineError {
+  const clash = describeClash(conflict.task, base.name, clashOf(store, order, conflict));
+  return new TowlineError("refused", `There is no combined result: ${clash}.`, `towline plan show ${base.plan}`);
 }
 
 /** The commits that a plan's tasks stand on now. They are read only if git finds several merge bases. */

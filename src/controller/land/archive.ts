@@ -1,4 +1,5 @@
 import { type ArchiveObstacle, describeObstacles, modeFor, obstaclesOf } from "../../core/archive.ts";
+import { isAwaitingRelease } from "../../core/launch.ts";
 import type { Request } from "../../core/request.ts";
 import { archiveFactsOf, archiveTask, worktreesLeft } from "../../store/archive.ts";
 import { plans } from "../../store/plans.ts";
@@ -11,7 +12,7 @@ import type { Controller } from "../controller.ts";
 type ArchiveRequest = Request<"archive">;
 
 export function isArchivingDue(store: Store, { wish, progress }: ArchiveRequest): boolean {
-  return !progress.cleaning || worktreesLeft(store, wish.tasks).every(({ owed, warning }) => !owed || warning !== null);
+  return !progress.cleaning || !worktreesLeft(store, wish.tasks).some(isAwaitingRelease);
 }
 
 /**

@@ -1,6 +1,5 @@
 import { existsSync } from "node:fs";
 import { describeFailure } from "../../core/cause.ts";
-import { describeClash } from "../../core/combination.ts";
 import { TowlineError } from "../../core/errors.ts";
 import { failureOf } from "../../core/evidence.ts";
 import { explainCause } from "../../core/explain.ts";
@@ -8,7 +7,7 @@ import type { Launch } from "../../core/launch.ts";
 import type { Request } from "../../core/request.ts";
 import { deliveredOn } from "../../store/combinations.ts";
 import { recordEvent } from "../../store/events.ts";
-import { clashOf } from "../../store/landing.ts";
+import { noCombinedResult } from "../../store/landing.ts";
 import { grantRequest, openRequests, refuseRequest, requests } from "../../store/requests.ts";
 import type { Store } from "../../store/store.ts";
 import { inLandingOrder } from "../../store/tasks.ts";
@@ -28,10 +27,7 @@ export async function openView(controller: Controller, request: Request<"open">)
   const last = order.at(-1);
   if (!last) throw new TowlineError("refused", `${base.plan} has no delivered task.`, `towline plan show ${base.plan}`);
   const built = await combineHeads(controller, site, base.commit, order);
-  if ("conflict" in built) {
-    const clash = describeClash(built.conflict.task, base.name, clashOf(store, order, built.conflict));
-    throw new TowlineError("refused", `There is no combined result: ${clash}.`, `towline plan show ${base.plan}`);
-  }
+  if ("conflict" in built) throw noCombinedResult(store, base, order, built.conflict);
   const port = await offerPort(controller, last.spec.settings);
   await launchHost(controller, () => {
     const views = viewsOf(store, base.plan).filter((view) => view.base === base.id && !view.owed);

@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
+import type { Base } from "../../core/plan.ts";
 import { type Marks, marksOf, mayMove, outdatedAmong } from "../../core/stack.ts";
 import { branchOf, commitMessageOf, type Task } from "../../core/task.ts";
 import { listOf, shortCommit } from "../../core/text.ts";
@@ -42,8 +43,7 @@ export async function findFooting(controller: Controller, site: Site, task: Task
   const { commit: parent } = joined;
   if (head === null || from === null) return { footing: { parent, builtOn, work: null } };
 
-  const onto =
-    listOf([...new Set(parents.map(({ landed, shortId }) => (landed ? site.base.name : shortId)))]) || site.base.name;
+  const onto = listOf(namesOf(parents, site.base)) || site.base.name;
   const result = await restack(mirror, {
     head,
     from,
@@ -63,6 +63,11 @@ export async function findFooting(controller: Controller, site: Site, task: Task
   return { footing: { parent, builtOn, work: await workOf(mirror, parent, result.head), text } };
 }
 
+/** A parent that has landed goes by the base's name. */
+function namesOf(parents: readonly Task[], base: Base): string[] {
+  return [...new Set(parents.map(({ landed, shortId }) => (landed ? base.name : shortId)))];
+}
+
 /** The tasks of its plan that a conflict with the base is likely to come from. */
 function landedOn(store: Store, { plan }: Task, files: readonly string[]): Task[] {
   return tasksWithStatus(store, plan, "landed").filter(({ id }) => touchedBy(store, id, files).length > 0);
@@ -74,7 +79,7 @@ async function findParent({ store }: Controller, { mirror, base }: Site, task: T
   // A merge keeps the old parent in the history, so the new one must not lack any of the base that the old one had.
   const floor = needsBase ? base.commit : task.parent && (await mergeBase(mirror, task.parent, base.commit));
   const heads = [floor || [], parents.flatMap(({ landed, head }) => (landed ? [] : (head ?? [])))].flat();
-  const message = `Join ${listOf([...new Set(parents.map(({ landed, shortId }) => (landed ? base.name : shortId)))], 20)}`;
+  const message = `Join ${listOf(namesOf(parents, base), 20)}`;
   const joined = await joinHeads(mirror, { heads, message, current: currentCommits(store, base) });
   if ("commit" in joined || task.parent === null || task.next.restack === "base") return joined;
 

@@ -91,9 +91,10 @@ export async function concludeChecks(controller: Controller, launch: Launch): Pr
   const { store } = controller;
   const task = taskOf(store, launch);
   retireIfTroubled(store, launch);
-  if (!task || !isComplete(launch)) forgetInspection(launch.task);
-  if (!task || !isComplete(launch))
+  if (!task || !isComplete(launch)) {
+    forgetInspection(launch.task);
     return closeLaunch(store, launch, (now) => void moveTask(store, now, afterNoVerdict(store, now, launch)));
+  }
   const { parent, head } = commitsOf(task);
   const [tree = "", parentTree = ""] = await treesOf(siteOf(controller, task.base).mirror, head, parent);
   const [jobs, runs] = [jobsOf(task), launch.progress.jobs];

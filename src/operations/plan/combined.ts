@@ -1,4 +1,3 @@
-import { describeClash } from "../../core/combination.ts";
 import { TowlineError } from "../../core/errors.ts";
 import { variablesOf } from "../../core/launch.ts";
 import type { Base, Plan } from "../../core/plan.ts";
@@ -8,7 +7,7 @@ import { buildLanding } from "../../git/landing.ts";
 import { withScratch } from "../../git/scratch.ts";
 import { currentCombination, deliveredOn } from "../../store/combinations.ts";
 import { eventsAfter, lastEventId } from "../../store/events.ts";
-import { clashOf, landersOf } from "../../store/landing.ts";
+import { landersOf, noCombinedResult } from "../../store/landing.ts";
 import { basesOf } from "../../store/plans.ts";
 import { projects } from "../../store/projects.ts";
 import { inLandingOrder } from "../../store/tasks.ts";
@@ -56,8 +55,7 @@ export const diff = operation({
           ? { to: kept }
           : await buildLanding(git, base.commit, landersOf(order, { squash: false }), { squash: false, scratch: true });
         if ("to" in built) return boundedDiff(git, base.commit, built.to, stat);
-        const clash = describeClash(built.conflict.task, base.name, clashOf(store, order, built.conflict));
-        throw new TowlineError("refused", `There is no combined result: ${clash}.`, `towline plan show ${plan.id}`);
+        throw noCombinedResult(store, base, order, built.conflict);
       });
       const whole = rest && !kept ? `towline plan open ${plan.id}` : rest;
       parts.push({

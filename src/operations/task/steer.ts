@@ -1,3 +1,4 @@
+import { isAwaitingRelease } from "../../core/launch.ts";
 import { isClosed, isLive } from "../../core/task.ts";
 import { lastEventId } from "../../store/events.ts";
 import { openLaunchOf } from "../../store/launches.ts";
@@ -65,7 +66,7 @@ export const cancel = operation({
     });
     await awaitEffect(context, plan, "its processes to end and its work to be saved", () => {
       const worktree = worktreeOf(store, task);
-      return !openLaunchOf(store, id) && (!worktree?.owed || worktree.warning !== null);
+      return !openLaunchOf(store, id) && !(worktree && isAwaitingRelease(worktree));
     });
     const effects = effectOnDescendants(store, task, "it is retried, or removed from the plan");
     const lines = [
