@@ -170,6 +170,7 @@ test("a process that may be the old writer is reported, never killed, and keeps 
   expect(statuses(plan)).toEqual({ a: "blocked", b: "ready" });
   expect(plan.tasks[0].reason).toContain(`process ${pid} (sleep)`);
   expect((await towline.json("task", "reconcile", "a")).code).toBe(1);
+  expect((await towline.json("archive", "a", "--abandon")).error.message).toContain("has an unknown outcome");
   expect(isRunning(pid)).toBe(true);
   await kill(pid);
   await towline.ok("task", "reconcile", "a");

@@ -155,3 +155,23 @@ test("a conflict with no markers is not resolved until the worker has decided ab
   expect(kindsOf(await towline.task("c"))).toEqual(["resolve", "resolve", "work"]);
   expect([repo.files("towline/p/c"), repo.show("towline/p/c", "image")]).toEqual([["README.md", "c", "image"], "b\0"]);
 });
+
+test("a person's commit that conflicts with a running follow-up is resolved, and kept", async ({
+  sandbox,
+  repo,
+  towline,
+}) => {
+  const run = `[ $TOWLINE_ATTEMPT != 2 ] || { ${sandbox.log("started")}; ${sandbox.gate("go")}; }; echo $TOWLINE_ATTEMPT > same`;
+  await towline.run(repo.plan({ run, checks: ["true"], tasks: ["a"] }));
+  await towline.ok("send", "a", "More");
+  await sandbox.logged("started");
+  repo.on("towline/p/a", () => repo.commit({ same: "mine\n", mine: "" }));
+  const own = repo.head("towline/p/a");
+  sandbox.open("go");
+  await towline.settled();
+  const task = await towline.task("a");
+
+  expect(task).toMatchObject({ status: "delivered", verdict: "verified", head: repo.head("towline/p/a") });
+  expect(kindsOf(task)).toEqual(["work", "work", "resolve"]);
+  expect([repo.git("merge-base", own, task.head), repo.files(task.head)]).toEqual([own, ["README.md", "mine", "same"]]);
+});
