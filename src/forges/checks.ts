@@ -1,4 +1,4 @@
-import type { Check, Checks } from "./forge.ts";
+import type { Check, Checks } from "../core/forge.ts";
 
 /** No checks at all is `missing`, never `passed`. So is a required one that has not started while nothing runs. */
 export function summarise(commit: string, checks: Check[], required: string[]): Checks {

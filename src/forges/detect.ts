@@ -1,13 +1,6 @@
 import { TowlineError } from "../core/errors.ts";
-import type { Forge } from "./forge.ts";
+import type { ForgeAddress } from "../core/forge.ts";
 import { isRepoName } from "./rest.ts";
-
-export interface ForgeAddress {
-  kind: Forge["kind"];
-  /** The API's root. */
-  url: string;
-  repo: string;
-}
 
 const GITHUB = /^((www|ssh)\.)?github\.com$/;
 const SCP_LIKE = /^(?:[^@/]+@)?([^:/]+):(?!\/\/)\/?(.+)$/;
@@ -43,14 +36,14 @@ function parseRemote(remoteUrl: string): { site: URL; repo: string } | null {
 }
 
 /** A name such as github.example.org is not enough: whoever owns it would be sent the token. */
-function kindOf(url: URL | undefined): Forge["kind"] | undefined {
+function kindOf(url: URL | undefined): ForgeAddress["kind"] | undefined {
   if (!url) return undefined;
   if (GITHUB.test(url.hostname) || /^api\.github\.com$|\.ghe\.com$/.test(url.hostname)) return "github";
   if (/\/api\/v3\/?$/.test(url.pathname)) return "github";
   return /\/api\/v1\/?$/.test(url.pathname) ? "gitea" : undefined;
 }
 
-function rootOf(kind: Forge["kind"], site: URL): URL {
+function rootOf(kind: ForgeAddress["kind"], site: URL): URL {
   if (kind === "gitea") return new URL("api/v1", site);
   if (GITHUB.test(site.hostname)) return new URL("https://api.github.com");
   return site.hostname.endsWith(".ghe.com") ? new URL(`https://api.${site.hostname}`) : new URL("api/v3", site);

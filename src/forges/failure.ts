@@ -1,5 +1,5 @@
+import type { Unavailable } from "../core/forge.ts";
 import type { Instant } from "../core/task.ts";
-import type { Unavailable } from "./forge.ts";
 
 /** After `outcome-unknown` a write may have happened: read it back. After any other kind it did not. */
 export type FailureKind = "outage" | "rate-limit" | "credentials" | "not-found" | "refused" | "outcome-unknown";

@@ -1,4 +1,4 @@
-import type { ForgeAddress } from "./detect.ts";
+import type { ForgeAddress } from "../core/forge.ts";
 import type { Forge } from "./forge.ts";
 import { giteaForge } from "./gitea/gitea.ts";
 import { githubForge } from "./github/github.ts";

@@ -1,7 +1,7 @@
 // Gitea's REST API copies GitHub's for these, so one reading serves both.
 import * as z from "zod/mini";
+import type { ForgeRepository, PullRequest } from "../core/forge.ts";
 import type { Issue, IssueComment } from "../core/issue.ts";
-import type { PullRequest, Repository } from "./forge.ts";
 import { maybe, type Shape } from "./rest.ts";
 
 export function mapped<From, To>(shape: Shape<From>, change: (from: From) => To): Shape<To> {
@@ -12,7 +12,7 @@ export const text = mapped(maybe(z.string()), (value) => value ?? "");
 export const user = z.object({ login: z.string() });
 const named = z.object({ full_name: z.string() });
 
-export const repository: Shape<Repository> = mapped(
+export const repository: Shape<ForgeRepository> = mapped(
   z.extend(named, { html_url: z.string(), clone_url: text, default_branch: text, parent: maybe(named) }),
   (raw) => ({
     repo: raw.full_name.toLowerCase(),

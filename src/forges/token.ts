@@ -1,6 +1,6 @@
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
-import type { ForgeAddress } from "./detect.ts";
+import type { ForgeAddress } from "../core/forge.ts";
 
 type Variables = Record<string, string | undefined>;
 

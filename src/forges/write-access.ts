@@ -1,6 +1,6 @@
 import * as z from "zod/mini";
+import type { Unavailable } from "../core/forge.ts";
 import { asUnavailable } from "./failure.ts";
-import type { Unavailable } from "./forge.ts";
 import type { Rest } from "./rest.ts";
 import { mapped } from "./shapes.ts";
 

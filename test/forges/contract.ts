@@ -1,7 +1,7 @@
 import { expect, type TestAPI, vi } from "vitest";
 import type { IssueRef } from "../../src/core/issue.ts";
-import type { ForgeAddress } from "../../src/forges/detect.ts";
-import type { Forge, PullRequestState } from "../../src/forges/forge.ts";
+import type { ForgeAddress, PullRequestState } from "../../src/core/forge.ts";
+import type { Forge } from "../../src/forges/forge.ts";
 import { openForge } from "../../src/forges/open.ts";
 import type { Clone } from "./clone.ts";
 

@@ -1,7 +1,7 @@
 import * as z from "zod/mini";
-import type { ForgeAddress } from "../detect.ts";
+import type { ForgeAddress, PullRequest, PullRequestState, Unavailable } from "../../core/forge.ts";
 import { asUnavailable } from "../failure.ts";
-import type { Forge, PullRequest, PullRequestState, Unavailable } from "../forge.ts";
+import type { Forge } from "../forge.ts";
 import { capped, nativeList, sharedIssues } from "../issues.ts";
 import { decode, issuePath, maybe, repoPath, splitRepo } from "../rest.ts";
 import * as shapes from "../shapes.ts";

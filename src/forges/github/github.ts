@@ -1,7 +1,7 @@
 import * as z from "zod/mini";
-import type { ForgeAddress } from "../detect.ts";
+import type { ForgeAddress, Head } from "../../core/forge.ts";
 import { asUnavailable } from "../failure.ts";
-import type { Forge, Head } from "../forge.ts";
+import type { Forge } from "../forge.ts";
 import { capped, nativeList, sharedIssues } from "../issues.ts";
 import { maybe, repoPath, splitRepo } from "../rest.ts";
 import { mapped, pullRequest } from "../shapes.ts";

@@ -1,5 +1,5 @@
 import * as z from "zod/mini";
-import type { ReviewThread } from "../forge.ts";
+import type { ReviewThread } from "../../core/forge.ts";
 import { maybe } from "../rest.ts";
 import { text, user } from "../shapes.ts";
 import { writeAccess } from "../write-access.ts";

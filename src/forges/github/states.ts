@@ -1,6 +1,6 @@
 import * as z from "zod/mini";
+import type { Checks, PullRequestState, Unavailable } from "../../core/forge.ts";
 import { asUnavailable } from "../failure.ts";
-import type { Checks, PullRequestState, Unavailable } from "../forge.ts";
 import { decode, maybe } from "../rest.ts";
 import { text } from "../shapes.ts";
 import { checkedCommit, checksOf, requiredChecks, rollup } from "./checks.ts";

@@ -1,6 +1,7 @@
 import { sortGraph } from "../../core/graph.ts";
 import type { IssueComment } from "../../core/issue.ts";
 import { listOf, oneLine } from "../../core/text.ts";
+import type { WorkQuestion } from "../../core/work.ts";
 import { type Line, readBody } from "./body/lines.ts";
 import { followsIn, graphOf } from "./disputes.ts";
 import { MAX_BODY_LENGTH, MAX_COMMENTS, MAX_EVIDENCE_LENGTH, MAX_MEMBERS } from "./limits.ts";
@@ -12,7 +13,6 @@ import { canDeclare } from "./links/tracker.ts";
 import type { Claim } from "./prerequisites.ts";
 import { ask, choice, sorted } from "./questions.ts";
 import { groupsIn, keyOf, type Repository } from "./refs.ts";
-import type { WorkQuestion } from "./work.ts";
 
 export interface Known {
   repository: Repository;

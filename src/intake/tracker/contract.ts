@@ -1,8 +1,8 @@
 import { oneLine } from "../../core/text.ts";
+import type { IssueTask } from "../../core/work.ts";
 import { bare } from "./body/inline.ts";
 import type { Body, Line } from "./body/lines.ts";
 import { roleOf, sectionOf } from "./body/roles.ts";
-import type { IssueTask } from "./work.ts";
 
 const MAX_CHECKS = 20;
 const MAX_COMMAND_LENGTH = 500;

@@ -1,7 +1,7 @@
 import type { IssueRef } from "../../core/issue.ts";
+import type { IssueTask, IssueWork } from "../../core/work.ts";
 import { taskIdOf } from "./identity.ts";
 import { distinct, keyOf } from "./refs.ts";
-import type { IssueTask, IssueWork } from "./work.ts";
 
 export type Change = "added" | "removed" | "closed" | "reopened" | "title" | "goal" | "acceptance" | "checks" | "needs";
 

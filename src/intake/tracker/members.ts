@@ -1,13 +1,13 @@
 import { TowlineError } from "../../core/errors.ts";
 import type { Issue, IssueRef } from "../../core/issue.ts";
 import { oneLine } from "../../core/text.ts";
+import type { Ignored, IgnoredReason, WorkRequest } from "../../core/work.ts";
 import { type Declared, declaredIn } from "./body/declared.ts";
 import type { Body } from "./body/lines.ts";
 import { sectionOf } from "./body/roles.ts";
 import type { Issues } from "./issues.ts";
 import { MAX_EVIDENCE_LENGTH, MAX_MEMBERS, readEach, tooManyMembers } from "./limits.ts";
 import { distinct, keyOf, refOf } from "./refs.ts";
-import type { Ignored, IgnoredReason, WorkRequest } from "./work.ts";
 
 /** An issue, with what it says of others. */
 export interface Candidate {

@@ -1,5 +1,6 @@
 import type { Issue, IssueRef } from "../../core/issue.ts";
 import { listOf, oneLine } from "../../core/text.ts";
+import type { Choice, Gate, Grounds, IssueNeed, WorkQuestion } from "../../core/work.ts";
 import { taskIdOf } from "./identity.ts";
 import type { Issues } from "./issues.ts";
 import { MAX_EVIDENCE_LENGTH, MAX_OUTSIDE, readEach, tooMuch } from "./limits.ts";
@@ -7,7 +8,6 @@ import type { Link } from "./links/link.ts";
 import { type Members, rowsOf } from "./members.ts";
 import { ask, choice, groupBy } from "./questions.ts";
 import { compareText, distinct, keyOf, nameOf, refOf } from "./refs.ts";
-import type { Choice, Gate, Grounds, IssueNeed, WorkQuestion } from "./work.ts";
 
 /** One statement that a task needs another. */
 export interface Claim {

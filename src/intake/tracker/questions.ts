@@ -1,6 +1,6 @@
+import type { Choice, WorkQuestion } from "../../core/work.ts";
 import { digest } from "./identity.ts";
 import { compareText } from "./refs.ts";
-import type { Choice, WorkQuestion } from "./work.ts";
 
 const MAX_EVIDENCE = 12;
 

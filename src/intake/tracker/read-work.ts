@@ -1,5 +1,6 @@
 import type { IssueReader } from "../../core/issue.ts";
 import { oneLine } from "../../core/text.ts";
+import type { Gate, Ignored, IssueTask, IssueWork, WorkRequest } from "../../core/work.ts";
 import { commentQuestions } from "./comments.ts";
 import { contractOf } from "./contract.ts";
 import { settleDisputes } from "./disputes.ts";
@@ -14,7 +15,6 @@ import { type Members, readMembers } from "./members.ts";
 import { settleLinks } from "./prerequisites.ts";
 import { groupBy } from "./questions.ts";
 import { compareRefs, compareText, distinct, keyOf, refOf } from "./refs.ts";
-import type { Gate, Ignored, IssueTask, IssueWork, WorkRequest } from "./work.ts";
 
 /** Reads a tracker, an issue, a list of issues or a board's items as tasks. There are none if all are closed. */
 export async function readWork(reader: IssueReader, request: WorkRequest): Promise<IssueWork> {

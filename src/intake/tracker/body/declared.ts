@@ -1,7 +1,7 @@
 import type { IssueRef } from "../../../core/issue.ts";
+import type { Ignored, IgnoredReason } from "../../../core/work.ts";
 import { MAX_MEMBERS, MAX_MENTIONS } from "../limits.ts";
 import { expand, groupsIn, hasRange, keyOf, type RefGroup } from "../refs.ts";
-import type { Ignored, IgnoredReason } from "../work.ts";
 import type { Line } from "./lines.ts";
 import { type Role, sectionOf } from "./roles.ts";
 import { rowOf } from "./rows.ts";

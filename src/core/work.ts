@@ -1,7 +1,7 @@
-import type { Issue, IssueRef } from "../../core/issue.ts";
+import type { Issue, IssueRef } from "./issue.ts";
 
 /** A card on a board. Drafts and the like have no `ref`. */
-export interface BoardItem {
+export interface BoardCard {
   title: string;
   ref: IssueRef | null;
 }
@@ -9,7 +9,7 @@ export interface BoardItem {
 export type WorkRequest =
   | { kind: "issue"; ref: IssueRef }
   | { kind: "issues"; refs: readonly IssueRef[] }
-  | { kind: "board"; items: readonly BoardItem[] };
+  | { kind: "board"; items: readonly BoardCard[] };
 
 /** Sorted by issue throughout, so that the order of rows leaves no trace. */
 export interface IssueWork {
