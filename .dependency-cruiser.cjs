@@ -8,8 +8,8 @@ const USES = {
   guards: [],
   host: ["agents/", "git/", "guards/test-count.ts"],
   machines: ["host/", "agents/", "git/"],
-  controller: ["store/", "machines/", "git/", "guards/", "host/protocol.ts"],
-  operations: ["intake/", "store/", "git/", "guards/", "agents/installed.ts", "agents/profiles.ts"],
+  controller: ["store/", "machines/", "git/", "guards/", "forges/", "intake/tracker/", "host/protocol.ts"],
+  operations: ["intake/", "store/", "git/", "guards/", "forges/", "agents/installed.ts", "agents/profiles.ts"],
   cli: ["operations/"],
 };
 

@@ -1,4 +1,5 @@
 import { hasCode, messageOf, TowlineError } from "../core/errors.ts";
+import { describeForgeError, ForgeError } from "../core/forge-error.ts";
 import { oneLine, printable } from "../core/text.ts";
 import type { Operation } from "../operations/operation.ts";
 import { type Entry, OPERATIONS, type OperationName, operationIn, wordsAfter } from "../operations/table.ts";
@@ -72,6 +73,7 @@ function helpWithoutCommand(words: string[], wantsHelp: boolean): string {
 
 function asTowlineError(error: unknown): TowlineError {
   if (error instanceof TowlineError) return error;
+  if (error instanceof ForgeError) return new TowlineError("forge", describeForgeError(error), "towline doctor");
   const isStore =
     (error instanceof Error && error.name === "SqliteError") ||
     hasCode(error, "EACCES", "EROFS", "ENOSPC", "ENOTDIR", "EEXIST");

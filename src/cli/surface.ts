@@ -4,10 +4,10 @@ import type { Surface } from "../operations/context.ts";
 import { createDisplay } from "./display.ts";
 import { paint } from "./layout.ts";
 
-async function confirm(question: string, details: string): Promise<boolean> {
+async function confirm(question: string, details: string, initialValue = true): Promise<boolean> {
   const prompts = await import("@clack/prompts");
   prompts.log.message(printable(details).trimEnd());
-  return (await prompts.confirm({ message: printable(question) })) === true;
+  return (await prompts.confirm({ message: printable(question), initialValue })) === true;
 }
 
 const handOver: Surface["handOver"] = ([program = "", ...args], { cwd, env, started }) =>

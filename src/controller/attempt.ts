@@ -3,7 +3,7 @@ import type { Message } from "../core/message.ts";
 import { buildPacket, buildSequel, type DeliveredNeed, type PacketFacts } from "../core/packet.ts";
 import { MAX_RETRIES } from "../core/retry.ts";
 import { redact, secretsOf } from "../core/secrets.ts";
-import { type AttemptKind, agentOf, branchOf, commitMessageOf, holdsUncollectedWork, type Task } from "../core/task.ts";
+import { type AttemptKind, agentOf, commitMessageOf, holdsUncollectedWork, type Task } from "../core/task.ts";
 import type { TurnRequest } from "../host/protocol.ts";
 import { attempts, attemptsOf, closingSummary, openAttempt, sessionToResume } from "../store/attempts.ts";
 import { edgesFrom } from "../store/edges.ts";
@@ -48,7 +48,7 @@ export function attemptOf(
     mail,
     work: {
       kind: "attempt",
-      branch: branchOf(task),
+      branch: task.branch,
       parent: conflict?.ours ?? task.parent ?? "",
       head: conflict?.ours ?? task.head,
       merge: conflict ? { ...conflict, message: mergeMessage(task, conflict), mayBeDone } : undefined,

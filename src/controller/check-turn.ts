@@ -1,17 +1,19 @@
 import { blocked, displaced } from "../core/decide.ts";
 import type { Launch } from "../core/launch.ts";
-import type { Plan } from "../core/plan.ts";
+import type { Base, Plan } from "../core/plan.ts";
 import type { Task } from "../core/task.ts";
+import { isPaused } from "../core/watch.ts";
 import { homeCap } from "../store/cap.ts";
 import { currentCombination, deliveredOn, openCombinations } from "../store/combinations.ts";
+import { deliveryOf, wholeCommit, wholeDeliveryOf } from "../store/deliveries.ts";
 import { hasUnmetNeed } from "../store/edges.ts";
-import { basesOf } from "../store/plans.ts";
+import { bases, basesOf } from "../store/plans.ts";
 import { openQuestionOf } from "../store/questions.ts";
 import type { Store } from "../store/store.ts";
 import { hasUnfinishedTask, tasksWithStatus } from "../store/tasks.ts";
 import { moveTask } from "../store/transitions.ts";
 import type { Controller } from "./controller.ts";
-import { combinedChecksStep, combiningStep, taskStep } from "./plan-steps.ts";
+import { combinedChecksStep, combiningStep, publishingStep, taskStep } from "./plan-steps.ts";
 import { refoot } from "./stack/footing.ts";
 import type { Steps } from "./steps.ts";
 import { stageOf, startChecks } from "./verify/checks.ts";
@@ -49,13 +51,29 @@ export class CheckTurn {
       const stage = question || hasUnmetNeed(store, task.id) ? undefined : stageOf(store, task);
       if (question) moveTask(store, task, blocked(task, { kind: "question", id: question.id, text: question.text }));
       else if (!stage) moveTask(store, task, displaced(task));
-      else if (stage === "delivery") steps.start(taskStep(controller, task, deliver));
+      else if (stage === "delivery") this.deliver(task, mayCheck);
       else if (stage === "review") reviewsDue.push(task);
       else if (stage === "checks" && jobsOf(task).length === 0) steps.start(taskStep(controller, task, startChecks));
       else if (mayCheck && stage === "restack") steps.start(taskStep(controller, task, refoot));
       else if (mayCheck && this.free-- > 0) steps.start(taskStep(controller, task, startChecks));
     }
     return reviewsDue.filter(({ held }) => !held);
+  }
+
+  /** Publishing needs the plan's tokens and an open mirror, as a check does. */
+  private deliver(task: Task, mayPublish: boolean): void {
+    const { controller, store } = this;
+    const isPublished = this.plan.flags.pr && bases.get(store, task.base).forge?.pullRequests === "each";
+    if (isPublished && (!mayPublish || isPaused(deliveryOf(store, task)?.pause, store.now()))) return;
+    this.steps.start(taskStep(controller, task, deliver));
+  }
+
+  private publishWhole(base: Base): void {
+    const { controller, store } = this;
+    const commit = base.forge?.pullRequests === "single" ? wholeCommit(store, base) : undefined;
+    const { published, pause } = (commit && wholeDeliveryOf(store, base.id)) || {};
+    if (commit && published !== commit && !isPaused(pause, store.now()))
+      this.steps.start(publishingStep(controller, base, commit));
   }
 
   /**
@@ -70,6 +88,7 @@ export class CheckTurn {
       const current = currentCombination(store, base, delivered);
       if (!current && delivered.length > 0) steps.start(combiningStep(controller, base));
       else if (current && !current.outcome) due.push(current);
+      else this.publishWhole(base);
     }
     for (const combination of due) {
       const { id } = combination;

@@ -4,7 +4,7 @@ import { afterCollection, afterFailure, blocked, type Collected } from "../core/
 import type { Launch } from "../core/launch.ts";
 import { afterParking } from "../core/parking.ts";
 import type { Conflict } from "../core/stack.ts";
-import { branchOf, type Task, type TaskChange } from "../core/task.ts";
+import type { Task, TaskChange } from "../core/task.ts";
 import { plural, shortCommit } from "../core/text.ts";
 import { changesBetween } from "../git/history.ts";
 import { attempts } from "../store/attempts.ts";
@@ -89,7 +89,7 @@ async function collect(controller: Controller, task: Task, launch: Launch): Prom
   const { mirror } = site;
   const worktree = worktrees.get(store, launch.worktree);
   const ref = `refs/towline/attempts/${task.id}/${task.attempts}`;
-  const head = await machine.collect(worktree, `refs/heads/${branchOf(task)}`, mirror, ref);
+  const head = await machine.collect(worktree, `refs/heads/${task.branch}`, mirror, ref);
   if (head !== committed.head) {
     const found = head ? `is at ${shortCommit(head)}` : "is gone";
     const message = `the attempt ended at ${shortCommit(committed.head)}, but its branch in ${worktree.path} ${found}; a retry goes on from what is there`;

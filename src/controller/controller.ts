@@ -12,6 +12,7 @@ import { projects } from "../store/projects.ts";
 import type { Store } from "../store/store.ts";
 import type { Home } from "../system/home.ts";
 import type { Environments } from "./environments.ts";
+import type { Forges } from "./forge/forges.ts";
 import type { Hosts } from "./hosts.ts";
 import type { Maintenance } from "./maintenance.ts";
 
@@ -22,6 +23,7 @@ export interface Controller {
   machine: Machine;
   hosts: Hosts;
   environments: Environments;
+  forges: Forges;
   maintenance: Maintenance;
 }
 
@@ -52,7 +54,7 @@ export function siteOf({ home, store, environments }: Controller, baseId: number
 /** Where the base's branch is now, with that commit in the mirror. */
 export async function fetchBaseTip({ maintenance }: Controller, site: Site): ReturnType<typeof tipOfBase> {
   const { project, repository, mirror, base } = site;
-  const tip = await tipOfBase(repository, base.name);
+  const tip = await tipOfBase(repository, base);
   if (tip && !existsSync(join(mirror.cwd, baseRef(tip.commit))))
     await maintenance.run(project, () => mirror.fetch(repository.cwd, [`+${tip.commit}:${baseRef(tip.commit)}`]));
   return tip;

@@ -1,16 +1,17 @@
 import { blocked, unslotted } from "../core/decide.ts";
 import { marksOf, mayMove, startOf } from "../core/stack.ts";
-import { branchOf, type Task } from "../core/task.ts";
+import type { Task } from "../core/task.ts";
 import { findClash } from "../git/delivery.ts";
 import { openAttempt } from "../store/attempts.ts";
 import { hasUnmetNeed } from "../store/edges.ts";
-import { plans } from "../store/plans.ts";
+import { bases, plans } from "../store/plans.ts";
 import type { Store } from "../store/store.ts";
 import { parentsOf } from "../store/tasks.ts";
 import { moveTask } from "../store/transitions.ts";
 import { oweWorktree, worktreeOf } from "../store/worktrees.ts";
 import { attemptOf } from "./attempt.ts";
 import { type Controller, type Site, siteOf } from "./controller.ts";
+import { mayStillStart } from "./forge/before-attempt.ts";
 import { launchHost, unchanged } from "./launching.ts";
 import { rulesOf } from "./rules.ts";
 import { findOwnCommits, ownCommits } from "./stack/adopt.ts";
@@ -22,6 +23,9 @@ import { offerPort } from "./worktrees.ts";
 /** Starts the next attempt of a task that has been given a slot, or does what must come first. */
 export async function dispatch(controller: Controller, task: Task): Promise<void> {
   const { store } = controller;
+  const isOnForge =
+    bases.get(store, task.base).forge !== null && !openAttempt(store, task.id) && !mustWait(store, task);
+  if (isOnForge && !(await mayStillStart(controller, task))) return;
   const site = siteOf(controller, task.base);
   const marks = marksOf(parentsOf(store, task.id));
   const [move, rules, port] = await Promise.all([
@@ -49,7 +53,7 @@ function mustWait(store: Store, { id }: Task): boolean {
 async function findMove(controller: Controller, site: Site, task: Task): Promise<Move | undefined> {
   const { store } = controller;
   if (mustWait(store, task) || openAttempt(store, task.id)) return undefined;
-  const clash = task.head === null && (await findClash(site.repository, branchOf(task), ownCommits(store, task)));
+  const clash = task.head === null && (await findClash(site.repository, task.branch, ownCommits(store, task)));
   if (clash) return { cause: branchTaken(site, clash) };
   if (lacksFooting(store, task)) return findFooting(controller, site, task);
   return task.copied !== null && mayMove(task) ? findOwnCommits(controller, site, task) : undefined;

@@ -5,7 +5,9 @@ import { apartFirst, type Demand, schedule } from "../core/schedule.ts";
 import type { Instant, Task } from "../core/task.ts";
 import { scopesOverlap } from "../guards/scope.ts";
 import { homeCap } from "../store/cap.ts";
+import { pausedDeliveries } from "../store/deliveries.ts";
 import { hasMovedSinceSettling, recordEvent } from "../store/events.ts";
+import { awaitsForge } from "../store/forge-status.ts";
 import { openLaunches } from "../store/launches.ts";
 import { movingPlans, plans } from "../store/plans.ts";
 import { questions, suspendingPermits } from "../store/questions.ts";
@@ -18,10 +20,11 @@ import {
   tasksWithStatus,
 } from "../store/tasks.ts";
 import { moveTask } from "../store/transitions.ts";
+import { liveWatches } from "../store/watches.ts";
 import { retireWorktrees } from "../store/worktrees.ts";
 import { attend } from "./attend.ts";
 import type { Controller } from "./controller.ts";
-import { conclusionStep, housekeepingStep } from "./plan-steps.ts";
+import { conclusionStep, housekeepingStep, watchStep } from "./plan-steps.ts";
 import { type Opening, PlanTurn } from "./plan-turn.ts";
 import type { Steps } from "./steps.ts";
 
@@ -33,6 +36,8 @@ const LOOK_AHEAD = 50;
 export class Loop {
   private readonly opened = new Map<string, Opening>();
   private housekeepingAt = 0;
+  /** A pause that was over by then has had its chance in this turn. */
+  private turnedAt = 0;
 
   constructor(
     private readonly controller: Controller,
@@ -46,7 +51,9 @@ export class Loop {
   turn(): { moving: Plan[]; dueAt: Instant } {
     const { controller, steps } = this;
     const { store, environments, hosts } = controller;
-    const { open, going } = store.write(() => {
+    const { open, going, watched } = store.write(() => {
+      this.turnedAt = store.now();
+      const watched = this.watchForges();
       const open = openLaunches(store);
       const busy = open.filter((launch) => {
         if (launch.progress.ended) steps.start(conclusionStep(controller, launch));
@@ -55,7 +62,7 @@ export class Loop {
       const turns = movingPlans(store).map((plan) => new PlanTurn(controller, steps, plan, open, this.opened));
       for (const turn of turns) turn.advance();
       this.fillSlots(turns);
-      return { open, going: turns.filter((turn) => !this.settle(turn, busy)) };
+      return { open, watched, going: turns.filter((turn) => !this.settle(turn, busy)) };
     });
     const moving = going.map(({ plan }) => plan);
     // At a plan's end it waits for the last host, whose logs may be due too.
@@ -63,16 +70,38 @@ export class Loop {
       this.housekeepingAt = performance.now() + HOUSEKEEPING;
       steps.start(housekeepingStep(controller));
     }
-    environments.keepOnly(new Set([...moving.map(({ id }) => id), ...open.map(({ plan }) => plan)]));
+    const needed = new Set([
+      ...moving.map(({ id }) => id),
+      ...[...open, ...liveWatches(store)].map(({ plan }) => plan),
+    ]);
+    environments.keepOnly(needed);
+    controller.forges.keepOnly(needed);
     hosts.dismissSpare(new Set(moving.map(({ id }) => id)));
-    return { moving, dueAt: Math.min(...going.map((turn) => (turn.isUnsettled ? 0 : this.nextTimer(turn.plan)))) };
+    const timers = going.map((turn) => (turn.isUnsettled ? 0 : this.nextTimer(turn.plan)));
+    return { moving, dueAt: Math.min(watched, ...timers) };
+  }
+
+  /** Starts the readings that are due, of plans at rest too, and gives the time of the next. */
+  private watchForges(): Instant {
+    const { controller, steps } = this;
+    const { store, environments } = controller;
+    const times = liveWatches(store).map((watch) => {
+      const step = watchStep(controller, watch);
+      if (!environments.of(watch.plan) || steps.has(step.subject) || steps.has(watch.plan)) return Infinity;
+      if ((watch.dueAt ?? 0) > store.now()) return watch.dueAt ?? Infinity;
+      steps.start(step);
+      return Infinity;
+    });
+    return Math.min(...times);
   }
 
   private nextTimer({ id, status, until }: Plan): Instant {
     const { store, environments } = this.controller;
-    return status === "active" && environments.of(id)
-      ? Math.min(nextWaitEnd(store, id) ?? Infinity, until ?? Infinity)
-      : Infinity;
+    if (!environments.of(id)) return Infinity;
+    const pauses = pausedDeliveries(store, id).flatMap(({ pause }) =>
+      pause?.until && pause.until >= this.turnedAt ? pause.until : [],
+    );
+    return Math.min(...pauses, ...(status === "active" ? [nextWaitEnd(store, id) ?? Infinity, until ?? Infinity] : []));
   }
 
   /** A turn that has had its permit answered goes first, then a review, then a task that has not begun. */
@@ -116,7 +145,8 @@ export class Loop {
     let lacks: Plan["lacks"] = null;
     // It may be on its way, since a command writes before it rings. Its arrival wakes the plan again.
     if (!environments.of(plan.id)) lacks = "environment";
-    else if (isActive && nextWaitEnd(store, plan.id) !== null) return false;
+    else if ((isActive && nextWaitEnd(store, plan.id) !== null) || awaitsForge(store, plan, this.turnedAt))
+      return false;
     else if (isActive && (turn.reviewsDue.length > 0 || readyQueue(store, plan.id, 1).length > 0)) {
       // Other plans hold the slots, and will free them, unless they are held for writers that may still be there.
       const ownSlotsFree = (slotsInUse(store).get(plan.id) ?? 0) < plan.maxParallel;

@@ -5,6 +5,7 @@ import { describeCounts, explainCause, explainPlan } from "../core/explain.ts";
 import type { Environment, Plan } from "../core/plan.ts";
 import { combinedProblem } from "../store/combinations.ts";
 import { eventsToNotify, type PlanEvent, recordEvent } from "../store/events.ts";
+import { forgeProblem } from "../store/forge-status.ts";
 import { plans } from "../store/plans.ts";
 import { questions } from "../store/questions.ts";
 import type { Store } from "../store/store.ts";
@@ -26,7 +27,7 @@ interface Notice {
 /** Undefined when the matter has been dealt with in the meantime. */
 function noticeOf(store: Store, plan: Plan, { kind, task: id, text }: PlanEvent): Notice | undefined {
   if (kind === "settled") {
-    const together = combinedProblem(store, plan);
+    const together = combinedProblem(store, plan) ?? forgeProblem(store, plan);
     const isStuck = hasUnfinishedTask(store, plan.id) || together !== undefined;
     const { reason, fix } = together ?? (isStuck ? explainPlan(plan, true) : { reason: null, fix: null });
     const message = `${plan.id} ${isStuck ? "needs you" : "has ended"}: ${describeCounts(countByStatus(store, plan.id))}${reason ? `; ${reason}` : ""}`;

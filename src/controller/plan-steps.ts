@@ -5,9 +5,11 @@ import type { Launch, Worktree } from "../core/launch.ts";
 import type { Message } from "../core/message.ts";
 import type { Base, Plan } from "../core/plan.ts";
 import { isLive, type Task } from "../core/task.ts";
+import type { Watch } from "../core/watch.ts";
 import { attempts, openAttempt, withdrawAttempt } from "../store/attempts.ts";
 import { dueTips, tips } from "../store/collisions.ts";
 import { combinations } from "../store/combinations.ts";
+import { changeDelivery, wholeDeliveryOf } from "../store/deliveries.ts";
 import { lastEventId } from "../store/events.ts";
 import { plans } from "../store/plans.ts";
 import { openRequests, refuseRequest } from "../store/requests.ts";
@@ -16,6 +18,8 @@ import { moveTask } from "../store/transitions.ts";
 import { worktrees } from "../store/worktrees.ts";
 import { concludeAttempt } from "./collect.ts";
 import type { Controller } from "./controller.ts";
+import { publishWhole } from "./forge/publish.ts";
+import { stopWatching, watchForge } from "./forge/watch.ts";
 import { keepHouse } from "./housekeeping.ts";
 import { endCombination, failCombination, startCombination } from "./land/combine.ts";
 import { checkCombination, concludeCombinedChecks } from "./land/combined-checks.ts";
@@ -91,6 +95,22 @@ export function collisionsStep(controller: Controller, plan: string): Step {
     for (const { id } of dueTips(store, plan)) tips.update(store, id, { due: null });
   };
   return { plan, subject: `collisions ${plan}`, run: () => predictCollisions(controller, plan), fail };
+}
+
+export function watchStep(controller: Controller, watch: Watch): Step {
+  const { id, plan } = watch;
+  const fail = (message: string): void => stopWatching(controller.store, watch, message);
+  return { plan, subject: `watch ${id}`, run: () => watchForge(controller, id), fail };
+}
+
+export function publishingStep(controller: Controller, { id, plan }: Base, commit: string): Step {
+  const { store } = controller;
+  const fail = (message: string): void => {
+    const delivery = wholeDeliveryOf(store, id);
+    if (delivery) changeDelivery(store, delivery.id, { pause: { message, since: store.now(), until: null } });
+    else stopPlan(store, plan, { kind: "unready", message });
+  };
+  return { plan, subject: `base ${id}`, run: () => publishWhole(controller, id, commit), fail };
 }
 
 export function housekeepingStep(controller: Controller): Step {

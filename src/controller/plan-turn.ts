@@ -96,7 +96,10 @@ export class PlanTurn {
       else if (!isActive) moveTask(store, task, unslotted(task));
     }
     if (!isOpen) return;
-    checks.combine({ whole: !isHalted(plan) && this.requests.every(({ wish }) => wish.kind === "open") });
+    // A landing through pull requests builds no combination of its own, and goes by the plan's.
+    const isBeside = ({ wish }: Request): boolean =>
+      wish.kind === "open" || (wish.kind === "land" && plan.flags.pr === true);
+    checks.combine({ whole: !isHalted(plan) && this.requests.every(isBeside) });
     this.takeRequests();
   }
 
@@ -110,9 +113,9 @@ export class PlanTurn {
     else this.steps.start(taskStep(controller, task, dispatch));
   }
 
-  /** Landings take turns, since each moves the base that the next is built on. No other request waits for them. */
+  /** Landings take turns, since each moves the base that the next is built on. No other request waits for them. Those on a forge are the watch's. */
   private takeRequests(): void {
-    const landing = this.requests.find(({ wish }) => wish.kind === "land");
+    const landing = this.plan.flags.pr ? undefined : this.requests.find(({ wish }) => wish.kind === "land");
     for (const request of this.requests.filter((each) => each.wish.kind !== "land" || each === landing)) {
       const step = requestStep(this.controller, request, (task) => this.isMoving(task));
       if (step) this.steps.start(step);

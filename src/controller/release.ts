@@ -2,7 +2,7 @@ import { failureOf } from "../core/evidence.ts";
 import { explainCause } from "../core/explain.ts";
 import type { Launch, Worktree } from "../core/launch.ts";
 import { startOf } from "../core/stack.ts";
-import { branchOf, type Task } from "../core/task.ts";
+import type { Task } from "../core/task.ts";
 import { copyRef } from "../git/delivery.ts";
 import { SNAPSHOT_REF } from "../git/snapshot.ts";
 import type { ReleaseWork } from "../host/protocol.ts";
@@ -29,7 +29,7 @@ export async function startRelease(controller: Controller, seen: Worktree): Prom
     const { owed, saved, at } = worktree;
     if (!owed) return undefined;
     const task = tasks.find(store, worktree.task);
-    const [branch, start] = task ? [branchOf(task), startOf(task)] : [];
+    const [branch, start] = task ? [task.branch, startOf(task)] : [];
     const work: ReleaseWork = { kind: "release", saved, collected, remove: owed === "remove" || owed === "tidy" };
     if (task && branch && owed === "tidy") work.only = { branch, head: headFoundIn(store, task) ?? at };
     if (branch && start && owed === "update") work.update = { branch, commit: start };

@@ -8,6 +8,7 @@ import type { Home } from "../system/home.ts";
 import type { Controller } from "./controller.ts";
 import { Doorbell } from "./doorbell.ts";
 import { Environments } from "./environments.ts";
+import { Forges } from "./forge/forges.ts";
 import { Hosts } from "./hosts.ts";
 import { Loop } from "./loop.ts";
 import { Maintenance } from "./maintenance.ts";
@@ -46,7 +47,15 @@ export class Service {
       wake: () => this.wake(),
       changed: () => this.doorbell.tell(),
     });
-    this.controller = { home, store, machine, hosts, environments, maintenance: new Maintenance() };
+    this.controller = {
+      home,
+      store,
+      machine,
+      hosts,
+      environments,
+      forges: new Forges(store, environments),
+      maintenance: new Maintenance(),
+    };
     this.branches = new BranchWatch(store, () => this.wake());
     this.doorbell = new Doorbell(home, (request) => this.answer(request));
     this.steps = new Steps(store, () => this.wake());
@@ -62,7 +71,10 @@ export class Service {
   private async answer(request: DoorbellRequest): Promise<void> {
     if (request.type === "stop") void this.stop();
     if (request.type !== "ring" || this.state === "stopping") return;
-    for (const supply of request.supplies) this.controller.environments.supply(supply);
+    for (const supply of request.supplies) {
+      this.controller.environments.supply(supply);
+      this.controller.forges.supply(supply);
+    }
     this.stayUntil = Math.max(this.stayUntil, performance.now() + (request.stay ?? 0));
     this.state = "running";
     this.wake();

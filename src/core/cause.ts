@@ -1,11 +1,12 @@
 import type { Closure } from "./account.ts";
 import type { Overrun } from "./budget.ts";
+import type { Mismatch } from "./mismatch.ts";
 import { oneLine } from "./text.ts";
 
 /** Something that went wrong with a worker's result, as the worker is told of it. */
 export interface Failure {
-  kind: "setup" | "check" | "smoke" | "agent" | "commit" | "guard" | "review";
-  /** For a guard, the kinds of finding. For a review, its agent. */
+  kind: "setup" | "check" | "smoke" | "agent" | "commit" | "guard" | "review" | "ci" | "comments";
+  /** For a guard, the kinds of finding. For a review, its agent. For CI, the checks' names. */
   command: string;
   /** Reads on from the command: "exited with 1". */
   problem: string;
@@ -26,6 +27,7 @@ export type Cause =
   /** A plan-wide check fails in the same way on the parent. `owners` are tasks' short ids, or the base's name. */
   | { kind: "inherited"; failure: Failure; owners: string[] }
   | { kind: "unreviewed"; message: string }
+  | { kind: "delivery"; mismatch: Mismatch }
   /** Under `restack: manual`. */
   | { kind: "outdated"; parents: string[] }
   | { kind: "no-change" }
@@ -62,6 +64,8 @@ export interface Block {
 export function describeFailure({ kind, command, problem, also }: Failure): string {
   if (kind === "guard") return `a guard (${command}) stops it: ${oneLine(problem, 300)}`;
   if (kind === "review") return `${command} requests changes: ${oneLine(problem, 300).replace(/\.$/, "")}`;
+  if (kind === "ci") return `on the forge, ${command} ${problem}`;
+  if (kind === "comments") return `it has ${problem}`;
   const what = { setup: "setup", check: "check", smoke: "smoke", agent: "agent", commit: "" }[kind];
   return `${what} \`${oneLine(command, 80)}\` ${problem}`.trim() + (also ? `, and ${describeFailure(also)}` : "");
 }

@@ -1,4 +1,8 @@
+import type { PullRequests } from "./delivery.ts";
+import type { ForgeAddress } from "./forge.ts";
+import type { TaskIssue } from "./issue.ts";
 import type { Budget } from "./usage.ts";
+import type { Gate } from "./work.ts";
 
 /** The agents that have a driver of their own. */
 export type NativeKind = "claude" | "codex";
@@ -82,6 +86,13 @@ export interface TaskSettings extends Reach {
   checkTimeout: number;
   /** May hold `{{title}}`, `{{task}}`, `{{plan}}`, `{{attempt}}` and `{{kind}}`. */
   commitMessage: string;
+  /** These two may hold `{{plan}}`, `{{task}}`, `{{title}}` and `{{issue}}`. */
+  branch: string;
+  prTitle: string;
+  /** What becomes of the comments on its pull request. */
+  reviews: "ask" | "auto" | "off";
+  /** How long a check that the forge requires has to start. */
+  ciTimeout: number;
   /** For this task alone. */
   taskBudget: Budget;
   /** Whether a task that met a usage limit goes on by itself at the reset time. */
@@ -106,6 +117,12 @@ export interface TaskDefinition {
   overrides: (keyof TaskSettings)[];
   /** Ticked in a Markdown plan. It stays in the list, and others may name it as a need. */
   ticked: boolean;
+  issue: TaskIssue | null;
+  gates: Gate[];
+  /** A pull request that exists, and is to be the task's. */
+  pr: number | null;
+  /** What its project's settings say of the forge. */
+  forge: Partial<ForgeAddress>;
 }
 
 /** How much of the disk a plan may take. Times are in milliseconds, and null is for ever. */
@@ -131,6 +148,7 @@ export interface PlanDefinition {
   budget: Budget;
   /** Gets a JSON event on stdin when a person is needed or the plan ends. */
   notify: string | null;
+  pullRequests: PullRequests;
   tasks: TaskDefinition[];
 }
 
@@ -142,4 +160,9 @@ export interface SettingFlags {
   layout?: Layout;
   maxParallel?: number;
   repairs?: number;
+  /** Whether the work goes to the forge. */
+  pr?: boolean;
+  /** A board's URL, and the status that delivered issues get there. */
+  board?: string;
+  boardStatus?: string;
 }

@@ -1,8 +1,11 @@
 import type { Environment } from "./plan.ts";
 
+const FORGE_TOKENS = /^(GH|GITHUB)_(ENTERPRISE_)?TOKEN$|^(GITEA|FORGEJO)_TOKEN$/;
+
 const DROPPED = [
   // Forge and cluster credentials: only Towline itself pushes.
-  /^(GH|GITHUB)_(ENTERPRISE_)?TOKEN$|^(GITEA|FORGEJO)_TOKEN$|^NATS_/,
+  FORGE_TOKENS,
+  /^NATS_/,
   // These would aim git, Python or npm at the user's checkout.
   /^GIT_(DIR|WORK_TREE|COMMON_DIR|INDEX_FILE|PREFIX|NAMESPACE|SHALLOW_FILE|QUARANTINE_PATH)$/,
   /^GIT_(OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES|AUTHOR_DATE|COMMITTER_DATE|REFLOG_ACTION)$/,
@@ -37,4 +40,11 @@ export function planEnvironment(
     if (kept.length === entries.length || (kept.length > 0 && LIST.test(name))) environment[name] = kept.join(":");
   }
   return environment;
+}
+
+/** These go to the controller alone. */
+export function forgeTokens(source: Record<string, string | undefined>): Environment {
+  return Object.fromEntries(
+    Object.entries(source).flatMap(([name, value]) => (value && FORGE_TOKENS.test(name) ? [[name, value]] : [])),
+  );
 }

@@ -8,6 +8,8 @@ const BAD_INPUT = [
   "not_a_repository",
   "bad_base",
   "no_agent",
+  "no_forge",
+  "issue_taken",
   "consent_needed",
   "task_started",
   "plan_id_taken",
@@ -15,7 +17,15 @@ const BAD_INPUT = [
 ] as const;
 
 export type ErrorCode =
-  (typeof BAD_INPUT)[number] | "refused" | "unfinished" | "timeout" | "unhealthy" | "store" | "controller" | "internal";
+  | (typeof BAD_INPUT)[number]
+  | "refused"
+  | "unfinished"
+  | "timeout"
+  | "unhealthy"
+  | "store"
+  | "forge"
+  | "controller"
+  | "internal";
 
 /** An error meant for the user: its cause, and a command line that fixes it where one exists. */
 export class TowlineError extends Error {

@@ -3,12 +3,17 @@ import { type Block, type Cause, describeFailure } from "./cause.ts";
 import { formatTime } from "./clock-time.ts";
 import { describeClash } from "./combination.ts";
 import type { Verdict } from "./evidence.ts";
+import type { ForgeFacts } from "./explain-forge.ts";
+import { explainDrift, explainGates, explainPull } from "./explain-forge.ts";
 import { explainClosure, explainProvider, explainWaitFor, wayPast } from "./explain-provider.ts";
+import { explainMismatch } from "./mismatch.ts";
 import type { Plan } from "./plan.ts";
 import type { Question } from "./question.ts";
+import { explainQuestion } from "./question.ts";
 import type { ArchiveMode } from "./request.ts";
 import { type Instant, isClosed, isLive, releasesDependents, shortIdOf, type Task, type TaskStatus } from "./task.ts";
 import { formatSize, listOf, oneLine, plural, shellWord } from "./text.ts";
+import { explainPause } from "./watch.ts";
 
 /** Why something stands where it does, and the command line that moves it on. */
 export interface Explanation {
@@ -27,6 +32,8 @@ export interface TaskFacts {
   awaitsReview: boolean;
   /** Its oldest open question. */
   question: Question | undefined;
+  /** Undefined for a task that has no forge. */
+  forge?: ForgeFacts;
   controllerRunning: boolean;
   now: Instant;
 }
@@ -39,6 +46,7 @@ export function explainCause(id: string, cause: Cause): Explanation & { reason: 
     case "failed": {
       const after = cause.repairs > 0 ? `, after ${plural(cause.repairs, "repair")}` : "";
       const reason = describeFailure(cause.failure) + after;
+      if (cause.failure.kind === "ci") return { reason: `${reason}; retry the task, or accept it`, fix };
       if (cause.failure.kind === "review")
         return { reason: `${reason}; retry the task, send it your view, or accept it`, fix };
       if (cause.failure.kind !== "guard") return { reason, fix };
@@ -51,6 +59,8 @@ export function explainCause(id: string, cause: Cause): Explanation & { reason: 
         fix,
       };
     }
+    case "delivery":
+      return explainMismatch(id, cause.mismatch);
     case "unreviewed":
       return { reason: `no review came to a verdict. The last time: ${oneLine(cause.message, 300)}`, fix };
     case "outdated":
@@ -111,10 +121,6 @@ export function explainBlock(id: string, { cause, during }: Block): Explanation 
   return { reason: isReviewers ? `it could not be reviewed: ${reason}` : reason, fix };
 }
 
-function explainQuestion({ id, text }: Pick<Question, "id" | "text">): Explanation & { reason: string } {
-  return { reason: `question ${id} needs an answer: ${oneLine(text, 300)}`, fix: `towline question show ${id}` };
-}
-
 /** Why a plan starts nothing. */
 export function explainPlan(plan: Plan, controllerRunning: boolean): Explanation {
   const fix = `towline plan start ${plan.id}`;
@@ -150,11 +156,22 @@ const ARCHIVED: Record<ArchiveMode, string> = {
 };
 
 export function explainTask(facts: TaskFacts): Explanation {
-  const { task, plan, controllerRunning } = facts;
+  const { task } = facts;
+  const own = explainStatus(facts);
+  return (!own.fix && task.attempts > 0 && !isClosed(task.status) && explainDrift(task)) || own;
+}
+
+function explainStatus(facts: TaskFacts): Explanation {
+  const { task, plan, forge, controllerRunning } = facts;
   if (task.block) return explainBlock(task.id, task.block);
   if (task.status === "delivered") return explainDelivery(facts);
   if (task.archived) return { reason: ARCHIVED[task.archived.how], fix: null };
+  if (task.status === "cancelled" && task.issue?.closed) return { reason: "its issue was closed", fix: null };
   if (isClosed(task.status)) return NOTHING;
+  const gated = forge && task.attempts === 0 && explainGates(task, forge, facts.baseName);
+  if (gated) return gated;
+  const pause = task.status === "verifying" && forge?.delivery?.pause;
+  if (pause) return explainPause(plan.id, "publishing", pause, facts.now);
   if (task.held && (!isLive(task.status) || facts.awaitsReview)) {
     return { reason: "it is held", fix: `towline task release ${task.id}` };
   }
@@ -170,7 +187,7 @@ export function explainTask(facts: TaskFacts): Explanation {
   return plan.moving && controllerRunning ? NOTHING : paused;
 }
 
-function explainDelivery({ task, plan, verdict, baseName }: TaskFacts): Explanation {
+function explainDelivery({ task, plan, verdict, baseName, forge }: TaskFacts): Explanation {
   if (task.clash) {
     const onto = task.clash.with.length > 0 ? listOf(task.clash.with.map(shortIdOf)) : baseName;
     return {
@@ -187,6 +204,8 @@ function explainDelivery({ task, plan, verdict, baseName }: TaskFacts): Explanat
       "its branch is checked out in your repository, so it was not moved; switch away, or rename it if you have committed to it";
     return { reason, fix: `towline plan start ${plan.id}` };
   }
+  const pull = forge?.delivery && explainPull(task, forge.delivery);
+  if (pull) return pull;
   if (verdict === "unchecked") return { reason: "it has no checks, so it is unchecked", fix: null };
   return verdict === "accepted" ? { reason: "accepted by the user", fix: null } : NOTHING;
 }

@@ -36,3 +36,19 @@ export interface IssueReader {
   blockedBy(ref: IssueRef): Promise<NativeList>;
   comments(ref: IssueRef): Promise<IssueComment[]>;
 }
+
+/** The issue that a task was made from. */
+export interface TaskIssue extends IssueRef {
+  url: string;
+  /** Its closing has stopped the task once. A retry goes on in spite of it. */
+  closed?: boolean;
+}
+
+export function keyOf({ repo, number }: IssueRef): string {
+  return `${repo}#${number}`;
+}
+
+/** As it is written in `repo`. */
+export function nameOf(ref: IssueRef, repo: string): string {
+  return ref.repo === repo ? `#${ref.number}` : keyOf(ref);
+}

@@ -4,7 +4,7 @@ import type { Contract } from "./definition.ts";
 import { type Message, wordingOf } from "./message.ts";
 import { list, untrusted } from "./packet-parts.ts";
 import type { Conflict } from "./stack.ts";
-import { branchOf, type Changes, type Task } from "./task.ts";
+import type { Changes, Task } from "./task.ts";
 import { clip, listOf, plural } from "./text.ts";
 
 export interface DeliveredNeed {
@@ -76,7 +76,7 @@ export function buildPacket(facts: PacketFacts): string {
         `## The repository's rules (${name})\n\n${clip(text.trim(), LIMITS.rules, `\n[Cut. Read ${name} for the rest.]`)}`,
     ),
     list("## How to work", [
-      `You are in a worktree of your own, on the branch ${branchOf(task)}, built on ${facts.parent}.`,
+      `You are in a worktree of your own, on the branch ${task.branch}, built on ${facts.parent}.`,
       "Stay on this branch and inside this folder. Do not push.",
       "You need not commit. Towline commits whatever you leave, so leave no scratch files.",
       facts.hasTools
@@ -161,6 +161,10 @@ function describeFailure({ kind, command, problem, excerpt, log }: Failure): str
   }
   if (kind === "review")
     return `## Repair this\n\nA reviewer has read your commit, and requests changes.\n\n${untrusted("review", excerpt)}`;
+  if (kind === "ci")
+    return `## Repair this\n\nYour commit is in a pull request, and these checks of it failed on the forge. Mend them all.\n\n${untrusted("their logs", excerpt)}`;
+  if (kind === "comments")
+    return `## Repair this\n\nThe project's maintainers have reviewed your pull request. Make the changes to the code that they ask for, as far as those belong to this task.\n\n${untrusted("review comments", excerpt)}`;
   return [
     "## Repair this",
     `This command ${problem}:`,

@@ -1,7 +1,9 @@
 import type { Overrun } from "./budget.ts";
 import type { Failure } from "./cause.ts";
 import type { DiskLimits, SettingFlags } from "./definition.ts";
+import type { ForgeLink } from "./delivery.ts";
 import type { Instant } from "./task.ts";
+import { shellWord } from "./text.ts";
 import type { Budget } from "./usage.ts";
 
 export type Environment = Record<string, string>;
@@ -36,7 +38,10 @@ export interface Plan {
   project: number;
   /** The checkout that it was last run from. */
   checkout: string;
+  /** Empty for a plan that was made from issues. */
   file: string;
+  /** For such a plan, the arguments of `run` that name them. */
+  selector: string | null;
   flags: SettingFlags;
   title: string;
   brief: string;
@@ -81,9 +86,15 @@ export interface Base {
   checkout: string;
   /** Whether setup and the plan-wide checks are still to be run on it. Under `advisory`, a failure only warns. */
   baseline: "none" | "due" | "advisory" | "done";
+  forge: ForgeLink | null;
 }
 
 /** Whether work that is already under way must be interrupted. */
 export function isHalted(plan: Plan): boolean {
   return plan.status === "cancelled" || (plan.stop?.kind === "user" && plan.stop.now);
+}
+
+/** The command that reads the plan's file or issues again. */
+export function runCommandOf({ file, selector }: Pick<Plan, "file" | "selector">): string {
+  return `towline run ${selector ?? shellWord(file)}`;
 }

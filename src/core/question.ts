@@ -1,4 +1,5 @@
 import type { Instant } from "./task.ts";
+import { oneLine } from "./text.ts";
 
 export interface Question {
   id: number;
@@ -6,7 +7,9 @@ export interface Question {
   task: string;
   text: string;
   choices: string[];
-  askedBy: "worker" | "user";
+  askedBy: "worker" | "user" | "towline";
+  /** For a question about a plan's issues: what is in doubt. It holds tasks as a gate does, and no agent is told of it. */
+  key: string | null;
   /** For a request beyond a worker's permissions: the launch that is holding its turn for the answer, and its number there. */
   permit: { launch: string; request: number } | null;
   state: "open" | "answered" | "withdrawn";
@@ -22,14 +25,14 @@ export const PERMIT_CHOICES = ["allow", "deny"];
 
 const SYNONYMS: Record<string, string> = { yes: "allow", y: "allow", no: "deny", n: "deny" };
 
-/** A choice may be given by its number or in any letter case. Any other text stands, unless a permit is asked for. */
-export function readAnswer({ choices, permit }: Question, given: string): string | undefined {
+/** A choice may be given by its number or in any letter case. Any other text stands, unless no agent would read it. */
+export function readAnswer({ choices, permit, key }: Question, given: string): string | undefined {
   const word = given.trim().toLowerCase();
   const named = permit && Object.hasOwn(SYNONYMS, word) ? SYNONYMS[word] : word;
   const choice =
     choices.find((each) => each.toLowerCase() === named) ??
     (/^\d+$/.test(word) ? choices[Number(word) - 1] : undefined);
-  return choice ?? (permit ? undefined : given);
+  return choice ?? (permit || key ? undefined : given);
 }
 
 /** Why a worker has ended its turn without finishing. */
@@ -39,3 +42,7 @@ export type Parking =
   | { kind: "time"; until: Instant; reason: string }
   | { kind: "person"; reason: string }
   | { kind: "impossible"; reason: string };
+
+export function explainQuestion({ id, text }: Pick<Question, "id" | "text">): { reason: string; fix: string } {
+  return { reason: `question ${id} needs an answer: ${oneLine(text, 300)}`, fix: `towline question show ${id}` };
+}

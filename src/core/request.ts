@@ -17,7 +17,7 @@ export interface Request<Kind extends Wish["kind"] = Wish["kind"]> {
   key: string;
   wish: Wish & { kind: Kind };
   /** What has been decided or begun, and must not be again. */
-  progress: { landings?: Landing[]; cleaning?: boolean; worktree?: number };
+  progress: { landings?: Landing[]; cleaning?: boolean; worktree?: number; merging?: Merging };
   outcome: { done: true } | Refusal | null;
   createdAt: Instant;
 }
@@ -26,4 +26,14 @@ interface Refusal {
   done: false;
   message: string;
   fix: string | null;
+}
+
+/** The pull request that a landing has asked the forge to merge or queue. It is stored before the asking. */
+export interface Merging {
+  number: number;
+  head: string;
+}
+
+export function isKind<Kind extends Wish["kind"]>(request: Request, kind: Kind): request is Request<Kind> {
+  return request.wish.kind === kind;
 }

@@ -41,6 +41,10 @@ export function frozenDifferences(before: Terms, after: Terms): Difference[] {
     "review",
     "reviewer",
     "restack",
+    "branch",
+    "prTitle",
+    "reviews",
+    "ciTimeout",
   ] as const)
     settings.delete(loose);
   const pairs: [string, unknown, unknown][] = [

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { aTask } from "./fixtures/task.ts";
 import { reachable } from "./graph.ts";
-import { branchOf, hasStarted, shortIdOf, TASK_STATUSES, transition } from "./task.ts";
+import { hasStarted, shortIdOf, TASK_STATUSES, transition } from "./task.ts";
 
 function allows(from, status) {
   try {
@@ -55,6 +55,5 @@ test("a task has started from the moment that it takes a slot", () => {
 });
 
 test("the full id gives the branch and the short id", () => {
-  expect(branchOf({ id: "tags/1.10" })).toBe("towline/tags/1.10");
   expect(shortIdOf("tags/1.10")).toBe("1.10");
 });

@@ -1,10 +1,12 @@
 import type { Refusal } from "./account.ts";
 import type { Block, Failure } from "./cause.ts";
 import type { AgentSpec, Contract, Need, TaskSettings } from "./definition.ts";
+import type { TaskIssue } from "./issue.ts";
 import type { ArchiveMode } from "./request.ts";
 import type { Clash, Conflict, Marks } from "./stack.ts";
 import { fillTemplate } from "./text.ts";
 import type { Budget } from "./usage.ts";
+import type { DriftChange } from "./work.ts";
 
 /** Milliseconds since 1970. */
 export type Instant = number;
@@ -85,6 +87,10 @@ export interface Task {
   /** The length of the longest remaining path. */
   rank: number;
   spec: TaskSpec;
+  branch: string;
+  issue: TaskIssue | null;
+  /** How its issue differs in meaning from what the user has agreed to. */
+  drift: DriftChange[] | null;
   status: TaskStatus;
   /** When the status last changed. */
   since: Instant;
@@ -145,13 +151,14 @@ export interface Edge {
 export type TaskChange = Partial<Omit<Task, "id">> & { status: TaskStatus };
 
 export function newTask(
-  given: Pick<Task, "plan" | "shortId" | "base" | "position" | "priority" | "rank" | "spec">,
+  given: Pick<Task, "plan" | "shortId" | "base" | "position" | "priority" | "rank" | "spec" | "branch" | "issue">,
   now: Instant,
 ): Task {
   return {
     id: `${given.plan}/${given.shortId}`,
     status: "waiting",
     since: now,
+    drift: null,
     held: false,
     awaitsBase: false,
     epoch: 1,
@@ -258,10 +265,6 @@ export function commitMessageOf(
 ): string {
   const values = { title: spec.contract.title, task: shortId, plan, attempt: String(attempt), kind };
   return fillTemplate(spec.settings.commitMessage, values);
-}
-
-export function branchOf(task: Pick<Task, "id">): string {
-  return `towline/${task.id}`;
 }
 
 export function shortIdOf(fullId: string): string {

@@ -1,3 +1,4 @@
+import type { Board } from "./forge.ts";
 import type { Issue, IssueRef } from "./issue.ts";
 
 /** A card on a board. Drafts and the like have no `ref`. */
@@ -105,3 +106,22 @@ export interface Unread {
   list: "sub-issues" | "blocked-by";
   why: string;
 }
+
+/** What the user named. A board's items are read anew each time. */
+export type Selection = Exclude<WorkRequest, { kind: "board" }> | { kind: "board"; board: Board };
+
+/** The issues that a plan was made from, as far as the user has agreed to them. */
+export interface Reading {
+  /** The plan's. */
+  id: string;
+  selection: Selection;
+  identity: string;
+  work: IssueWork;
+  /** The commands from the issues that the user has approved as checks. */
+  approved: string[];
+  /** Open members that the plan does not have. */
+  added: IssueRef[];
+}
+
+export type DriftChange =
+  "added" | "removed" | "closed" | "reopened" | "title" | "goal" | "acceptance" | "checks" | "needs";

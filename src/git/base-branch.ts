@@ -1,7 +1,9 @@
 import { lstatSync, type Stats } from "node:fs";
 import { dirname, join } from "node:path";
+import type { Base } from "../core/plan.ts";
 import { copyRef } from "./delivery.ts";
 import { Git } from "./git.ts";
+import { fetchedRef } from "./remote.ts";
 import { passiveStatus } from "./status.ts";
 
 /** The checkout that has the branch, if any does. */
@@ -64,11 +66,15 @@ export async function advanceBranch(
   return repository.isAncestor(to, ref);
 }
 
-/** Where a base is now, if it is a branch. Nothing lands in a tag or a commit. */
+/** Where a base is now, if it is a branch. Nothing lands in a tag or a commit. One that publishes is the forge's. */
 export async function tipOfBase(
   repository: Git,
-  name: string,
+  { name, forge }: Pick<Base, "name" | "forge">,
 ): Promise<{ commit: string; isLocal: boolean } | undefined> {
+  if (forge?.pullRequests) {
+    const commit = await repository.commitOf(fetchedRef(forge, name));
+    return commit ? { commit, isLocal: false } : undefined;
+  }
   for (const prefix of name === "HEAD" ? [] : ["heads", "remotes/origin", "remotes"]) {
     const commit = await repository.commitOf(`refs/${prefix}/${name}`);
     if (commit) return { commit, isLocal: prefix === "heads" };

@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { type Git, GitError } from "./git.ts";
 
 /** A branch of the user's that stands where a task's branch must go. */
@@ -88,13 +88,11 @@ export async function copyRef(
   if ((await repository.commitOf(ref)) !== commit) throw new Error(`${ref} did not arrive in ${repository.cwd}`);
 }
 
-/** The commit of each branch below `prefix`. */
-export async function branchesUnder(repository: Git, prefix: string): Promise<Map<string, string>> {
-  const lines = await repository.lines([
-    "for-each-ref",
-    "--format=%(refname:lstrip=2) %(objectname)",
-    `refs/heads/${prefix}`,
-  ]);
+/** The commit of each branch that lies beside one of these, themselves included. */
+export async function branchesBeside(repository: Git, branches: readonly string[]): Promise<Map<string, string>> {
+  const folders = new Set(branches.map((branch) => dirname(`refs/heads/${branch}`)));
+  const patterns = folders.size > 100 ? ["refs/heads"] : [...folders];
+  const lines = await repository.lines(["for-each-ref", "--format=%(refname:lstrip=2) %(objectname)", ...patterns]);
   return new Map(lines.map((line) => [line.slice(0, line.indexOf(" ")), line.slice(line.indexOf(" ") + 1)]));
 }
 

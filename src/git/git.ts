@@ -116,12 +116,16 @@ export class Git {
 
   /** Fetches from a repository on this machine, and does nothing else that the user's settings might ask for. */
   fetch(source: string, refspecs: readonly string[]): Promise<string> {
-    const only = ["--no-tags", "--no-prune", "--no-recurse-submodules", "--no-auto-gc", "--no-write-commit-graph"];
-    const settings = ["-c", "protocol.file.allow=always", "-c", "core.fsync=committed"];
-    return this.text([...settings, "fetch", "--no-write-fetch-head", ...only, "--", source, ...refspecs]);
+    return this.text(fetchArguments(source, refspecs));
   }
 }
 
 export function splitRecords(text: string | undefined): string[] {
   return text?.split("\0").filter(Boolean) ?? [];
+}
+
+export function fetchArguments(source: string, refspecs: readonly string[]): string[] {
+  const only = ["--no-tags", "--no-prune", "--no-recurse-submodules", "--no-auto-gc", "--no-write-commit-graph"];
+  const settings = ["-c", "protocol.file.allow=always", "-c", "core.fsync=committed"];
+  return [...settings, "fetch", "--no-write-fetch-head", ...only, "--", source, ...refspecs];
 }

@@ -66,3 +66,23 @@ export async function holdsAll(git: Git, commit: string, ancestors: readonly str
   for (const ancestor of ancestors) if (!(await git.isAncestor(ancestor, commit))) return false;
   return true;
 }
+
+const TEMPLATE = /^((\.github|\.gitea|docs)\/)?pull_request_template(\.md|\.txt)?$/i;
+
+/** The repository's own text for a new pull request, from where the forges look for one. */
+export async function pullRequestTemplate(git: Git, commit: string): Promise<string> {
+  const paths = await git.records(["ls-tree", "-z", "--name-only", commit, "--", ".", ".github/", ".gitea/", "docs/"]);
+  const [path] = paths
+    .filter((each) => TEMPLATE.test(each))
+    .sort((a, b) => Number(b[0] === ".") - Number(a[0] === "."));
+  return (path && (await fileAt(git, commit, path))) || "";
+}
+
+export async function hasWorkflows(git: Git, commit: string): Promise<boolean> {
+  return (await git.text(["ls-tree", "--name-only", commit, "--", ".github/workflows", ".gitea/workflows"])) !== "";
+}
+
+/** For a commit that the repository may never have seen. */
+export async function holdsCommit(git: Git, tip: string, commit: string): Promise<boolean> {
+  return (await git.commitOf(commit)) !== undefined && git.isAncestor(commit, tip);
+}

@@ -16,9 +16,12 @@ export async function unreadiness(mirror: Git, commit: string): Promise<string |
   return problems.find(Boolean);
 }
 
+export async function usesLfs(git: Git, commit: string): Promise<boolean> {
+  return Boolean(await git.ask(["grep", "-l", "-e", "^[^#]*filter=lfs", commit, "--", ":(glob)**/.gitattributes"]));
+}
+
 export async function lfsProblem(mirror: Git, commit: string): Promise<string | undefined> {
-  const uses = await mirror.ask(["grep", "-l", "-e", "^[^#]*filter=lfs", commit, "--", ":(glob)**/.gitattributes"]);
-  if (!uses) return undefined;
+  if (!(await usesLfs(mirror, commit))) return undefined;
   if ((await mirror.run(["lfs", "version"])).code !== 0) {
     return "the repository uses Git LFS, which is not installed; install it and run `git lfs install`";
   }

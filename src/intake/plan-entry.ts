@@ -27,6 +27,7 @@ const KEYS = defineKeys("a plan", ["id", "title", "brief", "tasks", ...SETTING_N
     concurrency: 'Did you mean "maxParallel"?',
     parallel: 'Did you mean "maxParallel"?',
     needs: "Indent it under the task that it belongs to.",
+    pr: "To open pull requests, give --pr to `towline run`. One that exists is named on its task.",
     project: "Put it on each task that works in another project.",
   },
 });

@@ -1,5 +1,5 @@
 import { dirname, parse } from "node:path";
-import type { NativeKind, PlanDefinition, SettingFlags, TaskDefinition, TaskSettings } from "../core/definition.ts";
+import type { NativeKind, PlanDefinition, SettingFlags, TaskDefinition } from "../core/definition.ts";
 import { listOf } from "../core/text.ts";
 import { Faults, quote } from "./faults.ts";
 import { idProblem, slug } from "./ids.ts";
@@ -7,10 +7,10 @@ import { resolveNeeds } from "./needs.ts";
 import { readPlanEntry } from "./plan-entry.ts";
 import { parsePlanFile } from "./plan-file.ts";
 import { findProjects, type ProjectSource, projectPaths } from "./projects.ts";
-import { findAgent } from "./settings/agents.ts";
 import { readSettings, readSettingsAt } from "./settings/file.ts";
 import { readFlags } from "./settings/flags.ts";
-import { applyLayers, DEFAULTS, type Layer, type Settings } from "./settings/table.ts";
+import { planSettings, settle } from "./settings/settle.ts";
+import { applyLayers, DEFAULTS, type Settings } from "./settings/table.ts";
 import type { TaskEntry } from "./task-entries.ts";
 
 export type { ProjectSource } from "./projects.ts";
@@ -72,6 +72,9 @@ export async function readPlan(request: PlanRequest): Promise<PlanDefinition> {
       priority: task.priority,
       tags: task.tags,
       ticked: task.ticked,
+      issue: null,
+      gates: [],
+      pr: task.pr,
       ...settle(task, settingsIn(project), flags.layer, request.installed),
     };
   });
@@ -83,57 +86,8 @@ export async function readPlan(request: PlanRequest): Promise<PlanDefinition> {
   return { id, idIsDefault, title: plan.title || id, brief: plan.brief, ...own, tasks };
 }
 
-function planSettings(
-  settings: Settings,
-): Pick<PlanDefinition, "maxParallel" | "maxChecks" | "disk" | "keepAwake" | "budget" | "notify"> {
-  const { maxParallel, maxChecks, keepLogs, keepSpareWorktrees, minFreeDisk, keepAwake, budget, notify } = settings;
-  const disk = { keepLogs, keepSpareWorktrees, minFreeDisk };
-  return { maxParallel, maxChecks: maxChecks ?? maxParallel, disk, keepAwake, budget, notify };
-}
-
 /** It names no line or path, so that moving a task or the file changes no task. */
 const EVIDENCE = "named in the plan";
-
-/** The parts of a task that its settings decide. */
-function settle(
-  task: TaskEntry,
-  inherited: Settings,
-  flags: Layer,
-  installed: readonly NativeKind[],
-): Pick<TaskDefinition, "contract" | "settings" | "overrides"> {
-  const { checks: ownChecks, budget: ownBudget, ...own } = task.layer;
-  const {
-    agent,
-    agents,
-    reviewer,
-    smoke,
-    maxParallel: _cap,
-    maxChecks: _checks,
-    keepLogs: _logs,
-    keepSpareWorktrees: _spares,
-    minFreeDisk: _disk,
-    keepAwake: _awake,
-    budget: _all,
-    notify: _notify,
-    ...rest
-  } = applyLayers(inherited, own, { taskBudget: ownBudget }, flags);
-  const [fallback = "claude"] = installed;
-  const settings: TaskSettings = {
-    agent: findAgent(agent, agents, fallback),
-    reviewer: reviewer && findAgent(reviewer, agents, fallback),
-    reviewers: installed.map((kind) => findAgent(null, agents, kind)),
-    ...rest,
-  };
-  // A review that is asked for must not be skipped for want of an agent, which is then reported as missing.
-  if (settings.review && settings.agent.kind === "command" && installed.length === 0)
-    settings.reviewer ??= findAgent(null, agents, fallback);
-  const checks = ownChecks ? [...new Set([...settings.checks, ...ownChecks])] : settings.checks;
-
-  const overrides = Object.keys(own).filter((name): name is keyof TaskSettings => name in settings);
-  if (!own.agent && own.agents?.has(settings.agent.name.toLowerCase())) overrides.push("agent");
-  const { title, goal, scope, acceptance } = task;
-  return { contract: { title, goal, scope, acceptance, checks, smoke }, settings, overrides: overrides.sort() };
-}
 
 function idFromPath(path: string): string {
   const name = parse(path).name.normalize("NFC");

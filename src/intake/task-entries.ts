@@ -1,6 +1,7 @@
 import { oneLine } from "../core/text.ts";
 import { quote, type Report } from "./faults.ts";
 import { readId, slug } from "./ids.ts";
+import { readPullNumber } from "./settings/forge.ts";
 import { type Layer, PLAN_WIDE_NAMES, readLayer, SETTING_NAMES } from "./settings/table.ts";
 import { defineKeys, readKeys, type Value } from "./tree.ts";
 import { itemsOf, readText, readTexts, readWords, wholeNumber } from "./values.ts";
@@ -23,12 +24,13 @@ export interface TaskEntry {
   project: Mention | undefined;
   priority: number;
   tags: string[];
+  pr: number | null;
   layer: Layer;
   ticked: boolean;
 }
 
 const MAX_DERIVED_TITLE = 72;
-const OWN_KEYS = ["id", "title", "goal", "scope", "acceptance", "needs", "project", "priority", "tags"];
+const OWN_KEYS = ["id", "title", "goal", "scope", "acceptance", "needs", "project", "priority", "tags", "pr"];
 const readPriority = wholeNumber(null, 10);
 
 const advise = (keys: readonly string[], advice: string): Record<string, string> =>
@@ -69,7 +71,7 @@ export function readTaskEntry(task: Value, ticked: boolean, report: Report): Tas
     report(task.at, `${subject} has no title and no goal.`, "Give it a title that says what to do.");
   }
 
-  const priority = values.get("priority");
+  const [priority, pr] = [values.get("priority"), values.get("pr")];
   const entry: TaskEntry = {
     at: idValue?.at ?? task.at,
     id: id ?? slug(title),
@@ -82,6 +84,7 @@ export function readTaskEntry(task: Value, ticked: boolean, report: Report): Tas
     project: mention(values.get("project"), "project"),
     priority: (priority && readPriority(priority, "priority", report)) ?? 0,
     tags: readWords(values.get("tags"), "tags", report),
+    pr: (pr && readPullNumber(pr, "pr", report)) ?? null,
     layer: readLayer(values, report),
     ticked,
   };

@@ -3,7 +3,7 @@ import { type ArchiveObstacle, describeObstacles, modeFor, obstaclesOf } from ".
 import { TowlineError } from "../core/errors.ts";
 import { type Worktree, warningOf } from "../core/launch.ts";
 import type { ArchiveMode } from "../core/request.ts";
-import { branchOf, type Task, type TaskStatus } from "../core/task.ts";
+import type { Task, TaskStatus } from "../core/task.ts";
 import { shellWord } from "../core/text.ts";
 import { inspectWorktree, surprisesIn } from "../git/inspection.ts";
 import { WorktreeFolder } from "../git/worktree.ts";
@@ -104,7 +104,7 @@ async function inspect(
     const folder = worktree && mode !== "forced" ? folderOf(context, worktree) : undefined;
     if (!worktree || folder?.state !== "ours" || !folder.notes.populated) continue;
     const found = await inspectWorktree(folder, { passive });
-    const branch = branchOf(task);
+    const branch = task.branch;
     // Commits that are given up are saved like the rest. Among landed work they would be lost from sight.
     const head = mode === "landed" ? worktree.at : null;
     if (found.head) heads[task.id] = found.head;

@@ -3,8 +3,9 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { TowlineError } from "../core/errors.ts";
 import { plural } from "../core/text.ts";
 import { openLaunches } from "../store/launches.ts";
-import { movingPlans, plansLackingEnvironment } from "../store/plans.ts";
+import { movingPlans, plans, plansLackingEnvironment } from "../store/plans.ts";
 import { takeLock } from "../store/sqlite.ts";
+import { liveWatches } from "../store/watches.ts";
 import { call, controllerPid } from "../system/doorbell.ts";
 import { EVERYONE, type Outcome, operation, USER_ONLY } from "./operation.ts";
 import { ringFor, supplyFor } from "./ring.ts";
@@ -17,12 +18,13 @@ const STOP_TRIES = 150;
 
 export const status = operation({
   input: {},
-  details: "The controller starts on demand, and exits when nothing is left to run.",
+  details: "The controller starts on demand, and exits when nothing is left to run or watch.",
   example: "towline controller status",
   roles: EVERYONE,
   async run(_input, { home, store }): Promise<ControllerState> {
     const pid = await controllerPid(home);
-    const moving = movingPlans(store).length;
+    const moving = new Set([...movingPlans(store).map(({ id }) => id), ...liveWatches(store).map(({ plan }) => plan)])
+      .size;
     const state = { running: pid !== undefined, pid: pid ?? null, home: home.root };
     if (pid)
       return {
@@ -46,7 +48,12 @@ export const start = operation({
   roles: USER_ONLY,
   async run(_input, context): Promise<ControllerState> {
     const store = context.createStore();
-    const waiting = [...movingPlans(store), ...plansLackingEnvironment(store)];
+    const due = [
+      ...movingPlans(store),
+      ...plansLackingEnvironment(store),
+      ...liveWatches(store).map(({ plan }) => plans.get(store, plan)),
+    ];
+    const waiting = [...new Map(due.map((plan) => [plan.id, plan])).values()];
     // Hosts that are still there hand over their plans' own environments first.
     const hosted = new Set(openLaunches(store).map(({ plan }) => plan));
     const supplies = (some: typeof waiting): ReturnType<typeof supplyFor>[] =>

@@ -2,18 +2,24 @@ import { accessSync, constants, existsSync } from "node:fs";
 import { dirname } from "node:path";
 import { findProgram } from "../agents/installed.ts";
 import { profileOf } from "../agents/profiles.ts";
+import { isFork, tokenAdvice } from "../core/delivery.ts";
 import { messageOf, TowlineError } from "../core/errors.ts";
 import { listOf, plural, shellWord, shortCommit } from "../core/text.ts";
+import { findToken } from "../forges/token.ts";
 import { Git } from "../git/git.ts";
 import { lfsProblem, signsCommits } from "../git/readiness.ts";
+import type { Repository } from "../git/repository.ts";
 import { findRepository } from "../git/repository.ts";
 import { checkSettings, readHomeCap } from "../intake/home-settings.ts";
+import { readIssueSettings } from "../intake/issue-plan.ts";
 import { countPlans, movingPlans } from "../store/plans.ts";
 import { controllerPid } from "../system/doorbell.ts";
 import type { Context } from "./context.ts";
+import { detectLink } from "./forge.ts";
 import { EVERYONE, operation } from "./operation.ts";
 import { DEFAULT_REACH, installedAgents, NATIVE_AGENTS } from "./submit/agents.ts";
 import { pinBase } from "./submit/bases.ts";
+import { sourcesFor } from "./submit/issues.ts";
 import { projectSettings, SETTINGS_FILE } from "./submit/load.ts";
 
 export interface Diagnosis {
@@ -68,6 +74,19 @@ async function checkController({ home, store }: Context): Promise<Finding> {
     : warning(`not running, and ${listOf(moving)} cannot go on`, "towline controller start");
 }
 
+/** It asks the forge nothing, since most plans never use one. */
+async function checkForge(context: Context, repository: Repository): Promise<Finding> {
+  const setting = await sourcesFor(context, repository, {})
+    .then(readIssueSettings)
+    .catch(() => undefined);
+  const link = setting && (await detectLink(repository, setting.forge));
+  if (!link) return ok("none found; only issues and pull requests need one");
+  const where = `${link.repo} at ${link.url}${isFork(link) ? `, with branches pushed to ${link.push.repo}` : ""}`;
+  return (await findToken(link, context.variables))
+    ? ok(`${where}, with a token`)
+    : warning(`${where}, with no token: ${tokenAdvice(link)}`, null);
+}
+
 async function checkProject(context: Context): Promise<Diagnosis[]> {
   const repository = await findRepository(context.cwd, context.environment()).catch(messageOf);
   if (!repository) return [{ name: "project", ...warning("this folder is not in a git repository", null) }];
@@ -83,11 +102,12 @@ async function checkProject(context: Context): Promise<Diagnosis[]> {
       return ok(`${repository.checkout}, on ${name} at ${shortCommit(commit)}${signing}`);
     }),
     diagnose("settings", async () => {
-      const source = await projectSettings(repository);
+      const source = await projectSettings(context, repository);
       if (!source) return warning(`no ${SETTINGS_FILE}, so only a plan's own checks will run`, "towline init");
       checkSettings(source, context.cwd);
       return ok(source.path);
     }),
+    diagnose("forge", () => checkForge(context, repository)),
   ]);
 }
 

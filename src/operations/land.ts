@@ -4,18 +4,20 @@ import { TowlineError } from "../core/errors.ts";
 import { footsOf, type LandingStep } from "../core/landing.ts";
 import { isAwaitingRelease } from "../core/launch.ts";
 import type { PlanStatus } from "../core/plan.ts";
-import { isClosed, isWorkDone, releasesDependents, type Task, type TaskStatus } from "../core/task.ts";
-import { listOf, shellWord } from "../core/text.ts";
+import { isClosed, isWorkDone, releasesDependents, shortIdOf, type Task, type TaskStatus } from "../core/task.ts";
+import { listOf, oneLine, shellWord } from "../core/text.ts";
 import { tipOfBase } from "../git/base-branch.ts";
 import { buildLanding } from "../git/landing.ts";
 import { notLocal, refuseIfInTheWay, refuseIfRewritten } from "../git/landing-refusals.ts";
 import { withScratch } from "../git/scratch.ts";
 import { worktreesLeft } from "../store/archive.ts";
 import { combinations } from "../store/combinations.ts";
+import { deliveryOf } from "../store/deliveries.ts";
 import { edgesFrom } from "../store/edges.ts";
+import type { PlanEvent } from "../store/events.ts";
 import { eventsAfter, lastEventId } from "../store/events.ts";
 import { clashOf, landersOf } from "../store/landing.ts";
-import { plans } from "../store/plans.ts";
+import { bases, basesOf, plans } from "../store/plans.ts";
 import { openRequest } from "../store/requests.ts";
 import { ancestorsOf, inLandingOrder, tasks, tasksOfPlan } from "../store/tasks.ts";
 import type { Context } from "./context.ts";
@@ -36,13 +38,15 @@ export interface LandResult {
   status: PlanStatus;
   dryRun: boolean;
   squash: boolean;
+  /** It goes through the tasks' pull requests. */
+  onForge: boolean;
   /** `to` is null in a dry run, whose commits are not kept. */
   bases: {
     name: string;
     project: string;
     from: string;
     to: string | null;
-    tasks: { id: string; title: string; head: string; commit: string | null }[];
+    tasks: { id: string; title: string; head: string; commit: string | null; pullRequest: number | null }[];
   }[];
   /** The plan's tasks that are still open, and were not part of this. */
   left: { id: string; status: TaskStatus }[];
@@ -58,7 +62,7 @@ export const land = operation({
   },
   positionals: ["target"],
   details:
-    "It builds the result, runs the tasks' checks on exactly that, and moves the base only if they pass and the base has not moved. Your unrelated edits stay. It pushes nothing. Ctrl-C leaves it running, and the same command joins it again.",
+    "It builds the result, runs the tasks' checks on exactly that, and moves the base only if they pass and the base has not moved. Your unrelated edits stay. It pushes nothing. A plan with pull requests has those merged instead, from the bottom up, each once it is green. Ctrl-C leaves it running, and the same command joins it again.",
   example: "towline land tags --squash",
   roles: USER_ONLY,
   async run({ target: given, squash = false, dryRun = false }, context): Promise<LandResult> {
@@ -73,7 +77,8 @@ export const land = operation({
         ? joined.tasks.map((id) => tasks.get(store, id))
         : await choose(context, target);
     const due = chosen.filter(({ landed }) => landed === null);
-    if (due.length > 0 && !dryRun)
+    const onForge = target.plan.flags.pr === true;
+    if (due.length > 0 && !dryRun && !onForge)
       context.surface.note(
         `Checking the result of landing ${listOf(
           due.map(({ shortId }) => shortId),
@@ -82,9 +87,9 @@ export const land = operation({
       );
     for (const { id } of due.filter(({ landingDoubt }) => landingDoubt === "reverted"))
       context.surface.warn(`${id} had landed and was reverted. Landing applies it again.`);
-    const landed = dryRun
-      ? await preview(context, key, due, squash)
-      : await carryOut(context, plan, key, chosen, squash);
+    const landed = onForge
+      ? await mergePulls(context, plan, { key, chosen, squash, dryRun })
+      : await (dryRun ? preview(context, key, due, squash) : carryOut(context, plan, key, chosen, squash));
 
     const { status } = plans.get(store, plan);
     const left = tasksOfPlan(store, plan).filter(
@@ -97,6 +102,7 @@ export const land = operation({
       status,
       dryRun,
       squash,
+      onForge,
       bases: landed,
       left: left.map(({ id, status }) => ({ id, status })),
       warnings,
@@ -141,7 +147,13 @@ function describe(
 ): LandResult["bases"][number] {
   const { base, project } = repositoriesOf(context, baseId);
   const titleOf = (id: string): string => tasks.get(context.store, id).spec.contract.title;
-  const landed = steps.map(({ task: id, head, commit }) => ({ id, title: titleOf(id), head, commit: to && commit }));
+  const landed = steps.map(({ task: id, head, commit }) => ({
+    id,
+    title: titleOf(id),
+    head,
+    commit: to && commit,
+    pullRequest: deliveryOf(context.store, tasks.get(context.store, id))?.number ?? null,
+  }));
   return { name: base.name, project: project.name, from, to, tasks: landed };
 }
 
@@ -154,7 +166,7 @@ async function preview(
   const previews: LandResult["bases"] = [];
   for (const id of new Set(due.map(({ base }) => base))) {
     const { base, project, mirror, repository } = repositoriesOf(context, id);
-    const tip = await tipOfBase(repository, base.name);
+    const tip = await tipOfBase(repository, base);
     if (!tip?.isLocal) throw notLocal(base, project);
     const order = due.filter((task) => task.base === id);
     const steps = await withScratch(mirror, repository, async (git) => {
@@ -188,7 +200,53 @@ async function carryOut(
   const { progress } = await request(context, plan, key, { kind: "land", tasks: ids, squash });
   const checked = (progress.landings ?? []).flatMap(({ combination }) => combinations.get(store, combination).checks);
   for (const line of describeLeftOut(checked)) context.surface.warn(line);
-  const isTidy = (): boolean => !worktreesLeft(store, ids).some(isAwaitingRelease);
-  await watchPlan(context, plan, isTidy, sleep(TIDYING, undefined, { ref: false }));
+  await awaitTidying(context, plan, ids);
   return (progress.landings ?? []).map(({ base, from, to, steps }) => describe(context, base, from, to, steps));
+}
+
+async function awaitTidying(context: Context, plan: string, ids: readonly string[]): Promise<void> {
+  const isTidy = (): boolean => !worktreesLeft(context.store, ids).some(isAwaitingRelease);
+  await watchPlan(context, plan, isTidy, sleep(TIDYING, undefined, { ref: false }));
+}
+
+async function mergePulls(
+  context: Context,
+  plan: string,
+  { key, chosen, squash, dryRun }: { key: string; chosen: readonly Task[]; squash: boolean; dryRun: boolean },
+): Promise<LandResult["bases"]> {
+  const { store, surface } = context;
+  const ids = chosen.map(({ id }) => id);
+  const due = chosen.filter(({ landed }) => landed === null);
+  const before = basesOf(store, plan).filter(({ id }) => due.some(({ base }) => base === id));
+  const left = tasksOfPlan(store, plan).find(({ id, status }) => !isClosed(status) && !ids.includes(id));
+  if (left && before.some(({ forge }) => forge?.pullRequests === "single"))
+    throw new TowlineError(
+      "refused",
+      `Nothing was landed: the plan has one pull request, and ${left.id} would be left out.`,
+      `towline plan show ${plan}`,
+    );
+  if (!dryRun) {
+    if (due.length > 0)
+      surface.note(
+        `Merging ${listOf(
+          due.map(({ shortId }) => shortId),
+          10,
+        )} on the forge, each once it is green.`,
+      );
+    const tell = ({ task, text }: PlanEvent): void =>
+      surface.note(`  ${task ? `${shortIdOf(task)}: ` : ""}${oneLine(text, 300)}`);
+    await request(
+      context,
+      plan,
+      key,
+      { kind: "land", tasks: ids, squash },
+      (event) => event.kind !== "warning" && tell(event),
+    );
+    await awaitTidying(context, plan, ids);
+  }
+  return before.map(({ id, commit: from }) => {
+    const own = due.filter(({ base }) => base === id).map((task) => tasks.get(store, task.id));
+    const steps = own.map(({ id: task, head, landed }) => ({ task, head: head ?? "", commit: landed ?? "" }));
+    return describe(context, id, from, dryRun ? null : bases.get(store, id).commit, steps);
+  });
 }

@@ -1,12 +1,15 @@
+import { ForgeError } from "../core/forge-error.ts";
 import type { Claimant, Proof } from "../core/landing.ts";
-import { branchOf, type Task } from "../core/task.ts";
+import type { Task } from "../core/task.ts";
 import { tipOfBase } from "../git/base-branch.ts";
-import { branchesUnder } from "../git/delivery.ts";
+import { branchesBeside } from "../git/delivery.ts";
+import type { Git } from "../git/git.ts";
 import { surveyLandings } from "../git/landing-survey.ts";
 import { withScratch } from "../git/scratch.ts";
 import { claimantsOf, hasLandedTask } from "../store/landing.ts";
 import { tasks } from "../store/tasks.ts";
 import type { Context } from "./context.ts";
+import { openLink } from "./forge.ts";
 import { repositoriesOf } from "./repositories.ts";
 
 /**
@@ -31,15 +34,14 @@ async function look(context: Context, baseId: number): Promise<Map<string, { hea
   const { base, mirror, repository } = repositoriesOf(context, baseId);
   const stored = claimantsOf(store, base);
   if (stored.length === 0) return new Map();
-  const [tip, branches] = await Promise.all([
-    tipOfBase(repository, base.name),
-    branchesUnder(repository, branchOf({ id: base.plan })),
-  ]);
+  const names = new Map(stored.map(({ id }) => [id, tasks.get(store, id).branch]));
+  const branches = await branchesBeside(repository, [...names.values()]);
   return withScratch(mirror, repository, async (git) => {
+    const tip = (await tipOnForge(context, baseId, git)) ?? (await tipOfBase(repository, base));
     const claimants: Claimant[] = [];
     for (const claimant of stored) {
       const { copied, landed } = tasks.get(store, claimant.id);
-      const head = branches.get(branchOf(claimant));
+      const head = branches.get(names.get(claimant.id) ?? "");
       const isMoved = head && !landed && copied === claimant.head && head !== copied && head !== claimant.parent;
       const isOwn =
         isMoved && (await git.isAncestor(claimant.parent, head)) && !(tip && (await git.isAncestor(head, tip.commit)));
@@ -49,4 +51,19 @@ async function look(context: Context, baseId: number): Promise<Map<string, { hea
     const found = mayHold ? await surveyLandings(git, tip.commit, claimants) : undefined;
     return new Map(claimants.map(({ id, head }) => [id, { head, proof: found?.get(id)?.proof }]));
   });
+}
+
+/** With its commit fetched into `git`. Undefined while the forge cannot be reached, when the last fetch must do. */
+async function tipOnForge(context: Context, baseId: number, git: Git): Promise<{ commit: string } | undefined> {
+  const { base, project } = repositoriesOf(context, baseId);
+  if (!base.forge?.pullRequests) return undefined;
+  try {
+    const remote = await (await openLink(context, project, base.forge)).remote();
+    const commit = await remote.tip(git, base.name);
+    if (commit) await remote.fetch(git, commit);
+    return commit ? { commit } : undefined;
+  } catch (error) {
+    if (error instanceof ForgeError) return undefined;
+    throw error;
+  }
 }

@@ -1,8 +1,11 @@
 import { TowlineError } from "../core/errors.ts";
 import { QUESTION_LIMITS, type Question, readAnswer } from "../core/question.ts";
+import type { Task } from "../core/task.ts";
 import { oneLine, shellWord } from "../core/text.ts";
 import { recordEvent } from "../store/events.ts";
+import { openGatesOf } from "../store/gates.ts";
 import { askQuestion, newestQuestions, openQuestionOf, questions } from "../store/questions.ts";
+import type { Store } from "../store/store.ts";
 import { tasks } from "../store/tasks.ts";
 import type { Context } from "./context.ts";
 import { findTask, taskField } from "./find.ts";
@@ -21,13 +24,13 @@ import {
 import { changePlan } from "./ring.ts";
 import { goesOn, refusal, refuseIfFinal } from "./task/outcome.ts";
 
-export type QuestionSummary = Omit<Question, "permit" | "suspends"> & {
+export type QuestionSummary = Omit<Question, "permit" | "suspends" | "key"> & {
   kind: "question" | "permit";
   /** One command line for each choice. */
   answers: string[];
 };
 
-function summarise({ permit, suspends: _suspends, ...question }: Question): QuestionSummary {
+function summarise({ permit, suspends: _suspends, key: _key, ...question }: Question): QuestionSummary {
   const answers =
     question.state === "open"
       ? question.choices.map(
@@ -40,11 +43,16 @@ function summarise({ permit, suspends: _suspends, ...question }: Question): Ques
 
 const questionField = requiredText("A question's number, or the id of a task that has one open");
 
+function questionHolding(store: Store, { id }: Task): Question | undefined {
+  const [gated] = openGatesOf(store, id).flatMap(({ gate }) => (gate.kind === "question" ? gate.id : []));
+  return openQuestionOf(store, id) ?? questions.find(store, gated ?? null);
+}
+
 async function findQuestion(context: Context, given: string): Promise<Question> {
   const { store } = context;
   const question = /^\d+$/.test(given)
     ? questions.find(store, Number(given))
-    : openQuestionOf(store, (await findTask(context, given)).id);
+    : questionHolding(store, await findTask(context, given));
   if (!question)
     throw new TowlineError(
       "not_found",
@@ -132,34 +140,41 @@ export const answer = operation({
   roles: STEERING,
   async run(input, context): Promise<QuestionSummary & Outcome> {
     const { store } = context;
-    const { id, plan, task } = await findQuestion(context, input.question);
+    const { id, plan, task, key } = await findQuestion(context, input.question);
+    const revise =
+      key === null ? undefined : await (await import("./submit/answer.ts")).revisionByAnswers(context, plan);
     const record = (): void => {
       const question = questions.get(store, id);
       const answer = readAnswer(question, input.text);
       const fix = `towline question show ${id}`;
       if (answer === undefined)
-        throw new TowlineError("usage", `Question ${id} asks for a permit. Answer allow or deny.`, fix);
+        throw new TowlineError(
+          "usage",
+          `Question ${id} ${key ? "is about the issues, and takes one of its choices" : "asks for a permit. Answer allow or deny"}.`,
+          fix,
+        );
       if (question.answer === answer) return;
       if (question.state === "withdrawn")
         throw new TowlineError(
           "refused",
-          `Question ${id} was withdrawn: the turn that asked it has ended.`,
+          `Question ${id} was withdrawn: ${key ? "the issues have changed" : "the turn that asked it has ended"}.`,
           `towline task show ${task}`,
         );
       if (question.state === "answered")
         throw new TowlineError(
           "refused",
-          `Question ${id} has another answer already. To change it, use \`towline send\`.`,
+          `Question ${id} has another answer already. To change it, ${key ? "edit the issues" : "use `towline send`"}.`,
           fix,
         );
       questions.update(store, id, { state: "answered", answer, answeredAt: store.now() });
       recordEvent(store, { plan, task, kind: "note", text: `question ${id} was answered` });
-      if (!question.permit)
+      if (revise) revise();
+      else if (!question.permit)
         post(store, tasks.get(store, task), {
           text: `To the question "${question.text}", the answer is:\n\n${answer}`,
         });
     };
-    await changePlan(context, plan, record, { light: true });
+    await changePlan(context, plan, record, { light: !revise });
     const { message, next } = goesOn(store, task, [`Answered question ${id}.`]);
     return { ...summarise(questions.get(store, id)), message, next };
   },

@@ -1,5 +1,6 @@
 import { rmSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
+import { forgeTokens } from "../core/environment.ts";
 import { TowlineError } from "../core/errors.ts";
 import { shellWord } from "../core/text.ts";
 import { basesOf, nudgePlan, plans, wakePlan } from "../store/plans.ts";
@@ -19,7 +20,12 @@ export function supplyFor(context: Context, plan: string): Supply {
     checkout,
     projects.get(store, project).root,
   ]);
-  return { plan, environment: context.environment([...new Set(checkouts)]) };
+  const hasForge = basesOf(store, plan).some(({ forge }) => forge);
+  return {
+    plan,
+    environment: context.environment([...new Set(checkouts)]),
+    ...(hasForge && { tokens: forgeTokens(context.variables) }),
+  };
 }
 
 /** Rings for a command that causes work, which also undoes `controller stop`. */

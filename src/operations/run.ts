@@ -2,6 +2,8 @@ import { resolve } from "node:path";
 import type { SettingFlags } from "../core/definition.ts";
 import { TowlineError } from "../core/errors.ts";
 import { describeCounts } from "../core/explain.ts";
+import { runCommandOf } from "../core/plan.ts";
+import { isClosed } from "../core/task.ts";
 import { kebabCase, plural, shellWord } from "../core/text.ts";
 import { lastEventId } from "../store/events.ts";
 import { plans } from "../store/plans.ts";
@@ -9,28 +11,41 @@ import { findProject } from "../store/projects.ts";
 import { countByStatus } from "../store/tasks.ts";
 import { realPath } from "../system/home.ts";
 import type { Context } from "./context.ts";
-import { choice, count, flag, operation, requiredText, STEERING, text } from "./operation.ts";
-import { currentSummary, followPlan } from "./plan/follow.ts";
+import { choice, count, flag, list, operation, STEERING, text } from "./operation.ts";
+import { currentSummary, followPlan, requireDone } from "./plan/follow.ts";
 import type { PlanSummary } from "./plan/summary.ts";
 import { ringFor, ringForOthers, supplyFor } from "./ring.ts";
 import { type Activation, activate, readUntil, refuseIfEnded, untilField } from "./submit/activate.ts";
 import { clearAgents, usesOf, warnOfBlindBudgets } from "./submit/agents.ts";
 import { announceBases } from "./submit/bases.ts";
-import { comparePlan, refuseEditsOfStarted } from "./submit/compare.ts";
+import { refuseTaken } from "./submit/claims.ts";
+import type { Comparison } from "./submit/compare.ts";
+import { comparePlan, describeEdit, editFix, isEditOfStarted, refuseEditsOfStarted } from "./submit/compare.ts";
 import { planIdFor, storedPlan } from "./submit/identity.ts";
+import { describeUnread } from "./submit/issue-preview.ts";
+import { announceIssues, askingFor } from "./submit/issue-talk.ts";
 import { type LoadedPlan, loadPlan, requireRepository } from "./submit/load.ts";
+import { NAMING_FIELDS, PUBLISHING_FIELDS, readNaming } from "./submit/naming.ts";
 import { type PlanPreview, previewPlan } from "./submit/preview.ts";
+import { refuseUnpublishable } from "./submit/remote-base.ts";
 import { createPlan, revisePlan } from "./submit/revise.ts";
 
 export type RunResult = (PlanSummary | PlanPreview) & { warnings: string[] };
 
+const SETTING_FLAGS = ["id", "agent", "base", "layout", "maxParallel", "repairs"] as const;
+
 export const run = operation({
   input: {
-    file: requiredText("A plan in YAML, JSON or Markdown"),
+    file: text("A plan in YAML, JSON or Markdown, or the URL of an issue or a board"),
+    ...NAMING_FIELDS,
+    ...PUBLISHING_FIELDS,
+    approve: list("Run this command from an issue as a check; --dry-run gives the ids"),
     dryRun: flag("Show the tasks with their parents, agents and checks, and change nothing"),
     draft: flag("Store the plan, for `plan start` to start later"),
     detach: flag("Start the plan and return at once"),
-    yes: flag("Agree to run the plan's agents, and go on even if the base fails its checks"),
+    yes: flag(
+      "Agree to run the plan's agents and to changes in its issues, and go on even if the base fails its checks",
+    ),
     until: untilField,
     id: text("The plan's id, in place of the one in its file"),
     agent: text("The agent for every task: claude, codex, an ACP preset or a name from `agents`"),
@@ -41,48 +56,63 @@ export const run = operation({
   },
   positionals: ["file"],
   details:
-    "It returns when nothing more can move without a person: with 0 if every task is delivered, and otherwise with 1. Ctrl-C leaves the plan running. Running the file again resumes the plan, and takes in edits to tasks that have not started.",
+    "It returns when nothing more can move without a person: with 0 if every task is delivered and no pull request is red, and otherwise with 1. Ctrl-C leaves the plan running. Running the file again resumes the plan, and takes in edits to tasks that have not started.",
   example: "towline run plan.yaml --max-parallel 4",
   roles: STEERING,
-  async run({ file, dryRun, draft, detach, yes, until: time, ...given }, context): Promise<RunResult> {
+  async run(input, context): Promise<RunResult> {
+    const { dryRun, draft, detach, yes, until: time } = input;
     const until = readUntil(time, Date.now());
     if (draft && time) throw new TowlineError("usage", "A draft starts nothing. Give --until to `towline plan start`.");
-    const flags: SettingFlags = Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined));
+    const { work, flags: publishing } = readNaming(input);
+    const settings = SETTING_FLAGS.flatMap((name) => (input[name] === undefined ? [] : [[name, input[name]]]));
+    const flags: SettingFlags = { ...Object.fromEntries(settings), ...publishing };
     const repository = await requireRepository(context, context.cwd);
-    const load = (): Promise<LoadedPlan> => loadPlan(context, repository, resolve(context.cwd, file), flags);
+    const load = async (): Promise<LoadedPlan> =>
+      "file" in work
+        ? loadPlan(context, repository, resolve(context.cwd, work.file), flags, { dryRun })
+        : (await import("./submit/issues.ts")).loadIssues(context, repository, work, flags, askingFor(context, input));
     let loaded = await load();
     if (dryRun) {
-      const warnings = await announceBases(context, loaded.pins, [realPath(loaded.file)]);
+      const warnings = await announce(context, loaded);
       const id = planIdFor(context.store, loaded);
-      if (storedPlan(context.store, loaded)) warnings.push(...compareDryRun(context, id, loaded));
+      warnings.push(...compareDryRun(context, id, loaded));
       return { ...previewPlan(id, loaded), warnings };
     }
-    if (!draft) {
-      if (!yes && (await offerInit(context, loaded))) loaded = await load();
-      await clearPlan(context, loaded, yes, commandLine(file, { ...flags, ...(time && { until: time }) }));
-    }
-    const warnings = await announceBases(context, loaded.pins, [realPath(loaded.file)]);
-    warnings.push(...warnOfBlindBudgets(context, loaded));
+    if (!draft && !yes && (await offerInit(context, loaded))) loaded = await load();
+    const wanted = planIdFor(context.store, loaded);
+    await refuseUnpublishable(context, wanted, loaded.pins);
+    if (loaded.issues) announceIssues(context, previewPlan(wanted, loaded));
+    const named = loaded.selector ?? shellWord(input.file ?? "");
+    const again = commandLine(named, {
+      ...flags,
+      until: time,
+      approve: input.approve?.join(),
+      ...("board" in work && { board: undefined }),
+    });
+    if (!draft) await clearPlan(context, loaded, yes, again);
+    const warnings = [...(await announce(context, loaded)), ...warnOfBlindBudgets(context, loaded)];
     const { id, since, others } = submit(context, loaded, { draft, yes, until });
     await ringForOthers(context, others);
 
     if (plans.get(context.store, id).moving) await ringFor(context, [supplyFor(context, id)]);
     if (draft || detach) return { ...(await currentSummary(context, id)), warnings };
-    const summary = { ...(await followPlan(context, id, since)), warnings };
-    if (summary.done) return summary;
-    const state = summary.running
-      ? "is still running"
-      : `is not finished${summary.reason ? `, because ${summary.reason}` : ""}`;
-    const fix = summary.running ? `towline plan show ${id} --watch` : summary.fix;
-    throw new TowlineError("unfinished", `${id} ${state}: ${describeCounts(summary.counts)}.`, fix, summary);
+    return requireDone({ ...(await followPlan(context, id, since)), warnings });
   },
 });
 
-/** What a real run would make of the plan that is stored already. */
+async function announce(context: Context, { pins, file, issues }: LoadedPlan): Promise<string[]> {
+  const unread = issues ? describeUnread(issues.work) : [];
+  for (const warning of unread) context.surface.warn(warning);
+  return [...unread, ...(await announceBases(context, pins, [realPath(file)]))];
+}
+
+/** What a real run would make of the plans that are stored already. */
 function compareDryRun({ store, surface }: Context, id: string, loaded: LoadedPlan): string[] {
-  surface.note(`${id} is stored already, and a run would resume it: ${describeCounts(countByStatus(store, id))}.`);
+  if (storedPlan(store, loaded))
+    surface.note(`${id} is stored already, and a run would resume it: ${describeCounts(countByStatus(store, id))}.`);
   try {
-    refuseEditsOfStarted(id, comparePlan(store, id, loaded.tasks));
+    refuseTaken(store, id, loaded);
+    if (storedPlan(store, loaded)) refuseEdits(id, loaded, comparePlan(store, id, loaded.tasks));
     return [];
   } catch (error) {
     if (!(error instanceof TowlineError)) throw error;
@@ -91,9 +121,18 @@ function compareDryRun({ store, surface }: Context, id: string, loaded: LoadedPl
   }
 }
 
-function commandLine(file: string, flags: SettingFlags & { until?: string }): string {
-  const words = Object.entries(flags).flatMap(([name, value]) => [`--${kebabCase(name)}`, String(value)]);
-  return ["towline", "run", file, ...words].map(shellWord).join(" ");
+/** Other people edit issues, so a task that has started is flagged, and does not stop the plan from resuming. */
+function refuseEdits(id: string, { issues }: LoadedPlan, comparison: Comparison): void {
+  const listed = comparison.listed.filter(({ wanted }) => !issues?.kept.has(wanted.id));
+  refuseEditsOfStarted(id, { ...comparison, listed });
+}
+
+function commandLine(named: string, flags: SettingFlags & { until?: string; approve?: string }): string {
+  const words = Object.entries(flags).flatMap(([name, value]) => {
+    if (typeof value === "boolean") return `--${value ? "" : "no-"}${name}`;
+    return value === undefined ? [] : [`--${kebabCase(name)}`, shellWord(String(value))];
+  });
+  return ["towline run", named, ...words].join(" ");
 }
 
 /** On a project's first run with a model agent, where someone can answer. Says whether settings were written. */
@@ -127,20 +166,26 @@ function submit(
       throw new TowlineError(
         "usage",
         `${id} has been started, and cannot become a draft again. Leave out --draft, or give a new --id.`,
-        `towline run ${shellWord(loaded.file)} --draft --id ${id}-2`,
+        `${runCommandOf(loaded)} --draft --id ${id}-2`,
       );
     }
     if (!stored) createPlan(store, id, loaded);
     const since = lastEventId(store, id);
     const comparison = comparePlan(store, id, loaded.tasks);
-    refuseEditsOfStarted(id, comparison);
+    refuseEdits(id, loaded, comparison);
     const total = comparison.listed.length;
     if (total === 0)
       throw new TowlineError(
         "bad_plan",
         "Every task in the plan is ticked, so there is nothing to run. Untick one, or add one.",
       );
-    const notes = revisePlan(store, id, loaded, comparison);
+    const left = comparison.listed.filter(
+      (task) => isEditOfStarted(task) && !isClosed(task.stored?.status ?? "waiting"),
+    );
+    const notes = [
+      ...revisePlan(store, id, loaded, comparison),
+      ...left.map((task) => `${describeEdit(task)}\n  To take that in: ${editFix(task)}`),
+    ];
     const others = draft ? [] : activate(context, plans.get(store, id), [], activation);
 
     const opening = draft ? "Storing" : stored && stored.status !== "draft" ? "Resuming" : "Starting";

@@ -33,6 +33,7 @@ export const OPERATIONS = {
   "plan diff": entry("Show what the delivered tasks change together", () => import("./plan/combined.ts"), "diff"),
   "plan open": entry("Open a worktree with the delivered tasks combined", () => import("./plan/combined.ts"), "open"),
 
+  "plan publish": entry("Push a plan's work, and open its pull requests", () => import("./plan/publish.ts"), "publish"),
   "task list": entry("List tasks", () => import("./task/list.ts"), "list"),
   "task show": entry("Show a task's contract, attempts and evidence", () => import("./task/show.ts"), "show"),
   "task diff": entry("Show what a task changed", () => import("./task/output.ts"), "diff"),
@@ -41,7 +42,7 @@ export const OPERATIONS = {
   "task retry": entry("Give a task another try", () => import("./task/retry.ts"), "retry"),
   "task accept": entry("Pass a blocked task, on the record", () => import("./task/accept.ts"), "accept"),
   "task hold": entry("Keep a task from starting", () => import("./task/steer.ts"), "hold"),
-  "task release": entry("Let a held task start", () => import("./task/steer.ts"), "release"),
+  "task release": entry("Let a held task start, or clear its gates", () => import("./task/steer.ts"), "release"),
   "task cancel": entry("End a task and its processes, and keep its work", () => import("./task/steer.ts"), "cancel"),
   "task reconcile": entry(
     "Work out from processes and git where a task stands",
@@ -70,6 +71,18 @@ export const OPERATIONS = {
   "session retry disable": entry("Drop it, and make no more", () => import("./session/retry.ts"), "disable"),
   "session retry enable": entry("Retry future failures again", () => import("./session/retry.ts"), "enable"),
 
+  "delivery show": entry(
+    "Show what was verified of a pull request, and what the forge reports",
+    () => import("./delivery/read.ts"),
+    "show",
+  ),
+  "delivery diff": entry(
+    "Show what others have changed in a pull request",
+    () => import("./delivery/adopt.ts"),
+    "diff",
+  ),
+  "delivery adopt": entry("Take in those changes, on the record", () => import("./delivery/adopt.ts"), "adopt"),
+  "delivery verify": entry("Read a pull request back from the forge", () => import("./delivery/verify.ts"), "verify"),
   "controller status": entry("Say whether the controller is running", () => import("./controller.ts"), "status"),
   "controller start": entry("Start the controller", () => import("./controller.ts"), "start"),
   "controller stop": entry("Stop the controller; running agents go on", () => import("./controller.ts"), "stop"),

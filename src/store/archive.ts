@@ -14,7 +14,7 @@ export function archiveFactsOf(store: Store, task: Task): ArchiveFacts {
   return {
     task,
     hasHost: launch !== undefined && launch.purpose !== "release",
-    questions: questionsOf(store, task.id).flatMap(({ id, state }) => (state === "open" ? id : [])),
+    questions: questionsOf(store, task.id).flatMap(({ id, state, key }) => (state === "open" && !key ? id : [])),
     doubts: messagesOf(store, task.id).flatMap(({ id, state, doubt }) => (state === "unknown" && doubt ? id : [])),
   };
 }

@@ -38,13 +38,15 @@ export function stackOn(store: Store, task: string, need: string, evidence: stri
   else edges.insert(store, { task, need, kind: "order", provenance: null, evidence, parent: true });
 }
 
-/** Once a task has its parent, only the tasks that it is built on can hold it up. */
+/** Once a task has its parent, only the tasks that it is built on can hold it up. Gates and drift hold it until it starts. */
 export function hasUnmetNeed(store: Store, task: string): boolean {
   const sql = `SELECT 1 FROM edges JOIN tasks AS own ON own.id = edges.task JOIN tasks AS other ON other.id = need
     WHERE edges.task = ? AND other.landed IS NULL AND CASE
       WHEN own.parent IS NOT NULL THEN edges.parent AND other.status != 'delivered'
       ELSE other.status != 'delivered' OR (own.awaitsBase AND edges.parent) END LIMIT 1`;
-  return store.all(sql, task).length > 0;
+  const gated = `SELECT 1 FROM tasks WHERE id = ? AND issue IS NOT NULL AND attempts = 0
+    AND (drift IS NOT NULL OR EXISTS (SELECT 1 FROM gates WHERE task = tasks.id AND state = 'open'))`;
+  return store.all(sql, task).length > 0 || store.all(gated, task).length > 0;
 }
 
 /** Whether a line of needs leads from one task to the other. Mere ordering, as by a chain, does not count. */
@@ -52,4 +54,11 @@ export function trulyNeeds(store: Store, task: string, other: string): boolean {
   const sql = `WITH RECURSIVE needed (id) AS (SELECT ? UNION SELECT need FROM edges JOIN needed ON task = needed.id WHERE kind = 'need')
     SELECT 1 FROM needed WHERE id = ? LIMIT 1`;
   return store.all(sql, task, other).length > 0;
+}
+
+/** Takes a need away from a task that has not started. It then comes after what that need came after. */
+export function bypassNeed(store: Store, task: string, need: string): void {
+  store.run("DELETE FROM edges WHERE task = ? AND need = ?", task, need);
+  for (const edge of edgesFrom(store, need).filter(({ parent }) => parent))
+    stackOn(store, task, edge.need, edge.evidence);
 }

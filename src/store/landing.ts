@@ -3,7 +3,7 @@ import { TowlineError } from "../core/errors.ts";
 import type { Claimant, Lander } from "../core/landing.ts";
 import type { Base } from "../core/plan.ts";
 import type { Clash, CurrentCommits } from "../core/stack.ts";
-import { branchOf, commitMessageOf, isClosed, isWorkDone, type Task } from "../core/task.ts";
+import { commitMessageOf, isClosed, isWorkDone, type Task } from "../core/task.ts";
 import { touchedBy } from "./collisions.ts";
 import { earlierDeliveries } from "./evidence.ts";
 import type { Store } from "./store.ts";
@@ -19,7 +19,7 @@ export function landersOf(tasks: readonly Task[], { squash }: { squash: boolean 
       head: head ?? "",
       reverted: landingDoubt === "reverted",
       onJoin: Object.keys(builtOn).length > 1,
-      message: squash ? commitMessageOf(task, "work") : `Merge ${branchOf(task)}\n\n${spec.contract.title}`,
+      message: squash ? commitMessageOf(task, "work") : `Merge ${task.branch}\n\n${spec.contract.title}`,
     };
   });
 }

@@ -193,4 +193,45 @@ export const MIGRATIONS: readonly string[] = [
     task TEXT NOT NULL, other TEXT NOT NULL, files TEXT NOT NULL, at INTEGER NOT NULL, PRIMARY KEY (task, other)
   ) STRICT;
   `,
+  `
+  ALTER TABLE plans ADD selector TEXT;
+  ALTER TABLE bases ADD forge TEXT;
+  ALTER TABLE questions ADD key TEXT;
+
+  ALTER TABLE tasks ADD branch TEXT NOT NULL DEFAULT '';
+  ALTER TABLE tasks ADD issue TEXT;
+  ALTER TABLE tasks ADD drift TEXT;
+  UPDATE tasks SET branch = 'towline/' || id, spec = json_set(spec, '$.settings.branch', 'towline/{{plan}}/{{task}}',
+    '$.settings.prTitle', '{{title}}', '$.settings.reviews', 'ask', '$.settings.ciTimeout', 900000);
+  CREATE INDEX tasks_branch ON tasks (branch);
+  CREATE INDEX tasks_issue ON tasks (issue ->> '$.url') WHERE issue IS NOT NULL;
+
+  CREATE TABLE readings (
+    id TEXT PRIMARY KEY REFERENCES plans, selection TEXT NOT NULL, identity TEXT NOT NULL, approved TEXT NOT NULL,
+    added TEXT NOT NULL, work TEXT NOT NULL
+  ) STRICT;
+
+  CREATE TABLE gates (
+    id INTEGER PRIMARY KEY, plan TEXT NOT NULL, task TEXT NOT NULL REFERENCES tasks, key TEXT NOT NULL,
+    gate TEXT NOT NULL, state TEXT NOT NULL, seen TEXT, UNIQUE (task, key)
+  ) STRICT;
+  CREATE INDEX gates_open ON gates (plan) WHERE state = 'open';
+
+  CREATE TABLE deliveries (
+    id TEXT PRIMARY KEY, plan TEXT NOT NULL, base INTEGER NOT NULL, task TEXT NOT NULL REFERENCES tasks,
+    branch TEXT NOT NULL, pushed TEXT, pushing TEXT, number INTEGER, url TEXT, named INTEGER, dismissed TEXT NOT NULL,
+    target TEXT, retargeting TEXT, joins TEXT NOT NULL, reopens INTEGER NOT NULL, taking TEXT, published TEXT, pause TEXT,
+    watched INTEGER NOT NULL, ci TEXT NOT NULL, comments TEXT NOT NULL, verifications TEXT NOT NULL, reported TEXT,
+    adoptions TEXT NOT NULL, notes TEXT NOT NULL, onBoard TEXT NOT NULL
+  ) STRICT;
+  CREATE INDEX deliveries_watched ON deliveries (base) WHERE watched;
+  CREATE INDEX deliveries_paused ON deliveries (plan) WHERE pause IS NOT NULL;
+
+  CREATE TABLE watches (
+    id INTEGER PRIMARY KEY, plan TEXT NOT NULL, dueAt INTEGER, changedAt INTEGER NOT NULL, isWoken INTEGER NOT NULL,
+    pause TEXT
+  ) STRICT;
+  CREATE INDEX watches_due ON watches (dueAt) WHERE dueAt IS NOT NULL;
+  CREATE INDEX watches_plan ON watches (plan);
+  `,
 ];

@@ -7,7 +7,7 @@ export const plans = new Table<Plan>(
   ["flags", "stop", "environment", "disk", "budget", "raisedBudget"],
   ["keepAwake", "moving", "extraUsage"],
 );
-export const bases = new Table<Base>("bases", []);
+export const bases = new Table<Base>("bases", ["forge"]);
 
 export function planNamed(store: Store, project: number, name: string): Plan | undefined {
   return plans.first(store, "WHERE project = ? AND name = ?", project, name);

@@ -8,7 +8,7 @@ export const questions = new Table<Question>("questions", ["choices", "permit"],
 
 export function askQuestion(
   store: Store,
-  given: Pick<Question, "plan" | "task" | "text" | "choices" | "askedBy" | "permit">,
+  given: Pick<Question, "plan" | "task" | "text" | "choices" | "askedBy" | "permit"> & Partial<Pick<Question, "key">>,
 ): Question {
   const state = {
     state: "open",
@@ -17,7 +17,7 @@ export function askQuestion(
     askedAt: store.now(),
     answeredAt: null,
   } as const;
-  const id = questions.insert(store, { ...given, ...state });
+  const id = questions.insert(store, { key: null, ...given, ...state });
   recordEvent(store, {
     plan: given.plan,
     task: given.task,
@@ -28,7 +28,7 @@ export function askQuestion(
 }
 
 export function openQuestionOf(store: Store, task: string): Question | undefined {
-  return questions.first(store, "WHERE task = ? AND state = 'open' ORDER BY id", task);
+  return questions.first(store, "WHERE task = ? AND state = 'open' AND key IS NULL ORDER BY id", task);
 }
 
 export function questionsOf(store: Store, task: string): Question[] {
@@ -41,7 +41,7 @@ export function suspendingPermits(store: Store, plan: string): Question[] {
 }
 
 export function withdrawQuestions(store: Store, task: string, { onlyPermits = false } = {}): void {
-  const which = `WHERE task = ?${onlyPermits ? " AND permit IS NOT NULL" : ""}`;
+  const which = `WHERE task = ?${onlyPermits ? " AND permit IS NOT NULL" : " AND key IS NULL"}`;
   store.run(`UPDATE questions SET suspends = 0, state = iif(state = 'open', 'withdrawn', state) ${which}`, task);
 }
 
@@ -56,4 +56,18 @@ export function newestQuestions(
     page: questions.all(store, `${where} ORDER BY id DESC LIMIT ?`, task, limit).reverse(),
     total: questions.count(store, where, task),
   };
+}
+
+/** The questions that reading a plan's issues has raised, oldest first. */
+export function questionsOnIssues(store: Store, plan: string): Question[] {
+  return questions.all(
+    store,
+    "JOIN tasks ON tasks.id = task WHERE tasks.plan = ? AND key IS NOT NULL ORDER BY questions.id",
+    plan,
+  );
+}
+
+/** The label of the choice that was made, by the question's key. */
+export function answersOnIssues(store: Store, plan: string): Map<string, string> {
+  return new Map(questionsOnIssues(store, plan).flatMap(({ key, answer }) => (key && answer ? [[key, answer]] : [])));
 }

@@ -8,6 +8,8 @@ export const tasks = new Table<Task>(
   "tasks",
   [
     "spec",
+    "issue",
+    "drift",
     "builtOn",
     "conflict",
     "changes",
@@ -65,6 +67,11 @@ export function tasksWithStatus(store: Store, plan: string, status: TaskStatus, 
 
 export function tasksWithShortId(store: Store, shortId: string): Task[] {
   return tasks.all(store, "WHERE shortId = ?", shortId);
+}
+
+/** The tasks of a project that have the branch, in whatever plan. */
+export function tasksOnBranch(store: Store, project: number, branch: string): Task[] {
+  return tasks.all(store, "JOIN bases ON bases.id = base WHERE branch = ? AND project = ?", branch, project);
 }
 
 /** The order in which tasks start. One whose last host is still being ended is left out. */
@@ -195,6 +202,7 @@ export function deleteUntouchedTask(store: Store, id: string): boolean {
   );
   if (traces.length > 0) return false;
   store.run("DELETE FROM edges WHERE task = ? OR need = ?", id, id);
+  for (const table of ["gates", "deliveries"]) store.run(`DELETE FROM ${table} WHERE task = ?`, id);
   store.run("DELETE FROM tasks WHERE id = ?", id);
   return true;
 }

@@ -46,7 +46,7 @@ export function refreshReadiness(store: Store, task: Task): Task {
  * What was verified on top of a task is so no longer. They are all set waiting first, so that none
  * starts out of turn.
  */
-function displaceDescendants(store: Store, { id }: Task): void {
+export function displaceDescendants(store: Store, { id }: Task): void {
   const rests = `(status = 'delivered' OR block ->> '$.cause.kind' = 'inherited')`;
   const sql = `WHERE id IN (WITH RECURSIVE above (id) AS (SELECT ? UNION
       SELECT task FROM edges JOIN above ON need = above.id JOIN tasks ON tasks.id = task WHERE edges.parent AND ${rests})

@@ -13,6 +13,8 @@ export const DOORBELL = "controller";
 export interface Supply {
   plan: string;
   environment: Environment;
+  /** For a plan that has a forge. No host is given them, so none can supply them. */
+  tokens?: Environment;
   replace?: boolean;
 }
 

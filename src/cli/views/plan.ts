@@ -1,17 +1,22 @@
 import { describeLeftOut } from "../../core/combination.ts";
 import { describeCounts } from "../../core/explain.ts";
 import { shortIdOf } from "../../core/task.ts";
-import { listOf, oneLine, plural, shortCommit } from "../../core/text.ts";
+import { listOf, oneLine, shortCommit } from "../../core/text.ts";
 import { BY_INTEREST, type PlanSummary, type TaskSummary } from "../../operations/plan/summary.ts";
-import type { PlanPreview, TaskPreview } from "../../operations/submit/preview.ts";
 import type { ResultOf } from "../../operations/table.ts";
 import { headed, indented, nextLine, paint, paintStatus, table } from "../layout.ts";
+import { describePull } from "./delivery.ts";
+import { previewView } from "./preview.ts";
 import { describeUsage } from "./usage.ts";
 
 const MOST_ROWS = 200;
 
 export function runView(result: ResultOf<"run">): string[] {
   return ["", ...("dryRun" in result ? previewView(result) : summaryLines(result))];
+}
+
+export function publishView(plan: PlanSummary): string[] {
+  return ["", ...summaryLines(plan)];
 }
 
 export function planView(plan: PlanSummary): string[] {
@@ -26,12 +31,12 @@ export function planView(plan: PlanSummary): string[] {
 }
 
 function taskRows(task: TaskSummary, plan: PlanSummary): string[][] {
-  const { id, status, verdict, branch, activity, reason, fix } = task;
+  const { id, status, verdict, branch, pullRequest, activity, reason, fix } = task;
   // What holds up the whole plan is said once, below.
   const own = reason === plan.reason ? null : reason;
   const said =
     status === "delivered"
-      ? `${verdict}, on ${branch}${reason && (fix || verdict === "verified") ? `; ${reason}` : ""}`
+      ? `${verdict}, ${pullRequest ? `in ${describePull(pullRequest)}` : `on ${branch}`}${reason && (fix || (verdict === "verified" && pullRequest?.checks !== "pending")) ? `; ${reason}` : ""}`
       : (own ?? activity ?? "");
   return [
     [`  ${shortIdOf(id)}`, paintStatus(status), oneLine(said, 600)],
@@ -51,8 +56,16 @@ function summaryLines(plan: PlanSummary): string[] {
       : []),
     "",
     ...(plan.usage.tokens.total ? [`Used: ${describeUsage(plan.usage)}.`] : []),
+    ...watchingLines(plan),
     ...closing(plan),
   ];
+}
+
+function watchingLines({ watching, running, reason: said }: PlanSummary): string[] {
+  if (!watching || (running && !watching.reason) || said?.includes("is paused")) return [];
+  const { reason, fix } = watching;
+  if (!reason) return ["Towline goes on watching the forge in the background."];
+  return [`${paint("yellow", "Warning:")} ${reason}.${fix ? ` Fix: ${fix}` : ""}`];
 }
 
 function closing({ id, status, bases, tasks, counts, running, done, reason, fix, failure }: PlanSummary): string[] {
@@ -82,52 +95,6 @@ function closing({ id, status, bases, tasks, counts, running, done, reason, fix,
     : [];
   const why = reason ? [`${reason.replace(/^the /, "The ").replace(/^tasks /, "Tasks ")}.`] : [];
   return [`${paint("yellow", `${id} is not finished:`)} ${tally}.`, ...why, ...log, ...nextLine(fix)];
-}
-
-function describeParent({ parents, base, awaitsBase }: TaskPreview): string {
-  if (awaitsBase) return `${base}, once its needs are merged into it`;
-  return parents.length > 1 ? `a join of ${listOf(parents.map(shortIdOf), 20)}` : parents.map(shortIdOf).join() || base;
-}
-
-function previewView({ id, tasks, ignored, maxParallel, finalChecks }: PlanPreview): string[] {
-  const severalProjects = new Set(tasks.map(({ project }) => project)).size > 1;
-  const blocks = tasks.slice(0, MOST_ROWS).flatMap((task) => {
-    const rows = [
-      ["project", severalProjects ? task.project : ""],
-      ["needs", task.needs.map((need) => shortIdOf(need.task)).join(", ")],
-      [
-        "after",
-        task.order.length > 0
-          ? `${task.order.map(shortIdOf).join(", ")} (ordering added by the chain, not a need)`
-          : "",
-      ],
-      ["parent", describeParent(task)],
-      ["agent", task.agent],
-      ["reviewer", task.reviewer ?? ""],
-      ["setup", task.setup ?? ""],
-      ...task.checks.map((check) => ["check", check]),
-      ["smoke", task.smoke ?? ""],
-      ["checks", task.checks.length === 0 && !task.smoke ? "none, so it will be delivered as unchecked" : ""],
-    ];
-    const lines = table(
-      rows.flatMap(([label, value]) => (value ? [[`  ${paint("dim", label ?? "")}`, oneLine(value, 300)]] : [])),
-    );
-    return [`${paint("bold", shortIdOf(task.id))}: ${task.title}`, ...lines, ""];
-  });
-  return [
-    ...blocks,
-    ...(tasks.length > MOST_ROWS ? [`… and ${tasks.length - MOST_ROWS} more, which --json lists.`, ""] : []),
-    ...finalChecks.map((check) => `Final check: ${oneLine(check, 300)}`),
-    ...(ignored.length > 0
-      ? [
-          `Skipped, being ticked: ${listOf(
-            ignored.map((task) => shortIdOf(task.id)),
-            20,
-          )}.`,
-        ]
-      : []),
-    `${id} has ${plural(tasks.length, "task")}, and would run up to ${maxParallel} at once. Nothing was changed.`,
-  ];
 }
 
 export function planListView({ plans, total }: ResultOf<"plan list">): string[] {

@@ -59,13 +59,13 @@ export function questionView({
   answer,
   answers,
 }: ResultOf<"question show">): string[] {
-  const own = kind === "question" ? [`towline answer ${id} "<your own words>"`] : [];
+  const own = kind === "question" && askedBy !== "towline" ? [`towline answer ${id} "<your own words>"`] : [];
   const ending =
     state === "open"
       ? ["To answer:", ...[...answers, ...own].map((line) => `  ${line}`)]
       : [answer === null ? "It was withdrawn." : `Answered: ${answer}`];
   return [
-    `${paint("bold", `Question ${id}`)} about ${task}, from the ${askedBy} at ${time(askedAt)}`,
+    `${paint("bold", `Question ${id}`)} about ${task}, from ${askedBy === "towline" ? "the issues" : `the ${askedBy}`} at ${time(askedAt)}`,
     "",
     indented(text),
     "",

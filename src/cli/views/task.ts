@@ -2,6 +2,7 @@ import { isClosed, shortIdOf } from "../../core/task.ts";
 import { formatDuration, listOf, oneLine, plural, shortCommit } from "../../core/text.ts";
 import type { ResultOf } from "../../operations/table.ts";
 import { headed, labelled, nextLine, paint, paintStatus, section, table } from "../layout.ts";
+import { describePull } from "./delivery.ts";
 import { evidenceLines } from "./evidence.ts";
 import { describeUsage } from "./usage.ts";
 
@@ -26,11 +27,14 @@ function facts(task: Shown): string[] {
       `${paintStatus(task.status)}${(task.reason ?? task.activity) ? `: ${task.reason ?? task.activity}` : ""}`,
     ],
     ["project", task.project],
+    ["issue", task.issueUrl],
     ["branch", task.branch],
+    ["pull request", task.pullRequest && describePull(task.pullRequest)],
     ["head", head && `${shortCommit(head)}, ${plural(changes?.total ?? 0, "file")} changed`],
     ["parent", parent ? `${shortCommit(parent)} (${builtOn})` : builtOn],
     ["needs", task.needs.map((need) => `${shortIdOf(need.task)} (${need.status})`).join(", ")],
     ["after", task.order.length > 0 && `${task.order.map(shortIdOf).join(", ")} (ordering, not a need)`],
+    ...task.gates.map(({ state, reason }) => ["gate", state === "open" ? reason : `${reason} (${state})`]),
     ["landed", task.landed && `in ${task.base} at ${shortCommit(task.landed)}`],
     ["conflict", task.conflict && listOf(task.conflict.files)],
     ...(isClosed(task.status)

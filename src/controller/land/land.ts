@@ -4,10 +4,10 @@ import { explainCause } from "../../core/explain.ts";
 import { footsOf, type Landing } from "../../core/landing.ts";
 import type { Base } from "../../core/plan.ts";
 import type { Request } from "../../core/request.ts";
-import { branchOf, isClosed, releasesDependents, type Task } from "../../core/task.ts";
+import { isClosed, releasesDependents, type Task } from "../../core/task.ts";
 import { listOf } from "../../core/text.ts";
 import { advanceBranch } from "../../git/base-branch.ts";
-import { branchesUnder } from "../../git/delivery.ts";
+import { branchesBeside } from "../../git/delivery.ts";
 import { buildLanding } from "../../git/landing.ts";
 import { notLocal, refuseIfInTheWay, refuseIfRewritten } from "../../git/landing-refusals.ts";
 import { keep } from "../../git/merge.ts";
@@ -106,11 +106,14 @@ async function prepare(controller: Controller, request: LandRequest): Promise<vo
 }
 
 /** A branch that the user has reset to hold none of the task's work is no new head, and no reason to land the old. */
-async function refuseIfBranchDiffers({ repository, base }: Site, order: readonly Task[]): Promise<void> {
-  const branches = await branchesUnder(repository, branchOf({ id: base.plan }));
-  const task = order.find((each) => ![undefined, each.head, each.copied].includes(branches.get(branchOf(each))));
+async function refuseIfBranchDiffers({ repository }: Site, order: readonly Task[]): Promise<void> {
+  const branches = await branchesBeside(
+    repository,
+    order.map(({ branch }) => branch),
+  );
+  const task = order.find((each) => ![undefined, each.head, each.copied].includes(branches.get(each.branch)));
   if (!task) return;
-  const message = `Nothing was landed: ${branchOf(task)} no longer holds the work that was delivered. Cancel the task, or delete the branch to get that back.`;
+  const message = `Nothing was landed: ${task.branch} no longer holds the work that was delivered. Cancel the task, or delete the branch to get that back.`;
   throw refusal(message, `towline task cancel ${task.id}`);
 }
 

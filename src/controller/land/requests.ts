@@ -1,5 +1,6 @@
 import { TowlineError } from "../../core/errors.ts";
-import type { Request, Wish } from "../../core/request.ts";
+import type { Request } from "../../core/request.ts";
+import { isKind } from "../../core/request.ts";
 import type { Task } from "../../core/task.ts";
 import { refuseRequest } from "../../store/requests.ts";
 import type { Controller } from "../controller.ts";
@@ -7,10 +8,6 @@ import type { Step } from "../steps.ts";
 import { archive, isArchivingDue } from "./archive.ts";
 import { isLandingDue, land } from "./land.ts";
 import { openView } from "./view.ts";
-
-function isKind<Kind extends Wish["kind"]>(request: Request, kind: Kind): request is Request<Kind> {
-  return request.wish.kind === kind;
-}
 
 /** The effect that takes a request further, unless it is waiting for a task, a check or a clean-up. */
 function effectOf(

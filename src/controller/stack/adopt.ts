@@ -1,5 +1,6 @@
+import { publishes } from "../../core/delivery.ts";
 import { marksOf } from "../../core/stack.ts";
-import { branchOf, type Task } from "../../core/task.ts";
+import type { Task } from "../../core/task.ts";
 import { shortCommit } from "../../core/text.ts";
 import { looseRef } from "../../git/delivery.ts";
 import type { Git } from "../../git/git.ts";
@@ -7,6 +8,7 @@ import { mergeBase } from "../../git/history.ts";
 import { joinHeads } from "../../git/join.ts";
 import { keep, makeCommit, merge } from "../../git/merge.ts";
 import { attemptsOf } from "../../store/attempts.ts";
+import { deliveryOf } from "../../store/deliveries.ts";
 import { currentCommits } from "../../store/landing.ts";
 import { bases } from "../../store/plans.ts";
 import type { Store } from "../../store/store.ts";
@@ -41,31 +43,58 @@ export async function findOwnCommits(controller: Controller, site: Site, task: T
   const isRewound = (await mirror.isAncestor(tip, fork)) && !(await mirror.isAncestor(tip, parent));
   if (!isRewound && (ownCommits(controller.store, task).includes(tip) || (await mirror.isAncestor(tip, head))))
     return undefined;
-  const isInBase = await mirror.isAncestor(tip, baseTip);
-  if (isInBase && !(await isReworked(mirror, parent, head, tip))) return undefined;
+  if ((await mirror.isAncestor(tip, baseTip)) && !(await isReworked(mirror, parent, head, tip))) return undefined;
+  const move = await takeIn(controller, site, task, { head, tip, fork, baseTip });
+  const text = `its branch was put at ${shortCommit(tip)} by hand, which is taken in`;
+  return "footing" in move ? { footing: { ...move.footing, [place]: tip, text } } : move;
+}
 
+/** Takes in the commits on the task's pull request, which the user has named or adopted. */
+export async function findForgeCommits(controller: Controller, site: Site, task: Task): Promise<Move | undefined> {
+  const { store } = controller;
+  const { mirror, base } = site;
+  const delivery = publishes(base) ? deliveryOf(store, task) : undefined;
+  if (!delivery?.taking || delivery.task !== task.id) return undefined;
+  const { tip } = delivery.taking;
+  const { head } = task;
+  const isRewound = head === delivery.taking.fork && head !== tip;
+  if (head && !isRewound && (await mirror.isAncestor(tip, head))) return undefined;
+  const baseTip = (await fetchBaseTip(controller, site))?.commit ?? base.commit;
+  const below = parentsOf(store, task.id).flatMap((parent) => parent.head ?? []);
+  const fork = head
+    ? (delivery.taking.fork ?? (await mergeBase(mirror, tip, head)))
+    : await mirror.ask(["merge-base", tip, baseTip, ...below]);
+  if (!fork) throw new Error(`pull request #${delivery.number} has nothing in common with ${base.name}`);
+  const text = `it takes in ${shortCommit(tip)} from pull request #${delivery.number}`;
+  // It has no parent yet, and is given its proper one by a restack.
+  if (!head) return { footing: { parent: fork, builtOn: {}, work: await workOf(mirror, fork, tip), text } };
+  const move = await takeIn(controller, site, task, { head, tip, fork, baseTip });
+  return "footing" in move ? { footing: { ...move.footing, text } } : move;
+}
+
+async function takeIn(
+  controller: Controller,
+  site: Site,
+  task: Task,
+  { head, tip, fork, baseTip }: Record<"head" | "tip" | "fork" | "baseTip", string>,
+): Promise<Move> {
+  const { mirror } = site;
   let merged = tip;
   if (head !== fork && !(await mirror.isAncestor(head, tip))) {
     const sides = { base: fork, ours: head, theirs: tip };
     const { tree, conflicts: files } = await merge(mirror, sides);
     if (files.length > 0) return { conflict: { kind: "branch", ...sides, files, tasks: [] } };
-    merged = await keep(mirror, await makeCommit(mirror, tree, [head, tip], `Merge the commits on ${branchOf(task)}`));
+    merged = await keep(mirror, await makeCommit(mirror, tree, [head, tip], `Merge the commits on ${task.branch}`));
   }
-  const floor = isInBase ? undefined : await mergeBase(mirror, merged, baseTip);
+  const floor = (await mirror.isAncestor(tip, baseTip)) ? undefined : await mergeBase(mirror, merged, baseTip);
   const footing = await footingOf(controller, site, task, merged, floor);
   if (floor && !(await mirror.isAncestor(floor, site.base.commit)))
     bases.update(controller.store, task.base, { commit: baseTip });
-  return {
-    footing: {
-      ...footing,
-      [place]: tip,
-      text: `its branch was put at ${shortCommit(tip)} by hand, which is taken in`,
-    },
-  };
+  return { footing };
 }
 
 async function inRepository({ repository, mirror }: Site, task: Task): Promise<Found | undefined> {
-  const branch = branchOf(task);
+  const branch = task.branch;
   if (task.copied === null) return undefined;
   const tip = looseRef(repository.cwd, branch) ?? (await repository.commitOf(`refs/heads/${branch}`));
   if (!tip || tip === task.copied || tip === task.head) return undefined;
@@ -77,9 +106,9 @@ async function inWorktree({ store, machine }: Controller, { mirror }: Site, task
   const worktree = worktreeOf(store, task);
   // A blocked task's worktree is the user's to work in, until `task reconcile`. One that is owed a move is not at rest.
   if (!worktree?.at || worktree.removed || worktree.owed || task.block) return undefined;
-  const seen = machine.peek(worktree, branchOf(task));
+  const seen = machine.peek(worktree, task.branch);
   if (!seen || seen === worktree.at || ownCommits(store, task).includes(seen)) return undefined;
-  const tip = await machine.collect(worktree, `refs/heads/${branchOf(task)}`, mirror, `refs/towline/kept/${seen}`);
+  const tip = await machine.collect(worktree, `refs/heads/${task.branch}`, mirror, `refs/towline/kept/${seen}`);
   return tip ? { place: "collected", tip, fork: worktree.at } : undefined;
 }
 
@@ -108,14 +137,14 @@ async function footingOf(
     held.push(mark);
   }
   const [fallback = await mergeBase(mirror, head, task.parent ?? base.commit)] = held;
-  if (!fallback) throw new Error(`${branchOf(task)} has nothing in common with ${base.name}; rename it, and retry`);
-  const message = `Join what ${branchOf(task)} is built on`;
+  if (!fallback) throw new Error(`${task.branch} has nothing in common with ${base.name}; rename it, and retry`);
+  const message = `Join what ${task.branch} is built on`;
   const joined = await joinHeads(mirror, { heads: [fallback, ...held], message, current: currentCommits(store, base) });
   if ("conflict" in joined)
     return { parent: fallback, builtOn: old ? task.builtOn : {}, work: await workOf(mirror, fallback, head) };
   const parent = joined.commit;
   const onParent = (await mirror.isAncestor(parent, head))
     ? head
-    : await keep(mirror, await makeCommit(mirror, head, [head, parent], `Merge the parent of ${branchOf(task)}`));
+    : await keep(mirror, await makeCommit(mirror, head, [head, parent], `Merge the parent of ${task.branch}`));
   return { parent, builtOn, work: await workOf(mirror, parent, onParent) };
 }

@@ -1,12 +1,13 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Base } from "../../core/plan.ts";
 import { type Marks, marksOf, mayMove, outdatedAmong } from "../../core/stack.ts";
-import { branchOf, commitMessageOf, type Task } from "../../core/task.ts";
+import { commitMessageOf, type Task } from "../../core/task.ts";
 import { listOf, shortCommit } from "../../core/text.ts";
 import { mergeBase } from "../../git/history.ts";
 import { carryJoin, independentHeads, type Joined, joinHeads, keepJoin } from "../../git/join.ts";
 import { restack } from "../../git/restack.ts";
 import { touchedBy } from "../../store/collisions.ts";
+import { hasUnmetNeed } from "../../store/edges.ts";
 import { currentCommits } from "../../store/landing.ts";
 import type { Store } from "../../store/store.ts";
 import { parentsOf, tasksWithStatus } from "../../store/tasks.ts";
@@ -49,7 +50,7 @@ export async function findFooting(controller: Controller, site: Site, task: Task
     from,
     onto: parent,
     mode: task.spec.settings.restack === "rebase" ? "rebase" : "merge",
-    message: `Merge ${onto} into ${branchOf(task)}`,
+    message: `Merge ${onto} into ${task.branch}`,
     title: commitMessageOf(task, "work"),
   });
   if ("conflict" in result) {
@@ -105,4 +106,10 @@ export async function refoot(controller: Controller, task: Task): Promise<void> 
   const marks = marksOf(parentsOf(store, task.id));
   const move = await findFooting(controller, siteOf(controller, task.base), task);
   store.write(() => moveIfStill(store, task, marks, move));
+}
+
+/** The task as it is now, if it still stands as it was read, on parents that are delivered. */
+export function stillDue(store: Store, task: Task): Task | undefined {
+  const now = unchanged(store, task);
+  return now?.head === task.head && !hasUnmetNeed(store, now.id) && !lacksFooting(store, now) ? now : undefined;
 }

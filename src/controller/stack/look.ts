@@ -44,7 +44,7 @@ async function takeInCommits(controller: Controller, site: Site): Promise<void> 
   }
 }
 
-async function takeInLandings(controller: Controller, site: Site): Promise<void> {
+export async function takeInLandings(controller: Controller, site: Site): Promise<void> {
   const { store } = controller;
   const { base, mirror } = site;
   const tip = (await fetchBaseTip(controller, site))?.commit;

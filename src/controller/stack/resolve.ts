@@ -1,5 +1,5 @@
 import type { Conflict } from "../../core/stack.ts";
-import { branchOf, commitMessageOf, shortIdOf, type Task, type TaskChange } from "../../core/task.ts";
+import { commitMessageOf, shortIdOf, type Task, type TaskChange } from "../../core/task.ts";
 import { listOf } from "../../core/text.ts";
 import { treeOf } from "../../git/history.ts";
 import { keepJoin, resolutionOf } from "../../git/join.ts";
@@ -36,8 +36,8 @@ export function mergeMessage(task: Task, { kind, tasks }: Conflict): string {
   const names = listOf(tasks.map(shortIdOf), 20);
   if (kind === "join") return `Join ${names}`;
   return kind === "restack"
-    ? `Merge ${names || "the base"} into ${branchOf(task)}`
-    : `Merge the commits on ${branchOf(task)}`;
+    ? `Merge ${names || "the base"} into ${task.branch}`
+    : `Merge the commits on ${task.branch}`;
 }
 
 /** The task goes back to what it was about to do. Without a `footing`, it finds its join again, now resolved. */

@@ -1,12 +1,12 @@
 import { existsSync, type FSWatcher, watch } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import { publishes } from "../../core/delivery.ts";
 import type { Base } from "../../core/plan.ts";
-import { branchOf } from "../../core/task.ts";
 import { looseRef } from "../../git/delivery.ts";
 import { bases, basesOf, wakePlan } from "../../store/plans.ts";
 import { projects } from "../../store/projects.ts";
 import type { Store } from "../../store/store.ts";
-import { tasks } from "../../store/tasks.ts";
+import { tasksOnBranch, tasksWithStatus } from "../../store/tasks.ts";
 
 /** A rebase moves a branch many times. */
 const SETTLE = 200;
@@ -33,19 +33,20 @@ export class BranchWatch {
     for (const plan of moving) for (const base of basesOf(this.store, plan)) this.follow(base);
   }
 
-  private follow({ id, plan, project, name }: Base): void {
+  private follow(base: Base): void {
     const { store } = this;
+    const { id, plan, project, name } = base;
     const { gitDir } = projects.get(store, project);
     const heads = join(gitDir, "refs/heads");
-    this.watch(
-      plan,
-      `${id} base`,
-      dirname(join(heads, name)),
-      (file) => file === basename(name) && looseRef(gitDir, name) !== bases.find(store, id)?.commit,
-    );
-    this.watch(plan, `${id} tasks`, join(heads, branchOf({ id: plan })), (file) => {
-      const task = tasks.find(store, `${plan}/${file}`);
-      const tip = task && looseRef(gitDir, branchOf(task));
+    const hasBaseMoved = (file: string): boolean =>
+      file === basename(name) && looseRef(gitDir, name) !== bases.find(store, id)?.commit;
+    if (!publishes(base)) this.watch(plan, `${id} base`, dirname(join(heads, name)), hasBaseMoved);
+    // A plan's branches usually share one folder.
+    const [sample] = tasksWithStatus(store, plan, "delivered", 1);
+    const folder = sample ? dirname(sample.branch) : `towline/${plan}`;
+    this.watch(plan, `${id} ${folder}`, join(heads, folder), (file) => {
+      const task = tasksOnBranch(store, project, join(folder, file)).find((each) => each.plan === plan);
+      const tip = task && looseRef(gitDir, task.branch);
       return tip !== undefined && tip !== task?.copied && tip !== task?.head;
     });
   }

@@ -2,19 +2,21 @@ import type { Cause } from "../../core/cause.ts";
 import { blocked } from "../../core/decide.ts";
 import { passingVerdict } from "../../core/evidence.ts";
 import { commitsOf } from "../../core/stack.ts";
-import { branchOf, type Task } from "../../core/task.ts";
+import type { Task } from "../../core/task.ts";
 import { shortCommit } from "../../core/text.ts";
-import { type BranchClash, type BranchCopy, branchesUnder, copyBranch } from "../../git/delivery.ts";
+import { type BranchClash, type BranchCopy, branchesBeside, copyBranch } from "../../git/delivery.ts";
 import { deliveredOn } from "../../store/combinations.ts";
-import { hasUnmetNeed } from "../../store/edges.ts";
+import { deliveryOf } from "../../store/deliveries.ts";
 import { recordEvent } from "../../store/events.ts";
 import { currentEvidence, evidence } from "../../store/evidence.ts";
+import { bases } from "../../store/plans.ts";
 import { tasks } from "../../store/tasks.ts";
 import { moveTask } from "../../store/transitions.ts";
 import { type Controller, type Site, siteOf } from "../controller.ts";
+import { publishTask } from "../forge/publish.ts";
 import { unchanged } from "../launching.ts";
-import { findOwnCommits, ownCommits } from "../stack/adopt.ts";
-import { lacksFooting } from "../stack/footing.ts";
+import { findForgeCommits, findOwnCommits, ownCommits } from "../stack/adopt.ts";
+import { stillDue } from "../stack/footing.ts";
 import { applyMove } from "../stack/move.ts";
 
 export function branchTaken({ project }: Site, { branch, moved, commit }: BranchClash): Cause {
@@ -28,7 +30,7 @@ function copy(
   task: Task,
 ): Promise<BranchCopy> {
   return maintenance.run(project, () =>
-    copyBranch(repository, mirror, branchOf(task), commitsOf(task).head, ownCommits(store, task)),
+    copyBranch(repository, mirror, task.branch, commitsOf(task).head, ownCommits(store, task)),
   );
 }
 
@@ -36,7 +38,10 @@ function copy(
 export async function deliver(controller: Controller, task: Task): Promise<void> {
   const { store } = controller;
   const site = siteOf(controller, task.base);
-  const adoption = task.copied === null ? undefined : await findOwnCommits(controller, site, task);
+  const isSingle = site.base.forge?.pullRequests === "single";
+  const adoption =
+    (task.copied === null ? undefined : await findOwnCommits(controller, site, task)) ??
+    (isSingle ? await findForgeCommits(controller, site, task) : undefined);
   if (adoption) {
     return store.write(() => {
       const now = unchanged(store, task);
@@ -48,19 +53,28 @@ export async function deliver(controller: Controller, task: Task): Promise<void>
     result.outcome === "clash" && result.clash.moved && task.copied !== null ? result.clash.commit : undefined;
   // A person's commit may have come at this very moment.
   if (moved && (await findOwnCommits(controller, site, task))) return;
-  store.write(() => {
+  const verdict = store.write(() => {
     if (result.outcome === "copied") tasks.update(store, task.id, { copied: task.head });
-    const now = unchanged(store, task);
+    const now = stillDue(store, task);
     const found = now && currentEvidence(store, now);
-    if (!now || !found || hasUnmetNeed(store, now.id) || lacksFooting(store, now)) return;
+    if (!now || !found) return undefined;
     // It has no commit that the head or the base lacks, so it may be moved.
-    if (moved) return tasks.update(store, task.id, { copied: moved });
+    if (moved) return void tasks.update(store, task.id, { copied: moved });
     if (result.outcome === "clash") return void moveTask(store, now, blocked(now, branchTaken(site, result.clash)));
     const verdict = found.verdict === "pending" ? passingVerdict(found.jobs) : found.verdict;
     evidence.update(store, found.id, { verdict });
+    return verdict;
+  });
+  const isPublished = site.base.forge?.pullRequests === "each";
+  if (!verdict || (isPublished && !(await publishTask(controller, task)))) return;
+  store.write(() => {
+    const now = stillDue(store, task);
+    // The plan may have begun to publish meanwhile.
+    if (!now || (!isPublished && bases.get(store, now.base).forge?.pullRequests === "each")) return;
+    const { url } = (isPublished && deliveryOf(store, now)) || {};
     const where =
-      result.outcome === "copied" ? `on ${branchOf(now)}` : `but ${branchOf(now)} is checked out, and was not moved`;
-    moveTask(store, now, { status: "delivered", interruptions: 0 }, `${verdict}, ${where}`);
+      result.outcome === "copied" ? `on ${now.branch}` : `but ${now.branch} is checked out, and was not moved`;
+    moveTask(store, now, { status: "delivered", interruptions: 0 }, `${verdict}, ${url ? `in ${url}` : where}`);
   });
 }
 
@@ -69,17 +83,23 @@ export async function catchUpBranches(controller: Controller, site: Site): Promi
   const { store } = controller;
   const { plan } = site.base;
   const delivered = deliveredOn(store, site.base);
-  const found = delivered.length > 0 ? await branchesUnder(site.repository, branchOf({ id: plan })) : undefined;
+  const found =
+    delivered.length > 0
+      ? await branchesBeside(
+          site.repository,
+          delivered.map(({ branch }) => branch),
+        )
+      : undefined;
   for (const task of delivered) {
     const { id, head } = task;
-    const at = found?.get(branchOf(task));
+    const at = found?.get(task.branch);
     if (!head || (at === head && task.copied === head)) continue;
     const { outcome } = await copy(controller, site, task);
     if (outcome === "copied") tasks.update(store, id, { copied: head });
     if (outcome === "copied" && !at)
-      recordEvent(store, { plan, task: id, kind: "note", text: `${branchOf(task)} was missing, and is back` });
+      recordEvent(store, { plan, task: id, kind: "note", text: `${task.branch} was missing, and is back` });
     if (outcome !== "clash") continue;
-    const text = `${branchOf(task)} is not at the delivered commit, ${shortCommit(head)}; to get that, rename the branch and start the plan`;
+    const text = `${task.branch} is not at the delivered commit, ${shortCommit(head)}; to get that, rename the branch and start the plan`;
     recordEvent(store, { plan, task: id, kind: "warning", text });
   }
 }

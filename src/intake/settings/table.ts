@@ -1,5 +1,8 @@
+import { DEFAULT_BRANCH } from "../../core/branch-name.ts";
 import { NO_BUDGET, withRaise } from "../../core/budget.ts";
 import type { Layout, Reach, TaskSettings } from "../../core/definition.ts";
+import type { PullRequests } from "../../core/delivery.ts";
+import type { ForgeAddress } from "../../core/forge.ts";
 import type { Budget } from "../../core/usage.ts";
 import type { Report } from "../faults.ts";
 import type { Value } from "../tree.ts";
@@ -9,7 +12,8 @@ import { readBudget, readPercentage } from "./budget.ts";
 import { readChecks, readScript } from "./commands.ts";
 import { readRetention, readSize } from "./disk.ts";
 import { readDuration } from "./duration.ts";
-import { readCommitMessage, readEnv } from "./templates.ts";
+import { readForge } from "./forge.ts";
+import { readBranch, readCommitMessage, readEnv, readPullTitle } from "./templates.ts";
 
 interface Setting<T> {
   read: Reader<T>;
@@ -53,6 +57,17 @@ const TABLE = {
   timeout: setting({ read: readDuration, initial: 120 * MINUTE }),
   checkTimeout: setting({ read: readDuration, initial: 30 * MINUTE }),
   commitMessage: setting({ read: readCommitMessage, initial: "{{title}}" }),
+  forge: setting<Partial<ForgeAddress>>({
+    read: readForge,
+    initial: {},
+    merge: (a, b) => ({ ...a, ...b }),
+    planWide: true,
+  }),
+  pullRequests: setting<PullRequests>({ read: choice(["each", "single"]), initial: "each", planWide: true }),
+  branch: setting({ read: readBranch, initial: DEFAULT_BRANCH }),
+  prTitle: setting({ read: readPullTitle, initial: "{{title}}" }),
+  reviews: setting<TaskSettings["reviews"]>({ read: choice(["ask", "auto", "off"]), initial: "ask" }),
+  ciTimeout: setting({ read: readDuration, initial: 15 * MINUTE }),
   permissions: setting<Reach["permissions"]>({ read: choice(["workspace", "ask", "full"]), initial: "workspace" }),
   network: setting({ read: readBoolean, initial: false }),
   budget: setting<Budget>({ read: readBudget, initial: NO_BUDGET, merge: withRaise }),

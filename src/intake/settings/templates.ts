@@ -1,9 +1,11 @@
+import { isBranchName } from "../../core/branch-name.ts";
 import { quote, type Report } from "../faults.ts";
 import { suggestChoice } from "../suggest.ts";
 import { uniqueEntries, type Value } from "../tree.ts";
 import { readMapping, readText, readVerbatim } from "../values.ts";
 
 const ENV_PLACEHOLDERS = ["port", "worktree"];
+const NAME_PLACEHOLDERS = ["title", "task", "plan", "issue"];
 const COMMIT_PLACEHOLDERS = ["title", "task", "plan", "attempt", "kind"];
 
 export function readEnv(value: Value, key: string, report: Report): Record<string, string> | undefined {
@@ -29,6 +31,22 @@ export function readCommitMessage(value: Value, key: string, report: Report): st
   if (text === "") report(value.at, `${quote(key)} is empty.`, 'Remove it, or write one such as "feat: {{title}}".');
   if (text) checkPlaceholders(text, value.at, COMMIT_PLACEHOLDERS, report);
   return text || undefined;
+}
+
+export function readPullTitle(value: Value, key: string, report: Report): string | undefined {
+  const text = readText(value, key, report);
+  if (text === "") report(value.at, `${quote(key)} is empty.`, 'Remove it, or write one such as "feat: {{title}}".');
+  if (text) checkPlaceholders(text, value.at, NAME_PLACEHOLDERS, report);
+  return text || undefined;
+}
+
+export function readBranch(value: Value, key: string, report: Report): string | undefined {
+  const text = readText(value, key, report);
+  if (text === undefined) return undefined;
+  checkPlaceholders(text, value.at, NAME_PLACEHOLDERS, report);
+  if (isBranchName(text.replace(/\{\{\s*\w+\s*\}\}/g, "x"))) return text;
+  report(value.at, `${quote(text)} does not give a branch's name.`, 'Write one such as "feat/{{issue}}-{{title}}".');
+  return undefined;
 }
 
 /** Braces around anything but one word, such as Go's `{{.Name}}`, are another program's and pass. */

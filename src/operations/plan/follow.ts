@@ -1,3 +1,5 @@
+import { TowlineError } from "../../core/errors.ts";
+import { describeCounts } from "../../core/explain.ts";
 import { eventsAfter } from "../../store/events.ts";
 import { isControllerUp } from "../../system/doorbell.ts";
 import type { Context } from "../context.ts";
@@ -25,4 +27,12 @@ export async function followPlan(context: Context, plan: string, since: number):
     display.close();
   }
   return currentSummary(context, plan);
+}
+
+export function requireDone<Summary extends PlanSummary>(summary: Summary): Summary {
+  const { id, done, running, reason, counts } = summary;
+  if (done) return summary;
+  const state = running ? "is still running" : `is not finished${reason ? `, because ${reason}` : ""}`;
+  const fix = running ? `towline plan show ${id} --watch` : summary.fix;
+  throw new TowlineError("unfinished", `${id} ${state}: ${describeCounts(counts)}.`, fix, summary);
 }

@@ -8,8 +8,9 @@ import { flag, type Outcome, operation, STEERING } from "../operation.ts";
 import { offerIfRunning, ringFor, ringForOthers, supplyFor } from "../ring.ts";
 import { activate, readUntil, refuseIfEnded, untilField } from "../submit/activate.ts";
 import { clearAgents } from "../submit/agents.ts";
-import { announceBases, repinBases } from "../submit/bases.ts";
+import { announceBases } from "../submit/bases.ts";
 import { budgetField, readRaise } from "../submit/raise.ts";
+import { repinBases } from "../submit/repin.ts";
 import { currentSummary } from "./follow.ts";
 import type { PlanSummary } from "./summary.ts";
 

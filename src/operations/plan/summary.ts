@@ -1,12 +1,15 @@
+import type { CiVerdict } from "../../core/ci.ts";
 import type { CombinedCheck } from "../../core/combination.ts";
 import type { Verdict } from "../../core/evidence.ts";
 import { type Explanation, explainPlan, explainTask } from "../../core/explain.ts";
 import type { Base, Plan, PlanStatus } from "../../core/plan.ts";
 import { projectUsage, type Usage } from "../../core/projection.ts";
-import { branchOf, type Instant, isLive, type Task, type TaskStatus } from "../../core/task.ts";
+import { type Instant, isClosed, isLive, type Task, type TaskStatus } from "../../core/task.ts";
+import type { DriftChange } from "../../core/work.ts";
 import { combinedProblem, combinedRef, currentCombination, deliveredOn } from "../../store/combinations.ts";
 import { edgesFrom } from "../../store/edges.ts";
 import { currentEvidence } from "../../store/evidence.ts";
+import { describeWatching, forgeFactsOf, forgeProblem } from "../../store/forge-status.ts";
 import { openLaunchOf } from "../../store/launches.ts";
 import { usageOfAttempts } from "../../store/meters.ts";
 import { bases, basesOf, plans } from "../../store/plans.ts";
@@ -33,6 +36,11 @@ export interface TaskSummary extends Explanation {
   verdict: Verdict | null;
   /** What it is doing now. */
   activity: string | null;
+  issue: number | null;
+  /** How its issue has changed in meaning. */
+  drift: DriftChange[] | null;
+  /** `checks` is null until they have been read for its present head. */
+  pullRequest: { number: number; url: string | null; checks: CiVerdict["kind"] | null } | null;
 }
 
 /** A base's delivered tasks put together, once no other is to come. */
@@ -52,7 +60,9 @@ export interface PlanSummary extends Explanation {
   file: string;
   /** Work is under way, or about to be. */
   running: boolean;
-  /** No task is unfinished, at least one is delivered or landed, and those delivered pass their checks together. */
+  /** Null when it has no open pull request or gate on a forge. Otherwise why they are not being watched, if so. */
+  watching: Explanation | null;
+  /** No task is unfinished, at least one is delivered or landed, and those delivered pass their checks together and on the forge. */
   done: boolean;
   bases: { project: string; name: string; commit: string; combined: CombinedSummary | null }[];
   counts: StatusCounts;
@@ -86,18 +96,24 @@ export function summariseTask(store: Store, task: Task, plan: Plan, controllerRu
   const found = currentEvidence(store, task)?.verdict;
   const verdict = found === undefined || found === "pending" ? null : found;
   const needs = status === "waiting" ? edgesFrom(store, id).map((edge) => ({ ...edge, id: edge.need })) : [];
-  const baseName = task.awaitsBase || task.clash || task.landingDoubt ? bases.get(store, task.base).name : "";
+  const forge = forgeFactsOf(store, task, plan);
+  const { number, url = null, ci } = forge?.delivery ?? {};
+  const baseName = forge || task.awaitsBase || task.clash || task.landingDoubt ? bases.get(store, task.base).name : "";
   return {
     id,
     title: task.spec.contract.title,
     status,
     since,
-    branch: branchOf(task),
+    branch: task.branch,
     head,
     verdict,
     activity: (isLive(status) && openLaunchOf(store, id)?.progress.activity) || null,
+    issue: task.issue?.number ?? null,
+    drift: isClosed(status) ? null : task.drift,
+    pullRequest: number ? { number, url, checks: ci?.verdict?.kind ?? null } : null,
     ...explainTask({
       task,
+      forge,
       plan,
       baseName,
       needs,
@@ -136,7 +152,8 @@ export function summarisePlan(store: Store, id: string, controllerRunning: boole
     const isChecked = planBases.every(
       ({ delivered }, index) => delivered.length === 0 || combined[index]?.state === "passed",
     );
-    const done = status !== "cancelled" && isFinished && isChecked && hasDeliveredWork(store, id);
+    const onForge = status === "archived" ? undefined : forgeProblem(store, plan);
+    const done = status !== "cancelled" && isFinished && isChecked && !onForge && hasDeliveredWork(store, id);
     const problem = isFinished ? combinedProblem(store, plan) : undefined;
     const unchecked =
       isFinished && !isChecked && !plan.moving
@@ -145,7 +162,7 @@ export function summarisePlan(store: Store, id: string, controllerRunning: boole
     const paused = explainPlan(plan, controllerRunning);
     const { reason, fix } = done
       ? { reason: null, fix: null }
-      : ((status === "cancelled" ? undefined : problem) ?? (paused.reason ? paused : (unchecked ?? paused)));
+      : ((status === "cancelled" ? undefined : problem) ?? (paused.reason ? paused : (unchecked ?? onForge ?? paused)));
     const failure = stop?.kind === "baseline" ? stop.failure : problem?.failure;
     const firstFix = (tasks.find((task) => task.status === "blocked") ?? tasks.find((task) => task.fix))?.fix ?? null;
     return {
@@ -155,6 +172,7 @@ export function summarisePlan(store: Store, id: string, controllerRunning: boole
       revision,
       file,
       running: plan.moving && controllerRunning,
+      watching: describeWatching(store, plan, controllerRunning),
       done,
       reason,
       fix: reason ? fix : firstFix,

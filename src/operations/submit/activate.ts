@@ -1,8 +1,9 @@
 import { parseTime } from "../../core/clock-time.ts";
 import { TowlineError } from "../../core/errors.ts";
 import type { Plan } from "../../core/plan.ts";
+import { runCommandOf } from "../../core/plan.ts";
 import type { Instant } from "../../core/task.ts";
-import { oneLine, shellWord } from "../../core/text.ts";
+import { oneLine } from "../../core/text.ts";
 import { readHomeCap } from "../../intake/home-settings.ts";
 import { endWaitsOn, reopenAccount } from "../../store/accounts.ts";
 import { setHomeCap } from "../../store/cap.ts";
@@ -14,9 +15,10 @@ import type { Context } from "../context.ts";
 import { type Field, text } from "../operation.ts";
 import { type Pin, storeBase } from "./bases.ts";
 
-export function refuseIfEnded({ id, status, file }: Plan): void {
+export function refuseIfEnded(plan: Plan): void {
+  const { id, status } = plan;
   if (status !== "cancelled" && status !== "archived") return;
-  const fix = `towline run ${shellWord(file)} --id ${id}-2`;
+  const fix = `${runCommandOf(plan)} --id ${id}-2`;
   throw new TowlineError("refused", `The plan ${id} was ${status}. To do its work again, run it under a new id.`, fix);
 }
 

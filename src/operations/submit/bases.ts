@@ -1,23 +1,27 @@
-import { existsSync } from "node:fs";
+import type { ForgeLink } from "../../core/delivery.ts";
+import { isFork, publishes } from "../../core/delivery.ts";
 import { TowlineError } from "../../core/errors.ts";
 import { listOf, oneLine, plural, shellWord, shortCommit } from "../../core/text.ts";
 import {
   defaultBase,
-  findRepository,
   lagBehindRemote,
   type Repository,
   type Revision,
   resolveBase,
   uncommittedFiles,
 } from "../../git/repository.ts";
+import { republish } from "../../store/delivery-turns.ts";
 import { bases, basesOf } from "../../store/plans.ts";
-import { projects, registerProject } from "../../store/projects.ts";
+import { registerProject } from "../../store/projects.ts";
 import type { Store } from "../../store/store.ts";
 import type { Context } from "../context.ts";
 
-/** A base as it stands now in the user's repository. */
+/** A base as it stands now in the user's repository, or on the forge that its work is published to. */
 export interface Pin extends Revision {
   repository: Repository;
+  forge?: ForgeLink | null;
+  /** Why the forge could not say where it is. */
+  stale?: string;
 }
 
 export async function pinBase(repository: Repository, name: string | null): Promise<Pin> {
@@ -38,32 +42,15 @@ export async function pinBase(repository: Repository, name: string | null): Prom
   );
 }
 
-/** A stored plan's bases, at their present commits. One whose name has gone keeps its commit. */
-export function repinBases(context: Context, plan: string): Promise<Pin[]> {
-  const { store } = context;
-  return Promise.all(
-    basesOf(store, plan).map(async ({ project, checkout, name, commit }) => {
-      const { root, gitDir } = projects.get(store, project);
-      const folder = [checkout, root].find((path) => existsSync(path));
-      const repository = folder && (await findRepository(folder, context.environment()));
-      if (!repository || repository.gitDir !== gitDir) {
-        throw new TowlineError(
-          "not_a_repository",
-          `The project is no longer at ${root}. Move it back, or run the plan under a new --id where it is now.`,
-        );
-      }
-      return { name, commit, ...(await resolveBase(repository, name)), repository };
-    }),
-  );
-}
-
 /** Registers the project and the base if they are new, and gives the base's id. */
-export function storeBase(store: Store, plan: string, { repository, name, commit }: Pin): number {
+export function storeBase(store: Store, plan: string, { repository, name, commit, forge = null }: Pin): number {
   const { checkout } = repository;
   const project = registerProject(store, repository).id;
   const known = basesOf(store, plan).find((base) => base.project === project && base.name === name);
-  if (!known) return bases.insert(store, { plan, project, name, commit, first: commit, checkout, baseline: "none" });
-  bases.update(store, known.id, { commit, checkout });
+  if (!known)
+    return bases.insert(store, { plan, project, name, commit, first: commit, checkout, baseline: "none", forge });
+  bases.update(store, known.id, { commit, checkout, forge });
+  if (forge?.pullRequests === "each" && !publishes(known)) republish(store, known);
   return known.id;
 }
 
@@ -78,10 +65,15 @@ export async function announceBases(
   for (const pin of pins) {
     const { repository, name, commit } = pin;
     const where = pins.some((other) => other.repository.gitDir !== repository.gitDir) ? ` of ${repository.name}` : "";
-    surface.note(`Base${where}: ${name} at ${shortCommit(commit)}`);
+    const link = pin.forge?.pullRequests ? pin.forge : undefined;
+    const from = link && isFork(link) ? `, from branches in ${link.push.repo}` : "";
+    surface.note(
+      `Base${where}: ${name} at ${shortCommit(commit)}${link ? ` on ${link.repo}, which gets the pull requests${from}` : ""}`,
+    );
+    if (pin.stale) warnings.push(`${name}${where} is as it was last fetched: ${pin.stale}`);
     const [files, lag] = await Promise.all([
       checkouts.has(repository.checkout) ? [] : uncommittedFiles(repository),
-      lagBehindRemote(repository, pin),
+      link ? undefined : lagBehindRemote(repository, pin),
     ]);
     checkouts.add(repository.checkout);
     const unseen = files.filter(

@@ -1,9 +1,10 @@
 import { existsSync } from "node:fs";
 import { TowlineError } from "../../core/errors.ts";
 import type { Plan } from "../../core/plan.ts";
-import { shellWord } from "../../core/text.ts";
+import { runCommandOf } from "../../core/plan.ts";
 import { planLike, planNamed } from "../../store/plans.ts";
 import { findProject, projects } from "../../store/projects.ts";
+import { readings } from "../../store/readings.ts";
 import type { Store } from "../../store/store.ts";
 import { tasks } from "../../store/tasks.ts";
 import { realPath } from "../../system/home.ts";
@@ -24,13 +25,15 @@ export function planIdFor(store: Store, loaded: LoadedPlan): string {
   let spare = stem;
   for (let number = 2; planLike(store, spare); number++) spare = `${stem}-${number}`;
   if (loaded.idIsDefault && !stored) return spare;
-  const owner = stored?.file ?? (rival && projects.get(store, rival.project).root);
+  const owner = (stored && (stored.selector ?? stored.file)) ?? (rival && projects.get(store, rival.project).root);
   const message = `The id "${loaded.id}" belongs to another plan, from ${owner}.`;
-  throw new TowlineError("plan_id_taken", message, `towline run ${shellWord(loaded.file)} --id ${spare}`);
+  throw new TowlineError("plan_id_taken", message, `${runCommandOf(loaded)} --id ${spare}`);
 }
 
-/** Another file of the same name, which is still there and shares no task with this one. */
-function isNamesake(store: Store, stored: Plan, { file, tasks: wanted, idIsDefault }: LoadedPlan): boolean {
+/** Other issues, or another file of the same name which is still there and shares no task with this one. */
+function isNamesake(store: Store, stored: Plan, { file, issues, tasks: wanted, idIsDefault }: LoadedPlan): boolean {
+  if (issues || stored.selector)
+    return issues?.resumes !== stored.id && (!issues || readings.find(store, stored.id)?.identity !== issues.identity);
   if (!idIsDefault || !existsSync(stored.file) || realPath(stored.file) === realPath(file)) return false;
   return !wanted.some(({ id }) => tasks.find(store, `${stored.id}/${id}`));
 }

@@ -2,14 +2,20 @@ import { existsSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import type { PlanDefinition, SettingFlags, TaskDefinition } from "../../core/definition.ts";
 import { TowlineError } from "../../core/errors.ts";
+import type { GateSight } from "../../core/gate.ts";
+import { shellWord } from "../../core/text.ts";
+import type { Reading } from "../../core/work.ts";
 import { fileAt } from "../../git/history.ts";
 import { currentBranch, defaultBase, findRepository, type Repository } from "../../git/repository.ts";
 import { type ProjectSource, readPlan, type SourceFile } from "../../intake/read-plan.ts";
+import { isTaskBranch } from "../../store/deliveries.ts";
 import { planNamed } from "../../store/plans.ts";
 import { findProject } from "../../store/projects.ts";
 import type { Context } from "../context.ts";
+import { openLink, requireLink } from "../forge.ts";
 import { installedAgents } from "./agents.ts";
 import { type Pin, pinBase } from "./bases.ts";
+import { pinRemoteBase, withPublishing } from "./remote-base.ts";
 
 export const SETTINGS_FILE = "towline.yaml";
 
@@ -17,9 +23,20 @@ export interface PinnedTask extends TaskDefinition {
   pin: Pin;
 }
 
-/** A plan file, read and checked against the repositories that it works on. */
+/** What a plan that is made from issues has besides. */
+export interface LoadedIssues extends Omit<Reading, "id" | "added"> {
+  /** What the forge and git show of each gate, by its key. */
+  sights: ReadonlyMap<string, GateSight>;
+  /** The stored plan that it was compared with, and the tasks that stay as they were. */
+  resumes: string | null;
+  kept: ReadonlySet<string>;
+}
+
+/** A plan's file or issues, read and checked against the repositories that it works on. */
 export interface LoadedPlan extends Omit<PlanDefinition, "tasks"> {
   file: string;
+  selector: string | null;
+  issues: LoadedIssues | null;
   flags: SettingFlags;
   repository: Repository;
   tasks: PinnedTask[];
@@ -40,9 +57,10 @@ export async function requireRepository(context: Context, folder: string): Promi
  * The checkout's file, unless a task's branch is checked out: settings hold commands, and that branch
  * is an agent's word.
  */
-export async function projectSettings(repository: Repository): Promise<SourceFile | undefined> {
+export async function projectSettings({ store }: Context, repository: Repository): Promise<SourceFile | undefined> {
   const path = join(repository.checkout, SETTINGS_FILE);
-  if ((await currentBranch(repository))?.startsWith("towline/")) {
+  const [branch = "", project] = [await currentBranch(repository), findProject(store, repository.gitDir)];
+  if (branch.startsWith("towline/") || (project && isTaskBranch(store, project.id, branch))) {
     const base = await defaultBase(repository);
     const text = base && base.name !== "HEAD" ? await fileAt(repository.git, base.commit, SETTINGS_FILE) : undefined;
     if (text !== undefined) return { path, bytes: Buffer.from(text) };
@@ -57,11 +75,12 @@ export async function loadPlan(
   repository: Repository,
   file: string,
   given: SettingFlags,
+  options: { dryRun?: boolean } = {},
 ): Promise<LoadedPlan> {
   const repositories = new Map<string, Repository>();
   const sourceOf = async (found: Repository): Promise<ProjectSource> => {
     repositories.set(found.checkout, found);
-    return { root: found.checkout, settings: await projectSettings(found) };
+    return { root: found.checkout, settings: await projectSettings(context, found) };
   };
   const request = {
     file,
@@ -83,18 +102,27 @@ export async function loadPlan(
     ? first
     : await readPlan({ ...request, flags });
 
+  const named = definition.tasks.find(({ pr }) => pr !== null);
+  if (named && !flags.pr) {
+    const message = `The task ${named.id} names a pull request, so the plan must be published.`;
+    throw new TowlineError("usage", message, `towline run ${shellWord(file)} --pr`);
+  }
+  const pinFor = async (own: Repository, { forge, settings }: TaskDefinition): Promise<Pin> => {
+    if (!flags.pr) return pinBase(own, settings.base);
+    const link = withPublishing(await requireLink(own, forge), flags, definition.pullRequests);
+    return pinRemoteBase(context, own, await openLink(context, own, link), settings.base, options);
+  };
   const pins = new Map<string, Pin>();
   const asked = new Map<string, Pin>();
   const tasks: PinnedTask[] = [];
   for (const task of definition.tasks) {
     const question = `${task.checkout}\0${task.settings.base}`;
-    const found =
-      asked.get(question) ?? (await pinBase(repositories.get(task.checkout) ?? repository, task.settings.base));
+    const found = asked.get(question) ?? (await pinFor(repositories.get(task.checkout) ?? repository, task));
     const key = `${found.repository.gitDir}\0${found.name}`;
     const pin = pins.get(key) ?? found;
     asked.set(question, pin);
     pins.set(key, pin);
     tasks.push({ ...task, pin });
   }
-  return { ...definition, file, flags, repository, tasks, pins: [...pins.values()] };
+  return { ...definition, file, selector: null, issues: null, flags, repository, tasks, pins: [...pins.values()] };
 }

@@ -1,17 +1,24 @@
+import { branchFor } from "../../core/branch-name.ts";
 import type { Need } from "../../core/definition.ts";
+import type { PullRequests } from "../../core/delivery.ts";
 import { sortGraph } from "../../core/graph.ts";
 import { layOut } from "../../core/layout.ts";
 import { reviewerFor } from "../../core/reviewer.ts";
+import type { GatePreview, IssuesPreview } from "./issue-preview.ts";
+import { NO_ISSUES, previewGates, previewIssues } from "./issue-preview.ts";
 import type { LoadedPlan } from "./load.ts";
 
 export interface TaskPreview {
   id: string;
   title: string;
-  issue: null;
+  issue: number | null;
+  branch: string;
   needs: Need[];
   /** The tasks that a chain puts before it, although it does not need them. */
   order: string[];
-  gates: never[];
+  gates: GatePreview[];
+  /** Prerequisites outside the plan that are proved to be in the base. */
+  satisfied: GatePreview[];
   /** The tasks whose heads it is built on. None means the base. */
   parents: string[];
   /** It waits until its needs are merged, and is then built on the base. */
@@ -25,15 +32,15 @@ export interface TaskPreview {
   smoke: string | null;
 }
 
-export interface PlanPreview {
+export interface PlanPreview extends IssuesPreview {
   id: string;
   title: string;
   dryRun: true;
   maxParallel: number;
   finalChecks: string[];
   tasks: TaskPreview[];
-  ignored: { id: string; title: string; reason: string }[];
-  questions: never[];
+  /** Null when the work is not to be published. */
+  pullRequests: PullRequests | null;
 }
 
 /** The graph that a plan would run as, with each task after all that it waits for. */
@@ -61,10 +68,12 @@ export function previewPlan(id: string, plan: LoadedPlan): PlanPreview {
       {
         id: full(shortId),
         title: contract.title,
-        issue: null,
+        issue: task.issue?.number ?? null,
+        branch: branchFor(id, task),
         needs: needsOf(shortId).map((need) => ({ ...need, task: full(need.task) })),
         order: placement.order.map(full),
-        gates: [],
+        gates: previewGates(task, plan.issues),
+        satisfied: previewGates(task, plan.issues, { proved: true }),
         parents: placement.awaitsBase ? [] : placement.parents.map(full),
         awaitsBase: placement.awaitsBase,
         project: pin.repository.name,
@@ -87,7 +96,7 @@ export function previewPlan(id: string, plan: LoadedPlan): PlanPreview {
     maxParallel: plan.maxParallel,
     finalChecks: [...new Set(plan.tasks.flatMap(({ settings }) => settings.finalChecks))],
     tasks: previews,
-    ignored,
-    questions: [],
+    pullRequests: plan.flags.pr ? plan.pullRequests : null,
+    ...(plan.issues ? previewIssues(id, plan.issues) : { ...NO_ISSUES, ignored }),
   };
 }

@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
+import { branchFor } from "../../core/branch-name.ts";
 import { retried } from "../../core/decide.ts";
 import { TowlineError } from "../../core/errors.ts";
 import { sortGraph } from "../../core/graph.ts";
@@ -15,8 +16,10 @@ import type { Store } from "../../store/store.ts";
 import { deleteUntouchedTask, tasks } from "../../store/tasks.ts";
 import { moveTask, refreshReadiness } from "../../store/transitions.ts";
 import { storeBase } from "./bases.ts";
+import { refuseTaken } from "./claims.ts";
 import { type Compared, type Comparison, isEditOfStarted } from "./compare.ts";
 import type { LoadedPlan } from "./load.ts";
+import { wireIssues, wireNamedPull } from "./wire-issues.ts";
 
 /** The plan's row, with no task yet. */
 export function createPlan(store: Store, id: string, loaded: LoadedPlan): void {
@@ -48,6 +51,7 @@ type Head = Pick<
   Plan,
   | "checkout"
   | "file"
+  | "selector"
   | "flags"
   | "title"
   | "brief"
@@ -60,10 +64,12 @@ type Head = Pick<
 >;
 
 function headOf(loaded: LoadedPlan): Head {
-  const { repository, file, flags, title, brief, maxParallel, maxChecks, disk, keepAwake, budget, notify } = loaded;
+  const { repository, file, selector, flags, title, brief, maxParallel, maxChecks, disk, keepAwake, budget, notify } =
+    loaded;
   return {
     checkout: repository.checkout,
     file,
+    selector,
     flags,
     title,
     brief,
@@ -88,6 +94,7 @@ export function revisePlan(
   edited?: string,
 ): string[] {
   const plan = plans.get(store, id);
+  refuseTaken(store, id, loaded);
   const isLeft = (task: Compared): boolean => isEditOfStarted(task) && task.id !== edited;
   const baseIds = new Map(loaded.pins.map((pin) => [pin, storeBase(store, id, pin)]));
   const dropped = comparison.dropped.filter((task) => !hasStarted(task) && !isClosed(task.status));
@@ -102,9 +109,13 @@ export function revisePlan(
   for (const [position, task] of comparison.listed.entries()) {
     const { stored, spec, wanted } = task;
     const rank = placements.get(task.id)?.rank ?? 1;
-    const terms = { spec, priority: wanted.priority, base: baseIds.get(wanted.pin) ?? 0 };
+    const branch = stored?.parent || (stored && hasStarted(stored)) ? stored.branch : branchFor(id, wanted);
+    const terms = { spec, branch, priority: wanted.priority, base: baseIds.get(wanted.pin) ?? 0 };
     if (!stored) {
-      tasks.insert(store, newTask({ plan: id, shortId: wanted.id, position, rank, ...terms }, now));
+      tasks.insert(
+        store,
+        newTask({ plan: id, shortId: wanted.id, issue: wanted.issue, position, rank, ...terms }, now),
+      );
       added.push(wanted.id);
     } else if (
       isLeft(task) ||
@@ -119,9 +130,12 @@ export function revisePlan(
       if (task.id !== edited) takeUpEdit(store, { ...stored, ...terms }, task);
     }
   }
+  if (loaded.issues) wireIssues(store, id, loaded.issues);
   for (const task of comparison.listed) {
+    if (task.wanted.pr !== null) wireNamedPull(store, task.id, task.wanted.pr);
     const placement = placements.get(task.id);
     if (placement && !isLeft(task) && !keepsParent(task)) wire(store, task, placement, comparison.edges.get(task.id));
+    else if (loaded.issues) refreshReadiness(store, tasks.get(store, task.id));
   }
   dropUnusedBases(store, id);
 
@@ -158,7 +172,7 @@ function place({ listed, edges }: Comparison, isLeft: (task: Compared) => boolea
     new Map(layout.map(({ id, needs, keptOrder = [] }) => [id, [...needs, ...keptOrder]])),
   ).cycles;
   if (!cycle) return layOut(layout);
-  const message = `With the tasks that have started, these needs make a cycle: ${cycle.map(shortIdOf).join(" → ")}. Run the file as a new plan, with --id.`;
+  const message = `With the tasks that have started, these needs make a cycle: ${cycle.map(shortIdOf).join(" → ")}. Run it as a new plan, with --id.`;
   throw new TowlineError("task_started", message);
 }
 

@@ -2,11 +2,13 @@ import { describeFailure } from "../../core/cause.ts";
 import { describeFinding, type GuardFinding, guardFailure } from "../../core/evidence.ts";
 import { explainCause } from "../../core/explain.ts";
 import { commitsOf } from "../../core/stack.ts";
-import { branchOf, type Task } from "../../core/task.ts";
+import type { Task } from "../../core/task.ts";
 import { shortCommit } from "../../core/text.ts";
 import { changeSource } from "../../git/changed-files.ts";
 import { diffHash } from "../../git/history.ts";
 import { inspectChange } from "../../guards/inspect.ts";
+import { changeDelivery, deliveryOf } from "../../store/deliveries.ts";
+import { isBlockedByForge } from "../../store/delivery-turns.ts";
 import { currentEvidence, recordEvidence } from "../../store/evidence.ts";
 import { redirectTask } from "../../store/redirect.ts";
 import { tasks } from "../../store/tasks.ts";
@@ -97,6 +99,8 @@ export const accept = operation({
       const acceptance = { by: by ?? "the user", despite, note: input.reason ?? null };
       const { jobs = [], review = null } = currentEvidence(store, task) ?? {};
       recordEvidence(store, task, { verdict: "accepted", jobs, guards, review, diffHash: hash, acceptance });
+      const delivery = isBlockedByForge(task) ? deliveryOf(store, task) : undefined;
+      if (delivery) changeDelivery(store, delivery.id, { ci: { ...delivery.ci, accepted: delivery.pushed } });
       redirectTask(store, task, { status: "verifying", next: { kind: "work" } }, `accepted, although ${despite}`);
     });
     await awaitEffect(context, plan, "its delivery", () => tasks.get(store, id).status !== "verifying");
@@ -113,7 +117,7 @@ export const accept = operation({
         ...(guards.length > 0
           ? ["That passes what the guards found:", ...guards.map((finding) => `  ${describeFinding(finding)}`)]
           : []),
-        task.status === "delivered" ? `It is delivered on ${branchOf(task)}.` : `It is ${task.status}.`,
+        task.status === "delivered" ? `It is delivered on ${task.branch}.` : `It is ${task.status}.`,
       ],
       `towline plan show ${plan} --watch`,
     );

@@ -1,9 +1,14 @@
+import { describeRemarks } from "../../core/comments.ts";
 import { edited, mendingClash, retried } from "../../core/decide.ts";
 import type { AgentSpec } from "../../core/definition.ts";
+import { publishes } from "../../core/delivery.ts";
+import { TowlineError } from "../../core/errors.ts";
 import type { Difference } from "../../core/revision.ts";
 import type { Clash } from "../../core/stack.ts";
-import { hasStarted, shortIdOf, type Task } from "../../core/task.ts";
-import { listOf } from "../../core/text.ts";
+import { hasStarted, isLive, shortIdOf, type Task } from "../../core/task.ts";
+import { listOf, oneLine } from "../../core/text.ts";
+import { deliveryOf, isCurrent } from "../../store/deliveries.ts";
+import { handOverComments, namePull, restackOnBase } from "../../store/delivery-turns.ts";
 import { stackOn } from "../../store/edges.ts";
 import { bases } from "../../store/plans.ts";
 import { withdrawQuestions } from "../../store/questions.ts";
@@ -37,6 +42,32 @@ function mendClash(store: Store, task: Task, clash: Clash): string {
   return `${task.id} will be built on ${onto}, and its worker will mend the clash.`;
 }
 
+export function switchPull(store: Store, task: Task, given: string): string {
+  const { id, plan, status } = task;
+  const number = Number(/^#?([1-9]\d{0,8})$/.exec(given)?.[1]) || null;
+  if (!number && given !== "new")
+    throw new TowlineError("usage", `--pr must be a pull request's number or "new", not "${oneLine(given, 40)}".`);
+  if (!publishes(bases.get(store, task.base)))
+    throw refusal(task, "is in a plan that opens no pull requests", `towline plan publish ${plan}`);
+  if (isLive(status))
+    throw refusal(task, `is ${status}; wait until it is at rest`, `towline plan show ${plan} --watch`);
+  namePull(store, task, number);
+  return `${id} will go on with ${number ? `pull request #${number}` : "a new pull request, from a new branch"}.`;
+}
+
+function mendPull(store: Store, task: Task): string | undefined {
+  const delivery = deliveryOf(store, task);
+  if (delivery?.task !== task.id || !isCurrent(store, delivery)) return undefined;
+  const { name } = bases.get(store, task.base);
+  if (delivery.ci.verdict?.kind === "conflict") {
+    restackOnBase(store, task, `It is built on ${name} as that is now.`);
+    return `${task.id} will be built on ${name}, and its worker will resolve the conflict.`;
+  }
+  if (delivery.comments.offered.length === 0) return undefined;
+  handOverComments(store, delivery);
+  return `The worker of ${task.id} gets ${describeRemarks(delivery.comments.offered)}.`;
+}
+
 export function goOn(store: Store, task: Task, differences: readonly Difference[], wasRead: boolean): string {
   const { id, status } = task;
   if (differences.length > 0 && hasStarted(task)) {
@@ -52,6 +83,8 @@ export function goOn(store: Store, task: Task, differences: readonly Difference[
     return after.status === "verifying" ? `${id} will be checked again.` : `${id} goes on from its work, as edited.`;
   }
   if (task.clash) return mendClash(store, task, task.clash);
+  const mended = mendPull(store, task);
+  if (mended) return mended;
   if (status === "blocked" || status === "cancelled" || task.wait) {
     withdrawQuestions(store, id);
     moveTask(store, task, retried(task), "It is retried.");

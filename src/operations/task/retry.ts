@@ -1,13 +1,15 @@
 import type { Closure } from "../../core/account.ts";
 import { NO_BUDGET, withRaise } from "../../core/budget.ts";
 import { formatTime } from "../../core/clock-time.ts";
-import type { AgentSpec, SettingFlags } from "../../core/definition.ts";
+import type { AgentSpec } from "../../core/definition.ts";
 import { TowlineError } from "../../core/errors.ts";
 import { retryState } from "../../core/retry.ts";
 import { changesFooting, type Difference, describeDifference } from "../../core/revision.ts";
 import { hasStarted, isDelivered, type Task } from "../../core/task.ts";
 import { shellWord } from "../../core/text.ts";
 import { reopenAccount } from "../../store/accounts.ts";
+import { deliveryOf } from "../../store/deliveries.ts";
+import { consentToMend } from "../../store/delivery-turns.ts";
 import { bases, plans } from "../../store/plans.ts";
 import { projects } from "../../store/projects.ts";
 import type { Store } from "../../store/store.ts";
@@ -18,48 +20,58 @@ import { flag, operation, STEERING, text } from "../operation.ts";
 import { changePlan, ringForOthers, supplyFor } from "../ring.ts";
 import { refuseIfEnded } from "../submit/activate.ts";
 import { clearAgents, usesOf } from "../submit/agents.ts";
-import { repinBases, storeBase } from "../submit/bases.ts";
+import { storeBase } from "../submit/bases.ts";
 import { comparePlan, describeEdit, editFix } from "../submit/compare.ts";
-import { type LoadedPlan, loadPlan, requireRepository } from "../submit/load.ts";
+import type { LoadedPlan } from "../submit/load.ts";
 import { budgetField, readRaise } from "../submit/raise.ts";
+import { reloadPlan } from "../submit/reload.ts";
+import { repinBases } from "../submit/repin.ts";
 import { revisePlan } from "../submit/revise.ts";
 import { effectOnDescendants } from "./kept.ts";
 import { goesOn, refusal, refuseIfFinal } from "./outcome.ts";
-import { goOn, startOver, switchAgent } from "./retry-ways.ts";
+import { goOn, startOver, switchAgent, switchPull } from "./retry-ways.ts";
 import { isOpened } from "./worktree.ts";
 
 export const retry = operation({
   input: {
     task: taskField,
-    edit: flag("Read the task anew from the plan's file"),
+    edit: flag("Read the task anew from the plan's file, or from its issue"),
     fresh: flag("Start over from its parent, in a new worktree; the old work is saved first"),
     agent: text("Go on with this agent, on the same branch; it is told the history"),
+    pr: text("Go on with the pull request of this number, or with `new` open another"),
     budget: budgetField,
     yes: flag("Agree to run an agent that this brings in"),
   },
   positionals: ["task"],
   details:
-    "A blocked or cancelled task goes on from its work, with all its repairs. An account that blocks it is reopened. A delivered task that clashes with another, or with the base, is built on that and mended. With --edit, --fresh or --agent, a running or delivered task can be retried too.",
+    "A blocked or cancelled task goes on from its work, with all its repairs. An account that blocks it is reopened. A delivered task that clashes with another, or with the base, is built on that and mended. One whose pull request has review comments hands them to its worker. With --edit, --fresh or --agent, a running or delivered task can be retried too.",
   example: "towline task retry tags/search --edit",
   roles: STEERING,
-  async run({ task: given, edit, fresh, agent: name, budget: raise, yes }, context) {
+  async run({ task: given, edit, fresh, agent: name, pr, budget: raise, yes }, context) {
     const seen = await findTask(context, given);
     const { id, plan } = seen;
     refuseIfEnded(plans.get(context.store, plan));
     refuseIfBusy(context.store, seen);
+    if (pr && (edit || fresh || name || raise))
+      throw new TowlineError("usage", "Give --pr by itself.", "towline task retry --help");
+    if (pr)
+      return goesOn(context.store, id, [
+        await changePlan(context, plan, (store) => switchPull(store, tasks.get(store, id), pr)),
+      ]);
     const budget = readRaise(raise);
     const flags = [edit && "--edit", fresh && "--fresh", name && `--agent ${shellWord(name)}`].filter(Boolean);
     const consent = { yes, again: ["towline task retry", id, ...flags].join(" ") };
-    const loaded = edit ? await reload(context, seen) : undefined;
+    const loaded = edit ? await reloadPlan(context, plans.get(context.store, plan), { edited: seen }) : undefined;
     if (loaded) await clearAgents(context, usesOf(loaded), supplyFor(context, plan).environment, consent);
     const agent = name ? await agentNamed(context, seen, name, consent) : undefined;
-    const pins = wantsNewBase(seen) && !edit ? await repinBases(context, plan) : [];
+    const pins = wantsNewBase(context.store, seen) && !edit ? await repinBases(context, plan) : [];
 
     let others: string[] = [];
     const lines = await changePlan(context, plan, (store) => {
       const before = tasks.get(store, id);
       refuseIfBusy(store, before);
       tasks.update(store, id, { agent, raisedBudget: budget && withRaise(before.raisedBudget ?? NO_BUDGET, budget) });
+      consentToMend(store, before);
       const wasOnBase = before.parent === bases.get(store, before.base).commit;
       for (const pin of pins) storeBase(store, plan, pin);
       const { differences, notes } = loaded
@@ -92,8 +104,14 @@ export const retry = operation({
 });
 
 /** These are often mended by a commit to the base, or are caused by one. */
-function wantsNewBase({ attempts, block, clash }: Task): boolean {
-  return clash !== null || block?.cause.kind === "inherited" || (attempts === 0 && block?.cause.kind === "setup");
+function wantsNewBase(store: Store, task: Task): boolean {
+  const { attempts, block, clash } = task;
+  return (
+    deliveryOf(store, task)?.ci.verdict?.kind === "conflict" ||
+    clash !== null ||
+    block?.cause.kind === "inherited" ||
+    (attempts === 0 && block?.cause.kind === "setup")
+  );
 }
 
 function refuseIfBusy(store: Store, task: Task): void {
@@ -113,15 +131,6 @@ function closureHolding({ block, wait }: Task): { account: string; closure: Clos
   return block?.cause.kind === "account" ? block.cause : undefined;
 }
 
-async function reload(context: Context, task: Task, flags: SettingFlags = {}): Promise<LoadedPlan> {
-  const { store } = context;
-  const plan = plans.get(store, task.plan);
-  const repository = await requireRepository(context, plan.checkout).catch(() =>
-    requireRepository(context, projects.get(store, plan.project).root),
-  );
-  return loadPlan(context, repository, plan.file, { ...plan.flags, ...flags });
-}
-
 /** The name means what it would in the task's own entry, so the plan's file and the settings are read for it. */
 async function agentNamed(
   context: Context,
@@ -129,7 +138,7 @@ async function agentNamed(
   name: string,
   consent: { yes?: boolean; again: string },
 ): Promise<AgentSpec> {
-  const { tasks: listed } = await reload(context, task, { agent: name });
+  const { tasks: listed } = await reloadPlan(context, plans.get(context.store, task.plan), { flags: { agent: name } });
   const entry = listed.find(({ id }) => id === task.shortId) ?? listed[0];
   if (!entry) throw new TowlineError("bad_plan", "The plan's file has no task.");
   const { agent } = entry.settings;
@@ -154,7 +163,7 @@ function takeEdit(
   if (!own)
     throw new TowlineError(
       "bad_plan",
-      `${task.shortId} is no longer in ${loaded.file}.`,
+      `${task.shortId} is no longer in ${loaded.file || "the plan"}.`,
       `towline task cancel ${task.id}`,
     );
   if (hasStarted(task) && changesFooting(own.differences) && !fresh) {

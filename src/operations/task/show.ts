@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import { describeGate } from "../../core/gate.ts";
 import { warningOf } from "../../core/launch.ts";
 import { projectUsage } from "../../core/projection.ts";
 import { reviewerOf } from "../../core/reviewer.ts";
@@ -7,6 +8,7 @@ import { attemptsOf } from "../../store/attempts.ts";
 import { collisionsOf } from "../../store/collisions.ts";
 import { edgesFrom } from "../../store/edges.ts";
 import { currentEvidence } from "../../store/evidence.ts";
+import { gatesOf } from "../../store/gates.ts";
 import { usageOfAttempts } from "../../store/meters.ts";
 import { bases, plans } from "../../store/plans.ts";
 import { projects } from "../../store/projects.ts";
@@ -48,6 +50,17 @@ export const show = operation({
         agent: agentOf(task).name,
         usage: projectUsage(usageOfAttempts(store, { plan: task.plan, task: id })),
         held: task.held,
+        issueUrl: task.issue?.url ?? null,
+        gates: gatesOf(store, id).flatMap(({ gate, state, seen }) =>
+          gate.kind === "question"
+            ? []
+            : {
+                state,
+                reason: describeGate(gate, seen, base.forge?.repo ?? "", base.name),
+                provenance: gate.provenance,
+                evidence: gate.evidence,
+              },
+        ),
         priority: task.priority,
         tags: task.spec.tags,
         contract: task.spec.contract,

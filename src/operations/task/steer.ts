@@ -1,15 +1,23 @@
+import type { TaskGate } from "../../core/gate.ts";
+import { nameOfGate } from "../../core/gate.ts";
 import { isAwaitingRelease } from "../../core/launch.ts";
 import { isClosed, isLive } from "../../core/task.ts";
+import { listOf } from "../../core/text.ts";
 import { lastEventId } from "../../store/events.ts";
+import { clearGate, openGatesOf } from "../../store/gates.ts";
 import { openLaunchOf } from "../../store/launches.ts";
+import { bases } from "../../store/plans.ts";
 import { cancelTask } from "../../store/redirect.ts";
 import { tasks } from "../../store/tasks.ts";
 import { moveTask } from "../../store/transitions.ts";
 import { worktreeOf } from "../../store/worktrees.ts";
+import type { Context } from "../context.ts";
 import { findTask, taskField } from "../find.ts";
 import { operation, STEERING } from "../operation.ts";
 import { awaitEffect, changePlan } from "../ring.ts";
+import { storeBase } from "../submit/bases.ts";
 import { effectOnDescendants, whatWasKept } from "./kept.ts";
+import type { TaskOutcome } from "./outcome.ts";
 import { goesOn, outcomeOf, refusal, refuseIfFinal } from "./outcome.ts";
 
 export const hold = operation({
@@ -37,15 +45,41 @@ export const hold = operation({
 export const release = operation({
   input: { task: taskField },
   positionals: ["task"],
+  details: "A task that is not held has its gates cleared, on your word that what they wait for is done.",
   example: "towline task release tags/search",
   roles: STEERING,
   async run(input, context) {
     const { id, plan, held } = await findTask(context, input.task);
-    if (!held) return outcomeOf(context.store, id, [`${id} was not held.`], null);
+    if (!held) return clearGates(context, id, plan);
     await changePlan(context, plan, (store) => tasks.update(store, id, { held: false }));
     return goesOn(context.store, id, [`${id} is released.`]);
   },
 });
+
+async function clearGates(context: Context, id: string, plan: string): Promise<TaskOutcome> {
+  const { store } = context;
+  const { forge } = bases.get(store, tasks.get(store, id).base);
+  const shut = (): (TaskGate & { name: string })[] =>
+    openGatesOf(store, id).flatMap((each) =>
+      each.gate.kind === "question" ? [] : { ...each, name: nameOfGate(each.gate, forge?.repo ?? "") },
+    );
+  if (shut().length === 0)
+    return outcomeOf(
+      store,
+      id,
+      [`${id} was not held${forge ? ", and has no gate to clear" : ""}.`],
+      forge && outcomeOf(store, id, [], null).fix,
+    );
+  // What it waited for may be in the base by now.
+  const pins = await (await import("../submit/repin.ts")).repinBases(context, plan);
+  const names = await changePlan(context, plan, () => {
+    for (const pin of pins) storeBase(store, plan, pin);
+    const cleared = shut();
+    for (const gate of cleared) clearGate(store, gate, "released", `the user has cleared its gate, ${gate.name}`);
+    return cleared.map(({ name }) => name);
+  });
+  return goesOn(store, id, [`${id} no longer waits for ${listOf(names)}.`]);
+}
 
 export const cancel = operation({
   input: { task: taskField },

@@ -1,0 +1,173 @@
+import { isDeepStrictEqual } from "node:util";
+import { describeVerdict, needsPerson } from "../../core/ci.ts";
+import { explainOutcome } from "../../core/combination.ts";
+import { standingVerification } from "../../core/delivery.ts";
+import { messageOf, TowlineError } from "../../core/errors.ts";
+import { explainBlock } from "../../core/explain.ts";
+import { explainPull } from "../../core/explain-forge.ts";
+import { ForgeError, isUnavailable } from "../../core/forge-error.ts";
+import { isHalted } from "../../core/plan.ts";
+import type { Merging, Request } from "../../core/request.ts";
+import type { Task } from "../../core/task.ts";
+import { isClosed } from "../../core/task.ts";
+import { listOf, oneLine } from "../../core/text.ts";
+import { pauseAfter } from "../../core/watch.ts";
+import { currentCombination, deliveredOn } from "../../store/combinations.ts";
+import { deliveryOf, isCurrent } from "../../store/deliveries.ts";
+import { recordEvent } from "../../store/events.ts";
+import { currentEvidence } from "../../store/evidence.ts";
+import { landingOnForge } from "../../store/forge-status.ts";
+import { openLaunchOf } from "../../store/launches.ts";
+import { bases, basesOf, plans } from "../../store/plans.ts";
+import { markLanded } from "../../store/redirect.ts";
+import { grantRequest, refuseRequest, requests } from "../../store/requests.ts";
+import type { Store } from "../../store/store.ts";
+import { hasUnfinishedTask, inLandingOrder, tasks, tasksOfPlan } from "../../store/tasks.ts";
+import { hurryWatch, quickenWatch } from "../../store/watches.ts";
+import type { Controller } from "../controller.ts";
+import type { States } from "./refresh.ts";
+import type { ForgeSite } from "./site.ts";
+
+type LandRequest = Request<"land">;
+
+/** Takes a `land` one pull request further: the lowest that is still open, if it is this base's. */
+export async function landNext(controller: Controller, site: ForgeSite, states: States): Promise<void> {
+  const { store } = controller;
+  const request = landingOnForge(store, site.base.plan);
+  if (!request) return;
+  const all = inLandingOrder(
+    store,
+    request.wish.tasks.map((id) => tasks.get(store, id)),
+  );
+  const next = all.find(({ landed }) => landed === null);
+  if (!next) return store.write(() => grantRequest(store, request));
+  if (next.base !== site.base.id) return quickenWatch(store, bases.get(store, next.base));
+  try {
+    await advance(controller, site, request, next, states);
+  } catch (error) {
+    const isRefusal = error instanceof ForgeError ? !pauseAfter(error, null, 0)?.until : error instanceof TowlineError;
+    if (!isRefusal) throw error;
+    const done = all.filter(({ landed }) => landed !== null).map(({ shortId }) => shortId);
+    const what = done.length > 0 ? `Only ${listOf(done)} landed` : "Nothing was landed";
+    refuseRequest(
+      store,
+      request,
+      `${what}: ${messageOf(error).replace(/\.$/, "")}.`,
+      error instanceof TowlineError ? error.fix : request.key,
+    );
+  }
+}
+
+const refusal = (why: string, fix: string | null): TowlineError => new TowlineError("refused", why, fix);
+
+/** Whether it will be delivered again with no person, as after a restack or a repair. */
+function isOnItsWay(store: Store, task: Task): boolean {
+  const plan = plans.get(store, task.plan);
+  const pause = deliveryOf(store, task)?.pause;
+  if (pause?.until === null) throw refusal(`publishing is paused: ${pause.message}`, `towline plan start ${plan.id}`);
+  const mayStart = plan.status === "active" && !task.held;
+  const needsAgent = task.status !== "verifying" || currentEvidence(store, task)?.verdict === "pending";
+  if (task.status === "blocked" || isClosed(task.status) || isHalted(plan)) return false;
+  return (
+    openLaunchOf(store, task.id) !== undefined ||
+    !needsAgent ||
+    (mayStart && (task.status !== "waiting" || task.wait !== null))
+  );
+}
+
+function requireOnItsWay(store: Store, task: Task): void {
+  if (isOnItsWay(store, task)) return;
+  const { reason, fix } = task.block
+    ? explainBlock(task.id, task.block)
+    : { reason: null, fix: `towline task show ${task.id}` };
+  throw refusal(`${task.id} is now ${task.status}${reason ? `, because ${reason}` : ""}`, fix);
+}
+
+/** False while that is being checked. A plan that has unfinished tasks is not, and the forge's checks must do. */
+function passTogether(store: Store, { plan: id, wish, key }: LandRequest): boolean {
+  if (hasUnfinishedTask(store, id) || isHalted(plans.get(store, id))) return true;
+  return basesOf(store, id).every((base) => {
+    const delivered = deliveredOn(store, base);
+    const { outcome } = currentCombination(store, base, delivered) ?? {};
+    if (!outcome) return delivered.length === 0;
+    const concerned = outcome.kind === "clash" ? [outcome.task] : delivered.map((task) => task.id);
+    if (outcome.kind === "passed" || !concerned.every((task) => wish.tasks.includes(task))) return true;
+    const { reason, fix } = explainOutcome(outcome, base.name, `towline plan start ${id}; ${key}`);
+    throw refusal(reason, fix);
+  });
+}
+
+async function advance(
+  controller: Controller,
+  site: ForgeSite,
+  request: LandRequest,
+  task: Task,
+  states: States,
+): Promise<void> {
+  const { store } = controller;
+  const { base } = site;
+  if (task.status !== "delivered") return requireOnItsWay(store, task);
+  if (!passTogether(store, request)) return;
+  const delivery = deliveryOf(store, task);
+  if (site.link.pullRequests === "single" && !(delivery && isCurrent(store, delivery))) {
+    const [open] = tasksOfPlan(store, base.plan).filter(({ status }) => status !== "delivered" && !isClosed(status));
+    return requireOnItsWay(store, open ?? { ...task, status: "verifying" });
+  }
+  // It changes nothing, and lands with what it is built on.
+  if (!delivery?.number) return store.write(() => markLanded(store, task, base.commit, base.name));
+  const { number, reported, ci } = delivery;
+  const pull = states.get(delivery.id);
+  if (reported?.state === "merged") {
+    const why = `pull request #${number} was merged into ${reported.base}, and ${base.name} is not proved to hold its work`;
+    throw refusal(why, `towline task retry ${task.id} --pr new`);
+  }
+  const head = standingVerification(delivery)?.head;
+  if (!pull || !head || !ci.verdict || !isCurrent(store, delivery)) return;
+  if (pull.base !== base.name)
+    throw refusal(`pull request #${number} is to be merged into ${pull.base}`, `towline delivery verify ${task.id}`);
+  const queue = pull.queue && !isUnavailable(pull.queue) ? pull.queue : undefined;
+  if (queue?.isQueued) return requests.update(store, request.id, { progress: { merging: { number, head } } });
+  if (ci.verdict.kind === "pending") return;
+  if (needsPerson(ci.verdict) || ci.verdict.kind === "unreadable") {
+    const { fix = null } = explainPull(tasks.get(store, delivery.task), delivery) ?? {};
+    throw refusal(
+      `pull request #${number} is not green: ${describeVerdict(ci.verdict, base.name)}`,
+      fix ?? `towline delivery show ${task.id}`,
+    );
+  }
+  if (queue && isDeepStrictEqual(request.progress.merging, { number, head }))
+    throw refusal(
+      `pull request #${number} dropped out of the merge queue${queue.lastRemoval ? ` (${oneLine(queue.lastRemoval, 200)})` : ""}`,
+      request.key,
+    );
+  await merge(controller, site, request, { number, head }, queue !== undefined);
+}
+
+/** Whatever the reply, the next reading says what became of it. */
+async function merge(
+  { store }: Controller,
+  { forge, base }: ForgeSite,
+  request: LandRequest,
+  merging: Merging,
+  hasQueue: boolean,
+): Promise<void> {
+  const { number, head } = merging;
+  const isWanted = (): boolean => requests.get(store, request.id).outcome === null;
+  if (isWanted()) await forge.markReady(number);
+  if (!isWanted()) return;
+  requests.update(store, request.id, { progress: { merging } });
+  try {
+    await (hasQueue
+      ? forge.enqueue(number, head)
+      : forge.merge(number, head, request.wish.squash ? "squash" : "merge"));
+  } catch (error) {
+    if (!(error instanceof ForgeError)) throw error;
+    if (error.kind !== "outcome-unknown") requests.update(store, request.id, { progress: {} });
+    if (error.kind === "refused")
+      throw refusal(`the forge refused to merge pull request #${number}: ${error.message}`, request.key);
+    throw error;
+  }
+  const text = `Pull request #${number} is ${hasQueue ? "in the merge queue" : "merged"}.`;
+  recordEvent(store, { plan: base.plan, task: null, kind: "note", text });
+  hurryWatch(store, base);
+}

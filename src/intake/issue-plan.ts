@@ -1,0 +1,69 @@
+import type { PlanDefinition, TaskDefinition } from "../core/definition.ts";
+import type { IssueWork } from "../core/work.ts";
+import { Faults } from "./faults.ts";
+import type { PlanRequest } from "./read-plan.ts";
+import { readSettings, readSettingsAt } from "./settings/file.ts";
+import { readFlags } from "./settings/flags.ts";
+import { planSettings, settle } from "./settings/settle.ts";
+import type { Settings } from "./settings/table.ts";
+import { applyLayers, DEFAULTS } from "./settings/table.ts";
+import { digest, identityOf } from "./tracker/identity.ts";
+
+export type IssueSources = Omit<PlanRequest, "file" | "openProject">;
+
+function settingsFor({ homeSettingsFile, project }: IssueSources, faults: Faults): Settings {
+  return applyLayers(DEFAULTS, readSettingsAt(homeSettingsFile, faults), readSettings(project.settings, faults));
+}
+
+/** The settings that are needed before the issues have been read. */
+export function readIssueSettings(sources: IssueSources): Pick<Settings, "forge" | "base" | "pullRequests"> {
+  const faults = new Faults(sources.cwd);
+  const settings = applyLayers(settingsFor(sources, faults), readFlags(sources.flags).layer);
+  if (faults.count > 0) throw faults.toError("bad_settings");
+  return settings;
+}
+
+/** It depends on the members alone, so every way of naming them gives the same. */
+export function planIdOfWork(work: IssueWork): string {
+  const { members, repo } = work;
+  const numbers = members.map(({ number }) => number);
+  const [first = 0, last = 0] = [numbers[0], numbers.at(-1)];
+  const isOwn = members.every((member) => member.repo === repo);
+  if (isOwn && numbers.length <= 3) return `${numbers.length === 1 ? "issue" : "issues"}-${numbers.join("-")}`;
+  if (isOwn && last - first + 1 === numbers.length) return `issues-${first}-to-${last}`;
+  return `issues-${first}-${digest(identityOf(work)).slice(0, 6)}`;
+}
+
+/** The plan that issues make, with the project's settings. Of their commands, only those `approved` become checks. */
+export function defineIssuePlan(work: IssueWork, approved: readonly string[], sources: IssueSources): PlanDefinition {
+  const flags = readFlags(sources.flags);
+  const faults = new Faults(sources.cwd);
+  const settings = settingsFor(sources, faults);
+  const tasks = work.tasks.map(
+    ({ id, issue, url, title, goal, acceptance, offeredChecks, needs, gates }): TaskDefinition => {
+      const checks = offeredChecks.filter((command) => approved.includes(command));
+      const entry = { title: title || `Issue ${issue.number}`, goal, acceptance, scope: [], layer: { checks } };
+      const place = { checkout: sources.project.root, priority: 0, tags: [], ticked: false, pr: null };
+      return {
+        id,
+        needs,
+        gates,
+        issue: { ...issue, url },
+        ...place,
+        ...settle(entry, settings, flags.layer, sources.installed),
+      };
+    },
+  );
+  if (faults.count > 0) throw faults.toError("bad_settings");
+  const { tracker } = work;
+  const [only, ...others] = work.tasks;
+  const id = flags.id ?? planIdOfWork(work);
+  return {
+    id,
+    idIsDefault: flags.id === undefined,
+    title: tracker?.title || (others.length === 0 && only?.title) || id,
+    brief: tracker ? `This task is one issue of the tracker "${tracker.title}", ${tracker.url}.` : "",
+    ...planSettings(applyLayers(settings, flags.layer)),
+    tasks,
+  };
+}

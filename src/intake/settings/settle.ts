@@ -1,0 +1,57 @@
+import type { NativeKind, PlanDefinition, TaskDefinition, TaskSettings } from "../../core/definition.ts";
+import type { TaskEntry } from "../task-entries.ts";
+import { findAgent } from "./agents.ts";
+import type { Layer, Settings } from "./table.ts";
+import { applyLayers } from "./table.ts";
+
+export function planSettings(
+  settings: Settings,
+): Pick<PlanDefinition, "maxParallel" | "maxChecks" | "disk" | "keepAwake" | "budget" | "notify" | "pullRequests"> {
+  const { maxParallel, maxChecks, keepLogs, keepSpareWorktrees, minFreeDisk, keepAwake, budget, notify, pullRequests } =
+    settings;
+  const disk = { keepLogs, keepSpareWorktrees, minFreeDisk };
+  return { maxParallel, maxChecks: maxChecks ?? maxParallel, disk, keepAwake, budget, notify, pullRequests };
+}
+
+/** The parts of a task that its settings decide. */
+export function settle(
+  task: Pick<TaskEntry, "title" | "goal" | "scope" | "acceptance" | "layer">,
+  inherited: Settings,
+  flags: Layer,
+  installed: readonly NativeKind[],
+): Pick<TaskDefinition, "contract" | "settings" | "overrides" | "forge"> {
+  const { checks: ownChecks, budget: ownBudget, ...own } = task.layer;
+  const {
+    agent,
+    agents,
+    reviewer,
+    smoke,
+    maxParallel: _cap,
+    maxChecks: _checks,
+    keepLogs: _logs,
+    keepSpareWorktrees: _spares,
+    minFreeDisk: _disk,
+    keepAwake: _awake,
+    budget: _all,
+    notify: _notify,
+    pullRequests: _pulls,
+    forge,
+    ...rest
+  } = applyLayers(inherited, own, { taskBudget: ownBudget }, flags);
+  const [fallback = "claude"] = installed;
+  const settings: TaskSettings = {
+    agent: findAgent(agent, agents, fallback),
+    reviewer: reviewer && findAgent(reviewer, agents, fallback),
+    reviewers: installed.map((kind) => findAgent(null, agents, kind)),
+    ...rest,
+  };
+  // A review that is asked for must not be skipped for want of an agent, which is then reported as missing.
+  if (settings.review && settings.agent.kind === "command" && installed.length === 0)
+    settings.reviewer ??= findAgent(null, agents, fallback);
+  const checks = ownChecks ? [...new Set([...settings.checks, ...ownChecks])] : settings.checks;
+
+  const overrides = Object.keys(own).filter((name): name is keyof TaskSettings => name in settings);
+  if (!own.agent && own.agents?.has(settings.agent.name.toLowerCase())) overrides.push("agent");
+  const { title, goal, scope, acceptance } = task;
+  return { contract: { title, goal, scope, acceptance, checks, smoke }, settings, overrides: overrides.sort(), forge };
+}

@@ -1,0 +1,73 @@
+import { TowlineError } from "../../core/errors.ts";
+import { shortIdOf } from "../../core/task.ts";
+import { listOf, oneLine } from "../../core/text.ts";
+import { digest } from "../../intake/tracker/identity.ts";
+import type { Context } from "../context.ts";
+import type { IssueOptions } from "./issues.ts";
+import type { PlanPreview } from "./preview.ts";
+
+interface Given {
+  yes?: boolean;
+  dryRun?: boolean;
+  /** The ids given to --approve. */
+  approve?: string[];
+}
+
+/** How `run` gets the user's word on drift and on the commands in issues. `--yes` is no word on a command. */
+export function askingFor({ surface }: Context, { yes, dryRun, approve = [] }: Given): IssueOptions {
+  const confirm = dryRun ? undefined : surface.confirm;
+  return {
+    dryRun,
+    async agrees(lines) {
+      const details = `The issues have changed since the plan was made:\n${lines.map((line) => `  ${line}`).join("\n")}`;
+      if (!yes && confirm) return confirm("Have the tasks that have not started take that?", details);
+      surface.note(details);
+      if (!yes && !dryRun) surface.warn("The tasks concerned wait until you agree to that drift, with --yes.");
+      return Boolean(yes || dryRun);
+    },
+    async approves(offered, fresh) {
+      const approved = approve
+        .flatMap((ids) => ids.split(","))
+        .map((id) => {
+          const command = offered.find((each) => digest(each) === id);
+          if (command) return command;
+          throw new TowlineError(
+            "usage",
+            `No command in these issues has the id "${oneLine(id, 40)}". Its issue may have changed. --dry-run lists them.`,
+          );
+        });
+      for (const command of yes || approved.length > 0 ? [] : fresh) {
+        const details = `An issue has this command. It would run as you, with no sandbox:\n  ${command}`;
+        if (await confirm?.("Run it as a check of that issue's task?", details, false)) approved.push(command);
+      }
+      return approved;
+    },
+  };
+}
+
+/** Says what was read, before any agent starts. */
+export function announceIssues({ surface }: Context, plan: PlanPreview): void {
+  const rows = plan.tasks.flatMap(({ id, title, needs, gates }) => [
+    `  ${shortIdOf(id)}: ${oneLine(title, 100)}`,
+    ...needs.map(
+      ({ task, provenance, evidence }) => `    needs ${shortIdOf(task)} (${provenance}: ${oneLine(evidence, 120)})`,
+    ),
+    ...gates.map(({ reason }) => `    waits for ${reason}`),
+  ]);
+  const ignored =
+    plan.ignored.length > 0
+      ? [
+          `Left out, as --dry-run explains: ${listOf(
+            plan.ignored.map(({ id }) => id),
+            10,
+          )}.`,
+        ]
+      : [];
+  const offers = plan.offeredChecks.filter(({ approved }) => !approved);
+  const commands = offers.map(({ id, command }) => `  ${id}  ${oneLine(command, 500)}`);
+  const offered =
+    offers.length > 0
+      ? ["These commands in the issues are not run. To have one as a check, give its id to --approve:", ...commands]
+      : [];
+  surface.note([`${plan.title}:`, ...rows, ...ignored, ...offered].join("\n"));
+}

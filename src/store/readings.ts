@@ -1,0 +1,36 @@
+import type { IssueRef, TaskIssue } from "../core/issue.ts";
+import type { Plan } from "../core/plan.ts";
+import type { Task } from "../core/task.ts";
+import type { Reading, Selection } from "../core/work.ts";
+import { plans } from "./plans.ts";
+import type { Store } from "./store.ts";
+import { Table } from "./table.ts";
+import { tasks } from "./tasks.ts";
+
+export const readings = new Table<Reading>("readings", ["selection", "approved", "added", "work"]);
+
+const LIVE = "plans.status NOT IN ('cancelled', 'archived')";
+
+export function storeReading(store: Store, reading: Reading): void {
+  store.run("DELETE FROM readings WHERE id = ?", reading.id);
+  readings.insert(store, reading);
+}
+
+/** The plan of these issues. Failing that, the live one of the same tracker or board, whose members have changed. */
+export function planOfIssues(store: Store, project: number, identity: string, selection: Selection): Plan | undefined {
+  const sql = `JOIN readings USING (id) WHERE project = ? AND (identity = ? OR (selection = ? AND ${LIVE}))
+    ORDER BY ${LIVE} DESC, identity = ? DESC, createdAt DESC`;
+  return plans.first(store, sql, project, identity, JSON.stringify(selection), identity);
+}
+
+/** The task of another live plan that has the issue. */
+export function rivalFor(store: Store, plan: string, { url }: TaskIssue): Task | undefined {
+  const sql = `JOIN plans ON plans.id = plan WHERE issue IS NOT NULL AND issue ->> '$.url' = ? AND plan != ?
+    AND ${LIVE} AND tasks.status NOT IN ('landed', 'archived')`;
+  return tasks.first(store, sql, url, plan);
+}
+
+export function addedIssues(store: Store, plan: string): IssueRef[] {
+  const [row] = store.all<{ added: string }>("SELECT added FROM readings WHERE id = ?", plan);
+  return row ? JSON.parse(row.added) : [];
+}
