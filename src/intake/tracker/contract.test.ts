@@ -23,6 +23,22 @@ test("with no such section, the boxes are the acceptance, but not those of a for
   expect(task?.acceptance).toEqual(["They show"]);
 });
 
+test.each([
+  ["an empty Blocked by", "Index.\n\n## Blocked by\nNone - can start immediately", "Index.", []],
+  ["a gate in prose, with its heading", "## Blocked by\nLegal sign-off", "## Blocked by\nLegal sign-off", []],
+  ["a lead-in", "Index.\n\nDone when:\n- Fast", "Index.", ["Fast"]],
+  ["prose after a bold label's list", "**Acceptance:**\n- Fast\n\nUse SQLite.", "Use SQLite.", ["Fast"]],
+  ["the author's pledges", "- [ ] I searched first", "- [ ] I searched first", []],
+  ["a comment within a line", "Index<!-- hint -->, `<!-- -->`.", "Index, `<!-- -->`.", []],
+])("goal and acceptance with %s", async (_, body, goal, acceptance) => {
+  expect(await taskOf(body)).toMatchObject({ goal, acceptance });
+});
+
+test("a check keeps its directory and loses its output", async () => {
+  const body = "Verify: `make e2e`\n\n## Testing\n```bash\n$ cd web\n$ npm test\ntest result: ok\n```";
+  expect((await taskOf(body))?.offeredChecks).toEqual(["make e2e", "cd web && npm test"]);
+});
+
 test("commands are offered from where the issue says how to check it", async () => {
   const body = [
     "Run `npm install`, and later `cargo clippy`. Edit `src/test.ts`.",
