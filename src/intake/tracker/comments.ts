@@ -22,7 +22,10 @@ export interface Known {
   agreed: readonly Claim[];
 }
 
-const ORDER = /\b(?:order|sequence)\b|\bfirst\b|\bthen\b|顺序|順番/i;
+const ORDER = /\b(?:order(?! to\b)|sequence|then|first(?= ?(?:$|[#:,.;]|do |and )))\b|顺序|順番/i;
+/** What was done in some order asks for none. */
+const REPORT =
+  /^(?:(?:I|we)(?:['’]ve| have)? )?(?:just )?(?:merged|rebased|landed|closed|finished|tested|tried|reviewed|did)\b/i;
 
 /** Anyone can comment, so an order that only a comment gives is asked about and never taken. It cannot refuse the run. */
 export function commentQuestions(comments: readonly IssueComment[], known: Known): WorkQuestion[] {
@@ -79,7 +82,7 @@ function claimsIn(comment: IssueComment, { repository, resolve, tasks }: Known):
 /** "#3 first, then #4 and #5", "Order: #3, #4", or a numbered list under such words. */
 function sequenceOn(line: Line, text: string, repo: string, resolve: Resolve): Statement[] {
   const endsIn = (part: string): Endpoint[] => endpointsOf(groupsIn(part, repo), part);
-  if (/\b(?:any|no particular) order\b/i.test(text)) return [];
+  if (/\b(?:any|no particular) order\b/i.test(text) || REPORT.test(text)) return [];
   let steps: Endpoint[][] = [];
   if (line.kind === "item" && line.siblings && line.under.some((label) => ORDER.test(label.text))) {
     const previous = line.siblings[line.siblings.indexOf(line) - 1];

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { driftBetween } from "./drift.ts";
-import { DONE, type FakeTracker, read } from "./fixtures/forge.ts";
+import { DONE, type FakeTracker, PULL, read } from "./fixtures/forge.ts";
 
 const BODY = "- [ ] #11\n- [ ] #12 after #11";
 const CHILD = "Store the tags\nof notes.\n\n- fast\n- small\n\n## Acceptance\n- [ ] One\n- [ ] Two";
@@ -25,6 +25,35 @@ test.each<[string, FakeTracker, string]>([
   const before = { body: BODY, issues: { 11: CHILD } };
   const drift = driftBetween(await read(before), await read({ ...before, ...edit }));
   expect(drift.map(({ task, changes }) => `${task}:${changes}`).join(" ")).toBe(expected);
+});
+
+const ROWS = [
+  "- #12 Search",
+  "- [ ] #12 blocked by #11",
+  "- [ ] #12 (depends on #11)",
+  "- [ ] #12 (waits on legal sign-off)",
+  "- [ ] Search #12",
+  "- Search (#12), after #11",
+];
+const NOTES = [
+  " merged via #146",
+  " — merged via #146",
+  ", merged via #146",
+  " (merged via PR #146)",
+  "; landed in #146",
+  " (PR #146)",
+  " → #146",
+  ", in progress",
+  " (needs review)",
+  " — waiting for review",
+  " ✅",
+];
+
+test.each(ROWS)("a status note on %s is no drift", async (row) => {
+  const noted = (note: string) => read({ body: `- #11\n${row}${note}\n- #13`, issues: { 146: PULL } });
+  const before = await noted("");
+  expect(before.tasks).toHaveLength(3);
+  for (const note of NOTES) expect.soft(driftBetween(before, await noted(note)), note).toEqual([]);
 });
 
 test("shuffling rows, ticking boxes and CRLF change nothing", async () => {

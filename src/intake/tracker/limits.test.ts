@@ -22,7 +22,7 @@ test("a vast range of prerequisites is asked about", async () => {
   expect(summarize(await read({ body: `${TWO}#12 depends on #1-#999999` })).asks).toBe("unknown-endpoint:12");
 });
 
-test.each(["*a_", "[", "]", "(", "a/", "{", "-", "#9 ", "after ", "→", "A1 ", "https://"])(
+test.each(["*a_", "[", "]", "(", "a/", "{", "-", "#9 ", "after ", "→", "A1 ", "https://", "<!--", "#9と", "(#9) "])(
   "survives a flood of %s",
   async (unit) => {
     const flood = unit.repeat(12_000 / unit.length);

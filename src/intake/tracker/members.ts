@@ -3,7 +3,7 @@ import type { Issue, IssueRef } from "../../core/issue.ts";
 import { oneLine } from "../../core/text.ts";
 import type { Ignored, IgnoredReason, WorkRequest } from "../../core/work.ts";
 import { type Declared, declaredIn } from "./body/declared.ts";
-import type { Body } from "./body/lines.ts";
+import type { Body, Line } from "./body/lines.ts";
 import { sectionOf } from "./body/roles.ts";
 import type { Issues } from "./issues.ts";
 import { MAX_EVIDENCE_LENGTH, MAX_MEMBERS, readEach, tooManyMembers } from "./limits.ts";
@@ -63,18 +63,27 @@ export async function readMembers(issues: Issues, request: WorkRequest): Promise
   }
 
   const children = new Set(native.map(keyOf));
-  const isWhole = native.length > 0 && declared.every((member) => children.has(keyOf(member)));
-  const members = await sortOut(issues, isWhole ? native : declared, remedy);
+  const beyond = declared.filter((member) => !children.has(keyOf(member)));
+  // Beside sub-issues, a body's one bare reference is reading matter.
+  const onlyCites = declared.length === 1 && plainRowsOf(candidate).length === 0;
+  const isWhole = native.length > 0 && (beyond.length === 0 || onlyCites);
+  const members = await sortOut(issues, isWhole ? native : declared, remedy, true);
   const ignored = [
     ...members.ignored,
     ...listed.filter((member) => member.isPullRequest).map((pull) => ignore(pull, "pull-request", pull.title)),
     ...(isWhole ? [] : native).map((child) => ignore(child, "not-declared", child.title)),
+    ...(isWhole ? beyond : []).map((cited) => ignore(cited, "mentioned", cited.title)),
     ...candidate.declared.others,
   ];
   return { ...members, tracker: candidate, ignored };
 }
 
-async function sortOut(issues: Issues, named: readonly IssueRef[], remedy: string): Promise<Members> {
+async function sortOut(
+  issues: Issues,
+  named: readonly IssueRef[],
+  remedy: string,
+  areSiblings = false,
+): Promise<Members> {
   const refs = distinct(named.map(refOf));
   if (refs.length > MAX_MEMBERS) throw tooManyMembers();
   const found = distinct(await readEach(refs, (ref) => issues.require(ref, remedy)));
@@ -83,9 +92,10 @@ async function sortOut(issues: Issues, named: readonly IssueRef[], remedy: strin
     members.ignored.push(ignore(pull, "pull-request", pull.title));
   }
   const rest = found.filter(({ isPullRequest }) => !isPullRequest);
+  const siblings = new Set(areSiblings ? rest.map(keyOf) : []);
   for (const candidate of await readEach(rest, (issue) => candidateOf(issues, issue))) {
     const { issue } = candidate;
-    if (candidate.native.length > 0 || listsWork(candidate, Number.POSITIVE_INFINITY)) {
+    if (candidate.native.length > 0 || listsWork(candidate, Number.POSITIVE_INFINITY, siblings)) {
       members.nested.push(candidate);
       members.ignored.push(ignore(issue, "nested-tracker", issue.title));
     } else if (issue.state === "closed") {
@@ -100,12 +110,8 @@ async function sortOut(issues: Issues, named: readonly IssueRef[], remedy: strin
 
 async function candidateOf(issues: Issues, issue: Issue): Promise<Candidate> {
   const body = issues.body(issue);
-  return {
-    issue,
-    body,
-    declared: declaredIn(body.lines, issue.repo),
-    native: await issues.native(issue, "sub-issues"),
-  };
+  const native = await issues.native(issue, "sub-issues");
+  return { issue, body, declared: declaredIn(body.lines, issue.repo, native), native };
 }
 
 export function rowsOf({ issue, declared }: Candidate): IssueRef[] {
@@ -116,17 +122,22 @@ export function rowsOf({ issue, declared }: Candidate): IssueRef[] {
  * Whether the body is a tracker's. Ordinary issues list others too, so it takes a tracker's title, label or sub-issues,
  * rows that are plainly work, or `enough` rows of any kind. A member needs two plain ones, lest its own work be lost.
  */
-function listsWork(candidate: Candidate, enough: number): boolean {
-  const { issue, declared, native } = candidate;
+function listsWork(candidate: Candidate, enough: number, siblings: ReadonlySet<string> = new Set()): boolean {
+  const { issue, native } = candidate;
   const count = rowsOf(candidate).length;
   const isCalledOne = TRACKER_TITLE.test(issue.title) || issue.labels.some((label) => TRACKER_LABEL.test(label));
   if (count >= enough || (count > 0 && (isCalledOne || native.length > 0))) return true;
-  const plainly = [...declared.rows].filter(
-    ([line]) => line.checkbox || ["work", "phase"].includes(sectionOf(line) ?? ""),
+  // Under "Scope", a member often says what its siblings do.
+  const plainly = plainRowsOf(candidate).filter(
+    ([line, refs]) => line.checkbox || !refs.every((ref) => siblings.has(keyOf(ref))),
   );
   const others = distinct(plainly.flatMap(([, refs]) => refs)).filter((ref) => keyOf(ref) !== keyOf(issue));
   const leads = plainly.some(([line]) => /^\S*#\d/.test(line.text));
   return others.length >= 2 || (others.length === 1 && leads && Number.isFinite(enough));
+}
+
+function plainRowsOf({ declared }: Candidate): [Line, IssueRef[]][] {
+  return [...declared.rows].filter(([line]) => line.checkbox || ["work", "phase"].includes(sectionOf(line) ?? ""));
 }
 
 function closed(issue: Issue): Ignored {

@@ -2,9 +2,11 @@ import type { IssueRef } from "../../../core/issue.ts";
 import type { Ignored, IgnoredReason } from "../../../core/work.ts";
 import { MAX_MEMBERS, MAX_MENTIONS } from "../limits.ts";
 import { expand, groupsIn, hasRange, keyOf, type RefGroup } from "../refs.ts";
+import { beforeNeeds } from "./keywords.ts";
 import type { Line } from "./lines.ts";
+import { vouchedFor } from "./lists.ts";
 import { type Role, sectionOf } from "./roles.ts";
-import { rowOf } from "./rows.ts";
+import { type Row, rowOf } from "./rows.ts";
 import { type Standing, standingsIn } from "./scope.ts";
 
 /** What a body says of the issues that it names. */
@@ -23,8 +25,15 @@ interface Named {
   standing: Standing | "row" | "quoted";
 }
 
-export function declaredIn(lines: readonly Line[], repo: string): Declared {
-  const named = lines.flatMap((line) => namedOn(line, repo));
+export function declaredIn(lines: readonly Line[], repo: string, native: readonly IssueRef[]): Declared {
+  const found = new Map(lines.map((line) => [line, rowUnderLabels(line, repo)]));
+  const plainly = new Map([...found].map(([line, row]) => [line, namedOn(line, row?.doubt ? undefined : row, repo)]));
+  const sure = lines.filter((line) => plainly.get(line)?.some(({ standing }) => isWork(standing)));
+  const doubtful = new Map([...found].flatMap(([line, row]) => (row?.doubt ? [[line, row] as const] : [])));
+  const vouched = vouchedFor(doubtful, new Set(sure), native);
+  const named = lines.flatMap((line) =>
+    vouched.has(line) ? namedOn(line, found.get(line), repo) : (plainly.get(line) ?? []),
+  );
   const onlyExecutable = named.some(({ standing }) => standing === "executable");
   const isMember = ({ standing, group }: Named): boolean =>
     standing === "executable" ||
@@ -35,8 +44,7 @@ export function declaredIn(lines: readonly Line[], repo: string): Declared {
   for (const { line, group, standing } of named.filter((entry) => !isMember(entry))) {
     if (others.length >= MAX_MENTIONS && standing === "mentioned") continue;
     if (others.length >= 10 * MAX_MENTIONS) break;
-    const reason: IgnoredReason =
-      standing === "row" || standing === "work" || standing === "executable" ? "excluded" : standing;
+    const reason: IgnoredReason = isWork(standing) ? "excluded" : standing;
     for (const ref of expand([group]) ?? []) others.push({ ref, reason, evidence: line.evidence });
   }
 
@@ -57,7 +65,27 @@ export function declaredIn(lines: readonly Line[], repo: string): Declared {
   return { rows, others, overflows: false };
 }
 
-function namedOn(line: Line, repo: string): Named[] {
+function isWork(standing: Named["standing"]): standing is "row" | "work" | "executable" {
+  return standing === "row" || standing === "work" || standing === "executable";
+}
+
+/** Some trackers have their only list under "Related issues", "Epic" or "Dependencies", where others cite. */
+function rowUnderLabels(line: Line, repo: string): Row | undefined {
+  if (line.kind === "quote" || line.kind === "code") return undefined;
+  const section = sectionOf(line);
+  const row = rowOf(line, repo);
+  if (!row || !barredBy(section, line)) return row;
+  const isTitled = section === "parent" && line.under.some(({ text }) => /^\W*(?:epic|tracker)\W*$/i.test(text));
+  if (isTitled || (section === "aside" && line.checkbox)) return { ...row, doubt: "cited" };
+  const isOrdered = section === "dependencies" && (row.doubt === "order" || line.list?.some(statesNeed));
+  return isOrdered ? { ...row, doubt: "order" } : undefined;
+}
+
+function statesNeed({ text }: Line): boolean {
+  return text.startsWith("#") && beforeNeeds(text) !== text;
+}
+
+function namedOn(line: Line, row: Row | undefined, repo: string): Named[] {
   const all = (text: string, standing: Named["standing"]): Named[] =>
     groupsIn(text, repo).map((group) => ({ line, group, standing }));
   if (line.kind === "quote") return all(line.text, "quoted");
@@ -65,9 +93,12 @@ function namedOn(line: Line, repo: string): Named[] {
 
   const section = sectionOf(line);
   const barred = barredBy(section, line);
-  if (barred) return all(line.text, barred);
-  const row = rowOf(line, repo);
+  if (barred && barred !== "mentioned") return all(line.text, barred);
   const standings = standingsIn(line.text, repo, section === "work" || section === "phase");
+  if (barred && !row) {
+    const isTold = (standing: Standing): boolean => standing === "design" || standing === "pull-request";
+    return standings.map(({ group, standing }) => ({ line, group, standing: isTold(standing) ? standing : barred }));
+  }
   const struck = line.unstruck?.endsWith(line.text) && line.text.includes("#") ? [] : struckOn(line, repo);
   if (!row) return [...standings.map((entry) => ({ line, ...entry })), ...struck];
 

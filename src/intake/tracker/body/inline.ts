@@ -1,9 +1,13 @@
 import type { Nodes } from "mdast";
 import { keyOf, type Repository, refOfUrl } from "../refs.ts";
+import { ARROW, DESIGN } from "./keywords.ts";
+import { keywordFirst } from "./languages.ts";
 
 /** A short name for a member, such as `A1` or `WS-2`. */
 export const ALIAS = "[A-Z]{1,4}[-.]?\\d{1,3}[a-z]?";
 const LEADING_ALIAS = new RegExp(`^${ALIAS}\\b`);
+const WHOLE_ALIAS = new RegExp(`^(?:${ALIAS}(?=$|[:. ])|[A-Z](?=$|:))`);
+const NAMES_DESIGN = new RegExp(`^(?:${DESIGN})$`, "i");
 const URL_IN_TEXT = /https?:\/\/[!#-'*+\--;=?-Z^_a-z~]+/gi;
 
 export interface LinkTargets {
@@ -14,7 +18,8 @@ export interface LinkTargets {
 /** The words of a node. A link to an issue becomes its reference, since its title could say anything. */
 export function wordsOf(node: Nodes, targets: LinkTargets, struck: "keep" | "drop" = "drop"): string {
   if (node.type === "text") return node.value;
-  if (node.type === "inlineCode") return node.value.replaceAll("\n", " ");
+  // A chain ends with its code span, or `#3 → #4`, `#5 → #6` would be one.
+  if (node.type === "inlineCode") return node.value.replaceAll("\n", " ") + (isChain(node.value) ? "; " : "");
   if (node.type === "break") return "\n";
   if (node.type === "html") return /^<br/i.test(node.value) ? ", " : "";
   if (!("children" in node) || (node.type === "delete" && struck === "drop")) return "";
@@ -22,7 +27,16 @@ export function wordsOf(node: Nodes, targets: LinkTargets, struck: "keep" | "dro
   if (node.type !== "link" && node.type !== "linkReference") return words;
   const url = node.type === "link" ? node.url : targets.definitions.get(node.identifier);
   const ref = refOfUrl(url ?? "", targets.repository);
-  return ref ? `${LEADING_ALIAS.exec(words)?.[0] ?? ""} ${keyOf(ref)} ` : words.replaceAll("#", "");
+  if (!ref) return words.replaceAll("#", "");
+  return `${LEADING_ALIAS.exec(words)?.[0] ?? ""} ${keyOf(ref)} ${NAMES_DESIGN.test(words) ? "— design " : ""}`;
+}
+
+function isChain(code: string): boolean {
+  return ARROW.test(code) && /[\d})]$/.test(code);
+}
+
+export function leadingAlias(text: string): string | undefined {
+  return WHOLE_ALIAS.exec(text)?.[0];
 }
 
 export function codeSpansOf(node: Nodes): string[] {
@@ -37,7 +51,10 @@ export function plain(text: string, repository: Repository): string {
     const ref = refOfUrl(url.slice(0, url.length - stop.length), repository);
     return ref ? ` ${keyOf(ref)}${stop}` : url.replaceAll("#", "%23");
   });
-  return withRefs.replaceAll("【", "[").replaceAll("】", "]").replaceAll("。", ". ").replace(/\s+/g, " ").trim();
+  const marks = withRefs.replaceAll("【", "[").replaceAll("】", "]").replaceAll("。", ". ");
+  return keywordFirst(marks.replace(/(?<![\w/-])GH-(?=\d)/g, "#"))
+    .replace(/\s+/g, " ")
+    .trim();
 }
 
 /** Without the emoji, brackets and punctuation around it. */

@@ -2,6 +2,7 @@ import type { Code, List, Nodes, Paragraph, RootContent, Table } from "mdast";
 import { oneLine } from "../../../core/text.ts";
 import { MAX_EVIDENCE_LENGTH, MAX_REFERENCES } from "../limits.ts";
 import { expand, groupsIn, type Repository } from "../refs.ts";
+import { type HtmlPiece, piecesOf } from "./html.ts";
 import { codeSpansOf, type LinkTargets, plain, wordsOf } from "./inline.ts";
 import { parseBody } from "./parse.ts";
 import { type Role, roleOf } from "./roles.ts";
@@ -28,6 +29,10 @@ export interface Line {
   cells?: { header: string; text: string }[];
   /** The rows of its table or the items of its numbered list, itself among them. */
   siblings?: Line[];
+  /** The items of its list or the lines of its paragraph, itself among them. */
+  list?: Line[];
+  /** Its quote is the author's own notice, and repeats nobody. */
+  isCallout?: boolean;
 }
 
 export interface Body {
@@ -37,6 +42,10 @@ export interface Body {
 
 const MARKER = /^\s*(?:(?:[-*+]|\d{1,9}[.)])\s+)?(?:\[[ xX]\]\s+)?/;
 const CHECKBOX = /^\[[ xX✓✔~-]?\] ?/;
+/** Markers that Markdown does not know, and its readers do. */
+const TYPED_MARKER = /^(?:[•・·◦▪●]|\d{1,3}[)、]) ?/;
+const CALLOUT = /^\s*> ?(?:\[!\w+\]|[^\w*]{0,4}\*\*(?:blocked|depends))/i;
+const LABELS_ONE_LIST: (Role | null)[] = ["prerequisites", "dependents", "parent", "acceptance"];
 /** A line that is all bold stands for a heading below the sixth level. */
 const BOLD_LEVEL = 7;
 
@@ -75,19 +84,27 @@ class LineReader {
       Object.assign(line, { kind: "heading", under: under(), role: roleOf(line.text) });
       headings.unshift({ level, line });
     };
-    for (const node of nodes) {
+    const closeBold = (): void => {
+      headings = headings.filter(({ level }) => level < BOLD_LEVEL);
+    };
+    for (const [index, node] of nodes.entries()) {
+      // A bold "Blocked by" labels its list, and not the rest of the body.
+      const endsList = node.type === "paragraph" && nodes[index - 1]?.type === "list";
+      if (endsList && LABELS_ONE_LIST.includes(headings[0]?.line.role ?? null)) closeBold();
       const context = [...leadIn, ...under()];
       leadIn = [];
       if (node.type === "heading") open(node.depth, this.add("heading", this.words(node), firstOf(node), []));
       else if (node.type === "list") this.list(node, context);
       else if (node.type === "table") this.table(node, context);
       else if (node.type === "code") this.code(node, context);
-      else if (node.type === "blockquote") this.quote(node, context);
-      else if (node.type === "thematicBreak") headings = headings.filter(({ level }) => level < BOLD_LEVEL);
+      else if (node.type === "blockquote") this.quote(node, context, CALLOUT.test(this.source[firstOf(node)] ?? ""));
+      else if (node.type === "thematicBreak") closeBold();
       else if (node.type === "html") {
-        const summary = /<(?:summary|h[1-6])>(.{1,200}?)<\/(?:summary|h[1-6])>/i.exec(node.value)?.[1];
-        if (summary) open(BOLD_LEVEL, this.add("heading", summary.replace(/<[^<>]*>/g, ""), firstOf(node), []));
-        else if (/<\/details>/i.test(node.value)) headings = headings.filter(({ level }) => level < BOLD_LEVEL);
+        for (const piece of piecesOf(node.value)) {
+          if (piece.kind === "end") closeBold();
+          else if (piece.kind === "heading") open(BOLD_LEVEL, this.html(piece, firstOf(node), []));
+          else this.html(piece, firstOf(node), under());
+        }
       } else if (node.type === "paragraph") {
         for (const line of this.paragraph(node, [])) {
           line.under = [...leadIn, ...under()];
@@ -117,6 +134,7 @@ class LineReader {
       line.checkbox = typeof item.checked === "boolean" || CHECKBOX.test(line.text);
       line.text = line.text.replace(CHECKBOX, "");
       if (list.ordered) line.siblings = siblings;
+      line.list = siblings;
       siblings.push(line);
       for (const next of more) next.under = [line, ...under];
       this.blocks(rest, [line, ...under]);
@@ -138,7 +156,14 @@ class LineReader {
         previous.unstruck += ` ${whole}`;
         previous.last = at;
       } else {
-        lines.push(this.add("text", text, at, under, { unstruck: whole, code: index === 0 ? spans : [] }));
+        const line = this.add("text", text, at, under, {
+          unstruck: whole,
+          code: index === 0 ? spans : [],
+          list: lines,
+        });
+        if (TYPED_MARKER.test(line.text))
+          Object.assign(line, { kind: "item", text: line.text.replace(TYPED_MARKER, "") });
+        lines.push(line);
       }
     }
     return lines;
@@ -171,9 +196,15 @@ class LineReader {
     }
   }
 
-  private quote(node: Nodes, under: Line[]): void {
-    if (node.type === "paragraph") for (const line of this.paragraph(node, under)) line.kind = "quote";
-    else if ("children" in node) for (const child of node.children) this.quote(child, under);
+  private html({ kind, words, at }: HtmlPiece, first: number, under: Line[]): Line {
+    const more = { checkbox: CHECKBOX.test(words) };
+    return this.add(kind === "item" ? kind : "text", words.replace(CHECKBOX, ""), first + at, under, more);
+  }
+
+  private quote(node: Nodes, under: Line[], isCallout: boolean): void {
+    if (node.type === "paragraph") {
+      for (const line of this.paragraph(node, under)) Object.assign(line, { kind: "quote", isCallout });
+    } else if ("children" in node) for (const child of node.children) this.quote(child, under, isCallout);
   }
 
   private words(node: Nodes): string {

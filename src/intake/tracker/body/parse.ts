@@ -43,7 +43,7 @@ export function parseBody(body: string): { source: string[]; root: Root } | { pr
 function restoreLineEnds(body: string): string {
   const text = body.replace(/\r\n?/g, "\n");
   const outsideCode = text.replace(/(?<!`)`[^`\n]{1,200}`(?!`)/g, "");
-  const literal = outsideCode.match(/\\n(?:\\[rn]|[-*#|]|\d+\. )/g)?.length ?? 0;
+  const literal = outsideCode.match(/\\n(?:\\[rn]|[-*#|>A-Z]|\d+\. )/g)?.length ?? 0;
   return literal > text.trim().split("\n").length - 1 ? text.replace(/(?:\\r)?\\n/g, "\n") : text;
 }
 

@@ -1,4 +1,5 @@
 import { bare } from "./inline.ts";
+import { DESIGN } from "./keywords.ts";
 
 /** What a heading or label says of the lines under it. */
 export type Role =
@@ -28,14 +29,14 @@ const ROLES: [Role, RegExp][] = [
   [
     "excluded",
     leading(
-      "(?:explicitly )?(?:out[ -]of[ -]scope|non[ -]?goals?|not (?:in scope|included|part of|planned|in this)|exclu(?:ded|sions?)|deferred|won.t (?:do|fix))|不在范围|対象外|fuera de alcance|hors périmètre",
+      "(?:explicitly )?(?:out[ -]of[ -]scope|non[ -]?goals?|not (?:in scope|included|part of|planned|in this)|exclu(?:ded|sions?)|deferred|won.t (?:do|fix))|不在范围|対象外|fuera de alcance|fora do escopo|hors périmètre|nicht (?:im umfang|enthalten|teil)|nicht-ziele|вне рамок|не входит|非目标|范围外|スコープ外",
     ),
   ],
   ["excluded", whole("later|future(?: work)?|follow[ -]?ups?|dropped|superseded|postponed|parked|icebox|nice to have")],
   [
     "prerequisites",
     whole(
-      "blocked[ -]by|blockers?|depends[ -](?:up)?on|requires|needs|pre-?requisites?|waits on|waiting (?:on|for)|external dependencies|前置(?:条件|任务)?|前提(?:条件)?|depende de|bloqueado por",
+      "(?:this (?:issue |task )?)?(?:is )?(?:blocked[ -](?:by|on)|depends[ -](?:up)?on)(?: (?:the following|these)(?: \\w+)?)?|blockers?|requires|needs|pre-?requisites?|waits on|waiting (?:on|for)|external dependencies|前置(?:条件|任务)?|前提(?:条件)?|depende de|bloqueado por|bloqué par|dépend de|blockiert durch|abhängig von|зависит от|선행",
     ),
   ],
   [
@@ -57,15 +58,12 @@ const ROLES: [Role, RegExp][] = [
     whole("verif(?:y|ication)(?: steps| commands)?|validation|checks|test(?:s|ing| plan)?|how to (?:test|verify)"),
   ],
   ["form", whole("priority|severity|size|type|code of conduct|pre-?flight checklist")],
-  [
-    "design",
-    whole("(?:designs?|specs?|specifications?|rfcs?|adrs?|prd|decisions?)(?: docs?| documents?| issues?| log)?"),
-  ],
+  ["design", whole(DESIGN)],
   ["example", whole("(?:for )?examples?(?: .*)?|templates?|sample|(?:steps to )?reproduc(?:e|tion)")],
   [
     "aside",
     leading(
-      "related|references?|see also|prior art|previous(?:ly| work| attempts?)|already (?:done|landed|merged|shipped)|similar|参考|相关|関連",
+      "related|references?(?! (?:implementation|app|client|server))|see also|prior art|(?:old|earlier|prior|first|failed) attempts?|previous(?:ly| work| attempts?)|already (?:done|landed|merged|shipped)|similar|参考|相关|関連",
     ),
   ],
   [
@@ -77,7 +75,7 @@ const ROLES: [Role, RegExp][] = [
   [
     "work",
     whole(
-      "(?:the |child |sub-?|remaining |open |implementation |executable )?(?:tasks|issues|tickets|work(?: items)?|children|members|slices|stories|phases|waves)|(?:in )?scope|implementation|executable|to ?do|任务|タスク",
+      "(?:the |child |sub-?|remaining |open |implementation |executable )?(?:tasks|issues|tickets|work(?: items)?|children|members|slices|stories|phases|waves)|(?:in )?scope|implementation|executable|to ?do|任务|タスク|aufgaben|tareas|tâches|tarefas|задачи",
     ),
   ],
 ];
@@ -85,13 +83,27 @@ const ROLES: [Role, RegExp][] = [
 const LEFT_OUT = /\((?:out of scope|deferred|not (?:in scope|part of|in this|tracked))[^()]*\):?$/i;
 /** A sentence that leads to a list of lookalikes. */
 const CITES =
-  /\b(?:same (?:\w+ )?as|similar(?: to)?|related(?: to)?|duplicates? of|see(?: also)?|(?:seen|reported) in) ?:$/i;
+  /\b(?:same (?:\w+ )?as|similar(?: to)?|related(?: to)?|duplicates? of|see(?: also)?|(?:(?:seen|reported|came up) in|(?:also|already) reported|ran into)(?: \w+){0,3}) ?:$/i;
+/** A sentence that leads to the work, under whatever heading. */
+const DIVIDES = /\b(?:(?:split|broken|divided)\b.{0,40} into|tracked in|consists of|made up of)(?: [\w-]+){0,3}:$/i;
 
 export function roleOf(label: string): Role | null {
   if (label.length > 200) return null;
   const name = bare(label.replace(/^\d{1,2}[.)] /, "").replace(/ ?\([^()]*\):?$/, ""));
   if (LEFT_OUT.test(label) && !label.includes("#")) return "excluded";
-  return ROLES.find(([, pattern]) => pattern.test(name))?.[0] ?? (CITES.test(label) ? "aside" : null);
+  return roleNamed(name) ?? jointRole(name) ?? (CITES.test(label) ? "aside" : DIVIDES.test(label) ? "work" : null);
+}
+
+function roleNamed(name: string): Role | undefined {
+  return ROLES.find(([, pattern]) => pattern.test(name))?.[0];
+}
+
+/** "Dependencies / Blockers", or "Risks and dependencies". */
+function jointRole(name: string): Role | undefined {
+  const parts = name.split(/ ?[/&] ?| and /);
+  const roles = parts.length === 2 ? parts.map(roleNamed) : [];
+  const needs = roles.filter((role) => role === "prerequisites" || role === "dependencies");
+  return needs.length > 0 && roles.every((role) => role && role !== "work") ? "dependencies" : undefined;
 }
 
 /** The role of the nearest label above that has one. Nothing under an exclusion or an example escapes it. */

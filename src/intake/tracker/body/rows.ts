@@ -1,8 +1,9 @@
 import { groupsIn, type RefGroup } from "../refs.ts";
-import { ALIAS, bare } from "./inline.ts";
-import { ARROW, beforeKeyword, withoutClauses } from "./keywords.ts";
+import { ALIAS, bare, leadingAlias } from "./inline.ts";
+import { ARROW, beforeKeyword, beforeNeeds, isCited, KEYWORD, withoutClauses } from "./keywords.ts";
 import type { Line } from "./lines.ts";
 import { PHASE, type Role, roleOf, sectionOf } from "./roles.ts";
+import { tableRow } from "./tables.ts";
 
 /** The issues that a list item, a table's row or a heading is about. */
 export interface Row {
@@ -10,15 +11,18 @@ export interface Row {
   alias?: string;
   /** A label on the row itself, as in `#5 (design)`. */
   role?: Role;
+  /** The line alone does not say that this is work: it may cite its issues, or only put them in order. */
+  doubt?: "cited" | "order";
 }
 
-const PREFIX = new RegExp(`^(?:(${ALIAS})|\\d{1,3}|[Ii]ssues?|PR|)$`);
+const PREFIX = new RegExp(
+  `^(?:(${ALIAS}|[A-Z])|(?:(?:Task|Slice|Part|Issue) )?\\d{1,3}(?:\\.\\d{1,3})?|[Ii]ssues?|PR|)$`,
+);
+const TAG = /:[\w+-]{1,30}:|\[[^[\]]{1,24}\]|\([^()]{1,24}\)/g;
 const ALIAS_AFTER = new RegExp(`^[ :(\\[—–-]{1,4}(${ALIAS})(?:$|[:.)\\]]| [—–-])`);
-const WHOLE_ALIAS = new RegExp(`^${ALIAS}(?=$|[:. ])`);
-const CITING =
-  /\b(?:see|via|per|in|of|from|like|by|to|with|as|for|than|on|cf|fixes|closes|pr|spec|design|ref|related)[ :.(]{0,3}$/i;
-const ISSUE_COLUMN = /^(?:(?:github |sub-?|child )?(?:issues?|tickets?)(?: no| number| link)?|编号|议题)$/i;
-const OTHER_COLUMN = /^(?:prs?|pull requests?|merged.*|status|comments?|after)$/i;
+/** "#5 is the design" and "#12's tests" are sentences, but "#12 is merged" is a row with its status. */
+const SENTENCE = /^(?: (?:is|was|are|were|has|have) (?!blocked|waiting|merged|done|in (?:review|progress))|['’]s)/;
+const ENDS_TITLE = /^[)\]]?\.?(?:$| ?[(,;—–-]|: | \P{L}| (?:merged|landed|done|fixed|in (?:review|progress))\b)/u;
 
 export function rowOf(line: Line, repo: string): Row | undefined {
   if (line.cells) return tableRow(line, repo);
@@ -29,29 +33,54 @@ export function rowOf(line: Line, repo: string): Row | undefined {
   const section = sectionOf(line);
   const amongWork = line.checkbox || section === "work" || section === "phase";
   const [before, after] = [text.slice(0, group.start), text.slice(group.end)];
-  const prefix = PREFIX.exec(bare(before));
+  const prefix = PREFIX.exec(bare(before)) ?? PREFIX.exec(bare(before.replace(TAG, "")));
 
-  if (prefix && after.search(ARROW) === 0 && groups.length > 1) {
-    return amongWork ? { groups: groupsIn(beforeKeyword(text), repo) } : undefined;
+  if (prefix && bare(after.split(ARROW)[0] ?? "") === "" && ARROW.test(after) && groups.length > 1) {
+    return { groups: groupsIn(beforeKeyword(text), repo), doubt: amongWork ? undefined : "order" };
   }
-  // "#5 is the design" and "#12's tests" are sentences.
-  if (/^(?: (?:is|was|are|were|has|have) (?!blocked|waiting)|['’]s)/.test(after) && !line.checkbox) return undefined;
-  if (prefix && (line.kind !== "text" || amongWork)) {
-    // "#3 (schema), #4 (API)" names two.
-    const listed = leadingList(text, groups);
-    return { groups: listed, alias: prefix[1] ?? ALIAS_AFTER.exec(after)?.[1], role: labelIn(after) };
+  if (SENTENCE.test(after) && !line.checkbox) return undefined;
+  if (line.kind === "text" && !amongWork && /^ \p{Ll}.*\.$/u.test(after)) return undefined;
+  if (prefix) {
+    return {
+      // "#3 (schema), #4 (API)" names two.
+      groups: leadingList(text, groups),
+      alias: prefix[1] ?? ALIAS_AFTER.exec(after)?.[1],
+      role: labelIn(before, line) ?? labelIn(after, line),
+      doubt: line.kind === "text" && !amongWork ? "cited" : undefined,
+    };
   }
-  if (beforeKeyword(before) !== before && !line.checkbox) return undefined;
-  const alias = WHOLE_ALIAS.exec(bare(before))?.[0];
-  const label = roleOf(line.text.slice(0, group.start));
-  if (label === "phase" && line.kind !== "heading" && !CITING.test(before.slice(-12)))
-    return { groups: groupsIn(beforeKeyword(text), repo) };
-  // A title and then its issue: "Store tags (#12)".
-  const trails = /^[)\]]?\.?(?:$| ?[(,;—–-]| \P{L}| (?:blocked|depends|after))/u.test(after);
-  const cites = CITING.test(before.slice(-12)) || beforeKeyword(before.slice(-16)) !== before.slice(-16);
+  if (roleOf(line.text.slice(0, group.start)) === "phase" && line.kind !== "heading" && !isCited(before)) {
+    const listed = groupsIn(beforeNeeds(text), repo);
+    return listed.length > 0 ? { groups: listed } : undefined;
+  }
+  return line.kind === "text" ? undefined : titledRow(line, text, groups, amongWork);
+}
+
+/** A title and then its issue: "Store tags (#12)". The title may cite others on the way. */
+function titledRow(line: Line, text: string, groups: readonly RefGroup[], amongWork: boolean): Row | undefined {
+  const isOwn = ({ start, end }: RefGroup, index: number): boolean => {
+    const [lead, trail] = [text.slice(Math.max(0, start - 16), start), text.slice(end, end + 24)];
+    const isSetOff = /(?:\(|[—–-] )$/.test(lead);
+    if (isCited(lead) || (index > 0 && !lead.endsWith("("))) return false;
+    if (!isSetOff && beforeKeyword(lead) !== lead) return false;
+    return ENDS_TITLE.test(trail) || trail.search(KEYWORD) === 1 || (index === 0 && /[:—–] $/.test(lead));
+  };
+  const group = groups.find(isOwn);
+  if (!group) return undefined;
+  const [before, after] = [text.slice(0, group.start), text.slice(group.end)];
+  if (!line.checkbox && beforeKeyword(before) !== before && !amongWork) return undefined;
+  // In "Announce it, after the import (#12)" the issue is the prerequisite's.
+  if (
+    before
+      .split(/[,;] | [—–-] /)
+      .slice(1)
+      .some((clause) => clause.search(KEYWORD) === 0)
+  )
+    return undefined;
+  const alias = leadingAlias(bare(before));
   const headsOne = line.kind === "heading" && before.endsWith("(") && after.startsWith(")");
-  if (line.kind === "text" || !(amongWork || alias || headsOne) || !trails || cites) return undefined;
-  return { groups: [group], alias, role: before.endsWith(": ") ? (label ?? undefined) : labelIn(after) };
+  const role = before.endsWith(": ") ? (roleOf(before) ?? undefined) : labelIn(after, line);
+  return { groups: [group], alias, role, doubt: amongWork || alias || headsOne ? undefined : "cited" };
 }
 
 function leadingList(text: string, groups: readonly RefGroup[]): RefGroup[] {
@@ -61,38 +90,12 @@ function leadingList(text: string, groups: readonly RefGroup[]): RefGroup[] {
   return groups.slice(0, end < 0 ? undefined : end);
 }
 
-/** A bracket or last clause that says no more than "design" or "out of scope". */
-function labelIn(text: string): Role | undefined {
-  const [title = "", ...rest] = text.split(/[()[\]|]| [—–-] (?=out of|not |deferred|excluded)/i);
+/** A bracket or last clause that says no more than "design" or "out of scope". Beside a box, a clause is the title. */
+function labelIn(text: string, { checkbox }: Line): Role | undefined {
+  const marks = checkbox ? /[()[\]|]| [—–-] (?=out of|not |deferred|excluded)/i : /[()[\]|]| [—–-] |^: /;
+  const [title = "", ...rest] = text.split(marks);
   const roles = (title.includes("#") ? [] : rest).filter((part) => !part.includes("#")).map(roleOf);
   return roles.find((role) => role === "excluded" || role === "design" || role === "example");
-}
-
-function tableRow({ cells = [] }: Line, repo: string): Row | undefined {
-  const named = cells.filter(({ header }) => ISSUE_COLUMN.test(bare(header)));
-  const possible = cells.filter(({ header }) => {
-    const role = roleOf(header);
-    return (role === null || role === "work") && !OTHER_COLUMN.test(bare(header)) && !columnRole(header);
-  });
-  const cell = (named.length > 0 ? named : possible).find(({ text }) => groupsIn(text, repo).length > 0);
-  if (!cell) return undefined;
-  const text = beforeKeyword(withoutClauses(cell.text));
-  const groups = groupsIn(text, repo).filter(({ start }) => !CITING.test(text.slice(Math.max(0, start - 12), start)));
-  const alias = possible.slice(0, 2).map((other) => WHOLE_ALIAS.exec(other.text)?.[0]);
-  const roles = cells
-    .filter(({ header }) => /status|scope|kind|role|note/i.test(header))
-    .map((other) => roleOf(other.text));
-  const role = roles.find((found) => found === "excluded" || found === "example");
-  return groups.length > 0 ? { groups, alias: alias.find(Boolean), role } : undefined;
-}
-
-/** Whether a column lists what its row needs, or what needs its row. */
-export function columnRole(header: string): "prerequisites" | "dependents" | undefined {
-  const role = roleOf(header);
-  if (role === "dependents") return role;
-  const needs =
-    role === "prerequisites" || role === "dependencies" || /^(?:depend|blocked|after|gate|prereq)/i.test(header);
-  return needs ? "prerequisites" : undefined;
 }
 
 /** "phase 2", for a heading, an item or a table's row that opens one. */

@@ -6,6 +6,7 @@ import { type Endpoint, endpointsOf, type Statement } from "./link.ts";
 const NAME = new RegExp(`^${ALIAS}$`);
 /** Words that a step may have beside its reference, as in "#3 schema → #4 search". */
 const MAX_TITLE = 40;
+const TITLE_IN_FAN = new RegExp(`(?<=#\\d{1,9}) [^#+&]{1,${MAX_TITLE}}(?= [+&] #)`, "g");
 
 /** `#3 → #4 → {#5, #6}`: each step needs the one before. On a member's row, a title may have an arrow of its own. */
 export function chainsIn(text: string, repo: string, onRow: boolean): Statement[] {
@@ -24,7 +25,7 @@ export function chainsIn(text: string, repo: string, onRow: boolean): Statement[
 }
 
 function stepOf(part: string, side: "first" | "last", repo: string, onRow: boolean): Endpoint[] {
-  const text = part.replace(/\([^()#]*\)/g, "");
+  const text = part.replace(/\([^()#]*\)/g, "").replace(TITLE_IN_FAN, "");
   const braces = (side === "first" ? /^\{[^{}]*\}/ : /\{[^{}]*\} ?$/).exec(text)?.[0];
   if (braces) return endpointsOf(groupsIn(braces, repo), braces);
   const group = groupsIn(text, repo).at(side === "first" ? 0 : -1);

@@ -23,12 +23,18 @@ const ITSELF = new RegExp(
   `^(?:(?:note|status): )?(?:(?:this|it|everything|all)(?: (?:issue|task|ticket|work|one|phase|wave|epic|here|below|of these))?(?: |$))?(?:${AUXILIARY}(?: |$)){0,5}$`,
   "i",
 );
+/** "This adds the page and depends on #12". */
+const ITSELF_STILL = /^(?:this|it)\b[^#]*(?:,| and| but| so)(?: it)?(?: is)? $/i;
+const BELONGS = /^(?:part of|child of|follow-up to|split from|parent:?) \S*#\d+(?:,| and| [—–-])? /i;
+/** The title between two entries of "#3 — schema, #4 — search". */
+const TITLE_BETWEEN = /(?<=#\d{1,9}) [—–-] [^#()]{1,120}(?=, \S{0,200}#\d+ [—–-] )/g;
 const THEN =
   /^(?:after|once) ([^,]{1,200}? (?:lands?|merges?|ships?|(?:is|are) (?:in|done|merged))), (?:then |start |do )?(?=\S*#)/i;
 
 /** The dependencies that a line states in words, such as "#4 depends on #3 and blocks #5". */
 export function clausesIn(text: string, speaker: Speaker): Statement[] {
-  return text.split(/[.!;] |\|| · /).flatMap((sentence) => inSentence(sentence, speaker));
+  const sentences = text.replace(TITLE_BETWEEN, "").split(/[.!;] |\|| · /);
+  return sentences.flatMap((sentence) => inSentence(sentence.replace(BELONGS, ""), speaker));
 }
 
 function inSentence(sentence: string, { repo, subject, place }: Speaker): Statement[] {
@@ -52,7 +58,7 @@ function inSentence(sentence: string, { repo, subject, place }: Speaker): Statem
     read = end + object.length;
 
     const named = place === "prose" ? subjectIn(lead, repo) : undefined;
-    const opens = index === 0 && ITSELF.test(bare(lead));
+    const opens = index === 0 && (ITSELF.test(bare(lead)) || (object.includes("#") && ITSELF_STILL.test(lead)));
     if (named) about = named;
     else if (opens) about = subject;
     const tail = lead.slice(-40);
@@ -72,13 +78,22 @@ function inSentence(sentence: string, { repo, subject, place }: Speaker): Statem
     if (reverses) strength = "loose";
     else if (isClause && /^ ?:/.test(object)) strength = "field";
     else if (isFirm && (isClause || object.includes("#")))
-      strength = /^(?:blocked|wait)/i.test(word) ? "field" : "firm";
-    else if (place === "heading" ? isClause : place === "row" && tail.endsWith("(")) strength = "firm";
+      strength = strengthOf(word, place === "prose" && !named ? bare(lead) : undefined);
+    else if (place === "heading" && isClause) strength = "firm";
+    else if (place === "row" && tail.endsWith("(")) strength = "likely";
     if (bare(object) === "" && !/[-–—]/.test(object)) continue;
     const targets = targetsIn(object, repo, strength);
     statements.push(reverses && !cannot ? { from: targets, on: about } : { from: about, on: targets });
   }
   return statements;
+}
+
+/** In prose, "it depends on the size" and "waits for the reply" more often describe the product than the work. */
+function strengthOf(word: string, proseLead: string | undefined): Strength {
+  if (proseLead !== undefined && (/^waits? for/i.test(word) || (/^depend/i.test(word) && /^it\b/i.test(proseLead)))) {
+    return "likely";
+  }
+  return /^(?:blocked|wait)/i.test(word) ? "field" : "firm";
 }
 
 /** Up to the bracket that closes the clause, or the dash that starts a remark. */

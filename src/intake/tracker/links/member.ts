@@ -13,7 +13,12 @@ import { canDeclare } from "./tracker.ts";
 export function readMemberLinks(member: IssueRef, lines: readonly Line[], resolve: Resolve, links: Links): void {
   const isSelf = (end: Endpoint): boolean => end.kind === "issue" && keyOf(end.ref) === keyOf(member);
   for (const line of lines) {
-    if (line.kind === "code" || !canDeclare(line) || sectionOf(line) === "acceptance") continue;
+    if (
+      line.kind === "code" ||
+      !canDeclare(line.isCallout ? { ...line, kind: "text" } : line) ||
+      sectionOf(line) === "acceptance"
+    )
+      continue;
     const statements = statementsOn(line, resolve(line.text), member).flatMap(({ from, on }) => [
       { from: from.filter(isSelf), on },
       { from, on: on.filter(isSelf) },
@@ -25,6 +30,7 @@ export function readMemberLinks(member: IssueRef, lines: readonly Line[], resolv
 function statementsOn(line: Line, text: string, member: IssueRef): Statement[] {
   const { repo } = member;
   const subject = asEndpoints([member]);
+  if (line.kind === "heading" && line.role && !text.includes("#")) return [];
   const [label, value] = line.cells ?? [];
   const sentence = label && value ? `${label.text}: ${value.text}` : text;
   const stated = [...clausesIn(sentence, { repo, subject, place: "prose" }), ...chainsIn(text, repo, false)];
@@ -46,5 +52,7 @@ function statementsOn(line: Line, text: string, member: IssueRef): Statement[] {
   // Only the section's own entries are prerequisites in prose: what follows them explains.
   const [above] = line.under;
   const isEntry = above?.role === section && (line.kind === "item" || line.first <= above.last + 2);
-  return [{ from: subject, on: text === "" ? [] : targetsIn(text, repo, isEntry ? "firm" : "loose") }];
+  // "Dependencies" also lists packages and parts of the code.
+  const strength = section === "dependencies" ? "likely" : "firm";
+  return [{ from: subject, on: text === "" ? [] : targetsIn(text, repo, isEntry ? strength : "loose") }];
 }

@@ -10,6 +10,9 @@ import { distinct, nameOf } from "../refs.ts";
 export type Resolve = (text: string) => string;
 
 const NAME = new RegExp(`(?<![\\w#/-])(?:${ALIAS}(?![\\w/#])|${PHASE.source})`, "gi");
+/** An alias of one letter is also a word, so it counts only where a list, a chain or a clause has it. */
+const LETTER = /(?<![\w#/'’.-])[A-Z](?= ?(?:$|[,;.)&+}→]|-+>)| (?:and|depends|blocks|needs|requires) )/g;
+const PHASES = /\b(phase|wave|stage|milestone)s? (\d(?:(?:, | and | ?[&+–-] ?)\d){1,9})(?!\w)/gi;
 
 export function namesIn(rows: ReadonlyMap<Line, IssueRef[]>, repo: string): Resolve {
   const aliases = new Map<string, IssueRef[]>();
@@ -32,11 +35,19 @@ export function namesIn(rows: ReadonlyMap<Line, IssueRef[]>, repo: string): Reso
     ]),
   );
   let added = 0;
-  return (text) =>
-    text.replace(NAME, (name) => {
-      const refs = spelled.get(name.toLowerCase()) ?? name;
-      added += refs.length - name.length;
-      // Past this, a name stays as it is, and is asked about if it stands for a prerequisite.
-      return added > 4 * MAX_BODY_LENGTH ? name : refs;
-    });
+  const spell = (name: string): string => {
+    const refs = spelled.get(name.toLowerCase()) ?? name;
+    added += refs.length - name.length;
+    // Past this, a name stays as it is, and is asked about if it stands for a prerequisite.
+    return added > 4 * MAX_BODY_LENGTH ? name : refs;
+  };
+  return (text) => text.replace(PHASES, eachPhase).replace(NAME, spell).replace(LETTER, spell);
+}
+
+/** "Waves 1-3" as "Wave 1, Wave 2, Wave 3". */
+function eachPhase(_: string, word: string, list: string): string {
+  const digits = list.replace(/(\d) ?[–-] ?(\d)/g, (_range, from, to) =>
+    "0123456789".slice(Number(from), Number(to) + 1),
+  );
+  return (digits.match(/\d/g) ?? []).map((digit) => `${word} ${digit}`).join(", ");
 }

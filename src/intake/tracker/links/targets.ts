@@ -3,9 +3,13 @@ import { NOTHING } from "../body/keywords.ts";
 import { PHASE } from "../body/roles.ts";
 import { groupsIn } from "../refs.ts";
 import { type Endpoint, endpointsOf } from "./link.ts";
+import { isAwaited, isRemark, withoutStatus } from "./prose.ts";
 
-/** `field`: all of it is prerequisites. `firm`: its first part is. `loose`: only references that come first are. */
-export type Strength = "field" | "firm" | "loose";
+/**
+ * `field`: all of it is prerequisites. `firm`: its first part is. `likely`: as `firm`, if it has a reference or sounds
+ * like something to wait for. `loose`: only references that come first are.
+ */
+export type Strength = "field" | "firm" | "likely" | "loose";
 
 const NAME = new RegExp(`^(?:${ALIAS}|${PHASE.source})$`);
 const FILLER =
@@ -18,7 +22,8 @@ const UNANSWERED = "No response";
 const SEPARATOR = /[,、;+&]| and /gi;
 
 /** The prerequisites in what follows "blocked by", or in a cell or an item that lists them. */
-export function targetsIn(text: string, repo: string, strength: Strength): Endpoint[] {
+export function targetsIn(written: string, repo: string, strength: Strength): Endpoint[] {
+  const text = withoutStatus(written);
   if (bare(text) === UNANSWERED) return [];
   if (NOTHING.test(bare(text))) return strength === "loose" || /\?/.test(text) ? [] : [{ kind: "none" }];
   const found: Endpoint[][] = [];
@@ -35,17 +40,21 @@ export function targetsIn(text: string, repo: string, strength: Strength): Endpo
     } else if (NAME.test(name) && strength !== "loose") found.push([{ kind: "unknown", name }]);
     else if (strength === "loose" || (index > 0 && ASIDE.test(before))) break;
     else if (group && !ASIDE.test(before)) found.push(endpointsOf([group], part));
-    else if (index === 0 && !text.includes("#")) return [{ kind: "prose", text: proseOf(text) }];
-    else if (index === 0 || (strength === "field" && !explaining)) found.push([{ kind: "prose", text: proseOf(part) }]);
+    else if (index === 0 && !text.includes("#")) {
+      found.push([{ kind: "prose", text: proseOf(text) }]);
+      break;
+    } else if (index === 0 || (strength === "field" && !explaining))
+      found.push([{ kind: "prose", text: proseOf(part) }]);
   }
-  return found.flat();
+  const isGate = (words: string): boolean => !isRemark(bare(words)) && (strength !== "likely" || isAwaited(words));
+  return found.flat().filter((end) => end.kind !== "prose" || isGate(end.text));
 }
 
 function proseOf(text: string): string {
   return text
     .replace(/^[ :]+/, "")
-    .trim()
-    .replace(/[.:,]$/, "");
+    .replace(/[ .:,(\p{Extended_Pictographic}]{1,8}\ufe0f?$/u, "")
+    .trim();
 }
 
 /** Splits a list, but not inside round brackets, which explain the entry before them. */

@@ -2,7 +2,8 @@ import type { IssueRef } from "../../../core/issue.ts";
 import { beforeKeyword } from "../body/keywords.ts";
 import type { Line } from "../body/lines.ts";
 import { sectionOf } from "../body/roles.ts";
-import { columnRole, phaseOf, rowOf } from "../body/rows.ts";
+import { phaseOf, rowOf } from "../body/rows.ts";
+import { columnRole } from "../body/tables.ts";
 import { expand, keyOf } from "../refs.ts";
 import { betweenRows, type Outline } from "./between-rows.ts";
 import { chainsIn } from "./chains.ts";
@@ -65,7 +66,7 @@ function inTableRow(line: Line, { repo, rows, resolve }: TrackerText, numbering:
     if (text === "") return [];
     const targets = plainNumbers(text, line, numbering) ?? targetsIn(resolve(text), repo, "field");
     if (role === "dependents") return [{ from: targets, on: subject }];
-    return [{ from: subject, on: phaseOf(line) ? targets.flatMap(asCondition) : targets }];
+    return [{ from: subject, on: phaseOf(line) && own.length > 1 ? targets.flatMap(asCondition) : targets }];
   });
 }
 
