@@ -23,6 +23,7 @@ export interface Known {
 }
 
 const ORDER = /\b(?:order(?! to\b)|sequence|then|first(?= ?(?:$|[#:,.;]|do |and )))\b|顺序|順番/i;
+const PROPOSAL = /\b(?:let['’]s|like this|one by one|plan)\b/i;
 /** What was done in some order asks for none. */
 const REPORT =
   /^(?:(?:I|we)(?:['’]ve| have)? )?(?:just )?(?:merged|rebased|landed|closed|finished|tested|tried|reviewed|did)\b/i;
@@ -84,7 +85,11 @@ function sequenceOn(line: Line, text: string, repo: string, resolve: Resolve): S
   const endsIn = (part: string): Endpoint[] => endpointsOf(groupsIn(part, repo), part);
   if (/\b(?:any|no particular) order\b/i.test(text) || REPORT.test(text)) return [];
   let steps: Endpoint[][] = [];
-  if (line.kind === "item" && line.siblings && line.under.some((label) => ORDER.test(label.text))) {
+  if (
+    line.kind === "item" &&
+    line.siblings &&
+    line.under.some(({ text: label }) => ORDER.test(label) || PROPOSAL.test(label))
+  ) {
     const previous = line.siblings[line.siblings.indexOf(line) - 1];
     steps = [endsIn(resolve(previous?.text ?? "")), endsIn(text)];
   } else if (/\bthen\b/i.test(text)) steps = text.split(/\bthen\b|\bfinally\b/i).map(endsIn);

@@ -6,6 +6,7 @@ import { MEMBERS, NEEDS } from "./fixtures/forms.ts";
 import { LANGUAGES } from "./fixtures/languages.ts";
 import { MEMBER_BODIES } from "./fixtures/member-bodies.ts";
 import { MESSY } from "./fixtures/messy.ts";
+import { MIXED } from "./fixtures/mixed.ts";
 import { ROW_NEEDS } from "./fixtures/row-needs.ts";
 import { ROWS } from "./fixtures/rows.ts";
 import { SCOPE } from "./fixtures/scope.ts";
@@ -20,6 +21,7 @@ const SETS = {
   TRAPS,
   QUESTIONS,
   MESSY,
+  MIXED,
   UNTIDY,
   LANGUAGES,
   SINGLE_ISSUES,

@@ -2,7 +2,7 @@
 const FIRM =
   "blocked[ -](?:by|on)|depend(?:s|ent)?[ -](?:up)?on|wait(?:s|ing)? (?:on|for)|gated (?:on|by)|" +
   "depende de|bloquead[oa] por|dépend de|bloquée? par|hängt ab von|abhängig von|blockiert durch|" +
-  "(?:deps?|dependenc(?:y|ies)|pre-?requisites?|prereqs?|blockers?|gate)(?= ?:)";
+  "(?:deps?|dependenc(?:y|ies)|pre-?requisites?|prereqs?|blockers?|gate)(?= ?:)|pre-?requisites?(?= #)";
 /** Words that are common in titles too, and count only right before a reference or in brackets. */
 const LOOSE =
   "requires?|needs?|after|once|builds on|stacked on|not before|(?:blocked )?until|" +

@@ -28,7 +28,8 @@ const TO_TREE = gfmFromMarkdown().map((extension) => ({ ...extension, transforms
 /** The body's lines and its tree, or why it is not parsed. */
 export function parseBody(body: string): { source: string[]; root: Root } | { problem: string } {
   if (body.length > MAX_BODY_LENGTH) return { problem: `is longer than ${MAX_BODY_LENGTH} characters` };
-  const source = openTaskLists(printable(restoreLineEnds(body)).split("\n"));
+  // A no-break space after `##` or `-` is a slip of the keyboard, which would hide the heading or the item.
+  const source = openTaskLists(printable(restoreLineEnds(body)).replaceAll("\u00a0", " ").split("\n"));
   if (source.length > MAX_BODY_LINES) return { problem: `has more than ${MAX_BODY_LINES} lines` };
   if (source.some((line) => TOO_DEEP.test(line))) return { problem: `is nested ${MAX_NESTING} levels deep or more` };
   const isWide = source.some((line) => line.split("|").length > MAX_MARKS);

@@ -20,6 +20,7 @@ const PREFIX = new RegExp(
 );
 const TAG = /:[\w+-]{1,30}:|\[[^[\]]{1,24}\]|\([^()]{1,24}\)/g;
 const ALIAS_AFTER = new RegExp(`^[ :(\\[—–-]{1,4}(${ALIAS})(?:$|[:.)\\]]| [—–-])`);
+const ALIAS_LAST = new RegExp(`^[^(#]*\\((${ALIAS})\\)`);
 /** "#5 is the design" and "#12's tests" are sentences, but "#12 is merged" is a row with its status. */
 const SENTENCE = /^(?: (?:is|was|are|were|has|have) (?!blocked|waiting|merged|done|in (?:review|progress))|['’]s)/;
 const ENDS_TITLE = /^[)\]]?\.?(?:$| ?[(,;—–-]|: | \P{L}| (?:merged|landed|done|fixed|in (?:review|progress))\b)/u;
@@ -44,7 +45,7 @@ export function rowOf(line: Line, repo: string): Row | undefined {
     return {
       // "#3 (schema), #4 (API)" names two.
       groups: leadingList(text, groups),
-      alias: prefix[1] ?? ALIAS_AFTER.exec(after)?.[1],
+      alias: prefix[1] ?? ALIAS_AFTER.exec(after)?.[1] ?? ALIAS_LAST.exec(after)?.[1],
       role: labelIn(before, line) ?? labelIn(after, line),
       doubt: line.kind === "text" && !amongWork ? "cited" : undefined,
     };

@@ -8,7 +8,7 @@ export type Standing = "executable" | "work" | "design" | "example" | "excluded"
 const CUES: [Standing, string][] = [
   [
     "excluded",
-    "except|excluding|but not|out of scope|deferred|not (?:executable|in scope|part of|included)|non-executable|do not (?:implement|start|do|build|work on|include|execute|run|pick up)",
+    "except|excluding|but not|out of scope|deferred|future (?:work|ideas)|not (?:executable|in scope|part of|included)|non-executable|do not (?:implement|start|do|build|work on|include|execute|run|pick up)",
   ],
   ["design", "designs?|specs?|specifications?|rfcs?|adrs?|decisions?|prd|planning|research|設計|设计|仕様"],
   ["example", "examples?|e\\.g"],
@@ -38,7 +38,7 @@ export function standingsIn(text: string, repo: string, amongWork: boolean): { g
     const gap = text.slice(groups[index - 1]?.end ?? 0, group.start);
     const lead = gap.split(/[.;] |\), /).at(-1) ?? "";
     const trail = text.slice(group.end, groups[index + 1]?.start).split(/[.;,] /)[0] ?? "";
-    const told = /^ (?:is|are|was|were|holds?) |^ ?\([^()]*\)|^:|^ [—–-] /.test(trail) ? toldIn(trail) : undefined;
+    const told = toldIn(trail);
     const cues = cuesIn(lead);
     // "Spec: #5 (do not implement)" is still the design.
     const cue =
@@ -62,9 +62,12 @@ export function standingsIn(text: string, repo: string, amongWork: boolean): { g
   });
 }
 
-/** "An earlier pull request" is a pull request, and "the design for the work" a design. */
+/** What the words after a reference call it. "An earlier pull request" is a pull request. */
 function toldIn(trail: string): Standing | undefined {
   const cues = cuesIn(trail);
+  // The next cell may be a title, such as "Design system".
+  if (trail.startsWith(" | ")) return cues.find((cue) => cue === "executable" || cue === "excluded");
+  if (!/^ (?:is|are|was|were|holds?) |^ ?\([^()]*\)|^:|^ [—–-] /.test(trail)) return undefined;
   return cues[0] === "mentioned" && cues.includes("pull-request") ? "pull-request" : cues[0];
 }
 

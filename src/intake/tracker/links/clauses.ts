@@ -28,12 +28,17 @@ const ITSELF_STILL = /^(?:this|it)\b[^#]*(?:,| and| but| so)(?: it)?(?: is)? $/i
 const BELONGS = /^(?:part of|child of|follow-up to|split from|parent:?) \S*#\d+(?:,| and| [—–-])? /i;
 /** The title between two entries of "#3 — schema, #4 — search". */
 const TITLE_BETWEEN = /(?<=#\d{1,9}) [—–-] [^#()]{1,120}(?=, \S{0,200}#\d+ [—–-] )/g;
+const GOES_FIRST =
+  /(?<=^|[([]|[,.:—–] )(#\d+(?:(?:, | and )#\d+){0,20}) (?:must|has to|have to|needs? to) (?:land|merge|be (?:merged|done|completed)) first(?!,? (?:and )?then)/gi;
 const THEN =
   /^(?:after|once) ([^,]{1,200}? (?:lands?|merges?|ships?|(?:is|are) (?:in|done|merged))), (?:then |start |do )?(?=\S*#)/i;
 
 /** The dependencies that a line states in words, such as "#4 depends on #3 and blocks #5". */
 export function clausesIn(text: string, speaker: Speaker): Statement[] {
-  const sentences = text.replace(TITLE_BETWEEN, "").split(/[.!;] |\|| · /);
+  // Said of a whole tracker, "#3 must land first" does not say before what.
+  const isAboutOne = speaker.place !== "prose" || speaker.subject.length === 1;
+  const said = isAboutOne ? text.replace(GOES_FIRST, "depends on $1") : text;
+  const sentences = said.replace(TITLE_BETWEEN, "").split(/[.!;] |\|| · /);
   return sentences.flatMap((sentence) => inSentence(sentence.replace(BELONGS, ""), speaker));
 }
 
@@ -79,7 +84,7 @@ function inSentence(sentence: string, { repo, subject, place }: Speaker): Statem
     else if (isClause && /^ ?:/.test(object)) strength = "field";
     else if (isFirm && (isClause || object.includes("#")))
       strength = strengthOf(word, place === "prose" && !named ? bare(lead) : undefined);
-    else if (place === "heading" && isClause) strength = "firm";
+    else if (cannot ? named || opens : place === "heading" && isClause) strength = "firm";
     else if (place === "row" && tail.endsWith("(")) strength = "likely";
     if (bare(object) === "" && !/[-–—]/.test(object)) continue;
     const targets = targetsIn(object, repo, strength);
