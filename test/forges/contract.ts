@@ -1,6 +1,6 @@
 import { expect, type TestAPI, vi } from "vitest";
-import type { IssueRef } from "../../src/core/issue.ts";
 import type { ForgeAddress, PullRequestState } from "../../src/core/forge.ts";
+import type { IssueRef } from "../../src/core/issue.ts";
 import type { Forge } from "../../src/forges/forge.ts";
 import { openForge } from "../../src/forges/open.ts";
 import type { Clone } from "./clone.ts";
@@ -22,7 +22,7 @@ export interface Rig {
 }
 
 /** Gitea takes in a push, and works out what can be merged, in the background. */
-const eventually = <Value>(probe: () => Promise<Value>) => vi.waitFor(probe, { timeout: 30_000, interval: 100 });
+export const eventually = <Value>(probe: () => Promise<Value>) => vi.waitFor(probe, { timeout: 30_000, interval: 100 });
 
 export const stateOf = async (forge: Forge, number: number) =>
   (await forge.pullRequestStates([number])).get(number) as PullRequestState;

@@ -2,7 +2,7 @@ import { test as base } from "vitest";
 import { openForge } from "../../src/forges/open.ts";
 import type { Clock } from "../../src/forges/rate-limit.ts";
 import type { HostedRepo } from "../support/github/hosted-repo.ts";
-import { found, nextId } from "../support/github/model.ts";
+import { addReview, found, nextId } from "../support/github/model.ts";
 import { GitHubStandIn } from "../support/github/stand-in.ts";
 import { cloneOf } from "./clone.ts";
 import type { Rig } from "./contract.ts";
@@ -39,12 +39,7 @@ export const test = base.extend<{ hub: GitHubStandIn; repo: HostedRepo; clock: C
       setStatus: async (commit, name, state) =>
         repo.addCheck({ commit, name, outcome: state.toUpperCase(), isStatus: true }),
       require: async (names) => repo.required.protection.push(...names),
-      async review(number, author, path, body) {
-        const { threads } = repo.pull(number);
-        const thread = threads.find((each) => each.path === path);
-        if (thread) thread.comments.push({ author, body });
-        else threads.push({ id: `thread:${nextId()}`, path, line: 1, isResolved: false, comments: [{ author, body }] });
-      },
+      review: async (number, author, path, body) => addReview(repo.pull(number), author, path, body),
       async fork() {
         const fork = hub.addRepo("forks/notes", repo);
         return { repo: fork.name, cloneUrl: `${fork.url}.git` };

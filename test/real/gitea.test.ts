@@ -2,10 +2,10 @@ import { afterAll, test as base, beforeAll, describe, expect } from "vitest";
 import { openForge } from "../../src/forges/open.ts";
 import { cloneOf } from "../forges/clone.ts";
 import { forgeContract, type Rig } from "../forges/contract.ts";
-import { canRunGitea, startGitea } from "./support/gitea.ts";
+import { rigContract } from "../forges/rig-contract.ts";
+import { canRunGitea, giteaTest, startGitea } from "./support/gitea.ts";
 
-const isRun = Boolean(process.env.CI) || canRunGitea();
-if (!isRun) console.warn("Skipping the Gitea tests: they need micromamba, to install Gitea from conda-forge.");
+const isRun = canRunGitea();
 
 let gitea: Awaited<ReturnType<typeof startGitea>>;
 let repositories = 0;
@@ -53,7 +53,8 @@ const test = base.extend<{ rig: Rig }>({ rig: async ({}, use) => use(await newRi
 
 describe.runIf(isRun)("Gitea", () => {
   beforeAll(async () => {
-    gitea = await startGitea();
+    // So that every list has several pages.
+    gitea = await startGitea({ pageSize: 1 });
   });
   afterAll(() => gitea?.stop());
 
@@ -80,3 +81,5 @@ describe.runIf(isRun)("Gitea", () => {
       expect(await answer).toHaveProperty("unavailable");
   });
 });
+
+describe.runIf(isRun)("the scenario rig on Gitea", () => rigContract(giteaTest()));

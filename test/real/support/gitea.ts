@@ -6,6 +6,12 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
+import { afterAll } from "vitest";
+import { GiteaApi } from "../../support/forge/gitea-api.ts";
+import { startProxy } from "../../support/forge/gitea-proxy.ts";
+import { GiteaRig } from "../../support/forge/gitea-rig.ts";
+import type { ForgeRig } from "../../support/forge/rig.ts";
+import { type ForgeTest, testOn } from "../../support/forge/scenario.ts";
 import { listen } from "../../support/github/http.ts";
 import { until } from "../../support/sandbox.ts";
 
@@ -14,7 +20,12 @@ const PREFIX = fileURLToPath(new URL(`../../../node_modules/.cache/gitea-${VERSI
 const INSTALLED = join(PREFIX, "bin/gitea");
 const run = promisify(execFile);
 
-export const canRunGitea = () => existsSync(INSTALLED) || spawnSync("micromamba", ["--version"]).status === 0;
+/** For `describe.runIf`. In CI nothing is skipped. */
+export function canRunGitea() {
+  if (process.env.CI || existsSync(INSTALLED) || spawnSync("micromamba", ["--version"]).status === 0) return true;
+  console.warn("Skipping the Gitea tests: they need micromamba, to install Gitea from conda-forge.");
+  return false;
+}
 
 /** Gitea refuses to run as root. */
 function ordinaryUser() {
@@ -23,11 +34,11 @@ function ordinaryUser() {
   return { uid: id("-u"), gid: id("-g") };
 }
 
-const settings = (url: string, root: string) => `
+const settings = (url: string, root: string, publicUrl: string, pageSize: number) => `
 [server]
 HTTP_ADDR = 127.0.0.1
 HTTP_PORT = ${new URL(url).port}
-ROOT_URL = ${url}/
+ROOT_URL = ${publicUrl}/
 OFFLINE_MODE = true
 DISABLE_SSH = true
 [database]
@@ -38,8 +49,7 @@ SQLITE_TIMEOUT = 20000
 [security]
 INSTALL_LOCK = true
 [api]
-; So that every list has several pages.
-MAX_RESPONSE_ITEMS = 1
+MAX_RESPONSE_ITEMS = ${pageSize}
 [cron]
 ENABLED = false
 [cron.update_checker]
@@ -47,7 +57,7 @@ ENABLED = false
 `;
 
 /** A real Gitea on loopback, with the users `maintainer` and `visitor`. It is installed from conda-forge on first use. */
-export async function startGitea() {
+export async function startGitea({ publicUrl = "", pageSize = 50 } = {}) {
   if (!existsSync(INSTALLED))
     await run("micromamba", [
       "create",
@@ -82,7 +92,7 @@ export async function startGitea() {
     await close();
     // A copy, since that user may have no way into the checkout.
     copyFileSync(INSTALLED, program);
-    writeFileSync(ini, settings(url, root));
+    writeFileSync(ini, settings(url, root, publicUrl || url, pageSize));
     if (user) for (const path of [root, ini]) chownSync(path, user.uid, user.gid);
     await gitea("migrate");
     const tokens = { maintainer: await addUser("maintainer"), visitor: await addUser("visitor") };
@@ -105,4 +115,26 @@ export async function startGitea() {
     await stop();
     throw error;
   }
+}
+
+/** A scenario's `test` on Gitea. Its tests take turns on one server, each with a new repository. */
+export function giteaTest(): ForgeTest {
+  const stops: (() => Promise<unknown>)[] = [];
+  async function start() {
+    const proxy = await startProxy();
+    stops.push(proxy.close);
+    const gitea = await startGitea({ publicUrl: proxy.url });
+    stops.push(gitea.stop);
+    return { api: new GiteaApi(gitea), proxy };
+  }
+  let started: ReturnType<typeof start> | undefined;
+  afterAll(async () => {
+    await started?.catch(() => {});
+    for (const stop of stops) await stop();
+  });
+  return testOn<ForgeRig>(async (sandbox) => {
+    started ??= start();
+    const { api, proxy } = await started;
+    return GiteaRig.open(sandbox, api, proxy);
+  });
 }

@@ -4,12 +4,17 @@ import { buffer } from "node:stream/consumers";
 import { GIT_ENV, type HostedRepo } from "./hosted-repo.ts";
 import type { Answer, Incoming } from "./http.ts";
 
+/** Before a large push, git tries its credentials with four bytes. */
+export const isPush = ({ method, url, body }: Incoming) =>
+  method === "POST" && url.pathname.endsWith("/git-receive-pack") && body.length > 4;
+
 /** Anyone may fetch. A push needs the token as its password. */
 export async function serveGit(repo: HostedRepo, path: string, request: Incoming, token: string): Promise<Answer> {
   const { method, url, headers, body } = request;
-  const isPush = url.href.endsWith("git-receive-pack");
+  const needsToken = url.href.endsWith("git-receive-pack");
   const credentials = Buffer.from(headers.authorization?.split(" ")[1] ?? "", "base64").toString();
-  if (isPush && !credentials.endsWith(`:${token}`)) return { status: 401, headers: { "www-authenticate": "Basic" } };
+  if (needsToken && !credentials.endsWith(`:${token}`))
+    return { status: 401, headers: { "www-authenticate": "Basic" } };
 
   const env = {
     ...GIT_ENV,
@@ -27,7 +32,7 @@ export async function serveGit(repo: HostedRepo, path: string, request: Incoming
   // It may be done before it has read everything.
   child.stdin.on("error", () => {}).end(body);
   const [output] = await Promise.all([buffer(child.stdout), once(child, "close")]);
-  if (isPush && method === "POST") repo.refresh();
+  if (isPush(request)) repo.refresh();
 
   const end = output.indexOf("\r\n\r\n");
   const lines = output.subarray(0, end).toString().split("\r\n");

@@ -74,7 +74,11 @@ const pullNode = (hub: GitHubStandIn, pull: HostedPull) => ({
 
 function issueNode(hub: GitHubStandIn, issue: HostedIssue) {
   if (isPull(issue)) return pullNode(hub, issue);
-  const timelineItems = issue.closedBy ? [{ __typename: "ClosedEvent", closer: pullNode(hub, issue.closedBy) }] : [];
+  const closings = issue.events.filter(({ event }) => event === "closed");
+  const timelineItems = closings.map(({ by }) => ({
+    __typename: "ClosedEvent",
+    closer: typeof by === "string" ? commitNode(hub, issue.repo, by) : by && pullNode(hub, by),
+  }));
   return { __typename: "Issue", id: nodeIdOf(issue), closed: issue.state === "closed", timelineItems };
 }
 
@@ -104,9 +108,8 @@ export function rootOf(hub: GitHubStandIn) {
     },
     enqueuePullRequest({ input }: Input) {
       const pull = pullOf(input.pullRequestId);
-      if (!pull.repo.hasMergeQueue || pull.isDraft || (input.expectedHeadOid ?? pull.head) !== pull.head)
-        throw new Refusal(422, "Pull request cannot be added to the merge queue");
-      Object.assign(pull, { isQueued: true, autoMerge: false });
+      if ((input.expectedHeadOid ?? pull.head) !== pull.head) throw new Refusal(422, "The head has changed");
+      pull.repo.enqueue(pull);
       return {};
     },
     addPullRequestReviewThreadReply({ input }: Input) {

@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { createServer, type IncomingMessage, type RequestListener } from "node:http";
+import { createServer, type IncomingMessage, type RequestListener, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 
 export interface Answer {
@@ -22,6 +22,15 @@ export async function listen(listener?: RequestListener) {
     url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
     close: () => new Promise((resolve) => server.close(resolve).closeAllConnections()),
   };
+}
+
+/** With no answer it hangs up. No connection is used twice, since git would quietly repeat a request on one that died. */
+export function respond(response: ServerResponse, answer: Answer | undefined) {
+  if (!answer) return void response.destroy();
+  const { status, body } = answer;
+  const headers = { ...answer.headers, connection: "close" };
+  if (Buffer.isBuffer(body)) response.writeHead(status, headers).end(body);
+  else response.writeHead(status, { "content-type": "application/json", ...headers }).end(JSON.stringify(body));
 }
 
 /** Job logs come from another origin than the API, which must not be sent the token. */

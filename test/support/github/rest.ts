@@ -44,7 +44,7 @@ const issueView = (issue: HostedIssue) => ({
 const pullView = (pull: HostedPull) => ({
   ...commonView(pull),
   draft: pull.isDraft,
-  merged_at: pull.mergedCommit ? "2026-01-01T00:00:00Z" : null,
+  merged_at: pull.mergedAt ?? null,
   // Before the merge, GitHub shows a trial merge here.
   merge_commit_sha: pull.mergedCommit ?? "f".repeat(40),
   head: { ref: pull.headBranch, sha: pull.head, repo: repoView(pull.headRepo) },
@@ -139,7 +139,8 @@ export const HANDLERS: Record<string, (call: RestCall) => RestReply> = {
     const { repo, body } = call;
     const pull = pullOf(call);
     if (body.sha && body.sha !== pull.head) throw new Refusal(409, "Head branch was modified.");
-    if (repo.hasMergeQueue) throw new Refusal(405, "Changes must be made through the merge queue");
+    if (repo.hasMergeQueue && pull.base === repo.defaultBranch)
+      throw new Refusal(405, "Changes must be made through the merge queue");
     return [200, { sha: repo.merge(pull, body.merge_method ?? "merge"), merged: true }];
   },
 
@@ -148,6 +149,7 @@ export const HANDLERS: Record<string, (call: RestCall) => RestReply> = {
     const { commit, name, outcome } = jobOf(call);
     if (outcome === "PENDING") throw new Refusal(403, "The workflow run containing this job is already running");
     call.repo.addCheck({ commit, name, outcome: "PENDING" });
+    call.repo.onRerun(jobOf(call));
     return [201, {}];
   },
 };

@@ -4,10 +4,10 @@ import type { IncomingMessage, ServerResponse } from "node:http";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
-import { serveGit } from "./git-http.ts";
+import { isPush, serveGit } from "./git-http.ts";
 import { execute } from "./graphql.ts";
 import { HostedRepo } from "./hosted-repo.ts";
-import { type Answer, type Incoming, listen, startLogStore } from "./http.ts";
+import { type Answer, type Incoming, listen, respond, startLogStore } from "./http.ts";
 import { found, type HostedBoard } from "./model.ts";
 import { findOperation } from "./openapi.ts";
 import { serveRest } from "./serve-rest.ts";
@@ -36,7 +36,7 @@ export class GitHubStandIn {
   readonly writers = [this.login];
   readonly repos: HostedRepo[] = [];
   readonly boards: HostedBoard[] = [];
-  /** By operation id, or the name of a mutation, or `query`. */
+  /** By operation id, or the name of a mutation, or `query`, `git-push` or `git`. */
   readonly requests: string[] = [];
   /** What counts against the two hourly limits. */
   readonly spent = { rest: 0, graphql: 0 };
@@ -44,6 +44,8 @@ export class GitHubStandIn {
   hasIssueLinks = true;
   /** Fine-grained tokens may not read checks. */
   showsChecks = true;
+  /** Stands between a client and every answer. To give none is to hang up. */
+  intercept = (_name: string, work: () => Promise<Answer>): Promise<Answer | undefined> => work();
   logs!: Awaited<ReturnType<typeof startLogStore>>;
   private server!: Awaited<ReturnType<typeof listen>>;
   private readonly root = mkdtempSync(join(tmpdir(), "towline-github-"));
@@ -55,7 +57,8 @@ export class GitHubStandIn {
     hub.logs = await startLogStore();
     hub.server = await listen((request, response) =>
       hub.serve(request, response).catch((error) => {
-        hub.faults.push(error);
+        // A client that was killed in mid-request is no fault.
+        if (request.complete) hub.faults.push(error);
         response.writeHead(500).end(String(error));
       }),
     );
@@ -86,9 +89,11 @@ export class GitHubStandIn {
   }
 
   async close() {
+    // Work that the closing cuts short may still fail, and does not count.
+    const [fault] = this.faults;
     await Promise.all([this.server.close(), this.logs.close()]);
-    rmSync(this.root, { recursive: true, force: true });
-    if (this.faults.length > 0) throw this.faults[0];
+    rmSync(this.root, { recursive: true, force: true, maxRetries: 5 });
+    if (fault) throw fault;
   }
 
   private async serve(message: IncomingMessage, response: ServerResponse) {
@@ -98,16 +103,17 @@ export class GitHubStandIn {
     this.requests.push(name);
     const set = this.traps.find((each) => each.times > 0 && [name, "*"].includes(each.name));
     if (set) set.times--;
-    const { status, body, headers: extra } = set && set.trap !== "drop-reply" ? set.trap : await answer();
-    if (set?.trap === "drop-reply") response.destroy();
-    else if (Buffer.isBuffer(body)) response.writeHead(status, extra).end(body);
-    else response.writeHead(status, { "content-type": "application/json", ...extra }).end(JSON.stringify(body));
+    const given = set && set.trap !== "drop-reply" ? set.trap : await this.intercept(name, answer);
+    respond(response, set?.trap === "drop-reply" ? undefined : given);
   }
 
   private route(request: Incoming): { name: string; answer: () => Promise<Answer> } {
     const { method, url, headers, body } = request;
     const [, repo, path] = /^\/([^/]+\/[^/]+)\.git(\/.*)$/.exec(url.pathname) ?? [];
-    if (repo && path) return { name: "git", answer: () => serveGit(this.repo(repo), path, request, this.token) };
+    if (repo && path) {
+      const answer = () => serveGit(this.repo(repo), path, request, this.token);
+      return { name: isPush(request) ? "git-push" : "git", answer };
+    }
 
     if (headers["x-github-api-version"] !== "2022-11-28") throw new Error(`No API version for ${url.pathname}`);
     const isPublic = method === "GET" && url.pathname.includes("/repos/");
