@@ -4,7 +4,7 @@ import { TowlineError } from "../core/errors.ts";
 import type { ForgeAddress } from "../core/forge.ts";
 import type { Project } from "../core/plan.ts";
 import { shellWord } from "../core/text.ts";
-import { detectForge } from "../forges/detect.ts";
+import { detectForge, parseRemote } from "../forges/detect.ts";
 import type { Forge } from "../forges/forge.ts";
 import { findToken } from "../forges/token.ts";
 import { Git } from "../git/git.ts";

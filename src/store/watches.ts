@@ -20,15 +20,15 @@ export function hurryWatch(store: Store, { id, plan }: Base, { isWoken = false }
 /** Has the next reading come as soon as a change allows, without one of its own for each of many changes. */
 export function quickenWatch(store: Store, base: Base): void {
   const known = watches.find(store, base.id);
-  if (!known) return hurryWatch(store, base);
   const now = store.now();
   const soon = now + watchInterval({ quietFor: 0, pullRequests: countWatched(store, base.id), isAwaited: true });
-  if (!known.pause) watches.update(store, base.id, { dueAt: Math.min(known.dueAt ?? soon, soon), changedAt: now });
+  if (!known) hurryWatch(store, base);
+  else if (!known.pause) watches.update(store, base.id, { dueAt: Math.min(known.dueAt ?? soon, soon), changedAt: now });
 }
 
 /** The watches that are to go on, the first that is due first. */
 export function liveWatches(store: Store): Watch[] {
-  const sql = `JOIN plans ON plans.id = plan JOIN bases ON bases.id = watches.id
+  const sql = `JOIN plans ON plans.id = watches.plan JOIN bases ON bases.id = watches.id
     WHERE dueAt IS NOT NULL AND status != 'archived' AND (status != 'cancelled' OR moving) ORDER BY dueAt`;
   return watches.all(store, sql);
 }

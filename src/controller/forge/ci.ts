@@ -36,17 +36,22 @@ import { freshTip } from "./site.ts";
 
 const MOST_LOGS = 20;
 
+function once<Value>(read: () => Promise<Value>): () => Promise<Value> {
+  let value: Promise<Value> | undefined;
+  return () => (value ??= read());
+}
+
 /** Acts on the checks of each pull request that is as Towline delivered it. */
 export async function watchChecks(controller: Controller, site: ForgeSite, states: States): Promise<void> {
   const { store } = controller;
-  let onBase: Promise<Checks> | undefined;
-  const baseChecks = (): Promise<Checks> => (onBase ??= site.forge.branchChecks(site.base.name));
+  const baseChecks = once(() => site.forge.branchChecks(site.base.name));
   const hasChecks = (checks: Checks): boolean => "checks" in checks && checks.checks.length > 0;
-  let signs: Promise<boolean> | undefined;
-  const lookForSigns = async (): Promise<boolean> =>
-    [...states.values()].some(({ checks }) => hasChecks(checks)) ||
-    (await hasWorkflows(site.mirror, site.base.commit)) ||
-    hasChecks(await baseChecks());
+  const hasCi = once(
+    async () =>
+      [...states.values()].some(({ checks }) => hasChecks(checks)) ||
+      (await hasWorkflows(site.mirror, site.base.commit)) ||
+      hasChecks(await baseChecks()),
+  );
   const owners = [...states.keys()].map((id) => tasks.get(store, deliveries.get(store, id).task));
   // Parents first, since a failure may be theirs.
   for (const { id: owner } of inLandingOrder(store, owners)) {
@@ -62,7 +67,7 @@ export async function watchChecks(controller: Controller, site: ForgeSite, state
       checks,
       conflicts: mergeable === "conflict" && state.base === site.base.name,
       ci: delivery.ci,
-      hasCi: isUndecided && (await (signs ??= lookForSigns())),
+      hasCi: isUndecided && (await hasCi()),
       timeout: task.spec.settings.ciTimeout,
       now: store.now(),
     });

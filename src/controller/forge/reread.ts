@@ -105,7 +105,10 @@ function takeDrift(store: Store, task: Task, changes: DriftChange[] | null): voi
   if (issue.closed && !isClosedNow) tasks.update(store, id, { issue: { ...issue, closed: false } });
   // Merging its pull request closes an issue, and that is the watch's to find.
   const isPublished = status === "delivered" || (isWorkDone(task) && deliveryOf(store, task)?.number);
-  if (isClosedNow && !issue.closed && !isPublished) return stopForClosedIssue(store, task, issue);
+  if (isClosedNow && !issue.closed && !isPublished) {
+    stopForClosedIssue(store, task, issue);
+    return;
+  }
   const drift = status === "cancelled" || (isClosedNow && issue.closed) ? null : changes;
   if (isDeepStrictEqual(drift, task.drift)) return;
   if (drift && !isClosedNow)

@@ -57,5 +57,5 @@ async function pinOnForge(context: Context, plan: Plan, { repository, name }: Pi
       ? { forge: own.forge, pullRequests: loaded.pullRequests }
       : readIssueSettings(await sourcesFor(context, repository, {}));
   const link = withPublishing(await requireLink(repository, forge), { ...plan.flags, pr: true }, pullRequests);
-  return pinRemoteBase(context, repository, await openLink(context, repository, link), name);
+  return pinRemoteBase(repository, await openLink(context, repository, link), name);
 }

@@ -175,7 +175,7 @@ export async function loadIssues(
   const publishing = { ...opened, link: withPublishing(opened.link, flags, pullRequests) };
   await checkBoard(publishing);
   const pin = flags.pr
-    ? await pinRemoteBase(context, repository, publishing, base, { dryRun })
+    ? await pinRemoteBase(repository, publishing, base, { dryRun })
     : { ...(await pinBase(repository, base)), forge: publishing.link };
   const kept = new Set(work.tasks.flatMap(({ id }) => (standing?.keeps(id) ? id : [])));
   const sights = await lookAtGates(

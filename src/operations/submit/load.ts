@@ -110,7 +110,7 @@ export async function loadPlan(
   const pinFor = async (own: Repository, { forge, settings }: TaskDefinition): Promise<Pin> => {
     if (!flags.pr) return pinBase(own, settings.base);
     const link = withPublishing(await requireLink(own, forge), flags, definition.pullRequests);
-    return pinRemoteBase(context, own, await openLink(context, own, link), settings.base, options);
+    return pinRemoteBase(own, await openLink(context, own, link), settings.base, options);
   };
   const pins = new Map<string, Pin>();
   const asked = new Map<string, Pin>();

@@ -34,7 +34,6 @@ function isOutage(error: unknown): boolean {
 
 /** The base as the forge has it now. While that cannot be reached, as it was last fetched, so that local work can begin. */
 export async function pinRemoteBase(
-  context: Context,
   repository: Repository,
   opened: OpenedForge,
   wanted: string | null,

@@ -23,7 +23,7 @@ export function repinBases(context: Context, plan: string): Promise<Pin[]> {
         );
       }
       if (!forge?.pullRequests) return { name, commit, ...(await resolveBase(repository, name)), repository, forge };
-      const pin = await pinRemoteBase(context, repository, await openLink(context, repository, forge), name);
+      const pin = await pinRemoteBase(repository, await openLink(context, repository, forge), name);
       return pin.stale ? { ...pin, commit } : pin;
     }),
   );
