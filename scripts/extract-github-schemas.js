@@ -13,6 +13,7 @@ const OPERATIONS = [
   "issues/list-sub-issues",
   "issues/list-dependencies-blocked-by",
   "issues/list-comments",
+  "issues/list-events-for-timeline",
   "issues/create-comment",
   "issues/update-comment",
   "pulls/list",

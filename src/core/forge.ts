@@ -69,10 +69,11 @@ export type Checks =
 
 export interface ReviewThread {
   id: string;
+  /** Empty for a review's summary, which takes no replies. */
   path: string;
   line: number | null;
   isResolved: boolean;
-  comments: { author: string; body: string; url: string; authorCanWrite: boolean | Unavailable }[];
+  comments: { id: string; author: string; body: string; url: string; authorCanWrite: boolean | Unavailable }[];
 }
 
 export interface PullRequestState extends PullRequest {

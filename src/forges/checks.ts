@@ -9,3 +9,9 @@ export function summarise(commit: string, checks: Check[], required: string[]): 
   if (has("pending")) return { state: "pending", ...facts };
   return { state: checks.length === 0 || absent.length > 0 ? "missing" : "passed", ...facts };
 }
+
+export const notRead = (commit: string): Checks => ({
+  state: "unreadable",
+  commit,
+  why: "Checks are read only while a pull request is open.",
+});

@@ -23,7 +23,7 @@ function checkedRoot(text: string): URL {
   throw new TowlineError("bad_settings", "forge.url must be an http or https address with no credentials in it.");
 }
 
-function parseRemote(remoteUrl: string): { site: URL; repo: string } | null {
+export function parseRemote(remoteUrl: string): { site: URL; repo: string } | null {
   const text = remoteUrl.replace(SCP_LIKE, "ssh://$1/$2");
   if (!URL.canParse(text)) return null;
   const url = new URL(text);

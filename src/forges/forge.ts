@@ -48,6 +48,7 @@ export interface Forge extends IssueReader {
   enqueue(number: number, head: string): Promise<undefined | Unavailable>;
 
   boardItems(board: Board): Promise<BoardItem[] | Unavailable>;
+  boardStatuses(board: Board): Promise<string[] | Unavailable>;
   /** Adds the issue if need be, and gives the status as read back. It may be called again after an unknown outcome. */
   setBoardStatus(board: Board, ref: IssueRef, status: string): Promise<{ status: string | null } | Unavailable>;
 }

@@ -11,5 +11,5 @@ const WRITE_SPACING = { github: 1000, gitea: 0 };
 /** Keep the result: it holds the ETags and what is known of the rate limits. */
 export function openForge(address: ForgeAddress, token: string | null, clock: Clock = systemClock): Forge {
   const transport = new Transport(address.url, token, new RateLimits(clock, WRITE_SPACING[address.kind]));
-  return (address.kind === "github" ? githubForge : giteaForge)(address, transport);
+  return (address.kind === "github" ? githubForge : giteaForge)(address, transport, clock);
 }

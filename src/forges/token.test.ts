@@ -21,4 +21,12 @@ test("each server gets only its own token, from a variable or else from gh", asy
   writeFileSync(join(PATH, "gh"), '#!/bin/sh\necho "$*"\n', { mode: 0o755 });
   expect(await findToken(github, { PATH })).toBe("auth token --hostname github.com");
   expect(await findToken(enterprise, env)).toBe("auth token --hostname code.example");
+  expect(await findToken({ ...github, url: "http://127.0.0.1:1/api/v3" }, env)).toBe("public");
+  for (const named of [
+    { GH_HOST: "code.example" },
+    { GITHUB_API_URL: enterprise.url },
+    { GITHUB_SERVER_URL: "https://code.example" },
+  ])
+    expect(await findToken(enterprise, { ...env, ...named })).toBe("public");
+  expect(await findToken(enterprise, { ...env, GH_HOST: "other.example" })).not.toBe("public");
 });

@@ -145,6 +145,29 @@ export function forgeContract(test: TestAPI<{ rig: Rig }>) {
     expect(await rig.forge.reviewThreads(number)).toMatchObject([{ path: "a", line: 1, isResolved: false, comments }]);
   });
 
+  test("a review's summary is a thread that takes no reply", async ({ rig }) => {
+    const { number } = await openDraft(rig, "a");
+    await rig.review(number, "visitor", "", "Add tests");
+    const threads = await rig.forge.reviewThreads(number);
+    expect(threads).toMatchObject([
+      { path: "", line: null, isResolved: false, comments: [{ id: expect.any(String), body: "Add tests" }] },
+    ]);
+    for (const thread of threads) expect(await rig.forge.reply(thread, "Done")).toHaveProperty("unavailable");
+  });
+
+  test("what closed an issue is read with no token", async ({ rig }) => {
+    const [fixed, mentioned] = [await rig.addIssue("Fixed"), await rig.addIssue("Mentioned")];
+    const { number, head } = await openDraft(rig, "a", "main", `Closes #${fixed.number}. See #${mentioned.number}.`);
+    const reader = openForge(rig.address, null);
+    expect(await reader.closingCommit(fixed)).toEqual({ commit: null });
+    await rig.forge.markReady(number);
+    await eventually(() => rig.forge.merge(number, head.commit, "squash"));
+    await rig.close(mentioned.number);
+    const { mergedCommit: commit } = await reader.pullRequest(number);
+    await eventually(async () => expect(await reader.closingCommit(fixed)).toEqual({ commit }));
+    expect(await reader.closingCommit(mentioned)).toEqual({ commit: null });
+  });
+
   test("a merge happens only at the expected head", async ({ rig }) => {
     const { forge, clone } = rig;
     const { number, head } = await openDraft(rig, "a");

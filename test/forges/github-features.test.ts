@@ -88,15 +88,17 @@ test("a pull request is replied to, queued, ejected and in conflict", async ({ r
 });
 
 test("reading 100 pull requests again costs four points and no request", async ({ hub, repo, rig }) => {
-  const pull = Object.assign(repo.pull((await openDraft(rig, "a")).number), { state: "closed" });
+  const pull = repo.pull((await openDraft(rig, "a")).number);
   while (repo.issues.length < 100) repo.issues.push({ ...pull, number: repo.issues.length + 1 });
   const numbers = repo.issues.map(({ number }) => number);
   await rig.forge.pullRequestStates(numbers);
+  hub.requests.length = 0;
   Object.assign(hub.spent, { rest: 0, graphql: 0 });
   expect([...(await rig.forge.pullRequestStates(numbers)).values()]).toMatchObject(
     numbers.map((number) => ({ number })),
   );
   expect(hub.spent).toEqual({ rest: 0, graphql: 4 });
+  expect(hub.requests).toEqual(Array(4).fill("query"));
 });
 
 test("a board is read, and a status set once despite a lost reply", async ({ hub, rig }) => {
@@ -109,6 +111,7 @@ test("a board is read, and a status set once despite a lost reply", async ({ hub
   const ref = await rig.addIssue("Task");
   const set = (status: string) => rig.forge.setBoardStatus(board, ref, status);
 
+  expect(await rig.forge.boardStatuses(board)).toEqual(["Todo", "In review"]);
   await expect(set("Review")).rejects.toThrow("In review");
   hub.trap("updateProjectV2ItemFieldValue", "drop-reply");
   await expect(set("In review")).rejects.toMatchObject({ kind: "outcome-unknown" });

@@ -38,7 +38,11 @@ export const test = base.extend<{ hub: GitHubStandIn; repo: HostedRepo; clock: C
       close: async (number) => Object.assign(issue(number), { state: "closed" }),
       setStatus: async (commit, name, state) =>
         repo.addCheck({ commit, name, outcome: state.toUpperCase(), isStatus: true }),
-      require: async (names) => repo.required.protection.push(...names),
+      require: async (names) => {
+        repo.required.protection.push(...names);
+        // What a branch requires is kept for this long.
+        await clock.sleep(600_000);
+      },
       review: async (number, author, path, body) => addReview(repo.pull(number), author, path, body),
       async fork() {
         const fork = hub.addRepo("forks/notes", repo);

@@ -1,7 +1,7 @@
 import { afterAll, test as base, beforeAll, describe, expect } from "vitest";
 import { openForge } from "../../src/forges/open.ts";
 import { cloneOf } from "../forges/clone.ts";
-import { forgeContract, type Rig } from "../forges/contract.ts";
+import { eventually, forgeContract, openDraft, type Rig } from "../forges/contract.ts";
 import { rigContract } from "../forges/rig-contract.ts";
 import { canRunGitea, giteaTest, startGitea } from "./support/gitea.ts";
 
@@ -37,7 +37,7 @@ async function newRig(): Promise<Rig> {
     require: (names) =>
       api(`${path}/branch_protections`, { rule_name: "main", enable_status_check: true, status_check_contexts: names }),
     review(number, author, file, body) {
-      const review = { event: "COMMENT", comments: [{ path: file, new_position: 1, body }] };
+      const review = { event: "COMMENT", ...(file ? { comments: [{ path: file, new_position: 1, body }] } : { body }) };
       return api(`${path}/pulls/${number}/reviews`, review, "POST", gitea.tokens[author]);
     },
     async fork() {
@@ -72,12 +72,28 @@ describe.runIf(isRun)("Gitea", () => {
     expect(await openForge(rig.address, gitea.tokens.visitor).blockedBy(issue)).toMatchObject({ state: "unread" });
   });
 
+  test("an error is a cancelled check, and a conflict is an outage only for a while", async ({ rig }) => {
+    let now = 0;
+    const forge = openForge(rig.address, rig.token, { now: () => now, sleep: async () => {} });
+    const { number, head } = await openDraft(rig, "a");
+    for (const state of ["error", "warning"])
+      await api(`/repos/${rig.address.repo}/statuses/${head.commit}`, { context: state, state });
+    expect(await forge.branchChecks("a")).toMatchObject({ checks: [{ state: "cancelled" }, { state: "passed" }] });
+    await rig.clone.push("main", { file: "a" });
+    await forge.markReady(number);
+    await eventually(() =>
+      expect(forge.merge(number, head.commit, "squash")).rejects.toMatchObject({ kind: "outage" }),
+    );
+    now += 120_000;
+    await expect(forge.merge(number, head.commit, "squash")).rejects.toMatchObject({ kind: "refused" });
+  });
+
   test("what it lacks is unavailable, not empty", async ({ rig }) => {
     const { forge } = rig;
     const issue = await rig.addIssue("Task");
     await rig.close(issue.number);
     expect(await forge.subIssues(issue)).toMatchObject({ state: "unread" });
-    for (const answer of [forge.closingCommit(issue), forge.jobLog(1), forge.rerunJob(1), forge.enqueue(1, "")])
+    for (const answer of [forge.jobLog(1), forge.rerunJob(1), forge.enqueue(1, "")])
       expect(await answer).toHaveProperty("unavailable");
   });
 });

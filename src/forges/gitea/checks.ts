@@ -5,7 +5,13 @@ import { asUnavailable } from "../failure.ts";
 import { maybe, type Rest } from "../rest.ts";
 import { text } from "../shapes.ts";
 
-const STATES: Record<string, Check["state"]> = { success: "passed", skipped: "passed", pending: "pending" };
+const STATES: Record<string, Check["state"]> = {
+  success: "passed",
+  skipped: "passed",
+  warning: "passed",
+  pending: "pending",
+  error: "cancelled",
+};
 
 const status = z.object({ id: z.number(), context: text, status: text, target_url: text, description: text });
 

@@ -1,14 +1,18 @@
 import * as z from "zod/mini";
 import type { ForgeAddress, PullRequest, PullRequestState, Unavailable } from "../../core/forge.ts";
+import { notRead } from "../checks.ts";
 import { asUnavailable } from "../failure.ts";
 import type { Forge } from "../forge.ts";
 import { capped, nativeList, sharedIssues } from "../issues.ts";
-import { decode, issuePath, maybe, repoPath, splitRepo } from "../rest.ts";
+import type { Clock } from "../rate-limit.ts";
+import { decode, maybe, repoPath, splitRepo } from "../rest.ts";
 import * as shapes from "../shapes.ts";
 import type { Transport } from "../transport.ts";
 import { branch, checksOf } from "./checks.ts";
+import { closingCommit } from "./closing.ts";
+import { merger } from "./merge.ts";
 import { giteaRest } from "./rest.ts";
-import { reviewThreads, submittedReviews } from "./reviews.ts";
+import { reviewCount, reviewThreads } from "./reviews.ts";
 
 /** On Gitea a draft is a title with this prefix. Callers never see it. */
 const DRAFT = /^(WIP:|\[WIP\])\s*/i;
@@ -16,7 +20,7 @@ const pullRequest = shapes.mapped(shapes.pullRequest, (raw) => ({ ...raw, title:
 
 const lacks = (what: string): Unavailable => ({ unavailable: `Gitea's API has no ${what}.` });
 
-export function giteaForge({ url, repo }: ForgeAddress, transport: Transport): Forge {
+export function giteaForge({ url, repo }: ForgeAddress, transport: Transport, clock: Clock): Forge {
   const rest = giteaRest(url, transport);
   const path = repoPath(repo);
   const read = (number: number): Promise<PullRequest> => rest.get(`${path}/pulls/${number}`, pullRequest);
@@ -30,10 +34,11 @@ export function giteaForge({ url, repo }: ForgeAddress, transport: Transport): F
       ...found,
       // A draft, and one that is being looked at again, read the same as a conflict.
       mergeable: decode(z.object({ mergeable: maybe(z.boolean()) }), raw).mergeable ? "yes" : "unknown",
-      checks: await checksOf(rest, path, found.head.commit, found.base),
+      checks:
+        found.state === "open" ? await checksOf(rest, path, found.head.commit, found.base) : notRead(found.head.commit),
       queue: lacks("merge queue"),
       autoMerge: lacks("way to read auto-merge"),
-      reviewCount: (await submittedReviews(rest, path, number)).length,
+      reviewCount: await reviewCount(rest, path, number),
     };
   }
 
@@ -42,16 +47,7 @@ export function giteaForge({ url, repo }: ForgeAddress, transport: Transport): F
     ...sharedIssues(rest, repo),
     subIssues: async () => ({ state: "unread", why: lacks("sub-issues").unavailable }),
     blockedBy: (ref) => nativeList(rest, ref, "dependencies"),
-    async closingCommit(ref) {
-      try {
-        const { state, isPullRequest } = await rest.get(issuePath(ref), shapes.issue);
-        if (state === "open") return { commit: null };
-        if (!isPullRequest) return lacks("record of what closed an issue");
-        return { commit: (await rest.get(`${repoPath(ref.repo)}/pulls/${ref.number}`, pullRequest)).mergedCommit };
-      } catch (error) {
-        return asUnavailable(error);
-      }
-    },
+    closingCommit: (ref) => closingCommit(rest, ref).then((commit) => ({ commit }), asUnavailable),
 
     async findPullRequests(wanted) {
       // Gitea ignores a filter by head, and its lookup by base and head would miss a duplicate.
@@ -91,12 +87,11 @@ export function giteaForge({ url, repo }: ForgeAddress, transport: Transport): F
       const { isDraft, title } = await read(number);
       if (isDraft) await edit(number, { title });
     },
-    async merge(number, head, method) {
-      await rest.write("POST", `${path}/pulls/${number}/merge`, { Do: method, head_commit_id: head }, z.unknown());
-    },
+    merge: merger(rest, path, clock),
     enqueue: async () => lacks("merge queue"),
 
     boardItems: async () => lacks("boards"),
+    boardStatuses: async () => lacks("boards"),
     setBoardStatus: async () => lacks("boards"),
   };
 }

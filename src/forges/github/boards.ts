@@ -60,6 +60,11 @@ export function boardItems(client: Client, board: Board): Promise<BoardItem[]> {
   return allPages(async (after) => (await readBoard(client, { ...board, after }, ITEMS, shape)).items);
 }
 
+export async function boardStatuses(client: Client, board: Board): Promise<string[]> {
+  const { field } = await readBoard(client, board, FIELD, statusField);
+  return field?.options.map(({ name }) => name) ?? [];
+}
+
 export async function setBoardStatus(
   client: Client,
   board: Board,

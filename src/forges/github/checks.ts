@@ -83,8 +83,20 @@ export async function checksOf(
 const requiredByProtection = z.object({ required_status_checks: z.object({ contexts: z.array(z.string()) }) });
 const requiredByRule = z.object({ required_status_checks: z.array(z.object({ context: z.string() })) });
 
+const REQUIRED_KEPT_FOR = 600_000;
+
+/** In a stack every pull request has a base of its own, and each base takes two requests. */
+export async function requiredChecks(client: Client, branch: string): Promise<string[] | Unavailable> {
+  const now = client.clock.now();
+  const known = client.required.get(branch);
+  if (known && now - known.readAt < REQUIRED_KEPT_FOR) return known.names;
+  const names = await readRequired(client, branch);
+  if (!isUnavailable(names)) client.required.set(branch, { names, readAt: now });
+  return names;
+}
+
 /** Branch protection and rulesets each have their own list. */
-export async function requiredChecks({ rest, path }: Client, branch: string): Promise<string[] | Unavailable> {
+async function readRequired({ rest, path }: Client, branch: string): Promise<string[] | Unavailable> {
   const name = encodeURIComponent(branch);
   const shape = z.object({ protection: maybe(requiredByProtection) });
   const found = await rest.get(`${path}/branches/${name}`, shape).catch(asUnavailable);

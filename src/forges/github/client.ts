@@ -1,3 +1,5 @@
+import type { Instant } from "../../core/task.ts";
+import type { Clock } from "../rate-limit.ts";
 import type { Rest } from "../rest.ts";
 import type { GraphQL } from "./graphql.ts";
 
@@ -7,6 +9,9 @@ export interface Client {
   graphql: GraphQL;
   path: string;
   names: { owner: string; name: string };
+  clock: Clock;
+  /** The checks that each branch required when it was last read. */
+  required: Map<string, { names: string[]; readAt: Instant }>;
 }
 
 export function inRepository(selection: string, variables = ""): string {

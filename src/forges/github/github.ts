@@ -3,12 +3,14 @@ import type { ForgeAddress, Head } from "../../core/forge.ts";
 import { asUnavailable } from "../failure.ts";
 import type { Forge } from "../forge.ts";
 import { capped, nativeList, sharedIssues } from "../issues.ts";
+import type { Clock } from "../rate-limit.ts";
 import { maybe, repoPath, splitRepo } from "../rest.ts";
 import { mapped, pullRequest } from "../shapes.ts";
 import type { Transport } from "../transport.ts";
-import { boardItems, setBoardStatus } from "./boards.ts";
+import { boardItems, boardStatuses, setBoardStatus } from "./boards.ts";
 import { branchChecks } from "./checks.ts";
-import { type Client, inRepository } from "./client.ts";
+import type { Client } from "./client.ts";
+import { closingCommit } from "./closing.ts";
 import { GraphQL } from "./graphql.ts";
 import { githubRest } from "./rest.ts";
 import { reviewThreads } from "./reviews.ts";
@@ -28,32 +30,11 @@ const logTail = mapped(z.string(), (log) =>
   log.length > LONGEST_LOG ? `[Cut here. The job's page has the start.]\n${log.slice(-LONGEST_LOG)}` : log,
 );
 
-const CLOSER = inRepository(
-  `issueOrPullRequest(number: $number) {
-    ... on PullRequest { mergeCommit { oid } }
-    ... on Issue { closed timelineItems(last: 1, itemTypes: [CLOSED_EVENT]) { nodes { ... on ClosedEvent {
-      closer { ... on Commit { oid } ... on PullRequest { mergeCommit { oid } } }
-    } } } }
-  }`,
-  "$number: Int!",
-);
-const closer = z.object({ oid: maybe(z.string()), mergeCommit: maybe(z.object({ oid: z.string() })) });
-const closable = z.extend(closer, {
-  closed: maybe(z.boolean()),
-  timelineItems: maybe(z.object({ nodes: z.array(z.object({ closer: maybe(closer) })) })),
-});
-const closingCommit = mapped(z.object({ repository: z.object({ issueOrPullRequest: closable }) }), ({ repository }) => {
-  const found = repository.issueOrPullRequest;
-  // An issue that was reopened keeps its old event.
-  const by = found.closed ? found.timelineItems?.nodes[0]?.closer : found;
-  return { commit: by?.mergeCommit?.oid ?? by?.oid ?? null };
-});
-
-export function githubForge({ url, repo }: ForgeAddress, transport: Transport): Forge {
+export function githubForge({ url, repo }: ForgeAddress, transport: Transport, clock: Clock): Forge {
   const rest = githubRest(url, transport);
   const graphql = new GraphQL(url, transport);
   const path = repoPath(repo);
-  const client: Client = { rest, graphql, path, names: splitRepo(repo) };
+  const client: Client = { rest, graphql, path, names: splitRepo(repo), clock, required: new Map() };
 
   const labelOf = (head: Head): string => `${splitRepo(head.repo ?? repo).owner}:${head.branch}`;
   const identify = (number: number) =>
@@ -67,8 +48,7 @@ export function githubForge({ url, repo }: ForgeAddress, transport: Transport): 
     ...sharedIssues(rest, repo),
     subIssues: (ref) => nativeList(rest, ref, "sub_issues", subIssueCount),
     blockedBy: (ref) => nativeList(rest, ref, "dependencies/blocked_by", blockerCount),
-    closingCommit: (ref) =>
-      graphql.run(CLOSER, { ...splitRepo(ref.repo), number: ref.number }, closingCommit).catch(asUnavailable),
+    closingCommit: (ref) => closingCommit(client, ref).then((commit) => ({ commit }), asUnavailable),
 
     findPullRequests: (head) =>
       rest.list(`${path}/pulls?state=all&head=${encodeURIComponent(labelOf(head))}`, pullRequest),
@@ -89,11 +69,13 @@ export function githubForge({ url, repo }: ForgeAddress, transport: Transport): 
     },
 
     reviewThreads: (number) => reviewThreads(client, number),
-    reply: (thread, body) =>
-      mutate("addPullRequestReviewThreadReply", "AddPullRequestReviewThreadReplyInput", {
-        pullRequestReviewThreadId: thread.id,
-        body: capped(body),
-      }),
+    reply: async (thread, body) =>
+      thread.path === ""
+        ? { unavailable: "A review's summary takes no replies." }
+        : mutate("addPullRequestReviewThreadReply", "AddPullRequestReviewThreadReplyInput", {
+            pullRequestReviewThreadId: thread.id,
+            body: capped(body),
+          }),
 
     async markReady(number) {
       const { node_id: pullRequestId, draft } = await identify(number);
@@ -108,6 +90,7 @@ export function githubForge({ url, repo }: ForgeAddress, transport: Transport): 
     },
 
     boardItems: (board) => boardItems(client, board).catch(asUnavailable),
+    boardStatuses: (board) => boardStatuses(client, board).catch(asUnavailable),
     setBoardStatus: (board, ref, status) => setBoardStatus(client, board, ref, status),
   };
 }

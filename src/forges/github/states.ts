@@ -1,5 +1,6 @@
 import * as z from "zod/mini";
 import type { Checks, PullRequestState, Unavailable } from "../../core/forge.ts";
+import { notRead } from "../checks.ts";
 import { asUnavailable } from "../failure.ts";
 import { decode, maybe } from "../rest.ts";
 import { text } from "../shapes.ts";
@@ -13,7 +14,7 @@ const FRAGMENT = `fragment State on PullRequest {
   number url title body state isDraft mergeable
   headRefName headRefOid headRepository { nameWithOwner } baseRefName mergeCommit { oid }
   isMergeQueueEnabled mergeQueueEntry { state } autoMergeRequest { enabledAt }
-  reviews(last: 1) { totalCount }
+  reviews(last: 1, states: [COMMENTED, APPROVED, CHANGES_REQUESTED, DISMISSED]) { totalCount }
   timelineItems(last: 1, itemTypes: [REMOVED_FROM_MERGE_QUEUE_EVENT]) {
     nodes { ... on RemovedFromMergeQueueEvent { reason } }
   }
@@ -52,6 +53,7 @@ export async function pullRequestStates(
   const requiredOn = new Map<string, string[] | Unavailable>();
 
   async function checks(raw: z.infer<typeof state>): Promise<Checks> {
+    if (raw.state !== "OPEN") return notRead(raw.headRefOid);
     const required = requiredOn.get(raw.baseRefName) ?? (await requiredChecks(client, raw.baseRefName));
     requiredOn.set(raw.baseRefName, required);
     const known = raw.commits ? required : { unavailable: "GitHub's list of checks makes no sense." };

@@ -41,12 +41,29 @@ function commitNode(hub: GitHubStandIn, repo: HostedRepo, oid: string) {
 const threadNode = (pull: HostedPull, thread: HostedThread) => ({
   __typename: "PullRequestReviewThread",
   ...thread,
-  comments: thread.comments.map(({ author, body }) => ({
+  comments: thread.comments.map(({ author, body, isPending }, index) => ({
+    id: `${thread.id}/${index}`,
+    state: isPending ? "PENDING" : "SUBMITTED",
     author: { __typename: "User", login: author },
     body,
     url: urlOf(pull),
   })),
 });
+
+function reviewNodes(pull: HostedPull) {
+  const comments = pull.threads.flatMap((thread) => thread.comments);
+  const implied = comments.map(({ author, isPending }) => ({
+    author,
+    body: "",
+    state: isPending ? "PENDING" : "COMMENTED",
+  }));
+  return [...pull.reviews, ...implied].map((review, index) => ({
+    ...review,
+    id: `${nodeIdOf(pull)}/review/${index}`,
+    author: { __typename: "User", login: review.author },
+    url: urlOf(pull),
+  }));
+}
 
 const pullNode = (hub: GitHubStandIn, pull: HostedPull) => ({
   __typename: "PullRequest",
@@ -67,7 +84,8 @@ const pullNode = (hub: GitHubStandIn, pull: HostedPull) => ({
   mergeQueueEntry: pull.isQueued ? { state: "QUEUED" } : null,
   autoMergeRequest: pull.autoMerge ? {} : null,
   timelineItems: pull.queueRemoval ? [{ __typename: "RemovedFromMergeQueueEvent", reason: pull.queueRemoval }] : [],
-  reviews: pull.threads.flatMap(({ comments }) => comments),
+  reviews: ({ states }: { states?: string[] }) =>
+    reviewNodes(pull).filter(({ state }) => states?.includes(state) ?? true),
   reviewThreads: pull.threads.map((thread) => threadNode(pull, thread)),
   commits: [{ commit: commitNode(hub, pull.repo, pull.staleRollup ?? pull.head) }],
 });

@@ -74,6 +74,12 @@ function filled(schema: Schema, value: unknown): unknown {
   if (schema.$ref) return filled(definitions[schema.$ref.split("/").at(-1) ?? ""] ?? {}, value);
   // The token's own user is of the private kind.
   if (schema.oneOf?.[0]?.$ref?.endsWith("/private-user")) return filled(schema.oneOf[0], value);
+  const { event } = Object(value);
+  if (schema.anyOf && event)
+    return filled(
+      { $ref: event === "cross-referenced" ? "timeline-cross-referenced-event" : "state-change-issue-event" },
+      value,
+    );
   if (schema.anyOf) return filled(schema.anyOf.at(value === undefined ? 0 : -1) ?? {}, value);
   if (schema.type === "array") return ((value ?? []) as unknown[]).map((item) => filled(schema.items ?? {}, item));
   if (!schema.properties)

@@ -36,7 +36,7 @@ const issueView = (issue: HostedIssue) => ({
   ...commonView(issue),
   state_reason: issue.stateReason,
   labels: issue.labels.map((name) => ({ name })),
-  pull_request: isPull(issue) ? {} : undefined,
+  pull_request: isPull(issue) ? { merged_at: issue.mergedAt ?? null } : undefined,
   sub_issues_summary: { total: issue.subIssues.length + (issue.hiddenSubIssues ?? 0) },
   issue_dependencies_summary: { total_blocked_by: issue.blockedBy.length },
 });
@@ -102,6 +102,17 @@ export const HANDLERS: Record<string, (call: RestCall) => RestReply> = {
   },
   "issues/list-sub-issues": (call) => linksOf(call, "subIssues"),
   "issues/list-dependencies-blocked-by": (call) => linksOf(call, "blockedBy"),
+  "issues/list-events-for-timeline": (call) => {
+    const { number, events } = issueOf(call);
+    const mentions = call.repo.pulls.filter(({ body }) => new RegExp(`(#|/issues/)${number}\\b`).test(body));
+    const references = mentions.map((pull) => ({ event: "cross-referenced", source: { issue: issueView(pull) } }));
+    const changes = events.map(({ event, at, by }) => ({
+      event,
+      created_at: at,
+      commit_id: typeof by === "string" ? by : null,
+    }));
+    return [200, [...references, ...changes]];
+  },
   "issues/list-comments": (call) => [200, issueOf(call).comments.map((each) => commentView(issueOf(call), each))],
   "issues/create-comment": (call) => {
     const comment = { id: nextId(), author: call.hub.login, body: textOf(call) };
