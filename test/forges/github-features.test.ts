@@ -1,5 +1,5 @@
 import { expect } from "vitest";
-import type { HostedBoard } from "../support/github/model.ts";
+import { type HostedBoard, setState } from "../support/github/model.ts";
 import { openDraft, stateOf } from "./contract.ts";
 import { test } from "./github-rig.ts";
 
@@ -123,4 +123,56 @@ test("a board is read, and a status set once despite a lost reply", async ({ hub
     { kind: "issue", title: "Task", status: "In review", ref },
   ]);
   expect(await rig.forge.boardItems({ ...board, number: 2 })).toHaveProperty("unavailable");
+});
+
+test("only the last closing counts, and a missing GraphQL is no failure", async ({ hub, repo, rig }) => {
+  const ref = await rig.addIssue("Task");
+  const [issue] = repo.issues;
+  const closed = async (by?: Parameters<typeof setState>[2]) => {
+    setState(issue, "open");
+    setState(issue, "closed", by);
+    return rig.forge.closingCommit(ref);
+  };
+  const pull = repo.pull((await openDraft(rig, "a", "main", `Fixes #${ref.number}`)).number);
+  const commit = repo.merge(Object.assign(pull, { isDraft: false }));
+  expect(await closed()).toEqual({ commit: null });
+  expect(await closed(pull)).toEqual({ commit });
+  hub.trap("query", { status: 404, body: {} });
+  expect(await closed(pull)).toEqual({ commit: null });
+  expect(await closed(pull.head)).toEqual({ commit: pull.head });
+  issue.stateReason = "not_planned";
+  expect(await rig.forge.closingCommit(ref)).toEqual({ commit: null });
+});
+
+test("a summary is resolved by dismissal or its author's approval, and an unsent one is hidden", async ({
+  repo,
+  rig,
+}) => {
+  const { number } = await openDraft(rig, "a");
+  repo
+    .pull(number)
+    .reviews.push(
+      { author: "maintainer", body: "Fix", state: "CHANGES_REQUESTED" },
+      { author: "visitor", body: "Old", state: "DISMISSED" },
+      { author: "visitor", body: "Why?", state: "COMMENTED" },
+      { author: "maintainer", body: "Good", state: "APPROVED" },
+      { author: "maintainer", body: "Unsent", state: "PENDING" },
+    );
+  expect((await rig.forge.reviewThreads(number)).map(({ isResolved }) => isResolved)).toEqual([true, true, false]);
+  expect(await stateOf(rig.forge, number)).toMatchObject({ reviewCount: 4 });
+});
+
+test("a base that is gone spoils no batch, and a closed pull request's is not asked for", async ({
+  hub,
+  repo,
+  rig,
+}) => {
+  const [a, b] = [await openDraft(rig, "a"), await openDraft(rig, "b")];
+  repo.pull(a.number).base = "gone";
+  const states = await rig.forge.pullRequestStates([a.number, b.number]);
+  expect([...states.values()]).toMatchObject([{ checks: { state: "unreadable" } }, { checks: { state: "missing" } }]);
+  await rig.close(a.number);
+  hub.requests.length = 0;
+  await rig.forge.pullRequestStates([a.number]);
+  expect(hub.requests).toEqual(["query"]);
 });

@@ -88,6 +88,15 @@ describe.runIf(isRun)("Gitea", () => {
     await expect(forge.merge(number, head.commit, "squash")).rejects.toMatchObject({ kind: "refused" });
   });
 
+  test("a commit's message closes an issue", async ({ rig }) => {
+    const { clone, forge } = rig;
+    const issue = await rig.addIssue("Task");
+    await clone.git("commit", "--allow-empty", "--message", `Mend it\n\nFixes #${issue.number}`);
+    await clone.git("push", clone.url, "main");
+    const commit = await clone.git("rev-parse", "main");
+    await eventually(async () => expect(await forge.closingCommit(issue)).toEqual({ commit }));
+  });
+
   test("what it lacks is unavailable, not empty", async ({ rig }) => {
     const { forge } = rig;
     const issue = await rig.addIssue("Task");
