@@ -25,7 +25,9 @@ export function giteaRest(root: string, transport: Transport): Rest {
         const found = decode(z.nullable(z.array(shape)), jsonOf(reply.text)) ?? [];
         if (found.length === 0 || reply.text === previous) return items;
         items.push(...found);
-        if (items.length >= Number(reply.headers.get("x-total-count") ?? Number.POSITIVE_INFINITY)) return items;
+        // A timeline's total counts only the page that it comes with.
+        const total = path.endsWith("/timeline") ? null : reply.headers.get("x-total-count");
+        if (total !== null && items.length >= Number(total)) return items;
         previous = reply.text;
       }
       throw tooManyPages(path);
