@@ -197,7 +197,8 @@ function explainDelivery({ task, plan, verdict, baseName, forge }: TaskFacts): E
   }
   if (task.landingDoubt === "reverted")
     return { reason: `it was in ${baseName}, and has been reverted`, fix: `towline land ${task.id}` };
-  if (task.landingDoubt)
+  // An open pull request has not been merged, whatever else has happened to its lines.
+  if (task.landingDoubt && forge?.delivery?.reported?.state !== "open")
     return { reason: `${baseName} has changed its lines, and whether it has landed is unknown`, fix: null };
   if (task.copied !== task.head) {
     const reason =

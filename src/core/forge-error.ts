@@ -28,3 +28,10 @@ export function describeForgeError({ kind, message }: ForgeError): string {
   };
   return `${message.replace(/\.?$/, ".")} ${advice[kind] ?? ""}`.trim();
 }
+
+/** For `catch`: what is not there or not shown becomes a value, while an outage or a limit still rejects. */
+export function asUnavailable(error: unknown): Unavailable {
+  if (error instanceof ForgeError && (error.kind === "not-found" || error.kind === "refused"))
+    return { unavailable: error.message };
+  throw error;
+}

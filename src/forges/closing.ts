@@ -1,5 +1,5 @@
+import { asUnavailable, isUnavailable } from "../core/forge-error.ts";
 import type { IssueRef } from "../core/issue.ts";
-import { asUnavailable, isUnavailable } from "./failure.ts";
 import { type Rest, repoPath } from "./rest.ts";
 import { pullRequest } from "./shapes.ts";
 

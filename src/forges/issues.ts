@@ -1,6 +1,6 @@
 import type * as z from "zod/mini";
+import { asUnavailable, ForgeError, isUnavailable } from "../core/forge-error.ts";
 import type { Issue, IssueComment, IssueRef, NativeList } from "../core/issue.ts";
-import { asUnavailable, ForgeError, isUnavailable } from "./failure.ts";
 import type { Forge } from "./forge.ts";
 import { issuePath, type Rest, repoPath } from "./rest.ts";
 import * as shapes from "./shapes.ts";

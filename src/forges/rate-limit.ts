@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { ForgeError } from "../core/forge-error.ts";
 import type { Instant } from "../core/task.ts";
-import { ForgeError } from "./failure.ts";
 
 export interface Clock {
   now(): Instant;

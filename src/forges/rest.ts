@@ -1,6 +1,6 @@
 import * as z from "zod/mini";
+import { ForgeError } from "../core/forge-error.ts";
 import type { IssueRef } from "../core/issue.ts";
-import { ForgeError } from "./failure.ts";
 
 export type Shape<Value> = z.ZodMiniType<Value>;
 

@@ -1,7 +1,7 @@
 import { hasCode, messageOf } from "../core/errors.ts";
+import { type FailureKind, ForgeError } from "../core/forge-error.ts";
 import { redact } from "../core/secrets.ts";
 import { oneLine } from "../core/text.ts";
-import { type FailureKind, ForgeError } from "./failure.ts";
 import type { Quota, RateLimits } from "./rate-limit.ts";
 
 const TIMEOUT = 30_000;

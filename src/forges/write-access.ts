@@ -1,6 +1,6 @@
 import * as z from "zod/mini";
 import type { Unavailable } from "../core/forge.ts";
-import { asUnavailable } from "./failure.ts";
+import { asUnavailable } from "../core/forge-error.ts";
 import type { Rest } from "./rest.ts";
 import { mapped } from "./shapes.ts";
 

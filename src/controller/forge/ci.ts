@@ -14,11 +14,10 @@ import {
 import type { Delivery } from "../../core/delivery.ts";
 import { standingVerification } from "../../core/delivery.ts";
 import type { Check, Checks } from "../../core/forge.ts";
-import { ForgeError, isUnavailable } from "../../core/forge-error.ts";
+import { asUnavailable, ForgeError, isUnavailable } from "../../core/forge-error.ts";
 import type { Task } from "../../core/task.ts";
 import { oneLine } from "../../core/text.ts";
 import { pauseAfter } from "../../core/watch.ts";
-import { asUnavailable } from "../../forges/failure.ts";
 import { hasWorkflows } from "../../git/history.ts";
 import { changeDelivery, deliveries, deliveryOf, isCurrent, isWhole } from "../../store/deliveries.ts";
 import { isBlockedByForge, restackOnBase, startRepair } from "../../store/delivery-turns.ts";

@@ -1,10 +1,9 @@
 import type { Delivery } from "../../core/delivery.ts";
 import { headOn, openAdoption, reportOf } from "../../core/delivery.ts";
 import type { PullRequest } from "../../core/forge.ts";
-import { isUnavailable } from "../../core/forge-error.ts";
+import { asUnavailable, isUnavailable } from "../../core/forge-error.ts";
 import type { Mismatch } from "../../core/mismatch.ts";
 import { choosePull, mismatchOf } from "../../core/mismatch.ts";
-import { asUnavailable } from "../../forges/failure.ts";
 import { changeDelivery, deliveries, deliveryOnBranch, expectedOf } from "../../store/deliveries.ts";
 import { tasks } from "../../store/tasks.ts";
 import type { Controller } from "../controller.ts";

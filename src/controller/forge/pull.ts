@@ -1,11 +1,10 @@
 import { headOn, reportOf } from "../../core/delivery.ts";
 import type { PullRequest } from "../../core/forge.ts";
-import { ForgeError } from "../../core/forge-error.ts";
+import { asUnavailable, ForgeError } from "../../core/forge-error.ts";
 import type { Mismatch } from "../../core/mismatch.ts";
 import { choosePull, mismatchOf } from "../../core/mismatch.ts";
 import { newBody, revisedBody } from "../../core/pull-request-text.ts";
 import { shortCommit } from "../../core/text.ts";
-import { asUnavailable } from "../../forges/failure.ts";
 import { pullRequestTemplate } from "../../git/history.ts";
 import { changeDelivery, deliveries, targetOf, watchedDeliveries } from "../../store/deliveries.ts";
 import { tasks } from "../../store/tasks.ts";

@@ -1,7 +1,7 @@
 import * as z from "zod/mini";
 import type { Check, Checks } from "../../core/forge.ts";
+import { asUnavailable } from "../../core/forge-error.ts";
 import { summarise } from "../checks.ts";
-import { asUnavailable } from "../failure.ts";
 import { maybe, type Rest } from "../rest.ts";
 import { text } from "../shapes.ts";
 

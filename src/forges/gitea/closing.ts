@@ -1,7 +1,7 @@
 import * as z from "zod/mini";
+import { asUnavailable, isUnavailable } from "../../core/forge-error.ts";
 import type { IssueRef } from "../../core/issue.ts";
 import { claimedCommit, mergedCommit, saysCloses } from "../closing.ts";
-import { asUnavailable, isUnavailable } from "../failure.ts";
 import { issuePath, maybe, type Rest, repoPath } from "../rest.ts";
 import * as shapes from "../shapes.ts";
 

@@ -1,7 +1,7 @@
 import * as z from "zod/mini";
 import type { ForgeAddress, PullRequest, PullRequestState, Unavailable } from "../../core/forge.ts";
+import { asUnavailable } from "../../core/forge-error.ts";
 import { notRead } from "../checks.ts";
-import { asUnavailable } from "../failure.ts";
 import type { Forge } from "../forge.ts";
 import { capped, nativeList, sharedIssues } from "../issues.ts";
 import type { Clock } from "../rate-limit.ts";

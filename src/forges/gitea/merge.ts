@@ -1,5 +1,5 @@
 import * as z from "zod/mini";
-import { ForgeError } from "../failure.ts";
+import { ForgeError } from "../../core/forge-error.ts";
 import type { Forge } from "../forge.ts";
 import type { Clock } from "../rate-limit.ts";
 import type { Rest } from "../rest.ts";

@@ -1,8 +1,8 @@
 import * as z from "zod/mini";
 import type { Board, BoardItem } from "../../core/forge.ts";
+import { ForgeError } from "../../core/forge-error.ts";
 import type { IssueRef } from "../../core/issue.ts";
 import { listOf } from "../../core/text.ts";
-import { ForgeError } from "../failure.ts";
 import { issuePath, maybe, type Shape } from "../rest.ts";
 import { mapped, text } from "../shapes.ts";
 import type { Client } from "./client.ts";

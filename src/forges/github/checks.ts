@@ -1,7 +1,7 @@
 import * as z from "zod/mini";
 import type { Check, Checks, Unavailable } from "../../core/forge.ts";
+import { asUnavailable, isUnavailable } from "../../core/forge-error.ts";
 import { summarise } from "../checks.ts";
-import { asUnavailable, isUnavailable } from "../failure.ts";
 import { maybe } from "../rest.ts";
 import { text } from "../shapes.ts";
 import { type Client, inRepository } from "./client.ts";

@@ -1,7 +1,7 @@
 import * as z from "zod/mini";
+import { ForgeError } from "../../core/forge-error.ts";
 import type { IssueRef } from "../../core/issue.ts";
 import { claimedCommit, mergedCommit, saysCloses } from "../closing.ts";
-import { ForgeError } from "../failure.ts";
 import { issuePath, maybe, splitRepo } from "../rest.ts";
 import { issue as issueShape, mapped, text } from "../shapes.ts";
 import { type Client, inRepository } from "./client.ts";

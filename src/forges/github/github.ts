@@ -1,6 +1,6 @@
 import * as z from "zod/mini";
 import type { ForgeAddress, Head } from "../../core/forge.ts";
-import { asUnavailable } from "../failure.ts";
+import { asUnavailable } from "../../core/forge-error.ts";
 import type { Forge } from "../forge.ts";
 import { capped, nativeList, sharedIssues } from "../issues.ts";
 import type { Clock } from "../rate-limit.ts";

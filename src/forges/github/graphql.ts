@@ -1,5 +1,5 @@
 import * as z from "zod/mini";
-import { type FailureKind, ForgeError } from "../failure.ts";
+import { type FailureKind, ForgeError } from "../../core/forge-error.ts";
 import { decode, MOST_PAGES, maybe, type Shape, tooManyPages } from "../rest.ts";
 import { text } from "../shapes.ts";
 import { jsonOf, type Transport } from "../transport.ts";

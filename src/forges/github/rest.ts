@@ -1,7 +1,7 @@
 import { Octokit } from "@octokit/core";
 import { paginateRest } from "@octokit/plugin-paginate-rest";
 import * as z from "zod/mini";
-import { ForgeError } from "../failure.ts";
+import { ForgeError } from "../../core/forge-error.ts";
 import { decode, MOST_PAGES, type Rest, type Shape, tooManyPages } from "../rest.ts";
 import type { Transport } from "../transport.ts";
 

@@ -1,7 +1,7 @@
 import * as z from "zod/mini";
 import type { Checks, PullRequestState, Unavailable } from "../../core/forge.ts";
+import { asUnavailable } from "../../core/forge-error.ts";
 import { notRead } from "../checks.ts";
-import { asUnavailable } from "../failure.ts";
 import { decode, maybe } from "../rest.ts";
 import { text } from "../shapes.ts";
 import { checkedCommit, checksOf, requiredChecks, rollup } from "./checks.ts";

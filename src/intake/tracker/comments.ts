@@ -1,5 +1,6 @@
 import { sortGraph } from "../../core/graph.ts";
 import type { IssueComment } from "../../core/issue.ts";
+import { keyOf } from "../../core/issue.ts";
 import { listOf, oneLine } from "../../core/text.ts";
 import type { WorkQuestion } from "../../core/work.ts";
 import { type Line, readBody } from "./body/lines.ts";
@@ -12,7 +13,7 @@ import type { Resolve } from "./links/names.ts";
 import { canDeclare } from "./links/tracker.ts";
 import type { Claim } from "./prerequisites.ts";
 import { ask, choice, sorted } from "./questions.ts";
-import { groupsIn, keyOf, type Repository } from "./refs.ts";
+import { groupsIn, type Repository } from "./refs.ts";
 
 export interface Known {
   repository: Repository;

@@ -1,14 +1,13 @@
 import type { IssueRef } from "../../core/issue.ts";
-import type { IssueTask, IssueWork } from "../../core/work.ts";
+import { keyOf } from "../../core/issue.ts";
+import type { DriftChange, IssueTask, IssueWork } from "../../core/work.ts";
 import { taskIdOf } from "./identity.ts";
-import { distinct, keyOf } from "./refs.ts";
-
-export type Change = "added" | "removed" | "closed" | "reopened" | "title" | "goal" | "acceptance" | "checks" | "needs";
+import { distinct } from "./refs.ts";
 
 export interface Drift {
   task: string;
   issue: IssueRef;
-  changes: Change[];
+  changes: DriftChange[];
 }
 
 /** The members whose meaning changed. Order, ticks, whitespace, provenance and evidence carry none. */
@@ -20,7 +19,7 @@ export function driftBetween(before: IssueWork, after: IssueWork): Drift[] {
   });
 }
 
-type Meaning = Map<Change, string> | "closed";
+type Meaning = Map<DriftChange, string> | "closed";
 
 function membersOf(work: IssueWork): Map<string, Meaning> {
   return new Map<string, Meaning>([
@@ -29,7 +28,7 @@ function membersOf(work: IssueWork): Map<string, Meaning> {
   ]);
 }
 
-function changesOf(was: Meaning | undefined, is: Meaning | undefined): Change[] {
+function changesOf(was: Meaning | undefined, is: Meaning | undefined): DriftChange[] {
   if (!was) return ["added"];
   if (!is) return ["removed"];
   if (was === "closed") return is === "closed" ? [] : ["reopened"];

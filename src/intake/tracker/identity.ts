@@ -1,8 +1,9 @@
 import { createHash } from "node:crypto";
 import type { IssueRef } from "../../core/issue.ts";
+import { nameOf } from "../../core/issue.ts";
 import type { IssueWork } from "../../core/work.ts";
 import { slug } from "../ids.ts";
-import { distinct, nameOf } from "./refs.ts";
+import { distinct } from "./refs.ts";
 
 /** The same whether a tracker, a list or a board named the set, and after its issues close. */
 export function identityOf({ repo, members }: Pick<IssueWork, "repo" | "members">): string {

@@ -1,10 +1,11 @@
 import { TowlineError } from "../../core/errors.ts";
 import type { Issue, IssueReader, IssueRef } from "../../core/issue.ts";
+import { keyOf } from "../../core/issue.ts";
 import { oneLine } from "../../core/text.ts";
 import type { Unread } from "../../core/work.ts";
 import { type Body, readBody } from "./body/lines.ts";
 import { MAX_EVIDENCE_LENGTH } from "./limits.ts";
-import { keyOf, type Repository } from "./refs.ts";
+import type { Repository } from "./refs.ts";
 
 type Reading = Issue | { unreadable: string };
 

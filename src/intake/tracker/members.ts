@@ -1,5 +1,6 @@
 import { TowlineError } from "../../core/errors.ts";
 import type { Issue, IssueRef } from "../../core/issue.ts";
+import { keyOf } from "../../core/issue.ts";
 import { oneLine } from "../../core/text.ts";
 import type { Ignored, IgnoredReason, WorkRequest } from "../../core/work.ts";
 import { type Declared, declaredIn } from "./body/declared.ts";
@@ -7,7 +8,7 @@ import type { Body, Line } from "./body/lines.ts";
 import { sectionOf } from "./body/roles.ts";
 import type { Issues } from "./issues.ts";
 import { MAX_EVIDENCE_LENGTH, MAX_MEMBERS, readEach, tooManyMembers } from "./limits.ts";
-import { distinct, keyOf, refOf } from "./refs.ts";
+import { distinct, refOf } from "./refs.ts";
 
 /** An issue, with what it says of others. */
 export interface Candidate {

@@ -1,4 +1,5 @@
 import type { Issue, IssueRef } from "../../core/issue.ts";
+import { keyOf, nameOf } from "../../core/issue.ts";
 import { listOf, oneLine } from "../../core/text.ts";
 import type { Choice, Gate, Grounds, IssueNeed, WorkQuestion } from "../../core/work.ts";
 import { taskIdOf } from "./identity.ts";
@@ -7,7 +8,7 @@ import { MAX_EVIDENCE_LENGTH, MAX_OUTSIDE, readEach, tooMuch } from "./limits.ts
 import type { Link } from "./links/link.ts";
 import { type Members, rowsOf } from "./members.ts";
 import { ask, choice, groupBy } from "./questions.ts";
-import { compareText, distinct, keyOf, nameOf, refOf } from "./refs.ts";
+import { compareText, distinct, refOf } from "./refs.ts";
 
 /** One statement that a task needs another. */
 export interface Claim {

@@ -1,6 +1,8 @@
+import { keyOfGate } from "../../core/gate.ts";
 import type { IssueReader } from "../../core/issue.ts";
+import { keyOf } from "../../core/issue.ts";
 import { oneLine } from "../../core/text.ts";
-import type { Gate, Ignored, IssueTask, IssueWork, WorkRequest } from "../../core/work.ts";
+import type { Ignored, IssueTask, IssueWork, WorkRequest } from "../../core/work.ts";
 import { commentQuestions } from "./comments.ts";
 import { contractOf } from "./contract.ts";
 import { settleDisputes } from "./disputes.ts";
@@ -14,7 +16,7 @@ import { readTrackerLinks } from "./links/tracker.ts";
 import { type Members, readMembers } from "./members.ts";
 import { settleLinks } from "./prerequisites.ts";
 import { groupBy } from "./questions.ts";
-import { compareRefs, compareText, distinct, keyOf, refOf } from "./refs.ts";
+import { compareRefs, compareText, distinct, refOf } from "./refs.ts";
 
 /** Reads a tracker, an issue, a list of issues or a board's items as tasks. There are none if all are closed. */
 export async function readWork(reader: IssueReader, request: WorkRequest): Promise<IssueWork> {
@@ -101,10 +103,6 @@ function ignoredOf({ ignored, tracker }: Members, tasks: readonly IssueTask[], i
   kept.sort((a, b) => weak.indexOf(a.reason) - weak.indexOf(b.reason) || compareText(a.evidence, b.evidence));
   const once = firstOfEach(kept, ({ ref, evidence }) => (ref ? keyOf(ref) : `~${evidence}`));
   return once.sort((a, b) => (a.ref && b.ref ? compareRefs(a.ref, b.ref) : Number(!a.ref) - Number(!b.ref)));
-}
-
-function keyOfGate(gate: Gate): string {
-  return "ref" in gate ? keyOf(gate.ref) : gate.text.toLowerCase();
 }
 
 /** The first item with each key, in the order of the keys. */

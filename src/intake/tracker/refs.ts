@@ -1,4 +1,5 @@
 import type { IssueRef } from "../../core/issue.ts";
+import { keyOf } from "../../core/issue.ts";
 import { MAX_MEMBERS } from "./limits.ts";
 
 /** The repository that `#N` means. */
@@ -23,14 +24,6 @@ const REF = new RegExp(
 );
 const JOINER = /^ ?(?:[,、+&/∥]|\|\||,? ?(?:and|und|et|y|и|和|与|と))? ?$/i;
 const OWN_SENTENCE = /^ (?:is|was|has|holds) /;
-
-export function keyOf({ repo, number }: IssueRef): string {
-  return `${repo}#${number}`;
-}
-
-export function nameOf(ref: IssueRef, repo: string): string {
-  return ref.repo === repo ? `#${ref.number}` : keyOf(ref);
-}
 
 export function refOf({ repo, number }: IssueRef): IssueRef {
   return { repo: repo.toLowerCase(), number };

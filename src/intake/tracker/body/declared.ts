@@ -1,7 +1,8 @@
 import type { IssueRef } from "../../../core/issue.ts";
+import { keyOf } from "../../../core/issue.ts";
 import type { Ignored, IgnoredReason } from "../../../core/work.ts";
 import { MAX_MEMBERS, MAX_MENTIONS } from "../limits.ts";
-import { expand, groupsIn, hasRange, keyOf, type RefGroup } from "../refs.ts";
+import { expand, groupsIn, hasRange, type RefGroup } from "../refs.ts";
 import { beforeNeeds } from "./keywords.ts";
 import type { Line } from "./lines.ts";
 import { vouchedFor } from "./lists.ts";

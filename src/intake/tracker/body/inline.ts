@@ -1,5 +1,6 @@
 import type { Nodes } from "mdast";
-import { keyOf, type Repository, refOfUrl } from "../refs.ts";
+import { keyOf } from "../../../core/issue.ts";
+import { type Repository, refOfUrl } from "../refs.ts";
 import { ARROW, DESIGN } from "./keywords.ts";
 import { keywordFirst } from "./languages.ts";
 

@@ -1,5 +1,6 @@
 import type { IssueRef } from "../../../core/issue.ts";
-import { expand, keyOf } from "../refs.ts";
+import { keyOf } from "../../../core/issue.ts";
+import { expand } from "../refs.ts";
 import type { Line } from "./lines.ts";
 import type { Row } from "./rows.ts";
 

@@ -1,8 +1,9 @@
 import type { IssueRef } from "../../../core/issue.ts";
+import { keyOf } from "../../../core/issue.ts";
 import { bare } from "../body/inline.ts";
 import type { Line } from "../body/lines.ts";
 import { sectionOf } from "../body/roles.ts";
-import { groupsIn, keyOf } from "../refs.ts";
+import { groupsIn } from "../refs.ts";
 import { clausesIn } from "./clauses.ts";
 import { asCondition, asEndpoints, type Endpoint, endpointsOf, type Statement } from "./link.ts";
 import { targetsIn } from "./targets.ts";

@@ -1,7 +1,7 @@
 import type { IssueRef } from "../../../core/issue.ts";
+import { keyOf } from "../../../core/issue.ts";
 import type { Line } from "../body/lines.ts";
 import { sectionOf } from "../body/roles.ts";
-import { keyOf } from "../refs.ts";
 import { chainsIn } from "./chains.ts";
 import { clausesIn } from "./clauses.ts";
 import { asEndpoints, type Endpoint, type Links, type Statement } from "./link.ts";

@@ -1,10 +1,11 @@
 import type { IssueRef } from "../../../core/issue.ts";
+import { nameOf } from "../../../core/issue.ts";
 import { ALIAS } from "../body/inline.ts";
 import type { Line } from "../body/lines.ts";
 import { PHASE } from "../body/roles.ts";
 import { phaseOf, rowOf } from "../body/rows.ts";
 import { MAX_BODY_LENGTH } from "../limits.ts";
-import { distinct, nameOf } from "../refs.ts";
+import { distinct } from "../refs.ts";
 
 /** Puts references in the place of a tracker's own names: aliases such as `A1`, and phases. */
 export type Resolve = (text: string) => string;

@@ -1,6 +1,6 @@
 import type { IssueRef } from "../../../core/issue.ts";
+import { keyOf } from "../../../core/issue.ts";
 import type { Line } from "../body/lines.ts";
-import { keyOf } from "../refs.ts";
 import { asEndpoints, type Endpoint } from "./link.ts";
 
 export interface Numbering {

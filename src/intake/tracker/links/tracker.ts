@@ -1,10 +1,11 @@
 import type { IssueRef } from "../../../core/issue.ts";
+import { keyOf } from "../../../core/issue.ts";
 import { beforeKeyword } from "../body/keywords.ts";
 import type { Line } from "../body/lines.ts";
 import { sectionOf } from "../body/roles.ts";
 import { phaseOf, rowOf } from "../body/rows.ts";
 import { columnRole } from "../body/tables.ts";
-import { expand, keyOf } from "../refs.ts";
+import { expand } from "../refs.ts";
 import { betweenRows, type Outline } from "./between-rows.ts";
 import { chainsIn } from "./chains.ts";
 import { clausesIn } from "./clauses.ts";
