@@ -19,6 +19,8 @@ export interface Ci {
   verdict: CiVerdict | null;
   /** On the present head. Each is stored before it is asked for, so that none is asked for twice. */
   reruns: { name: string; job: number; at: Instant }[];
+  /** Some head of it has had a check. */
+  isChecked?: boolean;
   /** A hash of the checks that were last found `stopped`. */
   diagnosed?: string;
   /** The head that the user has passed in spite of its checks. */
@@ -34,7 +36,8 @@ export const NO_CI: Ci = { since: 0, verdict: null, reruns: [], accepted: null, 
 const MINUTE = 60_000;
 /** How long a forge may take to show that an optional check has begun. */
 const GRACE = MINUTE / 2;
-const RERUN_GRACE = 5 * MINUTE;
+/** The same, for one that is known to be coming: it was asked for, or ran on an earlier head. */
+const LONG_GRACE = 5 * MINUTE;
 /** How long a failure waits for the other checks, so that all make one repair. */
 const STRAGGLERS = 60 * MINUTE;
 /** GitHub ends a job after this. */
@@ -62,13 +65,14 @@ export function judgeChecks({ checks, conflicts, ci, hasCi, timeout, now }: CiFa
   const age = now - ci.since;
   // The old run stays in the list until the new one shows.
   const isRunning = ({ state, job }: Check): boolean =>
-    state === "pending" || ci.reruns.some((rerun) => rerun.job === job && now - rerun.at < RERUN_GRACE);
+    state === "pending" || ci.reruns.some((rerun) => rerun.job === job && now - rerun.at < LONG_GRACE);
   const running = checks.checks.filter(isRunning);
   const failed = checks.checks.filter((check) => !isRunning(check) && check.state !== "passed");
   if (failed.length > 0 && (running.length === 0 || age >= STRAGGLERS)) return failed;
   if (running.length > 0) return age < LONGEST_RUN ? { kind: "pending" } : { kind: "overdue", names: namesOf(running) };
   if (checks.absent.length > 0) return age < timeout ? { kind: "pending" } : { kind: "overdue", names: checks.absent };
-  return { kind: hasCi && age < Math.min(GRACE, timeout) ? "pending" : "missing" };
+  const grace = ci.isChecked ? LONG_GRACE : hasCi ? GRACE : 0;
+  return { kind: age < Math.min(grace, timeout) ? "pending" : "missing" };
 }
 
 /** The checks of something that a task is built on. */

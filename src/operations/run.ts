@@ -81,7 +81,7 @@ export const run = operation({
     if (!draft && !yes && (await offerInit(context, loaded))) loaded = await load();
     const wanted = planIdFor(context.store, loaded);
     await refuseUnpublishable(context, wanted, loaded.pins);
-    if (loaded.issues) announceIssues(context, previewPlan(wanted, loaded));
+    if (loaded.issues) announceIssues(context, previewPlan(wanted, loaded), loaded.issues.kept);
     const named = loaded.selector ?? shellWord(input.file ?? "");
     const again = commandLine(named, {
       ...flags,

@@ -54,10 +54,7 @@ export function deliveryView(shown: ResultOf<"delivery show">): string[] {
     ["head", `${reported.head.commit}, on ${reported.head.branch} of ${reported.head.repo ?? "a deleted fork"}`],
     ["base", reported.base],
     ["merged as", reported.mergedCommit],
-    [
-      "checks",
-      reported.checks && `${reported.checks.state}${checks ? `: ${describeVerdict(checks, reported.base)}` : ""}`,
-    ],
+    ["checks", reported.checks && (checks ? describeVerdict(checks, reported.base) : reported.checks.state)],
     ...(listed?.checks.slice(0, 30).map(({ name, state }) => ["", `${state}: ${oneLine(name, 100)}`]) ?? []),
     ...(listed?.absent.map((name) => ["", `required, and not started: ${oneLine(name, 100)}`]) ?? []),
   ];

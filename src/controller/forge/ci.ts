@@ -61,6 +61,8 @@ export async function watchChecks(controller: Controller, site: ForgeSite, state
     if (task.block && isBlockedByForge(task) && state.checks.state === "passed") unblock(store, task);
     if (!isCurrent(store, delivery)) continue;
     const { checks, mergeable } = state;
+    if (hasChecks(checks) && !delivery.ci.isChecked)
+      changeDelivery(store, delivery.id, ({ ci }) => ({ ci: { ...ci, isChecked: true } }));
     const isUndecided = checks.state === "missing" && delivery.ci.verdict?.kind !== "missing";
     const judged = judgeChecks({
       checks,

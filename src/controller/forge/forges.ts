@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
 import type { ForgeLink } from "../../core/delivery.ts";
 import type { Base, Environment } from "../../core/plan.ts";
@@ -52,7 +53,7 @@ export class Forges {
     const key = hashOf([link.kind, link.url, link.repo, token]);
     // Most plans have no forge, and need not pay for loading its client.
     const { openForge } = await import("../../forges/open.ts");
-    const forge = this.opened.get(key) ?? openForge(link, token);
+    const forge = this.opened.get(key) ?? openForge(link, token, { now: this.store.now, sleep });
     this.opened.set(key, forge);
     return { forge, token };
   }

@@ -56,6 +56,7 @@ export function agreeTo(agreed: IssueWork, fresh: IssueWork, { keeps, isDropped 
     ...fresh,
     tasks,
     questions: [...standing, ...questions],
+    ignored: fresh.ignored.filter(({ ref }) => !ref || !own.has(taskIdOf(ref, fresh.repo))),
     members: distinct([...fresh.members, ...kept.map(({ issue }) => issue)]),
   };
 }

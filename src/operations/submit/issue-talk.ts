@@ -45,29 +45,31 @@ export function askingFor({ surface }: Context, { yes, dryRun, approve = [] }: G
   };
 }
 
-/** Says what was read, before any agent starts. */
-export function announceIssues({ surface }: Context, plan: PlanPreview): void {
-  const rows = plan.tasks.flatMap(({ id, title, needs, gates }) => [
-    `  ${shortIdOf(id)}: ${oneLine(title, 100)}`,
-    ...needs.map(
-      ({ task, provenance, evidence }) => `    needs ${shortIdOf(task)} (${provenance}: ${oneLine(evidence, 120)})`,
-    ),
-    ...gates.map(({ reason }) => `    waits for ${reason}`),
-  ]);
-  const ignored =
-    plan.ignored.length > 0
-      ? [
-          `Left out, as --dry-run explains: ${listOf(
-            plan.ignored.map(({ id }) => id),
-            10,
-          )}.`,
-        ]
-      : [];
-  const offers = plan.offeredChecks.filter(({ approved }) => !approved);
-  const commands = offers.map(({ id, command }) => `  ${id}  ${oneLine(command, 500)}`);
-  const offered =
-    offers.length > 0
-      ? ["These commands in the issues are not run. To have one as a check, give its id to --approve:", ...commands]
-      : [];
-  surface.note([`${plan.title}:`, ...rows, ...ignored, ...offered].join("\n"));
+/** Says what was read, before any agent starts. The tasks that are `kept` have been told of before. */
+export function announceIssues({ surface }: Context, plan: PlanPreview, kept: ReadonlySet<string>): void {
+  const isNew = (id: string): boolean => !kept.has(shortIdOf(id));
+  const rows = plan.tasks
+    .filter(({ id }) => isNew(id))
+    .flatMap(({ id, title, needs, gates }) => [
+      `  ${shortIdOf(id)}: ${oneLine(title, 100)}`,
+      ...needs.map(
+        ({ task, provenance, evidence }) => `    needs ${shortIdOf(task)} (${provenance}: ${oneLine(evidence, 120)})`,
+      ),
+      ...gates.map(({ reason }) => `    waits for ${reason}`),
+      ...(plan.questions.some(({ tasks }) => tasks.includes(id)) ? ["    waits for the answer to a question"] : []),
+    ]);
+  if (rows.length === 0) return;
+  const ignored = listOf(
+    plan.ignored.map(({ id }) => id),
+    10,
+  );
+  const offers = plan.offeredChecks.filter(({ approved, tasks }) => !approved && tasks.some(isNew));
+  const lines = [
+    `${plan.title}:`,
+    ...rows,
+    ignored && `Left out, as --dry-run explains: ${ignored}.`,
+    offers.length > 0 && "These commands in the issues are not run. To have one as a check, give its id to --approve:",
+    ...offers.map(({ id, command }) => `  ${id}  ${oneLine(command, 500)}`),
+  ];
+  surface.note(lines.filter(Boolean).join("\n"));
 }
