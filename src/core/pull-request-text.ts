@@ -49,9 +49,13 @@ function plain(text: string, limit = 300): string {
     .replace(/@(?=\w)/g, "@\u200b");
 }
 
+function unmarked(text: string): string {
+  return text.replaceAll("<!-- towline:", "<!-- not towline:");
+}
+
 function fenced(text: string): string {
   const fence = "`".repeat(Math.max(2, ...(text.match(/`+/g) ?? []).map(({ length }) => length)) + 1);
-  return `${fence}text\n${printable(text).replaceAll("<!-- towline:", "<!- - towline:")}\n${fence}`;
+  return `${fence}text\n${unmarked(printable(text))}\n${fence}`;
 }
 
 export function pullRequestTitle(template: string, values: TemplateValues): string {
@@ -141,7 +145,9 @@ function sectionOf(facts: BodyFacts, rest: string): string {
 }
 
 export function newBody(facts: BodyFacts, template: string): string {
-  return revisedBody(facts, closingNothing(clip(template.trim(), LIMITS.template)));
+  // A character may take three bytes.
+  const limit = Buffer.byteLength(template) > LIMITS.template ? LIMITS.template / 3 : Infinity;
+  return revisedBody(facts, closingNothing(unmarked(clip(template.trim(), limit))));
 }
 
 /** Only Towline's own part changes. What people have written around it stays. */

@@ -65,6 +65,11 @@ test("a store from before restacking keeps what each task was built on, and gain
     review: false,
     finalChecks: [],
   });
+  expect(tasks.get(store, "a")).toMatchObject({
+    branch: "towline/a",
+    issue: null,
+    spec: { settings: { reviews: "ask" } },
+  });
   expect(plans.get(store, "p")).toMatchObject({ maxChecks: 7, disk: { minFreeDisk: 500e6 } });
   expect(worktrees.get(store, 1).at).toBe("c1");
   expect(explainCause("conflicted", tasks.get(store, "conflicted").block.cause).fix).toBe(

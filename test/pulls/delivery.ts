@@ -184,7 +184,7 @@ export function deliveryScenarios(test: ForgeTest) {
     await towline.run(plan, "--pr");
 
     expect(await forge.pulls()).toMatchObject([
-      { title: "Mine", body: expect.stringMatching(/^My words.[^]*Evidence/) },
+      { title: "Mine", body: expect.stringMatching(/^My words..*Evidence/s) },
       { base: "mine" },
     ]);
     expect(await forge.pullFiles(pr)).toEqual(["a.txt", "begun.txt"]);
@@ -408,7 +408,7 @@ export function deliveryScenarios(test: ForgeTest) {
     await towline.paste(offered.fix);
     await towline.settled();
 
-    expect(sandbox.read("packet")).toMatch(/<untrusted[^]*Count to two/);
+    expect(sandbox.read("packet")).toMatch(/<untrusted.*Count to two/s);
     expect(sandbox.read("packet")).not.toContain("miner");
     expect(await forge.show("towline/p/a", "a.txt")).toBe("2");
     expect(forge.writes.filter((kind) => kind === "reply" || kind === "create-note")).toHaveLength(1);

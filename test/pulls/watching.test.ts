@@ -29,7 +29,7 @@ describe.concurrent("checks on the forge", () => {
     await towline.run(repo.plan({ run: `cat > ${sandbox.path("packet")}; ${COUNTS}`, tasks: ["a"] }), "--pr");
 
     expect(kindsOf(await towline.task("a"))).toEqual(["work", "repair"]);
-    expect(sandbox.read("packet")).toMatch(/Error: unused name[^]*1 is not 2/);
+    expect(sandbox.read("packet")).toMatch(/Error: unused name.*1 is not 2/s);
     expect(sandbox.read("packet").length).toBeLessThan(5000);
     expect(await forge.pulls()).toHaveLength(1);
     expect(forge.writes).not.toContain("rerun");

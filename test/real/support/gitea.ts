@@ -41,6 +41,7 @@ HTTP_PORT = ${new URL(url).port}
 ROOT_URL = ${publicUrl}/
 OFFLINE_MODE = true
 DISABLE_SSH = true
+LFS_START_SERVER = true
 [database]
 DB_TYPE = sqlite3
 PATH = ${root}/gitea.db
