@@ -3,8 +3,10 @@ import { cpus } from "node:os";
 import { graph } from "./graph.js";
 import { startUp } from "./start-up.js";
 import { steer } from "./steer.js";
+import { watch } from "./watch.js";
 
-const BENCHMARKS = { "start-up": startUp, graph, steer };
+const BENCHMARKS = { "start-up": startUp, graph, steer, watch };
+const DECIMALS = { "×": 2, "%": 1 };
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHMARKS);
 const unknown = names.find((name) => !Object.hasOwn(BENCHMARKS, name));
 if (unknown) {
@@ -15,9 +17,9 @@ if (unknown) {
 console.log(`Node ${process.versions.node} on ${cpus().length} × ${cpus()[0]?.model}\n`);
 for (const benchmark of names) {
   for (const { name, value, unit, target, detail } of await BENCHMARKS[benchmark]()) {
-    const figure = `${value.toFixed(unit === "×" ? 2 : 0)}${unit}`;
+    const figure = `${value.toFixed(DECIMALS[unit] ?? 0)}${unit}`;
     console.log(
-      `${value <= target ? "ok    " : "MISSED"}  ${name.padEnd(52)}${figure.padStart(8)}  (target ${target}${unit}; ${detail})`,
+      `${value <= target ? "ok    " : "MISSED"}  ${name.padEnd(56)}${figure.padStart(8)}  (target ${target}${unit}; ${detail})`,
     );
     if (value > target) process.exitCode = 1;
   }

@@ -18,7 +18,7 @@ import { moveTask } from "../store/transitions.ts";
 import { worktrees } from "../store/worktrees.ts";
 import { concludeAttempt } from "./collect.ts";
 import type { Controller } from "./controller.ts";
-import { publishWhole } from "./forge/publish.ts";
+import { publishWhole } from "./forge/publish-whole.ts";
 import { stopWatching, watchForge } from "./forge/watch.ts";
 import { keepHouse } from "./housekeeping.ts";
 import { endCombination, failCombination, startCombination } from "./land/combine.ts";

@@ -21,8 +21,8 @@ export interface Watch {
 const SECOND = 1000;
 const SHORTEST = 2 * SECOND;
 const LONGEST = { awaited: 30 * SECOND, atRest: 120 * SECOND };
-/** GitHub charges a point for 25 pull requests. At this pace a large plan takes 8% of the hour's 5,000. */
-const PER_PULL_REQUEST = 360;
+/** GitHub charges a point for 25 pull requests. At this pace they take 7.2% of the hour's 5,000. */
+const PER_PULL_REQUEST = 400;
 /** Long enough for a night without a network. */
 const LONGEST_OUTAGE = 12 * 3600 * SECOND;
 

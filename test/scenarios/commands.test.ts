@@ -29,7 +29,7 @@ test.for([
   ["task lst", 'Did you mean "task list"?'],
   ["retry a", 'Did you mean "task retry"?'],
   ["task", "needs a command"],
-  ["run", "needs <file>"],
+  ["run", "needs a plan's file"],
   ["run a b", '"b" is one argument too many'],
   ["run a --dryrun", 'Did you mean "--dry-run"?'],
   ["run a --max-parallel 0", "--max-parallel must be a whole number of 1 or more"],
