@@ -73,7 +73,12 @@ function helpWithoutCommand(words: string[], wantsHelp: boolean): string {
 
 function asTowlineError(error: unknown): TowlineError {
   if (error instanceof TowlineError) return error;
-  if (error instanceof ForgeError) return new TowlineError("forge", describeForgeError(error), "towline doctor");
+  if (error instanceof ForgeError)
+    return new TowlineError(
+      "forge",
+      describeForgeError(error),
+      error.kind === "outage" || error.kind === "rate-limit" ? null : "towline doctor",
+    );
   const isStore =
     (error instanceof Error && error.name === "SqliteError") ||
     hasCode(error, "EACCES", "EROFS", "ENOSPC", "ENOTDIR", "EEXIST");

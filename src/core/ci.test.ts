@@ -20,6 +20,7 @@ test.for([
   [{ hasCi: true }, "pending"],
   [{ hasCi: true, minutes: 1 }, "missing"],
   [{ ci: { isChecked: true }, minutes: 4 }, "pending"],
+  [{ ci: { isChecked: true }, minutes: 5 }, "overdue"],
   [{ absent: ["build"], minutes: 14 }, "pending"],
   [{ absent: ["build"], minutes: 15 }, "overdue"],
 ])("no checks with %j is %s", ([facts, kind]) => {
@@ -53,6 +54,8 @@ test.for([
   ["The hosted runner lost communication with the server.", true],
   ["Error: connect ECONNREFUSED 127.0.0.1:5432", false],
   ["FAIL retries after a 503", false],
+  ["npm error code ECONNRESET\nadded 300 packages\nAssertionError: 1 is not 2", false],
+  ["npm error code ECONNRESET\n##[error]Process completed with exit code 1.", true],
 ])("%s is the machine's fault: %s", ([log, expected]) => {
   expect(isInfrastructure({ ...check("test", "failed"), log })).toBe(expected);
 });
@@ -67,4 +70,14 @@ test("times and the runner's tidying do not make a failure another", () => {
   expect(complaintsIn(run(1, "a"))).toEqual(complaintsIn(run(2, "a")));
   expect(complaintsIn(run(1, "a"))).not.toEqual(complaintsIn(run(1, "b")));
   expect(ciFailure(run(1, "a")).excerpt).toBe("--- test\nError: got a");
+});
+
+test("a waived check holds nothing up, and hides no other", () => {
+  const ci = { waived: ["audit"] };
+  expect(judge("failed", [check("audit", "failed"), check("test", "passed")], { ci })).toBe("accepted");
+  expect(judge("failed", [check("audit", "failed"), check("test", "failed")], { ci })).toEqual(["test"]);
+});
+
+test("failures that say nothing are never the same failure", () => {
+  expect(complaintsIn([{ ...check("test", "failed"), log: null }])).toBeUndefined();
 });

@@ -9,7 +9,7 @@ export type CiVerdict =
   /** `missing`: none has started, and none is required. */
   | { kind: "passed" | "missing" | "pending" | "accepted" | "conflict" }
   | { kind: "unreadable"; why: string }
-  /** `overdue` never started or never ended. `stopped` were cancelled or lost their machine, and cannot be run again. */
+  /** `overdue` never started or never ended, and has no names when none has run. `stopped` were cancelled or lost their machine, and cannot be run again. */
   | { kind: "overdue" | "stopped" | "failed"; names: string[] }
   | { kind: "inherited"; names: string[]; from: string };
 
@@ -25,6 +25,8 @@ export interface Ci {
   diagnosed?: string;
   /** The head that the user has passed in spite of its checks. */
   accepted: string | null;
+  /** Checks that no repair could mend, and that the user has passed on later heads too. */
+  waived?: string[];
   /** Since the user last retried the task. Passing does not reset it, so checks that flap use it up too. */
   repairs: number;
   /** A hash of each failure that has had its repair. */
@@ -59,20 +61,25 @@ const namesOf = (checks: readonly Check[]): string[] => [...new Set(checks.map((
 /** The verdict, or the checks that have failed and are now to be diagnosed. */
 export function judgeChecks({ checks, conflicts, ci, hasCi, timeout, now }: CiFacts): CiVerdict | Check[] {
   if (conflicts) return { kind: "conflict" };
-  if (checks.state === "unreadable") return { kind: "unreadable", why: checks.why };
   if (checks.state === "passed") return { kind: "passed" };
   if (ci.accepted === checks.commit) return { kind: "accepted" };
+  if (checks.state === "unreadable") return { kind: "unreadable", why: checks.why };
+
   const age = now - ci.since;
+  const counts = (name: string): boolean => !ci.waived?.includes(name);
   // The old run stays in the list until the new one shows.
   const isRunning = ({ state, job }: Check): boolean =>
     state === "pending" || ci.reruns.some((rerun) => rerun.job === job && now - rerun.at < LONG_GRACE);
-  const running = checks.checks.filter(isRunning);
-  const failed = checks.checks.filter((check) => !isRunning(check) && check.state !== "passed");
+  const counted = checks.checks.filter(({ name }) => counts(name));
+  const running = counted.filter(isRunning);
+  const failed = counted.filter((check) => !isRunning(check) && check.state !== "passed");
+  const absent = checks.absent.filter(counts);
   if (failed.length > 0 && (running.length === 0 || age >= STRAGGLERS)) return failed;
   if (running.length > 0) return age < LONGEST_RUN ? { kind: "pending" } : { kind: "overdue", names: namesOf(running) };
-  if (checks.absent.length > 0) return age < timeout ? { kind: "pending" } : { kind: "overdue", names: checks.absent };
-  const grace = ci.isChecked ? LONG_GRACE : hasCi ? GRACE : 0;
-  return { kind: age < Math.min(grace, timeout) ? "pending" : "missing" };
+  if (absent.length > 0) return age < timeout ? { kind: "pending" } : { kind: "overdue", names: absent };
+  if (checks.checks.length + checks.absent.length > 0) return { kind: "accepted" };
+  if (ci.isChecked) return age < Math.min(LONG_GRACE, timeout) ? { kind: "pending" } : { kind: "overdue", names: [] };
+  return { kind: hasCi && age < Math.min(GRACE, timeout) ? "pending" : "missing" };
 }
 
 /** The checks of something that a task is built on. */
@@ -116,6 +123,8 @@ const INFRASTRUCTURE = new RegExp(
     .join("|"),
   "i",
 );
+/** After one of those, it shows that the job got past the trouble, and failed on the code. */
+const FAULT = /Assertion|\bFAIL(ED)?\b|\b[1-9]\d* (tests? )?fail|^not ok\b|panicked at|\berror(\[| TS)\w/m;
 
 export interface FailedCheck extends Check {
   /** Null when the forge has none to give. */
@@ -123,7 +132,9 @@ export interface FailedCheck extends Check {
 }
 
 export function isInfrastructure({ state, summary, log }: FailedCheck): boolean {
-  return state === "cancelled" || INFRASTRUCTURE.test(`${summary}\n${log?.slice(-20_000) ?? ""}`);
+  const lines = `${summary}\n${log?.slice(-20_000) ?? ""}`.split("\n");
+  const last = lines.findLastIndex((line) => INFRASTRUCTURE.test(line));
+  return state === "cancelled" || (last >= 0 && !FAULT.test(lines.slice(last + 1).join("\n")));
 }
 
 const MOST_LOGS = 8;
@@ -143,14 +154,15 @@ export function ciFailure(failed: readonly FailedCheck[]): Failure {
   return { kind: "ci", command, problem: "failed", excerpt: parts.slice(0, 100).join("\n\n"), log: null };
 }
 
-/** Equal for two runs that complain of the same things. */
-export function complaintsIn(failed: readonly FailedCheck[]): string[] {
+/** Equal for two runs that complain of the same things. Undefined when none says anything. */
+export function complaintsIn(failed: readonly FailedCheck[]): string[] | undefined {
+  if (failed.every((check) => telling(check) === "")) return undefined;
   return failed.map((check) => JSON.stringify([check.name, complaintsOf(telling(check)).sort()])).sort();
 }
 
 /** Whether the pull request cannot turn green without a person. */
 export function needsPerson(verdict: CiVerdict | null): boolean {
-  return verdict !== null && ["conflict", "overdue", "stopped", "inherited"].includes(verdict.kind);
+  return verdict !== null && ["conflict", "overdue", "stopped", "inherited", "unreadable"].includes(verdict.kind);
 }
 
 export function describeVerdict(verdict: CiVerdict, target: string): string {
@@ -169,7 +181,7 @@ export function describeVerdict(verdict: CiVerdict, target: string): string {
     case "unreadable":
       return `its checks cannot be read: ${oneLine(verdict.why, 200)}`;
     case "overdue":
-      return `${names} did not start or end in time`;
+      return `${names || "the checks that an earlier head had"} did not start or end in time`;
     case "stopped":
       return `${names} was cancelled or lost its machine, and running it again did not help or is not possible`;
     case "failed":

@@ -1,5 +1,5 @@
 import type { CiVerdict } from "./ci.ts";
-import { describeVerdict, needsPerson } from "./ci.ts";
+import { describeVerdict } from "./ci.ts";
 import { describeRemarks } from "./comments.ts";
 import type { Delivery } from "./delivery.ts";
 import type { Explanation } from "./explain.ts";
@@ -27,13 +27,13 @@ export function describeDrift(changes: readonly DriftChange[]): string {
   return changes.includes("closed") ? "is closed" : `has changed its ${listOf(changes)}`;
 }
 
-/** Why a task that has not started may not. */
+/** Why a task may not start, or start over. */
 export function explainGates(
-  { id, drift }: Task,
+  { id, drift, attempts }: Task,
   { gates, repo, again }: ForgeFacts,
   base: string,
 ): Explanation | undefined {
-  if (drift)
+  if (drift && attempts === 0)
     return {
       reason: `its issue ${describeDrift(drift)}, which is drift that needs your consent`,
       fix: `${again} --yes`,
@@ -56,24 +56,42 @@ export function explainDrift({ id, drift }: Task): Explanation | undefined {
   return { reason, fix: `towline task retry ${id} --edit${drift.includes("needs") ? " --fresh" : ""}` };
 }
 
-const ADVICE: Partial<Record<CiVerdict["kind"], string>> = {
-  conflict: "a retry has its worker resolve that",
-  inherited: "mend it there, and the task follows",
-  overdue: "see why on the forge, then have it read again",
-  stopped: "run it again on the forge, then have it read again",
+const ADVICE: Partial<Record<CiVerdict["kind"], [advice: string, command: string]>> = {
+  conflict: ["a retry has its worker resolve that", "task retry"],
+  inherited: ["mend it there and the task follows, or accept it as it is", "task accept"],
+  overdue: ["see why on the forge and have it read again, or accept it", "delivery verify"],
+  stopped: ["run it again on the forge and have it read again, or retry or accept the task", "delivery verify"],
+  unreadable: ["start the plan with a token that can, or look at them yourself and accept it", "task accept"],
 };
 
+/** For checks that cannot turn green without a person. */
+export function explainVerdict({
+  task,
+  target,
+  ci: { verdict },
+}: Delivery): { reason: string; fix: string } | undefined {
+  const way = verdict && ADVICE[verdict.kind];
+  return way
+    ? { reason: `${describeVerdict(verdict, target ?? "its base")}; ${way[0]}`, fix: `towline ${way[1]} ${task}` }
+    : undefined;
+}
+
 /** What keeps a delivered task's pull request from being green and at rest. */
-export function explainPull({ id }: Task, { task, number, target, ci, comments }: Delivery): Explanation | undefined {
+export function explainPull({ id }: Task, delivery: Delivery): Explanation | undefined {
+  const { task, number, ci, comments } = delivery;
   if (number === null || task !== id) return undefined;
-  const { verdict } = ci;
-  const said = verdict && describeVerdict(verdict, target ?? "its base");
-  const retry = `towline task retry ${id}`;
-  if (verdict && needsPerson(verdict)) {
-    const fix = verdict.kind === "conflict" ? retry : `towline delivery verify ${id}`;
-    return { reason: `${said}; ${ADVICE[verdict.kind]}`, fix };
-  }
-  if (comments.offered.length > 0)
-    return { reason: `it has ${describeRemarks(comments.offered)}; a retry hands that to its worker`, fix: retry };
-  return verdict?.kind === "pending" || verdict?.kind === "unreadable" ? { reason: said, fix: null } : undefined;
+  const offer = comments.offered.length > 0 && {
+    reason: `it has ${describeRemarks(comments.offered)}; a retry hands that to its worker`,
+    fix: `towline task retry ${id}`,
+  };
+  const pending = ci.verdict?.kind === "pending" ? { reason: describeVerdict(ci.verdict, ""), fix: null } : undefined;
+  return explainVerdict(delivery) ?? (offer || pending);
+}
+
+/** A forge takes no second pull request for commits that it has merged. */
+export function explainReverted(id: string, base: string): { reason: string; fix: string } {
+  return {
+    reason: `it was in ${base}, and has been reverted; undo the revert, or have the task done anew`,
+    fix: `towline task retry ${id} --fresh`,
+  };
 }

@@ -4,7 +4,7 @@ import { formatTime } from "./clock-time.ts";
 import { describeClash } from "./combination.ts";
 import type { Verdict } from "./evidence.ts";
 import type { ForgeFacts } from "./explain-forge.ts";
-import { explainDrift, explainGates, explainPull } from "./explain-forge.ts";
+import { explainDrift, explainGates, explainPull, explainReverted } from "./explain-forge.ts";
 import { explainClosure, explainProvider, explainWaitFor, wayPast } from "./explain-provider.ts";
 import { explainMismatch } from "./mismatch.ts";
 import type { Plan } from "./plan.ts";
@@ -158,7 +158,12 @@ const ARCHIVED: Record<ArchiveMode, string> = {
 export function explainTask(facts: TaskFacts): Explanation {
   const { task } = facts;
   const own = explainStatus(facts);
-  return (!own.fix && task.attempts > 0 && !isClosed(task.status) && explainDrift(task)) || own;
+  const drift = task.attempts > 0 && !isClosed(task.status) ? explainDrift(task) : undefined;
+  if (!drift || !own.fix) return drift ?? own;
+  return {
+    reason: `${own.reason}; also, ${drift.reason}`,
+    fix: own.fix === `towline task retry ${task.id}` ? drift.fix : own.fix,
+  };
 }
 
 function explainStatus(facts: TaskFacts): Explanation {
@@ -167,8 +172,10 @@ function explainStatus(facts: TaskFacts): Explanation {
   if (task.status === "delivered") return explainDelivery(facts);
   if (task.archived) return { reason: ARCHIVED[task.archived.how], fix: null };
   if (task.status === "cancelled" && task.issue?.closed) return { reason: "its issue was closed", fix: null };
+  if (task.status === "cancelled" && task.issue?.closed === false)
+    return { reason: "its issue was closed, and is open again", fix: `towline task retry ${task.id}` };
   if (isClosed(task.status)) return NOTHING;
-  const gated = forge && task.attempts === 0 && explainGates(task, forge, facts.baseName);
+  const gated = forge && explainGates(task, forge, facts.baseName);
   if (gated) return gated;
   const pause = task.status === "verifying" && forge?.delivery?.pause;
   if (pause) return explainPause(plan.id, "publishing", pause, facts.now);
@@ -195,6 +202,7 @@ function explainDelivery({ task, plan, verdict, baseName, forge }: TaskFacts): E
       fix: `towline task retry ${task.id}`,
     };
   }
+  if (task.landingDoubt === "reverted" && forge?.delivery?.number) return explainReverted(task.id, baseName);
   if (task.landingDoubt === "reverted")
     return { reason: `it was in ${baseName}, and has been reverted`, fix: `towline land ${task.id}` };
   // An open pull request has not been merged, whatever else has happened to its lines.

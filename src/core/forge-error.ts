@@ -21,7 +21,7 @@ export function isUnavailable(value: unknown): value is Unavailable {
 
 export function describeForgeError({ kind, message }: ForgeError): string {
   const advice: Partial<Record<FailureKind, string>> = {
-    outage: "The forge cannot be reached; try again later.",
+    outage: "The forge cannot be reached; try again later. A stored plan goes on meanwhile with `towline plan start`.",
     "rate-limit": "Try again then. With a token the limit is far higher than with none.",
     credentials: "The forge wants a valid token.",
     "not-found": "Check the name, the `forge` setting, and that the token may see the repository.",

@@ -33,7 +33,7 @@ export function describeGate(gate: Gate, seen: GateSight | null, repo: string, b
   if (!("ref" in gate)) return `${name}, which only a person can judge`;
   if (seen?.state === "unreadable") return `${name}, which cannot be read: ${oneLine(seen.why, 200)}`;
   if (seen && "commit" in seen)
-    return `${name}, whose commit ${shortCommit(seen.commit)} is ${seen.state === "merged" ? "not " : ""}in ${base}`;
+    return `${name}, whose commit ${shortCommit(seen.commit)} is ${seen.state === "merged" ? `not in ${base} until that is merged or pulled` : `in ${base}`}`;
   if ((seen ?? gate).state === "open") return `${name}, which is open`;
   return `${name}, which is closed ${gate.closedAs === "not-planned" ? "as not planned" : "with no merged commit to show"}`;
 }

@@ -40,7 +40,7 @@ export interface IssueReader {
 /** The issue that a task was made from. */
 export interface TaskIssue extends IssueRef {
   url: string;
-  /** Its closing has stopped the task once. A retry goes on in spite of it. */
+  /** Its closing has stopped the task once, and a retry goes on in spite of it. False once it is open again. */
   closed?: boolean;
 }
 

@@ -27,6 +27,8 @@ export function mismatchOf(pull: PullRequest, { delivery, repo, target }: Expect
   if (head.repo !== repo) return { kind: "repository", number, found: head.repo ?? "a deleted fork", wanted: repo };
   if (![pushed, pushing].includes(head.commit))
     return { kind: "head", number, branch, found: head.commit, wanted: pushed };
+  if (state === "merged" && delivery.joins.some((join) => join.branch === base))
+    return { kind: "lost", number, why: `it was merged into ${base}, which leads nowhere` };
   const isAimed = [target, delivery.target, delivery.retargeting].includes(base);
   return isAimed || state === "merged" ? undefined : { kind: "base", number, found: base, wanted: target };
 }
@@ -85,7 +87,12 @@ export function explainMismatch(task: string, mismatch: Mismatch): { reason: str
   const another = way("Towline can open another, from a new branch", `${retry} --pr new`);
   switch (mismatch.kind) {
     case "head":
-      return mismatch.wanted ? way("read the difference, then adopt it", `towline delivery diff ${task}`) : another;
+      return mismatch.wanted
+        ? way(
+            "read the difference and adopt it, or leave it behind with `task retry --pr new`",
+            `towline delivery diff ${task}`,
+          )
+        : another;
     case "base":
       return way("a retry sets that right", retry);
     case "closed":

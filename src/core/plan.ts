@@ -98,3 +98,8 @@ export function isHalted(plan: Plan): boolean {
 export function runCommandOf({ file, selector }: Pick<Plan, "file" | "selector">): string {
   return `towline run ${selector ?? shellWord(file)}`;
 }
+
+/** The same for any folder, since an issue's number means another issue in another project. */
+export function rereadCommandOf(plan: Plan): string {
+  return `cd ${shellWord(plan.checkout)} && ${runCommandOf(plan)}`;
+}

@@ -17,7 +17,14 @@ export interface Request<Kind extends Wish["kind"] = Wish["kind"]> {
   key: string;
   wish: Wish & { kind: Kind };
   /** What has been decided or begun, and must not be again. */
-  progress: { landings?: Landing[]; cleaning?: boolean; worktree?: number; merging?: Merging };
+  progress: {
+    landings?: Landing[];
+    cleaning?: boolean;
+    worktree?: number;
+    merging?: Merging;
+    /** For a landing on a forge: the checks that come before its next merge. */
+    combination?: number;
+  };
   outcome: { done: true } | Refusal | null;
   createdAt: Instant;
 }

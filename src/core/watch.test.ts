@@ -8,7 +8,7 @@ test("readings back off, less far while something is awaited, and are spaced by 
   const interval = (quietFor, isAwaited = false, pullRequests = 1) =>
     watchInterval({ quietFor, isAwaited, pullRequests });
   expect([interval(0), interval(40_000), interval(HOUR), interval(HOUR, true), interval(0, true, 100)]).toEqual([
-    2000, 10_000, 120_000, 30_000, 36_000,
+    2000, 10_000, 120_000, 30_000, 40_000,
   ]);
 });
 

@@ -1,3 +1,4 @@
+import * as z from "zod/mini";
 import { hasCode, messageOf } from "../core/errors.ts";
 import { type FailureKind, ForgeError } from "../core/forge-error.ts";
 import { redact } from "../core/secrets.ts";
@@ -103,8 +104,23 @@ export class Transport {
     const looksLimited =
       headers.has("retry-after") || headers.get("x-ratelimit-remaining") === "0" || /rate limit/i.test(text);
     if (status === 429 || (status === 403 && looksLimited)) return this.limits.exceeded(call.quota, headers);
-    return this.failure(kindOf(status, call.isWrite), `${call.method} ${url.pathname} gave ${status}: ${text}`);
+    return this.failure(
+      kindOf(status, call.isWrite),
+      `${wordsIn(text)} (${status} for ${call.method} ${url.pathname})`,
+    );
   }
+}
+
+const complaint = z.object({
+  message: z.string(),
+  errors: z.catch(z.array(z.object({ message: z.optional(z.string()) })), []),
+});
+
+/** The forge's own sentences in an error's body. */
+function wordsIn(text: string): string {
+  const { data } = complaint.safeParse(jsonOf(text));
+  const words = data ? [data.message, ...data.errors.flatMap(({ message }) => message ?? [])].join(": ") : text;
+  return oneLine(words, 200).replace(/\.$/, "") || "The forge gave no reason";
 }
 
 function kindOf(status: number, isWrite: boolean): FailureKind {

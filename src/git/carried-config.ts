@@ -56,12 +56,17 @@ export async function carriedConfig(
     if (key === "extensions.partialclone") entries.push([`remote.${value}.promisor`, "true"]);
     if (!special.has(key) || LEFT_BEHIND.test(key)) continue;
     if (/^remote\..*\.url$/.test(key)) {
-      entries.push([key, value.startsWith(".") ? resolve(checkout.cwd, value) : value]);
+      entries.push([key, value.startsWith(".") ? resolve(checkout.cwd, value) : withoutLogin(value)]);
       entries.push([key.replace(/url$/, "pushurl"), "only-towline-pushes:"]);
-    } else entries.push([key, value]);
+    } else entries.push([withoutLogin(key), key.endsWith("url") ? withoutLogin(value) : value]);
   }
   entries.push(["lfs.storage", resolve(gitDir, last("lfs.storage") ?? "lfs")], ...NO_UPKEEP);
   return { entries, hooksPath: last("core.hookspath") };
+}
+
+/** A token in an address would reach the agents. */
+function withoutLogin(text: string): string {
+  return text.replace(/(https?:\/\/)[^/@]*@/i, "$1");
 }
 
 /** Whether git reads this file by itself, wherever it runs. */

@@ -17,6 +17,7 @@ import { withLandings } from "./landings.ts";
 import { flag, type Outcome, operation, requiredText, USER_ONLY } from "./operation.ts";
 import { repositoriesOf } from "./repositories.ts";
 import { request } from "./request.ts";
+import { pullsLeftOpen } from "./task/kept.ts";
 
 export interface ArchiveResult extends Outcome {
   plan: string;
@@ -84,7 +85,8 @@ export const archive = operation({
       wholePlan: !task,
       heads,
     });
-    return report(`Archived ${id}${{ landed: "", abandoned: ", and gave up its work", forced: " by force" }[mode]}.`);
+    const how = { landed: "", abandoned: ", and gave up its work", forced: " by force" }[mode];
+    return report([`Archived ${id}${how}.`, ...pullsLeftOpen(store, open)].join("\n"));
   },
 });
 

@@ -83,7 +83,7 @@ async function checkForge(context: Context, repository: Repository): Promise<Fin
   if (!link) return ok("none found; only issues and pull requests need one");
   const where = `${link.repo} at ${link.url}${isFork(link) ? `, with branches pushed to ${link.push.repo}` : ""}`;
   return (await findToken(link, context.variables))
-    ? ok(`${where}, with a token`)
+    ? ok(`${where}, with a token, which was not tried`)
     : warning(`${where}, with no token: ${tokenAdvice(link)}`, null);
 }
 

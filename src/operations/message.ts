@@ -8,6 +8,7 @@ import { parseDuration } from "../intake/settings/duration.ts";
 import { openLaunchOf } from "../store/launches.ts";
 import { mailFor, messages, newestMessages, queueMessage, resumeForMail } from "../store/messages.ts";
 import { plans } from "../store/plans.ts";
+import { withdrawLandingOf } from "../store/requests.ts";
 import type { Store } from "../store/store.ts";
 import { tasks } from "../store/tasks.ts";
 import { findTask, taskField } from "./find.ts";
@@ -66,6 +67,7 @@ export function post(
   if (mailFor(store, task.id).length >= MOST_QUEUED)
     throw refusal(task, `has ${MOST_QUEUED} messages queued already`, `towline message list --task ${task.id}`);
   const message = queueMessage(store, task, { id, text, mode, expiresAt, note });
+  withdrawLandingOf(store, task, "has been sent a message");
   // A task that is being checked takes it when its checks have ended.
   if (task.status !== "verifying") resumeForMail(store, task, { isNew: true });
   return message;

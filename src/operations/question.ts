@@ -142,7 +142,7 @@ export const answer = operation({
     const { store } = context;
     const { id, plan, task, key } = await findQuestion(context, input.question);
     const revise =
-      key === null ? undefined : await (await import("./submit/answer.ts")).revisionByAnswers(context, plan);
+      key === null ? undefined : await (await import("./submit/revision.ts")).revisionByAnswers(context, plan);
     const record = (): void => {
       const question = questions.get(store, id);
       const answer = readAnswer(question, input.text);

@@ -140,7 +140,7 @@ export function targetOf(store: Store, task: Task): { branch: string; commit?: s
   const commit = task.parent ?? (parents.length === 1 ? below.head : null);
   if (others.length > 0 || commit !== (task.builtOn[below.id] ?? below.head))
     return commit
-      ? { branch: `${task.branch}-base-${shortCommit(commit)}`, commit }
+      ? { branch: `${deliveryOf(store, task)?.branch ?? task.branch}-base-${shortCommit(commit)}`, commit }
       : { branch: "a join of its needs" };
   const delivery = deliveryOf(store, below);
   return delivery?.number && delivery.reported?.state !== "merged"

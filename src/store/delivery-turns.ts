@@ -14,7 +14,7 @@ import { changeDelivery, deliveryOf, ensureDelivery, isWhole, tasksIn } from "./
 import { stackOn } from "./edges.ts";
 import { nudgePlan } from "./plans.ts";
 import type { Store } from "./store.ts";
-import { descendantsOf, inLandingOrder, tasks } from "./tasks.ts";
+import { descendantsOf, inLandingOrder, tasks, tasksWithStatus } from "./tasks.ts";
 import { displaceDescendants, moveTask } from "./transitions.ts";
 
 // How what is found on the forge, and what the user says to it, moves a task. All of these belong inside a transaction.
@@ -124,5 +124,19 @@ export function republish(store: Store, base: Base): void {
   for (const { id } of inLandingOrder(store, deliveredOn(store, base))) {
     const task = tasks.get(store, id);
     if (task.status === "delivered") leaveDelivered(store, task, { status: "verifying" });
+  }
+}
+
+export function isBlockedByClosing({ block }: Task): boolean {
+  return block?.cause.kind === "delivery" && block.cause.mismatch.kind === "closed";
+}
+
+/** Has the closed pull requests that block a base's tasks read once more, since a person may have reopened one. */
+export function watchClosedAgain(store: Store, { id, plan }: Base): void {
+  for (const task of tasksWithStatus(store, plan, "blocked").filter(
+    (each) => each.base === id && isBlockedByClosing(each),
+  )) {
+    const delivery = deliveryOf(store, task);
+    if (delivery?.url) changeDelivery(store, delivery.id, { watched: true });
   }
 }

@@ -38,14 +38,14 @@ export function stackOn(store: Store, task: string, need: string, evidence: stri
   else edges.insert(store, { task, need, kind: "order", provenance: null, evidence, parent: true });
 }
 
-/** Once a task has its parent, only the tasks that it is built on can hold it up. Gates and drift hold it until it starts. */
+/** Once a task has its parent, only the tasks that it is built on can hold it up. Drift holds it until it starts, and gates also when it starts over. */
 export function hasUnmetNeed(store: Store, task: string): boolean {
   const sql = `SELECT 1 FROM edges JOIN tasks AS own ON own.id = edges.task JOIN tasks AS other ON other.id = need
     WHERE edges.task = ? AND other.landed IS NULL AND CASE
       WHEN own.parent IS NOT NULL THEN edges.parent AND other.status != 'delivered'
       ELSE other.status != 'delivered' OR (own.awaitsBase AND edges.parent) END LIMIT 1`;
-  const gated = `SELECT 1 FROM tasks WHERE id = ? AND issue IS NOT NULL AND attempts = 0
-    AND (drift IS NOT NULL OR EXISTS (SELECT 1 FROM gates WHERE task = tasks.id AND state = 'open'))`;
+  const gated = `SELECT 1 FROM tasks WHERE id = ? AND issue IS NOT NULL AND ((attempts = 0 AND drift IS NOT NULL)
+    OR ((attempts = 0 OR parent IS NULL) AND EXISTS (SELECT 1 FROM gates WHERE task = tasks.id AND state = 'open')))`;
   return store.all(sql, task).length > 0 || store.all(gated, task).length > 0;
 }
 

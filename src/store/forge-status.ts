@@ -5,7 +5,7 @@ import type { ForgeFacts } from "../core/explain-forge.ts";
 import { explainPull } from "../core/explain-forge.ts";
 import { nameOf } from "../core/issue.ts";
 import type { Base, Plan } from "../core/plan.ts";
-import { isHalted, runCommandOf } from "../core/plan.ts";
+import { isHalted, rereadCommandOf } from "../core/plan.ts";
 import type { Request } from "../core/request.ts";
 import { isKind } from "../core/request.ts";
 import type { Instant, Task } from "../core/task.ts";
@@ -31,8 +31,8 @@ import { watches, watchesOf } from "./watches.ts";
 export function forgeFactsOf(store: Store, task: Task, plan: Plan): ForgeFacts | undefined {
   const forge = plan.flags.pr || task.issue ? bases.get(store, task.base).forge : null;
   if (!forge) return undefined;
-  const gates = task.attempts === 0 ? openGatesOf(store, task.id) : [];
-  return { delivery: deliveryOf(store, task), gates, repo: forge.repo, again: runCommandOf(plan) };
+  const gates = task.attempts === 0 || task.parent === null ? openGatesOf(store, task.id) : [];
+  return { delivery: deliveryOf(store, task), gates, repo: forge.repo, again: rereadCommandOf(plan) };
 }
 
 /** Whether the plan will move again with no person, by what the forge does. */
@@ -59,7 +59,7 @@ export function forgeProblem(store: Store, plan: Plan): Explanation | undefined 
       const names = listOf(added.map((ref) => nameOf(ref, base.forge?.repo ?? "")));
       return {
         reason: `the issues have gained ${names}, which is drift that needs your consent`,
-        fix: `${runCommandOf(plan)} --yes`,
+        fix: `${rereadCommandOf(plan)} --yes`,
       };
     }
     const problem = publishes(base) && !hasUnfinishedTask(store, plan.id) && problemOn(store, base);

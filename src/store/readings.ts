@@ -34,3 +34,13 @@ export function addedIssues(store: Store, plan: string): IssueRef[] {
   const [row] = store.all<{ added: string }>("SELECT added FROM readings WHERE id = ?", plan);
   return row ? JSON.parse(row.added) : [];
 }
+
+/** The task of another plan whose work on the issue has landed. */
+export function landedFor(store: Store, plan: string, { url }: TaskIssue): Task | undefined {
+  return tasks.first(
+    store,
+    "WHERE issue IS NOT NULL AND issue ->> '$.url' = ? AND plan != ? AND landed IS NOT NULL",
+    url,
+    plan,
+  );
+}

@@ -1,4 +1,7 @@
 import type { Request, Wish } from "../core/request.ts";
+import type { Task } from "../core/task.ts";
+import { recordEvent } from "./events.ts";
+import { plans } from "./plans.ts";
 import type { Store } from "./store.ts";
 import { Table } from "./table.ts";
 
@@ -20,6 +23,10 @@ export function makeRequest(store: Store, plan: string, key: string, wish: Wish)
   );
 }
 
+export function noteProgress(store: Store, { id }: Request, change: Request["progress"]): void {
+  requests.update(store, id, { progress: { ...requests.get(store, id).progress, ...change } });
+}
+
 export function grantRequest(store: Store, { id }: Request): void {
   requests.update(store, id, { outcome: { done: true } });
 }
@@ -30,9 +37,32 @@ export function refuseRequest(store: Store, { id }: Request, message: string, fi
 
 export const WITHDRAWN = "Nothing was landed: the plan was stopped.";
 
-/** Ends the plan's landings that have not moved their base yet, and their checks. */
-export function withdrawLandings(store: Store, plan: string): void {
-  for (const request of openRequests(store, plan).filter(({ wish }) => wish.kind === "land"))
-    refuseRequest(store, request, WITHDRAWN, request.key);
+/** Ends the plan's landings that have not moved their base yet, and their checks. Gives what they may still cause. */
+export function withdrawLandings(store: Store, plan: string, why = "the plan was stopped"): string[] {
+  const isOnForge = plans.get(store, plan).flags.pr;
+  const landings = openRequests(store, plan).filter(({ wish }) => wish.kind === "land");
   store.run("DELETE FROM combinations WHERE plan = ? AND key IS NULL AND outcome IS NULL", plan);
+  return landings.flatMap((request) => {
+    const { merging } = request.progress;
+    const rest = merging
+      ? [`The forge has been asked to merge #${merging.number}. Only there can it be taken out of a merge queue.`]
+      : [];
+    refuseRequest(
+      store,
+      request,
+      isOnForge ? [`The landing is withdrawn: ${why}.`, ...rest].join(" ") : WITHDRAWN,
+      request.key,
+    );
+    return rest;
+  });
+}
+
+/** A `land` that waits for the forge was given for the work as it was then. */
+export function withdrawLandingOf(store: Store, { id, plan }: Task, why: string): void {
+  const isAwaited =
+    plans.get(store, plan).flags.pr &&
+    openRequests(store, plan).some(({ wish }) => wish.kind === "land" && wish.tasks.includes(id));
+  if (!isAwaited) return;
+  withdrawLandings(store, plan, `${id} ${why}`);
+  recordEvent(store, { plan, task: id, kind: "note", text: `the landing is withdrawn, since it ${why}` });
 }

@@ -91,7 +91,7 @@ export function deliveryView(shown: ResultOf<"delivery show">): string[] {
 
 export function candidateView(found: ResultOf<"delivery diff">): string[] {
   const { id, verified, candidate, diff, hash, next } = found;
-  if (!hash) return [`The pull request of ${id} is at ${shortCommit(verified)}, as Towline pushed it.`];
+  if (!hash) return [`The pull request of ${id} is at ${shortCommit(verified)}, and has nothing that the task lacks.`];
   return [
     ...(diff ? diffView(found) : ["The commits differ, and their files do not."]),
     "",

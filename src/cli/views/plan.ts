@@ -57,6 +57,7 @@ function summaryLines(plan: PlanSummary): string[] {
     "",
     ...(plan.usage.tokens.total ? [`Used: ${describeUsage(plan.usage)}.`] : []),
     ...watchingLines(plan),
+    ...(plan.landing ? [`Its pull requests are merged as they turn green, until \`towline plan stop ${id}\`.`] : []),
     ...closing(plan),
   ];
 }
@@ -71,7 +72,7 @@ function watchingLines({ watching, running, reason: said }: PlanSummary): string
 function closing({ id, status, bases, tasks, counts, running, done, reason, fix, failure }: PlanSummary): string[] {
   const tally = describeCounts(counts);
   if (done) {
-    const unchecked = tasks.filter(({ verdict }) => verdict === "unchecked").length;
+    const unchecked = tasks.filter(({ verdict, status }) => verdict === "unchecked" && status !== "cancelled").length;
     const caveat = unchecked > 0 ? ` ${unchecked} unchecked, for want of checks.` : "";
     const next = counts.delivered
       ? [...nextLine(fix ?? `towline plan diff ${id}`), `Then: towline land ${id}`]

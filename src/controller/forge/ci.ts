@@ -76,7 +76,7 @@ function takeVerdict(store: Store, delivery: Delivery, verdict: CiVerdict): void
   if (isDeepStrictEqual(ci.verdict, verdict)) return;
   changeDelivery(store, id, { ci: { ...ci, verdict } });
   if (verdict.kind === "pending" || verdict.kind === "failed") return;
-  const kind = needsPerson(verdict) || verdict.kind === "unreadable" ? "warning" : "note";
+  const kind = needsPerson(verdict) ? "warning" : "note";
   recordEvent(store, { plan, task, kind, text: `pull request #${number}: ${describeVerdict(verdict, target ?? "")}` });
   if (kind === "warning") nudgePlan(store, plan);
 }

@@ -7,6 +7,7 @@ import { changeDelivery, deliveries, isCurrent } from "../../store/deliveries.ts
 import { handOverComments } from "../../store/delivery-turns.ts";
 import { recordEvent } from "../../store/events.ts";
 import { nudgePlan } from "../../store/plans.ts";
+import { withdrawLandingOf } from "../../store/requests.ts";
 import type { Store } from "../../store/store.ts";
 import { tasks } from "../../store/tasks.ts";
 import type { Controller } from "../controller.ts";
@@ -55,6 +56,7 @@ function takeOffer(store: Store, delivery: Delivery, isNew: boolean): void {
   } else if (isNew) {
     const text = `pull request #${number} has ${describeRemarks(comments.offered)}; \`towline task retry ${task}\` hands that to its worker`;
     recordEvent(store, { plan, task, kind: "note", text });
+    withdrawLandingOf(store, tasks.get(store, task), `has ${describeRemarks(comments.offered)}`);
     nudgePlan(store, plan);
   }
 }

@@ -12,6 +12,7 @@ import { recordEvent } from "../../store/events.ts";
 import { bases } from "../../store/plans.ts";
 import type { Store } from "../../store/store.ts";
 import { parentsOf, tasks } from "../../store/tasks.ts";
+import { watches } from "../../store/watches.ts";
 import { hashOf } from "../../system/hash.ts";
 import type { Controller } from "../controller.ts";
 import type { ForgeSite } from "./site.ts";
@@ -52,9 +53,8 @@ export async function diagnose(
 
   const logs: FailedCheck[] = [];
   for (const [index, check] of own.entries()) {
-    const log =
-      check.job !== null && check.state === "failed" && index < MOST_LOGS ? await site.forge.jobLog(check.job) : null;
-    logs.push({ ...check, log: typeof log === "string" ? log : null });
+    const hasLog = check.state === "failed" && index < MOST_LOGS;
+    logs.push({ ...check, log: hasLog ? await logOf(store, site, check) : null });
   }
   const real = logs.filter((check) => !isInfrastructure(check));
   // A repair runs them all again, as it does those that were cancelled because another had failed.
@@ -65,6 +65,15 @@ export async function diagnose(
   if (await runAgain(controller, site, delivery, own)) return { kind: "pending" };
   changeDelivery(store, delivery.id, (now) => ({ ci: { ...now.ci, diagnosed: hashOf(failed) } }));
   return { kind: "stopped", names: namesOf(own) };
+}
+
+/** A log that has failed to come twice must not hold up the whole watch. */
+async function logOf(store: Store, { forge, base }: ForgeSite, { job }: Check): Promise<string | null> {
+  if (job === null) return null;
+  const log = await forge.jobLog(job).catch((error: unknown) => {
+    if (!(error instanceof ForgeError && error.kind === "outage" && watches.get(store, base.id).pause)) throw error;
+  });
+  return typeof log === "string" ? log : null;
 }
 
 /** What it inherited has been mended below, so it is tried on that before any repair. */
@@ -84,8 +93,9 @@ function repair(store: Store, delivery: Delivery, failed: readonly FailedCheck[]
   if (!isCurrent(store, delivery)) return;
   const { id, ci } = delivery;
   const most = tasks.get(store, delivery.task).spec.settings.repairs;
-  const signature = hashOf(complaintsIn(failed));
-  const isRepeated = ci.repaired.includes(signature);
+  const complaints = complaintsIn(failed);
+  const signature = hashOf(complaints ?? []);
+  const isRepeated = complaints !== undefined && ci.repaired.includes(signature);
   const failure = { ...ciFailure(failed), ...(isRepeated && { problem: "failed in the same way again" }) };
   const mayRepair = !isRepeated && ci.repairs < most;
   changeDelivery(store, id, {

@@ -1,34 +1,40 @@
 import { isDeepStrictEqual } from "node:util";
+import type { CiVerdict } from "../../core/ci.ts";
 import { describeVerdict, needsPerson } from "../../core/ci.ts";
-import { explainOutcome } from "../../core/combination.ts";
-import { standingVerification } from "../../core/delivery.ts";
+import type { Delivery } from "../../core/delivery.ts";
+import { headOn, standingVerification } from "../../core/delivery.ts";
 import { messageOf, TowlineError } from "../../core/errors.ts";
 import { explainBlock } from "../../core/explain.ts";
-import { explainPull } from "../../core/explain-forge.ts";
+import { describeDrift, explainReverted, explainVerdict } from "../../core/explain-forge.ts";
 import { ForgeError, isUnavailable } from "../../core/forge-error.ts";
+import { choosePull } from "../../core/mismatch.ts";
 import { isHalted } from "../../core/plan.ts";
 import type { Merging, Request } from "../../core/request.ts";
 import type { Task } from "../../core/task.ts";
-import { isClosed } from "../../core/task.ts";
+import { isClosed, isWorkDone, releasesDependents } from "../../core/task.ts";
 import { listOf, oneLine } from "../../core/text.ts";
 import { pauseAfter } from "../../core/watch.ts";
-import { currentCombination, deliveredOn } from "../../store/combinations.ts";
-import { deliveryOf, isCurrent } from "../../store/deliveries.ts";
+import { hasWorkflows } from "../../git/history.ts";
+import { deliveryOf, isCurrent, tasksIn } from "../../store/deliveries.ts";
+import { takeMismatch } from "../../store/delivery-turns.ts";
 import { recordEvent } from "../../store/events.ts";
 import { currentEvidence } from "../../store/evidence.ts";
 import { landingOnForge } from "../../store/forge-status.ts";
 import { openLaunchOf } from "../../store/launches.ts";
-import { bases, basesOf, plans } from "../../store/plans.ts";
+import { bases, plans } from "../../store/plans.ts";
 import { markLanded } from "../../store/redirect.ts";
-import { grantRequest, refuseRequest, requests } from "../../store/requests.ts";
+import { grantRequest, noteProgress, refuseRequest, requests } from "../../store/requests.ts";
 import type { Store } from "../../store/store.ts";
-import { hasUnfinishedTask, inLandingOrder, tasks, tasksOfPlan } from "../../store/tasks.ts";
+import { inLandingOrder, tasks, tasksOfPlan } from "../../store/tasks.ts";
 import { hurryWatch, quickenWatch } from "../../store/watches.ts";
 import type { Controller } from "../controller.ts";
+import { passTogether } from "./land-checks.ts";
 import type { States } from "./refresh.ts";
 import type { ForgeSite } from "./site.ts";
 
 type LandRequest = Request<"land">;
+
+const METHOD_REFUSED = /(merge commits|squash merges) are not allowed|not allowed an allowed merge style/i;
 
 /** Takes a `land` one pull request further: the lowest that is still open, if it is this base's. */
 export async function landNext(controller: Controller, site: ForgeSite, states: States): Promise<void> {
@@ -83,20 +89,6 @@ function requireOnItsWay(store: Store, task: Task): void {
   throw refusal(`${task.id} is now ${task.status}${reason ? `, because ${reason}` : ""}`, fix);
 }
 
-/** False while that is being checked. A plan that has unfinished tasks is not, and the forge's checks must do. */
-function passTogether(store: Store, { plan: id, wish, key }: LandRequest): boolean {
-  if (hasUnfinishedTask(store, id) || isHalted(plans.get(store, id))) return true;
-  return basesOf(store, id).every((base) => {
-    const delivered = deliveredOn(store, base);
-    const { outcome } = currentCombination(store, base, delivered) ?? {};
-    if (!outcome) return delivered.length === 0;
-    const concerned = outcome.kind === "clash" ? [outcome.task] : delivered.map((task) => task.id);
-    if (outcome.kind === "passed" || !concerned.every((task) => wish.tasks.includes(task))) return true;
-    const { reason, fix } = explainOutcome(outcome, base.name, `towline plan start ${id}; ${key}`);
-    throw refusal(reason, fix);
-  });
-}
-
 async function advance(
   controller: Controller,
   site: ForgeSite,
@@ -107,11 +99,15 @@ async function advance(
   const { store } = controller;
   const { base } = site;
   if (task.status !== "delivered") return requireOnItsWay(store, task);
-  if (!passTogether(store, request)) return;
+
   const delivery = deliveryOf(store, task);
   if (site.link.pullRequests === "single" && !(delivery && isCurrent(store, delivery))) {
     const [open] = tasksOfPlan(store, base.plan).filter(({ status }) => status !== "delivered" && !isClosed(status));
     return requireOnItsWay(store, open ?? { ...task, status: "verifying" });
+  }
+  if (task.landingDoubt === "reverted") {
+    const { reason, fix } = explainReverted(task.id, base.name);
+    throw refusal(`${task.id} cannot be merged again: ${reason}`, fix);
   }
   // It changes nothing, and lands with what it is built on.
   if (!delivery?.number) return store.write(() => markLanded(store, task, base.commit, base.name));
@@ -126,21 +122,45 @@ async function advance(
   if (pull.base !== base.name)
     throw refusal(`pull request #${number} is to be merged into ${pull.base}`, `towline delivery verify ${task.id}`);
   const queue = pull.queue && !isUnavailable(pull.queue) ? pull.queue : undefined;
-  if (queue?.isQueued) return requests.update(store, request.id, { progress: { merging: { number, head } } });
+  if (queue?.isQueued) return noteProgress(store, request, { merging: { number, head } });
   if (ci.verdict.kind === "pending") return;
-  if (needsPerson(ci.verdict) || ci.verdict.kind === "unreadable") {
-    const { fix = null } = explainPull(tasks.get(store, delivery.task), delivery) ?? {};
-    throw refusal(
-      `pull request #${number} is not green: ${describeVerdict(ci.verdict, base.name)}`,
-      fix ?? `towline delivery show ${task.id}`,
-    );
-  }
+  await requireFit(store, site, delivery, ci.verdict);
   if (queue && isDeepStrictEqual(request.progress.merging, { number, head }))
     throw refusal(
       `pull request #${number} dropped out of the merge queue${queue.lastRemoval ? ` (${oneLine(queue.lastRemoval, 200)})` : ""}`,
       request.key,
     );
+  const rest = request.wish.tasks.map((id) => tasks.get(store, id)).filter((each) => each.base === base.id);
+  // Those above it are restacked after each merge, and are checked together only once that is over.
+  if (rest.some((each) => !releasesDependents(each) && isWorkDone(each) && isOnItsWay(store, each))) return;
+  if (!(await passTogether(controller, site, request, rest))) return;
+  const chosen = choosePull(delivery, await site.forge.findPullRequests(headOn(site.link, delivery.branch)));
+  if ("mismatch" in chosen) return store.write(() => takeMismatch(store, delivery, chosen.mismatch));
   await merge(controller, site, request, { number, head }, queue !== undefined);
+}
+
+/** Throws for a pull request that a person must look at first. */
+async function requireFit(
+  store: Store,
+  { base, mirror }: ForgeSite,
+  delivery: Delivery,
+  verdict: CiVerdict,
+): Promise<void> {
+  const unwanted = tasksIn(store, delivery).find(
+    ({ drift }) => drift?.includes("closed") || drift?.includes("removed"),
+  );
+  if (unwanted?.drift)
+    throw refusal(
+      `the issue of ${unwanted.id} ${describeDrift(unwanted.drift)}; undo that, or give the task up`,
+      `towline task cancel ${unwanted.id}`,
+    );
+  const isUntested = verdict.kind === "missing" && (await hasWorkflows(mirror, base.commit));
+  if (!needsPerson(verdict) && !isUntested) return;
+  const { reason = describeVerdict(verdict, base.name), fix } = explainVerdict(delivery) ?? {};
+  throw refusal(
+    `pull request #${delivery.number} is not green: ${reason}`,
+    fix ?? `towline task accept ${delivery.task}`,
+  );
 }
 
 /** Whatever the reply, the next reading says what became of it. */
@@ -155,17 +175,18 @@ async function merge(
   const isWanted = (): boolean => requests.get(store, request.id).outcome === null;
   if (isWanted()) await forge.markReady(number);
   if (!isWanted()) return;
-  requests.update(store, request.id, { progress: { merging } });
+  noteProgress(store, request, { merging });
   try {
     await (hasQueue
       ? forge.enqueue(number, head)
       : forge.merge(number, head, request.wish.squash ? "squash" : "merge"));
   } catch (error) {
     if (!(error instanceof ForgeError)) throw error;
-    if (error.kind !== "outcome-unknown") requests.update(store, request.id, { progress: {} });
-    if (error.kind === "refused")
-      throw refusal(`the forge refused to merge pull request #${number}: ${error.message}`, request.key);
-    throw error;
+    if (error.kind !== "outcome-unknown") noteProgress(store, request, { merging: undefined });
+    if (error.kind !== "refused") throw error;
+    const other = request.wish.squash ? request.key.replace(/ --squash$/, "") : `${request.key} --squash`;
+    const fix = METHOD_REFUSED.test(error.message) ? other : request.key;
+    throw refusal(`the forge refused to merge pull request #${number}: ${error.message}`, fix);
   }
   const text = `Pull request #${number} is ${hasQueue ? "in the merge queue" : "merged"}.`;
   recordEvent(store, { plan: base.plan, task: null, kind: "note", text });

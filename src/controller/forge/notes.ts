@@ -1,5 +1,5 @@
 import { NOTE_MARKER } from "../../core/delivery.ts";
-import { ForgeError, isUnavailable } from "../../core/forge-error.ts";
+import { asUnavailable, ForgeError, isUnavailable } from "../../core/forge-error.ts";
 import { keyOf } from "../../core/issue.ts";
 import { noteText } from "../../core/pull-request-text.ts";
 import { changeDelivery, deliveries, tasksIn } from "../../store/deliveries.ts";
@@ -17,7 +17,11 @@ export async function tellIssues(controller: Controller, { forge, link }: ForgeS
     const key = keyOf(issue);
     const text = noteText(describeTask(controller, task), delivery.url);
     if (delivery.notes[key]?.text !== text) {
-      await forge.writeNote(issue, NOTE_MARKER, text);
+      const written = await forge.writeNote(issue, NOTE_MARKER, text).catch(asUnavailable);
+      if (isUnavailable(written)) {
+        const advice = "unlock it if it is locked, or start the plan with a token that may comment, then retry";
+        throw new ForgeError("refused", `its note cannot be written on ${key}: ${written.unavailable}; ${advice}`);
+      }
       const note = await forge.findNote(issue, NOTE_MARKER);
       if (!note?.body.includes(text)) throw new ForgeError("outage", `The note on ${key} does not read back yet.`);
       changeDelivery(store, id, ({ notes }) => ({ notes: { ...notes, [key]: { text, url: note.url } } }));

@@ -54,7 +54,8 @@ export function markPublished(store: Store, { base }: ForgeSite, id: string, pub
   store.write(() => {
     changeDelivery(store, id, ({ ci, reported }) => ({
       published,
-      watched: reported?.state === "open",
+      // One that is merged is read once more, to see whether it has landed.
+      watched: reported !== null && reported.state !== "closed",
       ci: { ...ci, verdict: null },
     }));
     quickenWatch(store, base);

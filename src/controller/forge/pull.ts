@@ -10,7 +10,8 @@ import { changeDelivery, deliveries, targetOf, watchedDeliveries } from "../../s
 import { tasks } from "../../store/tasks.ts";
 import type { Controller } from "../controller.ts";
 import { bodyFactsFor, titleFor } from "./describe.ts";
-import { retarget } from "./refresh.ts";
+import { retarget } from "./retarget.ts";
+
 import type { ForgeSite } from "./site.ts";
 
 const MOST_VERIFICATIONS = 20;

@@ -1,13 +1,15 @@
 import { isDeepStrictEqual } from "node:util";
+import { retried } from "../../core/decide.ts";
 import type { Delivery } from "../../core/delivery.ts";
-import { isFork, openAdoption, reportOf } from "../../core/delivery.ts";
-import type { PullRequest, PullRequestState } from "../../core/forge.ts";
+import { openAdoption, reportOf } from "../../core/delivery.ts";
+import type { PullRequestState } from "../../core/forge.ts";
 import { ForgeError, isUnavailable } from "../../core/forge-error.ts";
 import { mismatchOf } from "../../core/mismatch.ts";
 import type { Task } from "../../core/task.ts";
-import { isClosed } from "../../core/task.ts";
+import { holdsUncollectedWork, isClosed } from "../../core/task.ts";
 import { shortCommit } from "../../core/text.ts";
 import { holdsCommit } from "../../git/history.ts";
+import { openAttempt } from "../../store/attempts.ts";
 import {
   changeDelivery,
   deliveries,
@@ -17,16 +19,17 @@ import {
   tasksIn,
   watchedDeliveries,
 } from "../../store/deliveries.ts";
-import { takeMismatch } from "../../store/delivery-turns.ts";
-import { recordEvent } from "../../store/events.ts";
+import { isBlockedByClosing, takeMismatch } from "../../store/delivery-turns.ts";
 import { bases, nudgePlan } from "../../store/plans.ts";
-import { markLanded } from "../../store/redirect.ts";
+import { markLanded, redirectTask } from "../../store/redirect.ts";
 import type { Store } from "../../store/store.ts";
 import { countByStatus, parentsOf, tasks } from "../../store/tasks.ts";
+import { moveTask } from "../../store/transitions.ts";
 import { watches } from "../../store/watches.ts";
 import type { Controller } from "../controller.ts";
 import { siteOf } from "../controller.ts";
 import { takeInLandings } from "../stack/look.ts";
+import { retargetChildren } from "./retarget.ts";
 import type { ForgeSite } from "./site.ts";
 import { freshTip, requireToken } from "./site.ts";
 
@@ -64,6 +67,9 @@ export async function refresh(controller: Controller, site: ForgeSite, some: rea
     const others = watchedDeliveries(store, site.base.id).filter(({ id }) => !states.has(id));
     for (const [id, state] of await readStates(controller, site, others)) states.set(id, state);
     await retargetChildren(controller, site, states);
+    store.write(() => {
+      for (const [id, state] of states) dropRepair(store, deliveries.get(store, id), state);
+    });
     await takeMerges(controller, site, states);
   }
   store.write(() => {
@@ -91,84 +97,20 @@ function record(store: Store, id: string, state: PullRequestState): void {
   const mismatch = mismatchOf(state, expectedOf(store, delivery));
   const isAdopted = mismatch?.kind === "head" && openAdoption(delivery)?.candidate === mismatch.found;
   if (mismatch && !isAdopted && !delivery.reopens) takeMismatch(store, delivery, mismatch);
-}
-
-async function retargetChildren(controller: Controller, site: ForgeSite, states: States): Promise<void> {
-  const merged = new Map(
-    [...states.values()].flatMap((pull) =>
-      pull.state === "merged" && !isFork(site.link) ? [[pull.head.branch, pull]] : [],
-    ),
-  );
-  // A parent may have been merged into its own parent, which has been merged since.
-  const heirOf = (branch: string, left = merged.size): string => {
-    const pull = merged.get(branch);
-    return pull && left > 0 ? heirOf(pull.base, left - 1) : branch;
-  };
-  for (const [id, child] of states) {
-    const delivery = deliveries.get(controller.store, id);
-    const parent = merged.get(delivery.target ?? "");
-    if (!parent || child.state === "merged") continue;
-    const target = heirOf(parent.base);
-    // With any other base, a person has had a hand in it.
-    if (child.base !== parent.head.branch && child.base !== target) continue;
-    const moved =
-      child.state === "open"
-        ? await retarget(controller, site, delivery, child, target)
-        : await recover(controller, site, delivery, child, parent, target);
-    if (moved) states.set(id, { ...child, ...moved });
-    else states.delete(id);
+  if (!mismatch && isBlockedByClosing(task)) {
+    moveTask(store, task, retried(task), "Its pull request has been reopened.");
+    nudgePlan(store, task.plan);
   }
 }
 
-export async function retarget(
-  { store }: Controller,
-  { forge }: ForgeSite,
-  { id }: Delivery,
-  pull: PullRequest,
-  target: string,
-): Promise<PullRequest> {
-  changeDelivery(store, id, { retargeting: target });
-  const moved = pull.base === target ? pull : await forge.updatePullRequest(pull.number, { base: target });
-  if (moved.base === target)
-    changeDelivery(store, id, ({ ci }) => ({ target, retargeting: null, ci: { ...ci, since: store.now() } }));
-  return moved;
-}
-
-/** GitHub closes a pull request whose base is deleted, and reopens it only while that branch is there. Undefined if it will not. */
-async function recover(
-  controller: Controller,
-  site: ForgeSite,
-  delivery: Delivery,
-  child: PullRequest,
-  { head }: PullRequest,
-  target: string,
-): Promise<PullRequest | undefined> {
-  const { store } = controller;
-  const { mirror, forge } = site;
-  const remote = await site.own();
-  const isGone = !(await remote.tip(mirror, head.branch));
-  // Otherwise a person has closed it.
-  if (child.base !== head.branch || (!isGone && delivery.retargeting === null)) return child;
-  const commit = tasks.get(store, delivery.task).parent ?? head.commit;
-  const scaffold = { branch: head.branch, commit };
-  changeDelivery(store, delivery.id, ({ joins }) => ({
-    retargeting: target,
-    joins: isGone ? [...joins, scaffold] : joins,
-  }));
-  try {
-    if (isGone) await remote.push(mirror, commit, head.branch);
-    const reopened = await retarget(controller, site, delivery, await forge.reopenPullRequest(child.number), target);
-    const text = `pull request #${child.number} was closed when ${head.branch} was deleted, and is open again`;
-    recordEvent(store, { plan: delivery.plan, task: delivery.task, kind: "note", text });
-    return reopened;
-  } catch (error) {
-    if (!(error instanceof ForgeError) || error.kind !== "refused") throw error;
-    const why = `it was closed when ${head.branch} was deleted, and the forge will not reopen it`;
-    changeDelivery(store, delivery.id, { watched: false });
-    store.write(() => takeMismatch(store, delivery, { kind: "lost", number: child.number, why }));
-    await remote.remove(mirror, head.branch, commit);
-    return undefined;
-  }
+/** A repair that has not begun is pointless once the very head has been merged. */
+function dropRepair(store: Store, delivery: Delivery, { state, head }: PullRequestState): void {
+  const task = tasks.get(store, delivery.task);
+  const isRepair = task.next.failure?.kind === "ci" || task.next.failure?.kind === "comments";
+  const hasBegun = openAttempt(store, task.id) !== undefined || holdsUncollectedWork(task) || task.conflict !== null;
+  if (state !== "merged" || head.commit !== task.head || !isRepair || hasBegun || isClosed(task.status)) return;
+  redirectTask(store, task, { status: "verifying", next: { kind: "work" } }, "It was merged before its repair.");
+  nudgePlan(store, task.plan);
 }
 
 /** The base's content decides, as for a merge by hand. Where that cannot tell, the forge's merge of the very head does. */

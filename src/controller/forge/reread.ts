@@ -72,9 +72,14 @@ export async function rereadIssues(controller: Controller, site: ForgeSite, task
   const reading = readings.find(store, plan);
   if (!reading) return;
   if (!task) forgetIssues(plan);
-  const { readSelection } = await import("../../intake/tracker/selection.ts");
+  const { readWithout } = await import("../../intake/tracker/selection.ts");
   const anew = [task?.issue ?? [], reading.work.tracker?.ref ?? []].flat();
-  const fresh = await readSelection(readerOf(site, store.now(), anew), reading.selection).catch((error: unknown) => {
+  const members = reading.work.tasks.map(({ issue, url }) => ({ ...issue, url }));
+  const { work: fresh, unreadable } = await readWithout(
+    readerOf(site, store.now(), anew),
+    reading.selection,
+    members,
+  ).catch((error: unknown) => {
     forgetIssues(plan);
     // With no token, a private repository looks as if it were not there.
     if (error instanceof TowlineError && !site.hasToken) requireToken(site);
@@ -93,9 +98,15 @@ export async function rereadIssues(controller: Controller, site: ForgeSite, task
     if (gained.length !== added.length) nudgePlan(store, plan);
     for (const { id } of tasksOfPlan(store, plan)) {
       const stored = tasks.get(store, id);
+      if (stored.issue && unreadable.has(keyOf(stored.issue))) continue;
       takeDrift(store, stored, drift.find(({ task }) => task === stored.shortId)?.changes ?? null);
     }
   });
+  const why = task?.issue && unreadable.get(keyOf(task.issue));
+  if (!why) return;
+  forgetIssues(plan);
+  requireToken(site);
+  throw new TowlineError("not_found", `its issue cannot be read: ${why}. Retry the task once it can, or cancel it`);
 }
 
 function takeDrift(store: Store, task: Task, changes: DriftChange[] | null): void {

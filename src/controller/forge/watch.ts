@@ -5,6 +5,7 @@ import type { Instant } from "../../core/task.ts";
 import type { Watch } from "../../core/watch.ts";
 import { explainPause, pauseAfter, watchInterval } from "../../core/watch.ts";
 import { awaitsChecks, countWatched, watchedDeliveries } from "../../store/deliveries.ts";
+import { watchClosedAgain } from "../../store/delivery-turns.ts";
 import { recordEvent } from "../../store/events.ts";
 import { landingOnForge } from "../../store/forge-status.ts";
 import { watchedGates } from "../../store/gates.ts";
@@ -33,6 +34,7 @@ export async function watchForge(controller: Controller, baseId: number): Promis
   let pause: Pause | null = null;
   try {
     await onForge(controller, baseId, async (site) => {
+      if (isWoken) store.write(() => watchClosedAgain(store, site.base));
       const states = await refresh(controller, site, watchedDeliveries(store, baseId));
       if (isWoken) await rereadIssues(controller, site).catch((error: unknown) => warnIfUnreadable(store, plan, error));
       await watchGates(controller, site);

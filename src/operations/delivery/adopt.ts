@@ -55,9 +55,11 @@ async function readCandidate(
     const { text, cut } = await readDiff(git, pushed, candidate, { stat: false, limit: LARGEST_DIFF });
     const hash = hashOf([pushed, candidate, await diffHash(git, pushed, candidate)]);
     const own = `git -C ${shellWord(project.root)}`;
-    const rest = cut
-      ? `${own} fetch ${shellWord(link.push.remote)} ${pushed} ${candidate} && ${own} diff ${pushed} ${candidate}`
-      : null;
+    // One odd byte has git take a script for a binary file.
+    const rest =
+      cut || /^Binary files /m.test(text)
+        ? `${own} fetch ${shellWord(link.push.remote)} ${pushed} ${candidate} && ${own} diff --text ${pushed} ${candidate}`
+        : null;
     return {
       id,
       verified: pushed,

@@ -7,7 +7,7 @@ import type { PullRequest } from "../../core/forge.ts";
 import { keyOf } from "../../core/issue.ts";
 import { choosePull, describeMismatch, mismatchOf } from "../../core/mismatch.ts";
 import type { Task } from "../../core/task.ts";
-import { listOf } from "../../core/text.ts";
+import { listOf, shortCommit } from "../../core/text.ts";
 import { changeDelivery, deliveries, expectedOf, tasksIn } from "../../store/deliveries.ts";
 import { leaveDelivered, takeMismatch } from "../../store/delivery-turns.ts";
 import type { Store } from "../../store/store.ts";
@@ -113,5 +113,6 @@ function takeFacts(
     changeDelivery(store, id, { ci: { ...delivery.ci, since: store.now(), reruns: [], verdict: null } });
   if (owner.block?.cause.kind === "delivery")
     moveTask(store, owner, retried(owner), "Its pull request is as it should be again.");
-  return undefined;
+  const isVerified = !pull || [delivery.verifications.at(-1)?.head, delivery.published].includes(pull.head.commit);
+  return isVerified ? undefined : `it is at ${shortCommit(pull.head.commit)}, which has not been verified`;
 }

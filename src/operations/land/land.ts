@@ -42,7 +42,7 @@ export const land = operation({
           10,
         )}.`,
       );
-    for (const { id } of due.filter(({ landingDoubt }) => landingDoubt === "reverted"))
+    for (const { id } of due.filter(({ landingDoubt }) => landingDoubt === "reverted" && !onForge))
       context.surface.warn(`${id} had landed and was reverted. Landing applies it again.`);
     const landed = onForge
       ? await mergePulls(context, plan, { key, chosen, squash, dryRun })

@@ -31,7 +31,7 @@ export async function mergePulls(
         `Merging ${listOf(
           due.map(({ shortId }) => shortId),
           10,
-        )} on the forge, each once it is green.`,
+        )} on the forge, each once it is green. That goes on after Ctrl-C, until \`towline plan stop ${plan}\`.`,
       );
     const tell = ({ task, text }: PlanEvent): void =>
       surface.note(`  ${task ? `${shortIdOf(task)}: ` : ""}${oneLine(text, 300)}`);

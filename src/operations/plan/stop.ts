@@ -9,7 +9,7 @@ import { tasksOfPlan } from "../../store/tasks.ts";
 import { findPlan, planField } from "../find.ts";
 import { flag, type Outcome, operation, STEERING } from "../operation.ts";
 import { awaitEffect, changePlan } from "../ring.ts";
-import { whatWasKept } from "../task/kept.ts";
+import { pullsLeftOpen, whatWasKept } from "../task/kept.ts";
 import { currentSummary } from "./follow.ts";
 import type { PlanSummary } from "./summary.ts";
 
@@ -21,7 +21,7 @@ export const stop = operation({
   roles: STEERING,
   async run({ plan: given, now = false }, context): Promise<PlanSummary & Outcome> {
     const { id } = await findPlan(context, given);
-    await changePlan(context, id, (store) => {
+    const queued = await changePlan(context, id, (store) => {
       const { status, stop } = plans.get(store, id);
       if (status !== "active" && status !== "stopped") {
         throw new TowlineError(
@@ -30,11 +30,11 @@ export const stop = operation({
           `towline plan show ${id}`,
         );
       }
-      withdrawLandings(store, id);
       plans.update(store, id, {
         status: "stopped",
         stop: { kind: "user", now: now || (stop?.kind === "user" && stop.now) },
       });
+      return withdrawLandings(store, id);
     });
     if (now) await awaitEffect(context, id, "its processes to end", () => false);
     const summary = await currentSummary(context, id);
@@ -44,7 +44,7 @@ export const stop = operation({
       : live > 0
         ? ` ${plural(live, "running task")} will finish; --now interrupts.`
         : "";
-    return { ...summary, message: `Stopped ${id}.${rest}`, next: `towline plan start ${id}` };
+    return { ...summary, message: [`Stopped ${id}.${rest}`, ...queued].join("\n"), next: `towline plan start ${id}` };
   },
 });
 
@@ -58,23 +58,25 @@ export const cancel = operation({
   async run(input, context): Promise<PlanSummary & Outcome> {
     const { id } = await findPlan(context, input.plan);
     const since = lastEventId(context.store, id);
-    const cancelled = await changePlan(context, id, (store) => {
+    const { cancelled, queued } = await changePlan(context, id, (store) => {
       if (plans.get(store, id).status === "archived")
         throw new TowlineError(
           "refused",
           `${id} is archived, so there is nothing to cancel.`,
           `towline plan show ${id}`,
         );
-      withdrawLandings(store, id);
+      const queued = withdrawLandings(store, id, "the plan was cancelled");
       plans.update(store, id, { status: "cancelled", stop: null });
       const open = tasksOfPlan(store, id).filter(({ status }) => status !== "delivered" && !isClosed(status));
       for (const task of open) cancelTask(store, task, "The plan was cancelled.");
-      return open.length;
+      return { cancelled: open.length, queued };
     });
     await awaitEffect(context, id, "its processes to end and its work to be saved", () => false);
     const lines = [
       `Cancelled ${id}, with ${plural(cancelled, "unfinished task")}.`,
       ...whatWasKept(context.store, id, since),
+      ...pullsLeftOpen(context.store, tasksOfPlan(context.store, id)),
+      ...queued,
     ];
     return { ...(await currentSummary(context, id)), message: lines.join("\n"), next: null };
   },

@@ -9,7 +9,7 @@ import type { DriftChange } from "../../core/work.ts";
 import { combinedProblem, combinedRef, currentCombination, deliveredOn } from "../../store/combinations.ts";
 import { edgesFrom } from "../../store/edges.ts";
 import { currentEvidence } from "../../store/evidence.ts";
-import { describeWatching, forgeFactsOf, forgeProblem } from "../../store/forge-status.ts";
+import { describeWatching, forgeFactsOf, forgeProblem, landingOnForge } from "../../store/forge-status.ts";
 import { openLaunchOf } from "../../store/launches.ts";
 import { usageOfAttempts } from "../../store/meters.ts";
 import { bases, basesOf, plans } from "../../store/plans.ts";
@@ -62,6 +62,8 @@ export interface PlanSummary extends Explanation {
   running: boolean;
   /** Null when it has no open pull request or gate on a forge. Otherwise why they are not being watched, if so. */
   watching: Explanation | null;
+  /** A `land` stands, and merges its pull requests as they turn green. */
+  landing: boolean;
   /** No task is unfinished, at least one is delivered or landed, and those delivered pass their checks together and on the forge. */
   done: boolean;
   bases: { project: string; name: string; commit: string; combined: CombinedSummary | null }[];
@@ -173,6 +175,7 @@ export function summarisePlan(store: Store, id: string, controllerRunning: boole
       file,
       running: plan.moving && controllerRunning,
       watching: describeWatching(store, plan, controllerRunning),
+      landing: landingOnForge(store, id) !== undefined,
       done,
       reason,
       fix: reason ? fix : firstFix,

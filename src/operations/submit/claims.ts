@@ -3,21 +3,26 @@ import { TowlineError } from "../../core/errors.ts";
 import { hasStarted } from "../../core/task.ts";
 import { foldName } from "../../intake/ids.ts";
 import { findProject } from "../../store/projects.ts";
-import { rivalFor } from "../../store/readings.ts";
+import { landedFor, rivalFor } from "../../store/readings.ts";
 import type { Store } from "../../store/store.ts";
 import { tasks, tasksOnBranch } from "../../store/tasks.ts";
 import type { LoadedPlan } from "./load.ts";
 
 /** Throws if another task has the branch or the issue that one of the plan's would get. */
-export function refuseTaken(store: Store, plan: string, { tasks: wanted }: LoadedPlan): void {
+export function refuseTaken(store: Store, plan: string, { tasks: wanted, idIsDefault }: LoadedPlan): void {
   const branches = new Map<string, string>();
   for (const task of wanted.filter(({ ticked }) => !ticked)) {
     const stored =
       task.issue || task.settings.branch !== DEFAULT_BRANCH ? tasks.find(store, `${plan}/${task.id}`) : undefined;
     const rival = task.issue && !stored && rivalFor(store, plan, task.issue);
     if (rival) {
-      const message = `#${rival.issue?.number} belongs to the plan ${rival.plan}, and an issue is in one live plan at most. Leave it out, or give it up there with \`towline plan cancel\` or \`towline archive --abandon\`.`;
+      const message = `#${rival.issue?.number} belongs to the plan ${rival.plan}, and an issue is in one live plan at most. Take it out of the list or tracker, or give it up there with \`towline plan cancel\` or \`towline archive --abandon\`.`;
       throw new TowlineError("issue_taken", message, `towline plan show ${rival.plan}`);
+    }
+    const done = task.issue && !stored && idIsDefault && landedFor(store, plan, task.issue);
+    if (done) {
+      const message = `#${done.issue?.number} is still open, but its work has landed as ${done.id}. Close it, or to have it done again give this run an --id.`;
+      throw new TowlineError("issue_taken", message, `towline task show ${done.id}`);
     }
     if (task.settings.branch === DEFAULT_BRANCH) continue;
     const { repository, name } = task.pin;

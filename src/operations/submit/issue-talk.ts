@@ -1,7 +1,11 @@
 import { TowlineError } from "../../core/errors.ts";
+import { keyOf } from "../../core/issue.ts";
+import type { Task } from "../../core/task.ts";
 import { shortIdOf } from "../../core/task.ts";
 import { listOf, oneLine } from "../../core/text.ts";
+import type { IssueWork } from "../../core/work.ts";
 import { digest } from "../../intake/tracker/identity.ts";
+import { readings } from "../../store/readings.ts";
 import type { Context } from "../context.ts";
 import type { IssueOptions } from "./issues.ts";
 import type { PlanPreview } from "./preview.ts";
@@ -25,6 +29,12 @@ export function askingFor({ surface }: Context, { yes, dryRun, approve = [] }: G
       if (!yes && !dryRun) surface.warn("The tasks concerned wait until you agree to that drift, with --yes.");
       return Boolean(yes || dryRun);
     },
+    async allowsForeign({ repo, members }, again) {
+      const details = `The work would be done in ${repo}, and no issue is from there: ${listOf(members.map(keyOf))}.`;
+      if (yes || dryRun) return surface.warn(details);
+      if (!(await confirm?.(`Do it in ${repo}?`, details, false)))
+        throw new TowlineError("consent_needed", `${details} Go to their project, or pass --yes.`, `${again} --yes`);
+    },
     async approves(offered, fresh) {
       const approved = approve
         .flatMap((ids) => ids.split(","))
@@ -43,6 +53,28 @@ export function askingFor({ surface }: Context, { yes, dryRun, approve = [] }: G
       return approved;
     },
   };
+}
+
+/** The commands that the user approves in a task's changed issue. One that they had approved must not just vanish. */
+export async function approveEdit(
+  context: Context,
+  { id, plan, shortId, spec }: Task,
+  fresh: IssueWork,
+  given: Given,
+): Promise<string[]> {
+  const { approved } = readings.get(context.store, plan);
+  const offered = fresh.tasks.find((task) => task.id === shortId)?.offeredChecks;
+  if (!offered) return [];
+  const unknown = offered.filter((command) => !approved.includes(command));
+  const added = await askingFor(context, given).approves(offered, unknown);
+  const lost = spec.contract.checks.filter((command) => approved.includes(command) && !offered.includes(command));
+  if (lost.length === 0 || added.length > 0 || given.yes) return added;
+  const lines = [
+    `The issue of ${id} no longer has the check ${listOf(lost.map((command) => `\`${oneLine(command, 200)}\``))}. --yes goes on without it.`,
+    ...(unknown.length > 0 ? ["To have one of its new commands as a check, give the id to --approve:"] : []),
+    ...unknown.map((command) => `  ${digest(command)}  ${oneLine(command, 500)}`),
+  ];
+  throw new TowlineError("consent_needed", lines.join("\n"), `towline task retry ${id} --edit --yes`);
 }
 
 /** Says what was read, before any agent starts. The tasks that are `kept` have been told of before. */

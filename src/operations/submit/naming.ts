@@ -1,12 +1,13 @@
+import { existsSync } from "node:fs";
 import type { SettingFlags } from "../../core/definition.ts";
 import { TowlineError } from "../../core/errors.ts";
 import { isBoardUrl } from "../../intake/tracker/selection.ts";
 import type { Input } from "../operation.ts";
-import { flag, text } from "../operation.ts";
+import { flag, list, text } from "../operation.ts";
 import type { Naming } from "./issues.ts";
 
 export const NAMING_FIELDS = {
-  issue: text("A tracker or a single issue, by number or URL"),
+  issue: list("A tracker or a single issue, by number or URL"),
   issues: text("Several issues, with commas between them"),
   board: text("The URL of a Projects v2 board, whose issues are the work"),
 };
@@ -28,9 +29,15 @@ export function readNaming({ file, issue, issues, board, pr, noPr, boardStatus }
   work: Naming | { file: string };
   flags: SettingFlags;
 } {
+  if (file && /^#?\d+$/.test(file) && !existsSync(file))
+    throw new TowlineError(
+      "usage",
+      `There is no file "${file}". An issue is named with --issue.`,
+      `towline run --issue ${file.replace("#", "")}`,
+    );
   const isUrl = file !== undefined && /^https?:\/\//i.test(file);
   const pasted: Naming | undefined = isUrl ? (isBoardUrl(file) ? { board: file } : { issues: file }) : undefined;
-  const named = [file && (pasted ?? { file }), issue && { issues: issue }, issues && { issues }].flatMap(
+  const named = [file && (pasted ?? { file }), issue && { issues: issue.join() }, issues && { issues }].flatMap(
     (each) => each || [],
   );
   // Beside other issues, a board is only where their status goes.

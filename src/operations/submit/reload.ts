@@ -1,12 +1,13 @@
 import type { SettingFlags } from "../../core/definition.ts";
 import { TowlineError } from "../../core/errors.ts";
 import type { Plan } from "../../core/plan.ts";
-import { runCommandOf } from "../../core/plan.ts";
+import { rereadCommandOf } from "../../core/plan.ts";
 import type { Task } from "../../core/task.ts";
 import type { Repository } from "../../git/repository.ts";
 import { agreeTo } from "../../intake/tracker/agreed.ts";
 import { projects } from "../../store/projects.ts";
 import type { Context } from "../context.ts";
+import { approveEdit } from "./issue-talk.ts";
 import type { LoadedPlan } from "./load.ts";
 import { loadPlan, requireRepository } from "./load.ts";
 
@@ -20,13 +21,14 @@ export function repositoryOf(context: Context, { checkout, project }: Plan): Pro
 export async function reloadPlan(
   context: Context,
   plan: Plan,
-  { flags = {}, edited }: { flags?: SettingFlags; edited?: Task },
+  { flags = {}, edited, ...given }: { flags?: SettingFlags; edited?: Task; approve?: string[]; yes?: boolean },
 ): Promise<LoadedPlan> {
   const repository = await repositoryOf(context, plan);
   if (!plan.selector) return loadPlan(context, repository, plan.file, { ...plan.flags, ...flags });
-  const issues = await (await import("./issues.ts")).reopenIssues(context, plan, repository, flags);
+  const issues = await (await import("./reopen-issues.ts")).reopenIssues(context, plan, repository, flags);
   if (!edited) return issues.revised();
   const fresh = await issues.read();
+  const approved = await approveEdit(context, edited, fresh, given);
   return issues.revised((agreed, standing) => {
     const own = agreeTo(agreed, fresh, { ...standing, keeps: (id) => id !== edited.shortId }).tasks.find(
       ({ id }) => id === edited.shortId,
@@ -42,8 +44,8 @@ export async function reloadPlan(
       throw new TowlineError(
         "refused",
         `${edited.id} now needs ${lacking.task}, which the plan does not have yet.`,
-        `${runCommandOf(plan)} --yes`,
+        `${rereadCommandOf(plan)} --yes`,
       );
     return { ...agreed, tasks: agreed.tasks.map((task) => (task.id === own.id ? own : task)) };
-  });
+  }, approved);
 }

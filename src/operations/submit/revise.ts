@@ -98,7 +98,7 @@ export function revisePlan(
   const isLeft = (task: Compared): boolean => isEditOfStarted(task) && task.id !== edited;
   const baseIds = new Map(loaded.pins.map((pin) => [pin, storeBase(store, id, pin)]));
   const dropped = comparison.dropped.filter((task) => !hasStarted(task) && !isClosed(task.status));
-  const said = describeRemovals(dropped, comparison);
+  const said = describeRemovals(dropped, comparison, loaded);
   for (const task of dropped)
     if (!deleteUntouchedTask(store, task.id)) cancelTask(store, task, "It was removed from the plan.");
 
@@ -130,7 +130,7 @@ export function revisePlan(
       if (task.id !== edited) takeUpEdit(store, { ...stored, ...terms }, task);
     }
   }
-  if (loaded.issues) wireIssues(store, id, loaded.issues);
+  if (loaded.issues) wireIssues(store, id, loaded.issues, edited);
   for (const task of comparison.listed) {
     if (task.wanted.pr !== null) wireNamedPull(store, task.id, task.wanted.pr);
     const placement = placements.get(task.id);
@@ -217,11 +217,14 @@ function takeUpEdit(store: Store, task: Task, { differences }: Compared): void {
     moveTask(store, task, retried(task), "The plan has changed, so it is tried again.");
 }
 
-function describeRemovals(removed: readonly Task[], { dependents }: Comparison): string[] {
+function describeRemovals(removed: readonly Task[], { dependents }: Comparison, { issues }: LoadedPlan): string[] {
   if (removed.length === 0) return [];
   const after = [...new Set(removed.flatMap(({ id }) => dependents.get(id) ?? []))];
   const them = removed.length > 1 ? "them" : "it";
-  const effect = after.length > 0 ? `${listOf(after, 10)} will go on without ${them}` : `No task came after ${them}`;
+  const effect =
+    after.length > 0
+      ? `${listOf(after, 10)} will ${issues ? `have ${them} as a gate, if the issues still say so` : `go on without ${them}`}`
+      : `No task came after ${them}`;
   return [
     `Removed ${listOf(
       removed.map(({ shortId }) => shortId),

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { keyOfGate } from "../../core/gate.ts";
 import { keyOf } from "../../core/issue.ts";
 import { hasStarted, isClosed } from "../../core/task.ts";
+import type { Gate } from "../../core/work.ts";
 import { choicesOf } from "../../intake/tracker/agreed.ts";
 import { changeDelivery, deliveryOf, ensureDelivery } from "../../store/deliveries.ts";
 import { namePull } from "../../store/delivery-turns.ts";
@@ -13,7 +14,7 @@ import { tasks } from "../../store/tasks.ts";
 import type { LoadedIssues } from "./load.ts";
 
 /** Stores what was agreed of a plan's issues, asks what they leave in doubt, and gives each unstarted task its gates. */
-export function wireIssues(store: Store, plan: string, issues: LoadedIssues): void {
+export function wireIssues(store: Store, plan: string, issues: LoadedIssues, edited: string | undefined): void {
   const { selection, identity, work, approved, sights } = issues;
   const before = readings.find(store, plan);
   const added = before?.added.filter((ref) => !work.tasks.some(({ issue }) => keyOf(issue) === keyOf(ref))) ?? [];
@@ -40,8 +41,14 @@ export function wireIssues(store: Store, plan: string, issues: LoadedIssues): vo
       before?.work.tasks.find(({ id }) => id === entry.id),
     );
     if (isAgreed && task.drift) tasks.update(store, task.id, { drift: null });
-    if (hasStarted(task)) continue;
-    const own = entry.gates.map((gate) => ({ key: keyOfGate(gate), gate, seen: sights.get(keyOfGate(gate)) ?? null }));
+    if (hasStarted(task) && task.id !== edited) continue;
+    // In a plan that is under way, only the watch may open a gate, since it also has the task built on that commit.
+    const isOpened = (gate: Gate): boolean => before !== undefined && sights.get(keyOfGate(gate))?.state === "in-base";
+    const own = entry.gates.map((gate) => ({
+      key: keyOfGate(gate),
+      gate,
+      seen: isOpened(gate) ? null : (sights.get(keyOfGate(gate)) ?? null),
+    }));
     replaceGates(store, task, [
       ...own,
       ...asked.flatMap(({ holds, wanted }) => (holds.includes(entry.id) ? wanted : [])),

@@ -17,6 +17,7 @@ import { findTask, taskField } from "../find.ts";
 import { operation, text, USER_ONLY } from "../operation.ts";
 import { repositoriesOf } from "../repositories.ts";
 import { awaitEffect, changePlan } from "../ring.ts";
+import { acceptChecks } from "./accept-checks.ts";
 import { outcomeOf, refusal } from "./outcome.ts";
 import { commitByHand } from "./worktree.ts";
 
@@ -74,13 +75,16 @@ async function guard(context: Context, task: Task, hash: string): Promise<GuardF
 export const accept = operation({
   input: { task: taskField, reason: text("Why, for the record") },
   positionals: ["task"],
-  details: "The task is delivered as it stands, labelled as accepted rather than verified, and its dependents go on.",
+  details:
+    "The task is delivered as it stands, labelled as accepted rather than verified, and its dependents go on. A delivered task has its pull request passed in spite of checks that no repair can mend.",
   example: 'towline task accept tags/search --reason "that test is flaky"',
   roles: USER_ONLY,
   async run(input, context) {
     const { store } = context;
     const seen = await findTask(context, input.task);
     const { id, plan } = seen;
+    if (seen.status === "delivered" && deliveryOf(store, seen)?.number)
+      return acceptChecks(context, seen, input.reason);
     const { parent, head, despite } = acceptable(seen);
     const byHand = await commitByHand(context, seen);
     if (byHand)

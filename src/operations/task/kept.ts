@@ -1,5 +1,6 @@
 import { hasStarted, isClosed, shortIdOf, type Task } from "../../core/task.ts";
 import { listOf } from "../../core/text.ts";
+import { deliveryOf } from "../../store/deliveries.ts";
 import { eventsAfter } from "../../store/events.ts";
 import type { Store } from "../../store/store.ts";
 import { descendantsOf } from "../../store/tasks.ts";
@@ -28,4 +29,13 @@ export function effectOnDescendants(store: Store, task: Task, until: string): st
     ...(descendants.length > 0 ? [`${names(descendants)} will wait until ${until}.`] : []),
     ...(started.length > 0 ? [`If it gets a new head, ${names(started)} will be restacked.`] : []),
   ];
+}
+
+/** Towline closes no pull request, so those of work that is given up are the user's to close. */
+export function pullsLeftOpen(store: Store, some: readonly Task[]): string[] {
+  const open = some.flatMap((task) => {
+    const { number, reported } = (task.landed === null && deliveryOf(store, task)) || {};
+    return number && reported?.state === "open" ? `#${number}` : [];
+  });
+  return open.length > 0 ? [`Still open on the forge: ${listOf([...new Set(open)], 20)}.`] : [];
 }

@@ -1,14 +1,13 @@
+import { ciFailure } from "../../core/ci.ts";
 import { describeRemarks } from "../../core/comments.ts";
 import { edited, mendingClash, retried } from "../../core/decide.ts";
 import type { AgentSpec } from "../../core/definition.ts";
-import { publishes } from "../../core/delivery.ts";
-import { TowlineError } from "../../core/errors.ts";
 import type { Difference } from "../../core/revision.ts";
 import type { Clash } from "../../core/stack.ts";
-import { hasStarted, isLive, shortIdOf, type Task } from "../../core/task.ts";
+import { hasStarted, shortIdOf, type Task } from "../../core/task.ts";
 import { listOf, oneLine } from "../../core/text.ts";
 import { deliveryOf, isCurrent } from "../../store/deliveries.ts";
-import { handOverComments, namePull, restackOnBase } from "../../store/delivery-turns.ts";
+import { handOverComments, restackOnBase, startRepair } from "../../store/delivery-turns.ts";
 import { stackOn } from "../../store/edges.ts";
 import { bases } from "../../store/plans.ts";
 import { withdrawQuestions } from "../../store/questions.ts";
@@ -42,19 +41,6 @@ function mendClash(store: Store, task: Task, clash: Clash): string {
   return `${task.id} will be built on ${onto}, and its worker will mend the clash.`;
 }
 
-export function switchPull(store: Store, task: Task, given: string): string {
-  const { id, plan, status } = task;
-  const number = Number(/^#?([1-9]\d{0,8})$/.exec(given)?.[1]) || null;
-  if (!number && given !== "new")
-    throw new TowlineError("usage", `--pr must be a pull request's number or "new", not "${oneLine(given, 40)}".`);
-  if (!publishes(bases.get(store, task.base)))
-    throw refusal(task, "is in a plan that opens no pull requests", `towline plan publish ${plan}`);
-  if (isLive(status))
-    throw refusal(task, `is ${status}; wait until it is at rest`, `towline plan show ${plan} --watch`);
-  namePull(store, task, number);
-  return `${id} will go on with ${number ? `pull request #${number}` : "a new pull request, from a new branch"}.`;
-}
-
 function mendPull(store: Store, task: Task): string | undefined {
   const delivery = deliveryOf(store, task);
   if (delivery?.task !== task.id || !isCurrent(store, delivery)) return undefined;
@@ -63,7 +49,17 @@ function mendPull(store: Store, task: Task): string | undefined {
     restackOnBase(store, task, `It is built on ${name} as that is now.`);
     return `${task.id} will be built on ${name}, and its worker will resolve the conflict.`;
   }
-  if (delivery.comments.offered.length === 0) return undefined;
+  const { verdict } = delivery.ci;
+  const { checks } = delivery.reported ?? {};
+  if (delivery.comments.offered.length === 0) {
+    if ((verdict?.kind !== "stopped" && verdict?.kind !== "inherited") || !checks || !("checks" in checks))
+      return undefined;
+    const failed = checks.checks.filter((check) => verdict.names.includes(check.name));
+    startRepair(store, delivery, ciFailure(failed.map((check) => ({ ...check, log: null }))), {
+      text: "It is retried.",
+    });
+    return `The worker of ${task.id} is asked to mend ${oneLine(listOf(verdict.names), 200)}.`;
+  }
   handOverComments(store, delivery);
   return `The worker of ${task.id} gets ${describeRemarks(delivery.comments.offered)}.`;
 }

@@ -3,6 +3,7 @@ import { NO_BUDGET, withRaise } from "../../core/budget.ts";
 import { formatTime } from "../../core/clock-time.ts";
 import type { AgentSpec } from "../../core/definition.ts";
 import { TowlineError } from "../../core/errors.ts";
+import { explainMismatch } from "../../core/mismatch.ts";
 import { retryState } from "../../core/retry.ts";
 import { changesFooting, type Difference, describeDifference } from "../../core/revision.ts";
 import { hasStarted, isDelivered, type Task } from "../../core/task.ts";
@@ -10,13 +11,15 @@ import { shellWord } from "../../core/text.ts";
 import { reopenAccount } from "../../store/accounts.ts";
 import { deliveryOf } from "../../store/deliveries.ts";
 import { consentToMend } from "../../store/delivery-turns.ts";
+import { openGatesOf } from "../../store/gates.ts";
 import { bases, plans } from "../../store/plans.ts";
 import { projects } from "../../store/projects.ts";
+import { withdrawLandingOf } from "../../store/requests.ts";
 import type { Store } from "../../store/store.ts";
 import { tasks } from "../../store/tasks.ts";
 import type { Context } from "../context.ts";
 import { findTask, taskField } from "../find.ts";
-import { flag, operation, STEERING, text } from "../operation.ts";
+import { flag, list, operation, STEERING, text } from "../operation.ts";
 import { changePlan, ringForOthers, supplyFor } from "../ring.ts";
 import { refuseIfEnded } from "../submit/activate.ts";
 import { clearAgents, usesOf } from "../submit/agents.ts";
@@ -29,7 +32,8 @@ import { repinBases } from "../submit/repin.ts";
 import { revisePlan } from "../submit/revise.ts";
 import { effectOnDescendants } from "./kept.ts";
 import { goesOn, refusal, refuseIfFinal } from "./outcome.ts";
-import { goOn, startOver, switchAgent, switchPull } from "./retry-ways.ts";
+import { goOn, startOver, switchAgent } from "./retry-ways.ts";
+import { switchPull } from "./switch-pull.ts";
 import { isOpened } from "./worktree.ts";
 
 export const retry = operation({
@@ -40,38 +44,46 @@ export const retry = operation({
     agent: text("Go on with this agent, on the same branch; it is told the history"),
     pr: text("Go on with the pull request of this number, or with `new` open another"),
     budget: budgetField,
-    yes: flag("Agree to run an agent that this brings in"),
+    approve: list("With --edit, run this command from its issue as a check"),
+    yes: flag("Agree to run an agent that this brings in, and to lose a check that its issue no longer has"),
   },
   positionals: ["task"],
   details:
     "A blocked or cancelled task goes on from its work, with all its repairs. An account that blocks it is reopened. A delivered task that clashes with another, or with the base, is built on that and mended. One whose pull request has review comments hands them to its worker. With --edit, --fresh or --agent, a running or delivered task can be retried too.",
   example: "towline task retry tags/search --edit",
   roles: STEERING,
-  async run({ task: given, edit, fresh, agent: name, pr, budget: raise, yes }, context) {
+  async run({ task: given, edit, fresh, agent: name, pr, budget: raise, approve, yes }, context) {
     const seen = await findTask(context, given);
     const { id, plan } = seen;
     refuseIfEnded(plans.get(context.store, plan));
     refuseIfBusy(context.store, seen);
     if (pr && (edit || fresh || name || raise))
       throw new TowlineError("usage", "Give --pr by itself.", "towline task retry --help");
-    if (pr)
-      return goesOn(context.store, id, [
-        await changePlan(context, plan, (store) => switchPull(store, tasks.get(store, id), pr)),
-      ]);
+    if (pr) return goesOn(context.store, id, await switchPull(context, seen, pr));
+    if (approve && !edit) throw new TowlineError("usage", "Give --approve with --edit.", "towline task retry --help");
+    refuseIfOverwritten(seen);
     const budget = readRaise(raise);
     const flags = [edit && "--edit", fresh && "--fresh", name && `--agent ${shellWord(name)}`].filter(Boolean);
     const consent = { yes, again: ["towline task retry", id, ...flags].join(" ") };
-    const loaded = edit ? await reloadPlan(context, plans.get(context.store, plan), { edited: seen }) : undefined;
+    const loaded = edit
+      ? await reloadPlan(context, plans.get(context.store, plan), { edited: seen, approve, yes })
+      : undefined;
     if (loaded) await clearAgents(context, usesOf(loaded), supplyFor(context, plan).environment, consent);
     const agent = name ? await agentNamed(context, seen, name, consent) : undefined;
     const pins = wantsNewBase(context.store, seen) && !edit ? await repinBases(context, plan) : [];
 
+    // While it was cancelled, its issue was a gate to the tasks that need it.
+    const regain =
+      seen.status === "cancelled" && seen.issue && !edit
+        ? await (await import("../submit/revision.ts")).revisionByStanding(context, plan)
+        : undefined;
     let others: string[] = [];
     const lines = await changePlan(context, plan, (store) => {
       const before = tasks.get(store, id);
       refuseIfBusy(store, before);
       tasks.update(store, id, { agent, raisedBudget: budget && withRaise(before.raisedBudget ?? NO_BUDGET, budget) });
       consentToMend(store, before);
+      withdrawLandingOf(store, before, "is retried");
       const wasOnBase = before.parent === bases.get(store, before.base).commit;
       for (const pin of pins) storeBase(store, plan, pin);
       const { differences, notes } = loaded
@@ -86,6 +98,7 @@ export const retry = operation({
         : agent
           ? switchAgent(store, task, agent)
           : goOn(store, task, differences, loaded !== undefined);
+      regain?.();
       const held = agent || differences.length > 0 ? undefined : closureHolding(before);
       if (held?.closure.why === "extra-usage")
         throw refusal(
@@ -123,6 +136,14 @@ function refuseIfBusy(store: Store, task: Task): void {
   if (state === "running")
     throw refusal(task, `has an automatic retry running, since ${time}`, `towline session interrupt ${task.id}`);
   throw refusal(task, `has an automatic retry waiting, for ${time}`, `towline session retry cancel ${task.id}`);
+}
+
+/** A retry would meet the same commits again. */
+function refuseIfOverwritten(task: Task): void {
+  const mismatch = task.block?.cause.kind === "delivery" ? task.block.cause.mismatch : undefined;
+  if (mismatch?.kind !== "head" || !mismatch.wanted) return;
+  const { reason, fix } = explainMismatch(task.id, mismatch);
+  throw refusal(task, `cannot be retried as it is: ${reason}`, fix);
 }
 
 function closureHolding({ block, wait }: Task): { account: string; closure: Closure } | undefined {
@@ -173,5 +194,12 @@ function takeEdit(
       editFix(own),
     );
   }
-  return { differences: own.differences, notes: revisePlan(store, task.plan, loaded, comparison, task.id) };
+  const notes = revisePlan(store, task.plan, loaded, comparison, task.id);
+  if (hasStarted(task) && !fresh && openGatesOf(store, task.id).length > 0)
+    throw new TowlineError(
+      "task_started",
+      `${task.id} has started, and its issue has a new prerequisite, so it must start over.`,
+      `towline task retry ${task.id} --edit --fresh`,
+    );
+  return { differences: own.differences, notes };
 }

@@ -16,7 +16,7 @@ import { findTask, taskField } from "../find.ts";
 import { operation, STEERING } from "../operation.ts";
 import { awaitEffect, changePlan } from "../ring.ts";
 import { storeBase } from "../submit/bases.ts";
-import { effectOnDescendants, whatWasKept } from "./kept.ts";
+import { effectOnDescendants, pullsLeftOpen, whatWasKept } from "./kept.ts";
 import type { TaskOutcome } from "./outcome.ts";
 import { goesOn, outcomeOf, refusal, refuseIfFinal } from "./outcome.ts";
 
@@ -106,6 +106,7 @@ export const cancel = operation({
     const lines = [
       `Cancelled ${id}.`,
       ...whatWasKept(store, plan, since, id),
+      ...pullsLeftOpen(store, [task]),
       ...(effects.length > 0 ? effects : ["No task waits for it."]),
     ];
     return outcomeOf(store, id, lines, null);
