@@ -15,9 +15,9 @@ import { mayStillStart } from "./forge/before-attempt.ts";
 import { launchHost, unchanged } from "./launching.ts";
 import { rulesOf } from "./rules.ts";
 import { findOwnCommits, ownCommits } from "./stack/adopt.ts";
+import { branchTaken } from "./stack/copy.ts";
 import { findFooting, lacksFooting, moveIfStill } from "./stack/footing.ts";
 import type { Move } from "./stack/move.ts";
-import { branchTaken } from "./verify/deliver.ts";
 import { offerPort } from "./worktrees.ts";
 
 /** Starts the next attempt of a task that has been given a slot, or does what must come first. */

@@ -10,8 +10,8 @@ import type { Store } from "../../store/store.ts";
 import { inLandingOrder, tasks, tasksOfPlan } from "../../store/tasks.ts";
 import { moveTask } from "../../store/transitions.ts";
 import { type Controller, fetchBaseTip, type Site, siteOf } from "../controller.ts";
-import { catchUpBranches } from "../verify/deliver.ts";
 import { findOwnCommits } from "./adopt.ts";
+import { catchUpBranches } from "./copy.ts";
 import { applyMove } from "./move.ts";
 
 /** Takes in what a person has done in their repository: commits to the tasks' branches, and merges into the base. */

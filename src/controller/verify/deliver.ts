@@ -1,38 +1,18 @@
-import type { Cause } from "../../core/cause.ts";
 import { blocked } from "../../core/decide.ts";
 import { passingVerdict } from "../../core/evidence.ts";
-import { commitsOf } from "../../core/stack.ts";
 import type { Task } from "../../core/task.ts";
-import { shortCommit } from "../../core/text.ts";
-import { type BranchClash, type BranchCopy, branchesBeside, copyBranch } from "../../git/delivery.ts";
-import { deliveredOn } from "../../store/combinations.ts";
 import { deliveryOf } from "../../store/deliveries.ts";
-import { recordEvent } from "../../store/events.ts";
 import { currentEvidence, evidence } from "../../store/evidence.ts";
 import { bases } from "../../store/plans.ts";
 import { tasks } from "../../store/tasks.ts";
 import { moveTask } from "../../store/transitions.ts";
-import { type Controller, type Site, siteOf } from "../controller.ts";
+import { type Controller, siteOf } from "../controller.ts";
 import { publishTask } from "../forge/publish.ts";
 import { unchanged } from "../launching.ts";
-import { findForgeCommits, findOwnCommits, ownCommits } from "../stack/adopt.ts";
+import { findForgeCommits, findOwnCommits } from "../stack/adopt.ts";
+import { branchTaken, copyToUser } from "../stack/copy.ts";
 import { stillDue } from "../stack/footing.ts";
 import { applyMove } from "../stack/move.ts";
-
-export function branchTaken({ project }: Site, { branch, moved, commit }: BranchClash): Cause {
-  const spareName = `${branch.replaceAll("/", "-")}-${shortCommit(commit)}`;
-  return { kind: "branch-taken", branch, repository: project.root, moved, spareName };
-}
-
-function copy(
-  { store, maintenance }: Controller,
-  { project, repository, mirror }: Site,
-  task: Task,
-): Promise<BranchCopy> {
-  return maintenance.run(project, () =>
-    copyBranch(repository, mirror, task.branch, commitsOf(task).head, ownCommits(store, task)),
-  );
-}
 
 /** Hands over a task that nothing stands against, or that was accepted. */
 export async function deliver(controller: Controller, task: Task): Promise<void> {
@@ -48,7 +28,7 @@ export async function deliver(controller: Controller, task: Task): Promise<void>
       if (now) applyMove(store, now, adoption);
     });
   }
-  const result = await copy(controller, site, task);
+  const result = await copyToUser(controller, site, task);
   const moved =
     result.outcome === "clash" && result.clash.moved && task.copied !== null ? result.clash.commit : undefined;
   // A person's commit may have come at this very moment.
@@ -76,30 +56,4 @@ export async function deliver(controller: Controller, task: Task): Promise<void>
       result.outcome === "copied" ? `on ${now.branch}` : `but ${now.branch} is checked out, and was not moved`;
     moveTask(store, now, { status: "delivered", interruptions: 0 }, `${verdict}, ${url ? `in ${url}` : where}`);
   });
-}
-
-/** Reads a base's delivered branches back. One that was checked out at the time, or has been deleted, is put right. */
-export async function catchUpBranches(controller: Controller, site: Site): Promise<void> {
-  const { store } = controller;
-  const { plan } = site.base;
-  const delivered = deliveredOn(store, site.base);
-  const found =
-    delivered.length > 0
-      ? await branchesBeside(
-          site.repository,
-          delivered.map(({ branch }) => branch),
-        )
-      : undefined;
-  for (const task of delivered) {
-    const { id, head } = task;
-    const at = found?.get(task.branch);
-    if (!head || (at === head && task.copied === head)) continue;
-    const { outcome } = await copy(controller, site, task);
-    if (outcome === "copied") tasks.update(store, id, { copied: head });
-    if (outcome === "copied" && !at)
-      recordEvent(store, { plan, task: id, kind: "note", text: `${task.branch} was missing, and is back` });
-    if (outcome !== "clash") continue;
-    const text = `${task.branch} is not at the delivered commit, ${shortCommit(head)}; to get that, rename the branch and start the plan`;
-    recordEvent(store, { plan, task: id, kind: "warning", text });
-  }
 }
