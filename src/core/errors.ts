@@ -14,6 +14,7 @@ const BAD_INPUT = [
   "task_started",
   "plan_id_taken",
   "message_id_taken",
+  "stale_digest",
 ] as const;
 
 export type ErrorCode =
@@ -21,6 +22,7 @@ export type ErrorCode =
   | "refused"
   | "unfinished"
   | "timeout"
+  | "too_large"
   | "unhealthy"
   | "store"
   | "forge"

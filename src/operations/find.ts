@@ -2,7 +2,6 @@ import { TowlineError } from "../core/errors.ts";
 import type { Plan, Project } from "../core/plan.ts";
 import type { Task } from "../core/task.ts";
 import { listOf, oneLine } from "../core/text.ts";
-import { findRepository } from "../git/repository.ts";
 import { newestPlans, planNamed, plans } from "../store/plans.ts";
 import { findProject } from "../store/projects.ts";
 import { tasks, tasksWithShortId } from "../store/tasks.ts";
@@ -13,6 +12,8 @@ export const taskField: Field<string> = requiredText("A task's full id, <plan>/<
 export const planField: Field<string | undefined> = text("A plan's id; needed only when this project has several");
 
 async function currentProject(context: Context): Promise<Project | undefined> {
+  // A full id needs no git, and loading it would be a good part of a quick command's time.
+  const { findRepository } = await import("../git/repository.ts");
   const repository = await findRepository(context.cwd, context.environment());
   return repository && findProject(context.store, repository.gitDir);
 }

@@ -1,3 +1,5 @@
+import { CATALOG_MIGRATION } from "./catalog-migration.ts";
+
 /** The store's version is the number of these that have been applied. A released one is never edited. */
 export const MIGRATIONS: readonly string[] = [
   `
@@ -234,4 +236,5 @@ export const MIGRATIONS: readonly string[] = [
   CREATE INDEX watches_due ON watches (dueAt) WHERE dueAt IS NOT NULL;
   CREATE INDEX watches_plan ON watches (plan);
   `,
+  CATALOG_MIGRATION,
 ];

@@ -1,7 +1,7 @@
 import { sortGraph } from "../core/graph.ts";
 import type { Task, TaskStatus } from "../core/task.ts";
 import { ANCESTORS, DESCENDANTS, edgesFrom } from "./edges.ts";
-import type { Store, Value } from "./store.ts";
+import type { Store } from "./store.ts";
 import { Table } from "./table.ts";
 
 export const tasks = new Table<Task>(
@@ -165,34 +165,6 @@ export function baselineSample(store: Store, plan: string, base: number): Task |
 export function hasUnfinishedTask(store: Store, plan: string): boolean {
   const sql = "WHERE plan = ? AND status IN ('waiting', 'ready', 'working', 'verifying', 'blocked')";
   return tasks.first(store, sql, plan) !== undefined;
-}
-
-export interface TaskFilter {
-  plan?: string;
-  status?: TaskStatus;
-}
-
-export function pageOfTasks(
-  store: Store,
-  filter: TaskFilter,
-  after: Pick<Task, "createdAt" | "id"> | undefined,
-  limit: number,
-): { page: Task[]; total: number } {
-  const given = Object.entries(filter).filter(([, value]) => value !== undefined);
-  const where = `WHERE ${given.map(([column]) => `${column} = ?`).join(" AND ") || "1"}`;
-  const values: Value[] = given.map(([, value]) => value);
-  const rest = `${where} AND (createdAt, id) > (?, ?) ORDER BY createdAt, id LIMIT ?`;
-  return {
-    page: tasks.all(store, rest, ...values, after?.createdAt ?? 0, after?.id ?? "", limit),
-    total: tasks.count(store, where, ...values),
-  };
-}
-
-/** Over the whole home: tasks that are live or blocked, and those of them whose outcome is not known. */
-export function countAttention(store: Store): { work: number; unknown: number } {
-  const sql = `SELECT count(*) AS work, count(*) FILTER (WHERE block ->> '$.cause.kind' IN ('stray', 'disagreement')) AS unknown
-    FROM plans JOIN tasks ON plan = plans.id WHERE tasks.status IN ('working', 'verifying', 'blocked')`;
-  return store.all<{ work: number; unknown: number }>(sql)[0] ?? { work: 0, unknown: 0 };
 }
 
 /** Removes a task that has left no trace, and says whether it could. */

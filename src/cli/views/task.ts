@@ -1,22 +1,12 @@
 import { isClosed, shortIdOf } from "../../core/task.ts";
 import { formatDuration, listOf, oneLine, plural, shortCommit } from "../../core/text.ts";
 import type { ResultOf } from "../../operations/table.ts";
-import { headed, labelled, nextLine, paint, paintStatus, section, table } from "../layout.ts";
+import { labelled, nextLine, paint, paintStatus, section, table } from "../layout.ts";
 import { describePull } from "./delivery.ts";
 import { evidenceLines } from "./evidence.ts";
 import { describeUsage } from "./usage.ts";
 
 type Shown = ResultOf<"task show">;
-
-export function taskListView({ tasks, total, nextCursor }: ResultOf<"task list">): string[] {
-  if (tasks.length === 0) return ["No task matches."];
-  const rows = tasks.map(({ id, status, title }) => [id, paintStatus(status), oneLine(title, 80)]);
-
-  return [
-    ...headed(["TASK", "STATUS", "TITLE"], rows),
-    ...(nextCursor ? [`${tasks.length} of ${total}. For more, add: --cursor ${nextCursor}`] : []),
-  ];
-}
 
 function facts(task: Shown): string[] {
   const { head, parent, changes, parents } = task;

@@ -1,52 +1,81 @@
+import { bytesOf } from "../../core/bytes.ts";
+import { CATEGORIES, fitPage, PAGE_ROWS, type Row, rowTexts } from "../../core/catalog.ts";
 import { TowlineError } from "../../core/errors.ts";
-import { TASK_STATUSES, type Task } from "../../core/task.ts";
-import { clip } from "../../core/text.ts";
-import { plans } from "../../store/plans.ts";
-import { countAttention, pageOfTasks } from "../../store/tasks.ts";
-import { hashOf } from "../../system/hash.ts";
-import { findPlan } from "../find.ts";
-import { choice, count, EVERYONE, operation, text } from "../operation.ts";
+import { TASK_STATUSES } from "../../core/task.ts";
+import { shellWord } from "../../core/text.ts";
+import { countMatches, type Entry, entriesAfter, startOfCatalog } from "../../store/catalog.ts";
+import { findGivenProject, projectField } from "../find-project.ts";
+import { choice, count, EVERYONE, flag, operation, text } from "../operation.ts";
+import { attentionOf } from "./attention.ts";
+import { cursorAt, markOfWalk, placeOf } from "./cursor.ts";
+import { refOf } from "./ref.ts";
 
-type Place = Pick<Task, "createdAt" | "id">;
+/** The reply repeats the search, and must still have room for rows. */
+const SEARCH_BYTES = 1024;
 
-function cursorAt({ createdAt, id }: Place): string {
-  return Buffer.from(`${createdAt} ${id}`).toString("base64url");
+function rowOf(entry: Entry): Row {
+  const { id, status, project, spec, revision } = entry;
+  return { id, status, project, ...rowTexts(spec.contract), ref: refOf(entry, revision) };
 }
 
-function placeOf(cursor: string): Place {
-  const [, createdAt, id] = /^(\d+) (\S+)$/.exec(Buffer.from(cursor, "base64url").toString()) ?? [];
-  if (!id)
-    throw new TowlineError("usage", "--cursor must be the `nextCursor` of an earlier page.", "towline task list");
-  return { createdAt: Number(createdAt), id };
+function commandFor(filters: Record<string, string | null>, all: boolean | undefined): string {
+  const flags = Object.entries(filters).flatMap(([name, value]) => (value ? `--${name}=${shellWord(value)}` : []));
+  return ["towline task list", ...flags, ...(all ? ["--all"] : [])].join(" ");
 }
 
 export const list = operation({
   input: {
+    project: projectField,
     plan: text("Only this plan's tasks"),
     status: choice("Only tasks with this status", TASK_STATUSES),
-    limit: count("How many to show (default 20)", 1, 100),
-    cursor: text("Go on from the `nextCursor` of an earlier page"),
+    attention: choice("Only tasks in this category of attention", CATEGORIES),
+    search: text("Only tasks with this text in their id, title, tags or project's name"),
+    all: flag("Include archived tasks"),
+    limit: count(`How many to show (default ${PAGE_ROWS.usual})`, 1, PAGE_ROWS.most),
+    cursor: text("Go on from the `nextCursor` of an earlier page with the same filters"),
   },
+  details:
+    "Lists the tasks of all projects in this home, oldest first. A page ends early rather than pass 32 KiB of JSON.",
   example: "towline task list --plan tags --status blocked",
   roles: EVERYONE,
-  async run({ plan: given, status, limit = 20, cursor }, context) {
+  async run(input, context) {
+    const { status, attention, search, all, limit = PAGE_ROWS.usual, cursor } = input;
+    if (search && bytesOf(search) > SEARCH_BYTES) {
+      const message = `--search takes at most ${SEARCH_BYTES} bytes. Search for a part of that text.`;
+      throw new TowlineError("usage", message, "towline task list --help");
+    }
     const { store } = context;
-    const plan = given && (await findPlan(context, given)).id;
+    const project = input.project === undefined ? undefined : await findGivenProject(context, input.project);
+    const plan = input.plan && (await (await import("../find.ts")).findPlan(context, input.plan)).id;
+    const filter = { project: project?.id, plan, attention, search };
+
+    const scope = { home: context.home.root, archived: all === true || status === "archived" };
+    const filters = {
+      project: project?.root ?? null,
+      plan: plan ?? null,
+      status: status ?? null,
+      attention: attention ?? null,
+      search: search ?? null,
+    };
+    const mark = markOfWalk([scope, filters]);
+    const inScope = TASK_STATUSES.filter((each) => scope.archived || each !== "archived");
+
     return store.read(() => {
-      const { page, total } = pageOfTasks(store, { plan, status }, cursor ? placeOf(cursor) : undefined, limit + 1);
-      const last = page.length > limit ? page[limit - 1] : undefined;
-      const { work, unknown } = countAttention(store);
-      return {
-        tasks: page.slice(0, limit).map((task) => ({
-          id: task.id,
-          title: clip(task.spec.contract.title, 256),
-          status: task.status,
-          ref: { task: task.id, revision: plans.get(store, task.plan).revision, digest: hashOf(task.spec) },
-        })),
-        total,
-        nextCursor: last ? cursorAt(last) : null,
-        attention: { work: { count: work }, unknown: { count: unknown } },
+      const place = cursor ? placeOf(cursor, mark, commandFor(filters, all)) : startOfCatalog(store);
+      const counts = countMatches(store, filter);
+      const statuses = (status ? [status] : inScope).filter((each) => counts.has(each));
+      const entries = entriesAfter(store, filter, statuses, place, limit + 1);
+      const cursorAfter = (index: number): string | null => {
+        const [last, next] = entries.slice(index);
+        return last && next ? cursorAt({ ...place, createdAt: last.createdAt, id: last.id }, mark) : null;
       };
+      return fitPage(entries.slice(0, limit).map(rowOf), cursorAfter, {
+        total: statuses.reduce((sum, each) => sum + (counts.get(each) ?? 0), 0),
+        archivedLeftOut: scope.archived || status ? 0 : (counts.get("archived") ?? 0),
+        scope,
+        filters,
+        attention: attentionOf(store, inScope),
+      });
     });
   },
 });

@@ -1,0 +1,109 @@
+import { CATEGORIES, type Category } from "../core/catalog.ts";
+import type { Instant, TaskSpec, TaskStatus } from "../core/task.ts";
+import type { Store, Value } from "./store.ts";
+
+export interface Filter {
+  project?: number;
+  plan?: string;
+  attention?: Category;
+  search?: string;
+}
+
+/** How far a walk through the catalog has come. */
+export interface Place {
+  createdAt: Instant;
+  id: string;
+  /** The number of the newest task when the walk began. */
+  newest: number;
+}
+
+export interface Entry {
+  id: string;
+  createdAt: Instant;
+  status: TaskStatus;
+  project: string;
+  revision: number;
+  spec: TaskSpec;
+}
+
+type Condition = [sql: string, ...values: Value[]];
+
+/** SQLite's `lower` folds ASCII alone, and `instr` has no wildcards. */
+const MATCHES = `EXISTS (SELECT 1 FROM tasks, (SELECT lower(?) AS sought) WHERE tasks.id = catalog.id AND (
+  instr(lower(tasks.id), sought) OR instr(lower(spec ->> '$.contract.title'), sought)
+  OR EXISTS (SELECT 1 FROM json_each(spec, '$.tags') WHERE instr(lower(value), sought))
+  OR EXISTS (SELECT 1 FROM projects WHERE projects.id = catalog.project AND instr(lower(name), sought))))`;
+
+function conditionsOf({ project, plan, attention, search }: Filter): Condition[] {
+  const conditions: Condition[] = [];
+  if (project !== undefined) conditions.push(["project = ?", project]);
+  if (plan !== undefined) conditions.push(["plan = ?", plan]);
+  if (attention !== undefined) conditions.push([`${attention} > 0`]);
+  if (search !== undefined) conditions.push([MATCHES, search]);
+  return conditions;
+}
+
+function where(conditions: readonly Condition[]): Condition {
+  return [`WHERE ${conditions.map(([sql]) => sql).join(" AND ")}`, ...conditions.flatMap(([, ...values]) => values)];
+}
+
+const among = (statuses: readonly TaskStatus[]): Condition => [`status IN (${statuses.map(() => "?")})`, ...statuses];
+
+/** Where a walk that begins now starts. */
+export function startOfCatalog(store: Store): Place {
+  const [row] = store.all<{ newest: number | null }>("SELECT max(number) AS newest FROM catalog");
+  return { createdAt: -1, id: "", newest: row?.newest ?? 0 };
+}
+
+/** Each index has one ordered run for each status. SQLite reads at most `limit` matches from each, and sorts those. */
+export function entriesAfter(
+  store: Store,
+  filter: Filter,
+  statuses: readonly TaskStatus[],
+  { createdAt, id, newest }: Place,
+  limit: number,
+): Entry[] {
+  if (statuses.length === 0) return [];
+  const index = filter.attention ?? (filter.plan ? "plan" : filter.project ? "project" : "status");
+  const after: Condition = ["(createdAt, id) > (?, ?) AND +number <= ?", createdAt, id, newest];
+  const [clause, ...values] = where([among(statuses), after, ...conditionsOf(filter)]);
+  const sql = `SELECT page.id, page.createdAt, page.status, projects.name AS project, revision, spec
+    FROM (SELECT id, createdAt, status FROM catalog INDEXED BY catalog_${index} ${clause} ORDER BY createdAt, id LIMIT ?) AS page
+    CROSS JOIN tasks ON tasks.id = page.id JOIN plans ON plans.id = tasks.plan
+    JOIN bases ON bases.id = base JOIN projects ON projects.id = bases.project ORDER BY page.createdAt, page.id`;
+  return store
+    .all<Omit<Entry, "spec"> & { spec: string }>(sql, ...values, limit)
+    .map((row) => ({ ...row, spec: JSON.parse(row.spec) }));
+}
+
+/** How many tasks of each status match, where any do. Only a search has to look at tasks. */
+export function countMatches(store: Store, filter: Filter): Map<TaskStatus, number> {
+  const { project, plan = "", attention, search } = filter;
+  const [clause, ...values] = where(conditionsOf(search === undefined ? { project, plan } : filter));
+  const counted =
+    search === undefined
+      ? `sum(${attention ? `${attention}Tasks` : "tasks"}) AS count FROM tallies`
+      : "count(*) AS count FROM catalog";
+  const sql = `SELECT status, ${counted} ${clause} GROUP BY status HAVING count > 0`;
+  const rows = store.all<{ status: TaskStatus; count: number }>(sql, ...values);
+  return new Map(rows.map(({ status, count }) => [status, count]));
+}
+
+/** The jobs and effects that belong to a plan and to none of its tasks. A partial index holds just those that are open. */
+const PLANS_OWN_JOBS = `SELECT
+  (SELECT count(*) FROM launches INDEXED BY launches_one_per_worktree WHERE open AND purpose IN ('baseline', 'combine'))
+  + (SELECT count(*) FROM worktrees INDEXED BY worktrees_owed WHERE owed IS NOT NULL AND warning IS NULL AND task IS NULL)
+  + (SELECT count(*) FROM requests INDEXED BY requests_open WHERE outcome IS NULL AND wish ->> '$.kind' = 'open')`;
+
+export type Tally = Record<Category | `${Category}Tasks`, number>;
+
+/** Over the whole home, for the tasks that have one of these statuses. */
+export function tallyAttention(store: Store, statuses: readonly TaskStatus[]): Tally {
+  const [clause, ...values] = where([["plan = ''"], among(statuses)]);
+  const sums = CATEGORIES.map(
+    (name) =>
+      `total(${name}) + (${name === "jobs" ? PLANS_OWN_JOBS : 0}) AS ${name}, total(${name}Tasks) AS ${name}Tasks`,
+  );
+  // An aggregate always gives one row.
+  return store.all<Tally>(`SELECT ${sums.join(", ")} FROM tallies ${clause}`, ...values)[0] as Tally;
+}
