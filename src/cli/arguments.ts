@@ -66,8 +66,8 @@ export function parseInput(
   const read = (key: string, field: Field): unknown => {
     const word = given.get(key);
     const label = positionals.includes(key) ? `<${key}>` : `--${kebabCase(key)}`;
-    const parsed = field.schema.safeParse(field.type === "number" && /^\d+$/.test(String(word)) ? Number(word) : word);
-    if (parsed.success) return parsed.data;
+    const value = field.type === "number" && /^\d+$/.test(String(word)) ? Number(word) : word;
+    if (field.accepts(value)) return value;
     throw refuse(
       word === undefined
         ? `\`towline ${name}\` needs ${label}. ${field.help}.`

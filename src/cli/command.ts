@@ -6,6 +6,7 @@ import { type Entry, OPERATIONS, type OperationName, operationIn, wordsAfter } f
 import { parseInput, suggestion } from "./arguments.ts";
 import { commandHelp, overview } from "./help.ts";
 import { paint } from "./layout.ts";
+import { output, writeOut } from "./output.ts";
 import { terminalSurface } from "./surface.ts";
 import { render } from "./views/index.ts";
 
@@ -13,13 +14,11 @@ const NAMES = Object.keys(OPERATIONS);
 const HELP = ["--help", "-h"];
 
 function print(text: string): void {
-  if (text) process.stdout.write(`${text}\n`);
+  if (text) writeOut(`${text}\n`);
 }
 
 /** Runs one command line, and sets the exit code. */
 export async function runCommand(args: string[], version: string): Promise<void> {
-  // A reader that has seen enough, as `head` does, is no reason to fail.
-  for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
   const flags = args.slice(0, args.includes("--") ? args.indexOf("--") : undefined);
   const json = flags.includes("--json");
   const words = args.filter((word, index) => index >= flags.length || ![...HELP, "--json"].includes(word));
@@ -88,10 +87,10 @@ function asTowlineError(error: unknown): TowlineError {
 
 async function report(name: OperationName | undefined, error: TowlineError, json: boolean): Promise<void> {
   const { code, message, fix, data } = error;
-  const { stderr } = process;
   process.exitCode = error.isBadInput ? 2 : 1;
   if (json) return print(JSON.stringify({ ok: false, error: { code, message, fix }, data }));
   // These come with the command's usual result, whose view says all that the error does.
   if (name && (code === "unfinished" || code === "unhealthy") && data) return print(await render(name, data));
+  const stderr = output("stderr");
   stderr.write(`${printable(message)}\n${fix ? `${paint("bold", "Fix:", stderr)} ${printable(fix)}\n` : ""}`);
 }

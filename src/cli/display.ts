@@ -5,6 +5,7 @@ import type { Display } from "../operations/context.ts";
 import type { Board } from "../operations/plan/summary.ts";
 import type { PlanEvent } from "../store/events.ts";
 import { pad, paint, paintStatus, table } from "./layout.ts";
+import { output } from "./output.ts";
 
 const SIGNALS = ["SIGINT", "SIGTERM"] as const;
 const FRAME = 100;
@@ -26,7 +27,7 @@ function eventLine({ at, task, kind, text }: PlanEvent): string {
 }
 
 const lines: Drawing = {
-  update: (events) => void (events.length > 0 && process.stdout.write(`${events.map(eventLine).join("\n")}\n`)),
+  update: (events) => void (events.length > 0 && output("stdout").write(`${events.map(eventLine).join("\n")}\n`)),
   close() {},
 };
 
@@ -42,7 +43,7 @@ function boardLines({ tasks, counts }: Board, now: number): string[] {
 
 /** One row for each task, redrawn in place. What the user should still see afterwards scrolls up above it. */
 function liveView(): Drawing {
-  const { stdout } = process;
+  const stdout = output("stdout");
   let drawn = 0;
   let above: string[] = [];
   let board: ((rows: number) => Board) | undefined;

@@ -1,5 +1,6 @@
 import type { TaskStatus } from "../core/task.ts";
 import { printable } from "../core/text.ts";
+import { terminal } from "./output.ts";
 
 const CODES = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33, cyan: 36 };
 export type Colour = keyof typeof CODES;
@@ -12,8 +13,8 @@ const STATUS_COLOURS: Partial<Record<TaskStatus, Colour>> = {
   blocked: "red",
 };
 
-export function paint(colour: Colour, text: string, stream: NodeJS.WriteStream = process.stdout): string {
-  return stream.isTTY && stream.hasColors() ? `\x1b[${CODES[colour]}m${text}\x1b[0m` : text;
+export function paint(colour: Colour, text: string, stream = terminal()): string {
+  return stream?.isTTY && stream.hasColors() ? `\x1b[${CODES[colour]}m${text}\x1b[0m` : text;
 }
 
 export function paintStatus(status: TaskStatus): string {
@@ -24,13 +25,14 @@ export function nextLine(command: string | null): string[] {
   return command ? [`${paint("bold", "Next:")} ${command}`] : [];
 }
 
+/** As text, because Node looks up a literal's Unicode classes as it loads the file, needed or not. */
+const WIDE = String.raw`[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{Emoji_Presentation}]`;
+
 /** Near enough: East Asian characters and emoji take two columns, and marks none. */
 function widthOf(text: string): number {
+  if (/^[ -~]*$/.test(text)) return text.length;
   const plain = printable(text).replace(/\p{M}/gu, "");
-  return (
-    [...plain].length +
-    (plain.match(/[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{Emoji_Presentation}]/gu)?.length ?? 0)
-  );
+  return [...plain].length + (plain.match(new RegExp(WIDE, "gu"))?.length ?? 0);
 }
 
 export function pad(text: string, width: number): string {

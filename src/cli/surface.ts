@@ -1,8 +1,7 @@
-import { spawn } from "node:child_process";
 import { printable } from "../core/text.ts";
 import type { Surface } from "../operations/context.ts";
-import { createDisplay } from "./display.ts";
 import { paint } from "./layout.ts";
+import { output, terminal } from "./output.ts";
 
 async function confirm(question: string, details: string, initialValue = true): Promise<boolean> {
   const prompts = await import("@clack/prompts");
@@ -10,8 +9,9 @@ async function confirm(question: string, details: string, initialValue = true): 
   return (await prompts.confirm({ message: printable(question), initialValue })) === true;
 }
 
-const handOver: Surface["handOver"] = ([program = "", ...args], { cwd, env, started }) =>
-  new Promise((resolve, reject) => {
+const handOver: Surface["handOver"] = async ([program = "", ...args], { cwd, env, started }) => {
+  const { spawn } = await import("node:child_process");
+  return new Promise((resolve, reject) => {
     // Ctrl-C is now the program's, and Towline must outlive it to take the work back.
     const ignore = (): void => {};
     process.on("SIGINT", ignore).on("SIGQUIT", ignore);
@@ -20,15 +20,26 @@ const handOver: Surface["handOver"] = ([program = "", ...args], { cwd, env, star
     child.once("close", () => process.off("SIGINT", ignore).off("SIGQUIT", ignore));
     if (child.pid) started(child.pid);
   });
+};
 
-/** With `json`, stdout is kept for the one document, and nothing prompts. */
+/**
+ * With `json`, stdout is kept for the one document, and nothing prompts. Streams and modules are touched only when
+ * they are used, since each costs a quick command milliseconds.
+ */
 export function terminalSurface(json: boolean): Surface {
-  const { stdin, stdout, stderr } = process;
   return {
-    note: (text) => void (json || stdout.write(`${printable(text)}\n`)),
-    warn: (text) => void stderr.write(`${paint("yellow", "Warning:", stderr)} ${printable(text)}\n`),
-    confirm: !json && stdout.isTTY && stdin.isTTY ? confirm : undefined,
+    note: (text) => void (json || output("stdout").write(`${printable(text)}\n`)),
+    warn(text) {
+      const stderr = output("stderr");
+      stderr.write(`${paint("yellow", "Warning:", stderr)} ${printable(text)}\n`);
+    },
+    get confirm() {
+      return !json && terminal() && process.stdin.isTTY ? confirm : undefined;
+    },
     handOver,
-    display: () => createDisplay(json ? "none" : stdout.isTTY && process.env.TERM !== "dumb" ? "live" : "lines"),
+    async display() {
+      const { createDisplay } = await import("./display.ts");
+      return createDisplay(json ? "none" : terminal() && process.env.TERM !== "dumb" ? "live" : "lines");
+    },
   };
 }

@@ -18,8 +18,13 @@ export function oneLine(text: string, limit: number): string {
   return clip(printable(text).replace(/\s+/g, " ").trim(), limit);
 }
 
+/** A whole number as "12,345". `toLocaleString` would spend ten milliseconds on loading locales. */
+export function grouped(count: number): string {
+  return String(count).replace(/\B(?=(\d{3})+$)/g, ",");
+}
+
 export function plural(count: number, noun: string): string {
-  return `${count.toLocaleString("en-US")} ${noun}${count === 1 ? "" : "s"}`;
+  return `${grouped(count)} ${noun}${count === 1 ? "" : "s"}`;
 }
 
 /** "a, b and c", or "a, b and 7 more". */

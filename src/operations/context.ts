@@ -19,7 +19,7 @@ export interface Surface {
   warn(text: string): void;
   /** Absent where nobody can answer. */
   confirm?(question: string, details: string, byDefault?: boolean): Promise<boolean>;
-  display(): Display;
+  display(): Promise<Display>;
   /** Gives the user's terminal to a program until it exits. Absent where there is no such user. */
   handOver?(argv: string[], options: { cwd: string; env: Environment; started(pid: number): void }): Promise<void>;
 }

@@ -1,4 +1,3 @@
-import * as z from "zod/mini";
 import type { Context } from "./context.ts";
 
 export type Role = "user" | "operator" | "lead" | "worker" | "reviewer";
@@ -10,13 +9,15 @@ export const USER_ONLY: readonly Role[] = ["user"];
 
 /** One input of an operation, with what a surface needs to ask for it. */
 export interface Field<Value = unknown> {
-  schema: z.ZodMiniType<Value>;
+  /** Plain code, since loading a schema library would be a fifth of what a quick command costs. */
+  accepts(value: unknown): value is Value;
   type: "boolean" | "string" | "number" | "list";
   help: string;
   /** Reads on from "must be". */
   expected: string;
   required?: boolean;
   choices?: readonly string[];
+  range?: { least: number; most: number };
 }
 
 export type Fields = Record<string, Field>;
@@ -48,28 +49,35 @@ export function operation<Shape extends Fields, Result>(
   return definition;
 }
 
-const someText = (): z.ZodMiniString => z.string().check(z.minLength(1));
+const isText = (value: unknown): value is string => typeof value === "string" && value !== "";
+
+function optional<Value>(accepts: (value: unknown) => value is Value): Field<Value | undefined>["accepts"] {
+  return (value): value is Value | undefined => value === undefined || accepts(value);
+}
 
 export function flag(help: string): Field<boolean | undefined> {
-  return { schema: z.optional(z.boolean()), type: "boolean", help, expected: "true or false" };
+  return { accepts: optional((value) => typeof value === "boolean"), type: "boolean", help, expected: "true or false" };
 }
 
 export function text(help: string): Field<string | undefined> {
-  return { schema: z.optional(someText()), type: "string", help, expected: "some text" };
+  return { accepts: optional(isText), type: "string", help, expected: "some text" };
 }
 
 export function requiredText(help: string): Field<string> {
-  return { schema: someText(), type: "string", help, expected: "some text", required: true };
+  return { accepts: isText, type: "string", help, expected: "some text", required: true };
 }
 
 /** A flag that may be given several times. */
 export function list(help: string): Field<string[] | undefined> {
-  return { schema: z.optional(z.array(someText())), type: "list", help, expected: "some text" };
+  const isList = (value: unknown): value is string[] => Array.isArray(value) && value.every(isText);
+  return { accepts: optional(isList), type: "list", help, expected: "some text" };
 }
 
 export function count(help: string, least: number, most = Number.MAX_SAFE_INTEGER): Field<number | undefined> {
   const expected = `a whole number ${most < Number.MAX_SAFE_INTEGER ? `from ${least} to ${most}` : `of ${least} or more`}`;
-  return { schema: z.optional(z.int().check(z.gte(least), z.lte(most))), type: "number", help, expected };
+  const isInRange = (value: unknown): value is number =>
+    typeof value === "number" && Number.isInteger(value) && value >= least && value <= most;
+  return { accepts: optional(isInRange), type: "number", help, expected, range: { least, most } };
 }
 
 export function choice<const Choice extends string>(
@@ -77,7 +85,7 @@ export function choice<const Choice extends string>(
   choices: readonly Choice[],
 ): Field<Choice | undefined> {
   return {
-    schema: z.optional(z.enum(choices)),
+    accepts: optional((value): value is Choice => choices.some((each) => each === value)),
     type: "string",
     help,
     expected: `one of ${choices.join(", ")}`,

@@ -3,10 +3,17 @@ import { hasCode, messageOf, TowlineError } from "../core/errors.ts";
 
 export type Connection = Database.Database;
 
+/** Its JavaScript is bundled and its addon named, since finding and loading them file by file takes 6 ms. */
+function connectWith12(path: string, timeout: number): Connection {
+  const Sqlite: typeof Database = require("better-sqlite3-12/lib/database.js");
+  return new Sqlite(path, { timeout, nativeBinding: require("better-sqlite3-12/build/Release/better_sqlite3.node") });
+}
+
 /** Version 13 crashes Node 20, and version 12 must be compiled for each Node. Both are installed. */
 export function connect(path: string, timeout: number): Connection {
   const name = Number(process.versions.napi) >= 10 ? "better-sqlite3" : "better-sqlite3-12";
   try {
+    if (name === "better-sqlite3-12") return connectWith12(path, timeout);
     const Sqlite: typeof Database = require(name);
     return new Sqlite(path, { timeout });
   } catch (error) {

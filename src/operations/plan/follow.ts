@@ -13,7 +13,7 @@ export async function currentSummary(context: Context, plan: string): Promise<Pl
 /** Shows the plan, from the event after `since`, until nothing more can move or the caller leaves. */
 export async function followPlan(context: Context, plan: string, since: number): Promise<PlanSummary> {
   const { store } = context;
-  const display = context.surface.display();
+  const display = await context.surface.display();
   let seen = since;
   const show = (): boolean => {
     const events = eventsAfter(store, plan, seen);

@@ -1,0 +1,30 @@
+import { fstatSync, writeSync } from "node:fs";
+import { hasCode } from "../core/errors.ts";
+
+const ignore = (): void => {};
+let isStdoutStreamed = false;
+let isStdoutDevice: boolean | undefined;
+
+/** A reader that has seen enough, as `head` does, is no reason to fail. */
+export function output(name: "stdout" | "stderr"): NodeJS.WriteStream {
+  isStdoutStreamed ||= name === "stdout";
+  return process[name].off("error", ignore).on("error", ignore);
+}
+
+/** Stdout, if it is a terminal. Node takes milliseconds to make a stream, so none is made for a pipe or a file. */
+export function terminal(): NodeJS.WriteStream | undefined {
+  isStdoutDevice ??= fstatSync(1).isCharacterDevice();
+  return isStdoutDevice && process.stdout.isTTY ? output("stdout") : undefined;
+}
+
+/** Writes to stdout with no stream, unless the reader is slow or a stream may hold earlier text. */
+export function writeOut(text: string): void {
+  const bytes = Buffer.from(text);
+  let written = 0;
+  try {
+    while (!isStdoutStreamed && written < bytes.length) written += writeSync(1, bytes, written);
+  } catch (error) {
+    if (!hasCode(error, "EAGAIN")) return;
+  }
+  if (written < bytes.length) output("stdout").write(bytes.subarray(written));
+}
