@@ -65,20 +65,26 @@ export interface Page<Item> {
 }
 
 /**
- * The reply with as many of the rows as fit beside `rest`. `cursorAfter` gives the cursor of a page that ends with the
- * row at an index, which is null if nothing follows that row.
+ * The reply with as many of the rows as fit beside `rest`. No more of them are asked for than could. `cursorAfter` gives
+ * the cursor of a page that ends with the row at an index, which is null if nothing follows that row.
  */
 export function fitPage<Item extends { id: string }, Rest extends object>(
-  rows: readonly Item[],
+  offered: Iterable<Item>,
   cursorAfter: (index: number) => string | null,
   rest: Rest,
 ): Page<Item> & Rest {
-  const sizes = rows.map((row, index) => bytesOf(JSON.stringify(row)) + (index > 0 ? ",".length : 0));
-  let used = sizes.reduce((sum, size) => sum + size, 0);
+  const rows: Item[] = [];
+  /** The size of the first so many rows, with their commas. */
+  const used = [0];
+  for (const row of offered) {
+    const size = (used.at(-1) ?? 0) + bytesOf(JSON.stringify(row)) + (rows.length > 0 ? ",".length : 0);
+    rows.push(row);
+    used.push(size);
+    if (size > REPLY_BYTES) break;
+  }
   for (let count = rows.length; count >= Math.min(rows.length, 1); count--) {
     const reply = { tasks: [], nextCursor: count > 0 ? cursorAfter(count - 1) : null, ...rest };
-    if (replyBytes(reply) + used <= REPLY_BYTES) return { ...reply, tasks: rows.slice(0, count) };
-    used -= sizes[count - 1] ?? 0;
+    if (replyBytes(reply) + (used[count] ?? 0) <= REPLY_BYTES) return { ...reply, tasks: rows.slice(0, count) };
   }
   const [first] = rows;
   throw new TowlineError(

@@ -85,16 +85,18 @@ function tally(row: string, sign: string): string {
 const sums = shares("catalog").map((share) => `sum(${share})`);
 
 /**
- * `catalog` has a narrow row for each task, with its count in each category of attention. `number` is never used twice,
+ * `catalog` has a narrow row for each task, with its digest and its count in each category of attention.
+ * `number` is never used twice,
  * so it tells which tasks are newer than a cursor whatever the clock did. `tallies` sums those rows by plan, project
  * and status, and under the plan '' for all plans together. Triggers keep both, so no write can forget them.
  */
 export const CATALOG_MIGRATION: string = `
   CREATE TABLE catalog (
     number INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT NOT NULL UNIQUE, createdAt INTEGER NOT NULL, plan TEXT NOT NULL,
-    project INTEGER NOT NULL, status TEXT NOT NULL, ${COUNTS.map((count) => `${count} INTEGER NOT NULL`).join(", ")}
+    project INTEGER NOT NULL, status TEXT NOT NULL, digest TEXT NOT NULL,
+    ${COUNTS.map((count) => `${count} INTEGER NOT NULL`).join(", ")}
   ) STRICT;
-  INSERT INTO catalog SELECT NULL, id, createdAt, plan, ${projectOf("tasks")}, status,
+  INSERT INTO catalog SELECT NULL, id, createdAt, plan, ${projectOf("tasks")}, status, digest_of(spec),
     0, ${isVerifying("tasks")}, ${isUnknown("tasks")}, ${isWork("tasks")} FROM tasks ORDER BY createdAt, id;
   ${SOURCES.map(follow).join("")}
 
@@ -106,7 +108,7 @@ export const CATALOG_MIGRATION: string = `
 
   -- A request may name a task that a revision has since removed, and now brings back.
   CREATE TRIGGER catalog_tasks_insert AFTER INSERT ON tasks BEGIN
-    INSERT INTO catalog VALUES (NULL, new.id, new.createdAt, new.plan, ${projectOf("new")}, new.status, 0,
+    INSERT INTO catalog VALUES (NULL, new.id, new.createdAt, new.plan, ${projectOf("new")}, new.status, digest_of(new.spec), 0,
       ${isVerifying("new")} + (SELECT count(*) FROM requests
         WHERE plan = new.plan AND outcome IS NULL AND new.id IN (${requested("requests")})),
       ${isUnknown("new")}, ${isWork("new")});
@@ -116,6 +118,8 @@ export const CATALOG_MIGRATION: string = `
     UPDATE catalog SET project = ${projectOf("new")}, status = new.status, unknown = ${isUnknown("new")},
       work = ${isWork("new")}, jobs = jobs + ${isVerifying("new")} - ${isVerifying("old")} WHERE id = new.id;
   END;
+  CREATE TRIGGER catalog_tasks_edit AFTER UPDATE OF spec ON tasks
+    BEGIN UPDATE catalog SET digest = digest_of(new.spec) WHERE id = new.id; END;
   CREATE TRIGGER catalog_tasks_delete AFTER DELETE ON tasks BEGIN DELETE FROM catalog WHERE id = old.id; END;
 
   CREATE TABLE tallies (

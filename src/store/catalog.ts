@@ -1,5 +1,5 @@
-import { CATEGORIES, type Category } from "../core/catalog.ts";
-import type { Instant, TaskSpec, TaskStatus } from "../core/task.ts";
+import { CATEGORIES, type Category, type Ref } from "../core/catalog.ts";
+import type { Instant, TaskStatus } from "../core/task.ts";
 import type { Store, Value } from "./store.ts";
 
 export interface Filter {
@@ -23,7 +23,9 @@ export interface Entry {
   status: TaskStatus;
   project: string;
   revision: number;
-  spec: TaskSpec;
+  digest: string;
+  /** As JSON, since a page that ends early need not parse them all. */
+  contract: string;
 }
 
 type Condition = [sql: string, ...values: Value[]];
@@ -67,13 +69,20 @@ export function entriesAfter(
   const index = filter.attention ?? (filter.plan ? "plan" : filter.project ? "project" : "status");
   const after: Condition = ["(createdAt, id) > (?, ?) AND +number <= ?", createdAt, id, newest];
   const [clause, ...values] = where([among(statuses), after, ...conditionsOf(filter)]);
-  const sql = `SELECT page.id, page.createdAt, page.status, projects.name AS project, revision, spec
-    FROM (SELECT id, createdAt, status FROM catalog INDEXED BY catalog_${index} ${clause} ORDER BY createdAt, id LIMIT ?) AS page
-    CROSS JOIN tasks ON tasks.id = page.id JOIN plans ON plans.id = tasks.plan
-    JOIN bases ON bases.id = base JOIN projects ON projects.id = bases.project ORDER BY page.createdAt, page.id`;
-  return store
-    .all<Omit<Entry, "spec"> & { spec: string }>(sql, ...values, limit)
-    .map((row) => ({ ...row, spec: JSON.parse(row.spec) }));
+  const sql = `SELECT page.id, page.createdAt, page.status, projects.name AS project, revision, digest, spec -> '$.contract' AS contract
+    FROM (SELECT number FROM catalog INDEXED BY catalog_${index} ${clause} ORDER BY createdAt, id LIMIT ?) AS found
+    CROSS JOIN catalog AS page ON page.number = found.number CROSS JOIN tasks ON tasks.id = page.id
+    CROSS JOIN plans ON plans.id = page.plan CROSS JOIN projects ON projects.id = page.project ORDER BY page.createdAt, page.id`;
+  return store.all<Entry>(sql, ...values, limit);
+}
+
+/** A task's record is what its plan says about it, so the digest outlasts changes of status. */
+export function refOf(store: Store, task: string): Ref {
+  const sql =
+    "SELECT catalog.id AS task, revision, digest FROM catalog JOIN plans ON plans.id = plan WHERE catalog.id = ?";
+  const [ref] = store.all<Ref>(sql, task);
+  if (!ref) throw new Error(`The catalog has no row ${task}`);
+  return ref;
 }
 
 /** How many tasks of each status match, where any do. Only a search has to look at tasks. */

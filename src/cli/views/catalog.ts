@@ -1,5 +1,5 @@
 import { CATEGORIES, type Category } from "../../core/catalog.ts";
-import { listOf, oneLine, plural } from "../../core/text.ts";
+import { grouped, listOf, oneLine, plural } from "../../core/text.ts";
 import type { ResultOf } from "../../operations/table.ts";
 import { headed, paint, paintStatus, section, table } from "../layout.ts";
 
@@ -41,9 +41,9 @@ function attentionLines({ attention }: Listed): string[] {
   return table(
     CATEGORIES.flatMap((name) => {
       const { count, refs, omitted, filter } = attention[name];
-      const some = listOf([...refs.map(({ task }) => task), ...(omitted > 0 ? [`${omitted} more`] : [])]);
+      const some = listOf([...refs.map(({ task }) => task), ...(omitted > 0 ? [`${grouped(omitted)} more`] : [])]);
       const flag = some && paint("dim", `--attention ${filter}`);
-      return count > 0 ? [[LABELS[name], String(count), flag, some || "for plans as a whole"]] : [];
+      return count > 0 ? [[LABELS[name], grouped(count), flag, some || "for plans as a whole"]] : [];
     }),
   );
 }

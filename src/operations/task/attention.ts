@@ -2,7 +2,6 @@ import { ATTENTION_REFS, type Attention, type Category } from "../../core/catalo
 import type { TaskStatus } from "../../core/task.ts";
 import { entriesAfter, startOfCatalog, tallyAttention } from "../../store/catalog.ts";
 import type { Store } from "../../store/store.ts";
-import { refOf } from "./ref.ts";
 
 /** Over the whole home, for the statuses in scope. The refs are the first rows that `--attention` would give. */
 export function attentionOf(store: Store, statuses: readonly TaskStatus[]): Record<Category, Attention> {
@@ -11,7 +10,7 @@ export function attentionOf(store: Store, statuses: readonly TaskStatus[]): Reco
   const of = (name: Category): Attention => {
     const tasks = tally[`${name}Tasks`];
     const first = tasks > 0 ? entriesAfter(store, { attention: name }, statuses, start, ATTENTION_REFS) : [];
-    const refs = first.map((entry) => refOf(entry, entry.revision));
+    const refs = first.map(({ id, revision, digest }) => ({ task: id, revision, digest }));
     return { count: tally[name], tasks, refs, omitted: tasks - refs.length, filter: name };
   };
   return { questions: of("questions"), jobs: of("jobs"), unknown: of("unknown"), work: of("work") };

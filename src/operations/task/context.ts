@@ -1,4 +1,5 @@
 import { type Briefing, brief } from "../../core/briefing.ts";
+import { refOf } from "../../store/catalog.ts";
 import { edgesFrom } from "../../store/edges.ts";
 import { messagesOf } from "../../store/messages.ts";
 import { plans } from "../../store/plans.ts";
@@ -8,7 +9,6 @@ import { isControllerUp } from "../../system/doorbell.ts";
 import { findTask, taskField } from "../find.ts";
 import { EVERYONE, operation } from "../operation.ts";
 import { summariseTask } from "../plan/summary.ts";
-import { refOf } from "./ref.ts";
 
 export const briefing = operation({
   input: { task: taskField },
@@ -26,7 +26,7 @@ export const briefing = operation({
       const { reason, fix, activity } = summariseTask(store, task, plan, controllerRunning);
       return brief({
         task,
-        ref: refOf(task, plan.revision),
+        ref: refOf(store, id),
         reason,
         fix,
         activity,

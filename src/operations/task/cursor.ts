@@ -1,13 +1,15 @@
 import { TowlineError } from "../../core/errors.ts";
 import type { Place } from "../../store/catalog.ts";
-import { hashOf } from "../../system/hash.ts";
 
-const MARK_LENGTH = 10;
-const CURSOR = new RegExp(`^(\\d+) (\\d+) (\\S+) ([0-9a-f]{${MARK_LENGTH}})$`);
+const CURSOR = /^(\d+) (\d+) (\S+) ([0-9a-f]{8})$/;
 
-/** Stands for the filters and scope of a walk. A cursor is only compared with it, so none can widen a request. */
+/**
+ * Stands for the filters and scope of a walk. A cursor is only compared with it and cannot widen a request, so this
+ * need only catch mistakes, and FNV-1a will do.
+ */
 export function markOfWalk(terms: unknown): string {
-  return hashOf(terms).slice(0, MARK_LENGTH);
+  const hash = Buffer.from(JSON.stringify(terms)).reduce((sum, byte) => Math.imul(sum ^ byte, 0x01000193), 0x811c9dc5);
+  return (hash >>> 0).toString(16).padStart(8, "0");
 }
 
 export function cursorAt({ createdAt, newest, id }: Place, mark: string): string {

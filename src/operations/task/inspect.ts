@@ -1,10 +1,9 @@
 import { TowlineError } from "../../core/errors.ts";
 import { oneLine } from "../../core/text.ts";
-import { plans } from "../../store/plans.ts";
+import { refOf } from "../../store/catalog.ts";
 import { tasks } from "../../store/tasks.ts";
 import { findTask, taskField } from "../find.ts";
 import { operation, STEERING, text } from "../operation.ts";
-import { refOf } from "./ref.ts";
 
 export const inspect = operation({
   input: { task: taskField, digest: text("Refuse unless the record still has this digest, from a `ref`") },
@@ -22,9 +21,8 @@ export const inspect = operation({
       throw new TowlineError("usage", message, fix);
     }
     return store.read(() => {
-      const task = tasks.get(store, id);
-      const ref = refOf(task, plans.get(store, task.plan).revision);
-      if (digest === undefined || digest === ref.digest) return { ref, record: task.spec };
+      const ref = refOf(store, id);
+      if (digest === undefined || digest === ref.digest) return { ref, record: tasks.get(store, id).spec };
       const message = `That digest is stale, or another task's: at revision ${ref.revision}, the record of ${id} has the digest ${ref.digest}.`;
       throw new TowlineError("stale_digest", message, fix, { ref });
     });

@@ -8,14 +8,14 @@ import { findGivenProject, projectField } from "../find-project.ts";
 import { choice, count, EVERYONE, flag, operation, text } from "../operation.ts";
 import { attentionOf } from "./attention.ts";
 import { cursorAt, markOfWalk, placeOf } from "./cursor.ts";
-import { refOf } from "./ref.ts";
 
 /** The reply repeats the search, and must still have room for rows. */
 const SEARCH_BYTES = 1024;
 
-function rowOf(entry: Entry): Row {
-  const { id, status, project, spec, revision } = entry;
-  return { id, status, project, ...rowTexts(spec.contract), ref: refOf(entry, revision) };
+function* rowsOf(entries: readonly Entry[]): Iterable<Row> {
+  for (const { id, status, project, revision, digest, contract } of entries) {
+    yield { id, status, project, ...rowTexts(JSON.parse(contract)), ref: { task: id, revision, digest } };
+  }
 }
 
 function commandFor(filters: Record<string, string | null>, all: boolean | undefined): string {
@@ -69,7 +69,7 @@ export const list = operation({
         const [last, next] = entries.slice(index);
         return last && next ? cursorAt({ ...place, createdAt: last.createdAt, id: last.id }, mark) : null;
       };
-      return fitPage(entries.slice(0, limit).map(rowOf), cursorAfter, {
+      return fitPage(rowsOf(entries.slice(0, limit)), cursorAfter, {
         total: statuses.reduce((sum, each) => sum + (counts.get(each) ?? 0), 0),
         archivedLeftOut: scope.archived || status ? 0 : (counts.get("archived") ?? 0),
         scope,
