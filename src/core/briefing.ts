@@ -65,7 +65,7 @@ type Allowance = (typeof ALLOWANCES)[number];
 function nextAction({ task: { id, status }, fix, needs }: BriefingFacts): NextAction {
   if (fix) return { action: "fix", command: fix };
   if (status === "delivered") return { action: "land", command: `towline land ${id}` };
-  if (status === "landed") return { action: "archive", command: `towline archive ${id}` };
+  if (status === "landed") return { action: "archive", command: `towline archive ${id} --landed` };
   if (status === "cancelled" || status === "archived") return { action: "none", command: null };
   if (status === "working" || status === "verifying") return { action: "wait", command: `towline task logs ${id}` };
   const unmet = needs.filter((need) => !releasesDependents(need));
