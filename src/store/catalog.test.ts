@@ -57,7 +57,7 @@ test("the indexed counts and digests equal a recount after random writes", () =>
     expectIndexToEqualRecount(store);
     store.close();
   });
-  fc.assert(property, { seed: 6, numRuns: 25 });
+  fc.assert(property, { seed: 6, numRuns: 25, endOnFailure: true });
 });
 
 test("a store from before the catalog is indexed whole, and stays so", () => {

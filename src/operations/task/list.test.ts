@@ -111,7 +111,8 @@ test("a walk through random Unicode tasks during writes has no repeat, gap or ov
     }
     store.close();
   });
-  await fc.assert(property, { seed: 6, numRuns: 40 });
+  // Shrinking a whole walk would take minutes.
+  await fc.assert(property, { seed: 6, numRuns: 40, endOnFailure: true });
 
   expect(seen.endedEarly).toBeGreaterThan(3);
   expect(seen.laterPages).toBeGreaterThan(50);

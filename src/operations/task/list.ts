@@ -35,7 +35,7 @@ export const list = operation({
     cursor: text("Go on from the `nextCursor` of an earlier page with the same filters"),
   },
   details:
-    "Lists the tasks of all projects in this home, oldest first. A page ends early rather than pass 32 KiB of JSON.",
+    "It covers all projects in this home, oldest task first. A page ends early rather than pass 32 KiB of JSON.",
   example: "towline task list --plan tags --status blocked",
   roles: EVERYONE,
   async run(input, context) {
