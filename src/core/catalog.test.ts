@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { cutToBytes, REPLY_BYTES, replyBytes } from "./bytes.ts";
+import { cutToBytes } from "./bytes.ts";
 import { fitPage } from "./catalog.ts";
 
 test.for([
@@ -17,7 +17,8 @@ test("a page may fill the reply to its last byte, cursor included, and no more",
     fitPage([{ id: "a" }, { id: "é" }, { id: "c".repeat(50) }], (index) => `after-${index}`, {
       rest: "x".repeat(padding),
     });
-  const room = REPLY_BYTES - replyBytes({ tasks: [{ id: "a" }, { id: "é" }], nextCursor: "after-1", rest: "" });
+  const printed = '{"ok":true,"data":{"tasks":[{"id":"a"},{"id":"é"}],"nextCursor":"after-1","rest":""}}\n';
+  const room = 32 * 1024 - Buffer.byteLength(printed);
 
   expect(page(room)).toMatchObject({ tasks: [{ id: "a" }, { id: "é" }], nextCursor: "after-1" });
   expect(page(room + 1)).toMatchObject({ tasks: [{ id: "a" }], nextCursor: "after-0" });

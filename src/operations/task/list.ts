@@ -34,8 +34,7 @@ export const list = operation({
     limit: count(`How many to show (default ${PAGE_ROWS.usual})`, 1, PAGE_ROWS.most),
     cursor: text("Go on from the `nextCursor` of an earlier page with the same filters"),
   },
-  details:
-    "It covers all projects in this home, oldest task first. A page ends early rather than pass 32 KiB of JSON.",
+  details: "It covers all projects in this home, oldest task first. A page ends early rather than pass 32 KiB of JSON.",
   example: "towline task list --plan tags --status blocked",
   roles: EVERYONE,
   async run(input, context) {
