@@ -1,5 +1,6 @@
 import type Database from "better-sqlite3";
 import { hasCode, messageOf, TowlineError } from "../core/errors.ts";
+import { defineDigest } from "./digest.ts";
 
 export type Connection = Database.Database;
 
@@ -10,7 +11,7 @@ function connectWith12(path: string, timeout: number): Connection {
 }
 
 /** Version 13 crashes Node 20, and version 12 must be compiled for each Node. Both are installed. */
-export function connect(path: string, timeout: number): Connection {
+function open(path: string, timeout: number): Connection {
   const name = Number(process.versions.napi) >= 10 ? "better-sqlite3" : "better-sqlite3-12";
   try {
     if (name === "better-sqlite3-12") return connectWith12(path, timeout);
@@ -24,6 +25,12 @@ export function connect(path: string, timeout: number): Connection {
         "Install Towline again with this Node, and let that library's install script run.",
     );
   }
+}
+
+export function connect(path: string, timeout: number): Connection {
+  const connection = open(path, timeout);
+  defineDigest(connection);
+  return connection;
 }
 
 /**

@@ -3,7 +3,6 @@ import type { Statement } from "better-sqlite3";
 import { TowlineError } from "../core/errors.ts";
 import type { Instant } from "../core/task.ts";
 import type { Home } from "../system/home.ts";
-import { defineDigest } from "./digest.ts";
 import { MIGRATIONS } from "./migrations.ts";
 import { type Connection, connect, takeLock } from "./sqlite.ts";
 
@@ -67,7 +66,6 @@ function migrate(connection: Connection): void {
 /** An empty store that leaves no trace, for reading a home that does not exist yet. */
 export function emptyStore(now: () => Instant = Date.now): Store {
   const connection = connect(":memory:", 0);
-  defineDigest(connection);
   migrate(connection);
   return new Store(connection, now);
 }
@@ -82,7 +80,6 @@ export function openStore(home: Home, { holdsLock = false } = {}): Store {
   // SQLite would let others read a store that it makes. It gives its side files the same mode as this one.
   if (!hasStore(home)) writeFileSync(home.store, "", { flag: "a", mode: 0o600 });
   const connection = connect(home.store, BUSY_TIMEOUT);
-  defineDigest(connection);
   for (let waited = 0; versionOf(connection) < MIGRATIONS.length; waited += LOCK_WAIT) {
     const lock = holdsLock ? undefined : takeLock(home.lock, LOCK_WAIT);
     if (holdsLock || lock) migrate(connection);
