@@ -33,9 +33,7 @@ export function terminalSurface(json: boolean): Surface {
       const stderr = output("stderr");
       stderr.write(`${paint("yellow", "Warning:", stderr)} ${printable(text)}\n`);
     },
-    get confirm() {
-      return !json && terminal() && process.stdin.isTTY ? confirm : undefined;
-    },
+    confirm: !json && terminal() && process.stdin.isTTY ? confirm : undefined,
     handOver,
     async display() {
       const { createDisplay } = await import("./display.ts");
