@@ -4,6 +4,7 @@ import type { TaskSettings } from "./definition.ts";
 import type { JobRun } from "./evidence.ts";
 import type { Environment } from "./plan.ts";
 import type { LimitReport } from "./provider.ts";
+import type { Pulse } from "./pulse.ts";
 import type { Parking } from "./question.ts";
 import type { ReviewResult } from "./review.ts";
 import { type Instant, shortIdOf } from "./task.ts";
@@ -86,6 +87,8 @@ export interface Progress {
   activity?: string;
   jobs: JobRun[];
   turnStarted?: boolean;
+  /** From the start of its turn on. */
+  pulse?: Pulse;
   session?: string;
   packetReceived?: boolean;
   askedPermit?: boolean;
