@@ -4,6 +4,8 @@ import { answerInOutput } from "./answer.ts";
 import { type Driver, PACKET, type ShellResult, type TurnResult } from "./driver.ts";
 
 const SUMMARY_LIMIT = 2_000;
+/** The command is its turn's one call. */
+const CALL = "command";
 
 /** These say that something else ended the command, not that its work was wrong. */
 const KILLED_BY: Record<number, string> = { 137: "SIGKILL", 143: "SIGTERM" };
@@ -27,15 +29,21 @@ function reviewerResult(ended: ShellResult): TurnResult {
 }
 
 export const commandDriver: Driver<AgentSpec & { kind: "command" }> = {
-  run({ agent, packet, review }, host): Promise<TurnResult> {
+  async run({ agent, packet, review }, host): Promise<TurnResult> {
     // A command may ignore its stdin, so its launch is the only receipt there is.
     host.sending(PACKET);
+    host.callBegan({ id: CALL, tool: "", detail: agent.command, input: agent.command });
     const ended = host.shell(agent.command, packet);
     host.received(PACKET);
-    return ended.then(review ? reviewerResult : commandResult, (error) => ({
-      outcome: "errored",
-      message: `The command could not start: ${messageOf(error)}`,
-    }));
+    const result = await ended.then(
+      review ? reviewerResult : commandResult,
+      (error): TurnResult => ({
+        outcome: "errored",
+        message: `The command could not start: ${messageOf(error)}`,
+      }),
+    );
+    if (result.outcome !== "died") host.callEnded(CALL, result.outcome === "finished");
+    return result;
   },
   readBack: async (): Promise<null> => null,
 };

@@ -33,8 +33,33 @@ export interface TurnControls {
   interrupt(): void;
 }
 
+export interface ToolCall {
+  id: string;
+  /** With `detail`, such as a command or a path, it makes the call's label. */
+  tool: string;
+  detail: string;
+  /** As JSON. It tells whether this call is the same as another. */
+  input: unknown;
+  /** Whose call it is, where subagents make calls too. */
+  by?: string;
+}
+
+/** What a driver tells of tool calls. An id that is not open is passed over. */
+export interface CallReports {
+  /** It may be told again while the call is open, as more of its input becomes known. */
+  callBegan(call: ToolCall): void;
+  /** Its result has come. While the turn is being interrupted, only a success counts as one. */
+  callEnded(id: string, succeeded: boolean): void;
+  /** The permission for it was refused. */
+  callDenied(id: string): void;
+  /** The model has come back to wait for a call that it had left running. */
+  callAwaited(id: string): void;
+  /** The model has gone on to a later response, which overtakes the open calls that have the same `by`. */
+  responseBegan(by?: string): void;
+}
+
 /** What a host lends to a driver. Processes start in the worktree, with the plan's environment. */
-export interface TurnHost {
+export interface TurnHost extends CallReports {
   /** Rejects when the program cannot be started. */
   spawn(program: string, args: string[], env?: Record<string, string>): Promise<AgentProcess>;
   /** Runs a command through the shell. Its output goes to the transcript by itself. */

@@ -22,8 +22,15 @@ async function runTurn(agent: AgentSpec, host: TurnHost, resume: string | null =
 function hostWith(overrides: Partial<TurnHost>): TurnHost {
   const told = { session: vi.fn(), activity: vi.fn(), transcript: vi.fn(), usage: vi.fn(), limits: vi.fn() };
   const mail = { sending: vi.fn(), received: vi.fn(), controls: vi.fn() };
+  const calls = {
+    callBegan: vi.fn(),
+    callEnded: vi.fn(),
+    callDenied: vi.fn(),
+    callAwaited: vi.fn(),
+    responseBegan: vi.fn(),
+  };
   const permit = () => Promise.reject(new Error("Nobody can be asked."));
-  return { spawn: vi.fn(), shell: vi.fn(), permit, ...told, ...mail, ...overrides };
+  return { spawn: vi.fn(), shell: vi.fn(), permit, ...told, ...mail, ...calls, ...overrides };
 }
 
 /** Starts a turn in which the test plays the agent. */

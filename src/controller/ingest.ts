@@ -3,6 +3,7 @@ import type { TurnEnd } from "../core/attempt.ts";
 import { advance, type HostEvent, type Launch } from "../core/launch.ts";
 import type { Message } from "../core/message.ts";
 import { totalOf } from "../core/projection.ts";
+import { PULSE_EVENTS } from "../core/pulse.ts";
 import { PERMIT_CHOICES } from "../core/question.ts";
 import { accountOf, changeAccount, endWaitsOn } from "../store/accounts.ts";
 import { attempts } from "../store/attempts.ts";
@@ -17,7 +18,15 @@ import type { Store } from "../store/store.ts";
 import { taskOf } from "./launching.ts";
 
 /** These change what is shown, and no decision. */
-const QUIET: HostEvent["type"][] = ["activity", "spawned", "job", "turn-started", "sending", "session"];
+const QUIET: HostEvent["type"][] = [
+  "activity",
+  "spawned",
+  "job",
+  "turn-started",
+  "sending",
+  "session",
+  ...PULSE_EVENTS,
+];
 
 /**
  * Events and the offset past them are stored together, so each event counts exactly once. Says whether there may be

@@ -4,7 +4,7 @@ import type { TaskSettings } from "./definition.ts";
 import type { JobRun } from "./evidence.ts";
 import type { Environment } from "./plan.ts";
 import type { LimitReport } from "./provider.ts";
-import type { Pulse } from "./pulse.ts";
+import { isPulseEvent, type Pulse, type PulseEvent, pulseAfter } from "./pulse.ts";
 import type { Parking } from "./question.ts";
 import type { ReviewResult } from "./review.ts";
 import { type Instant, shortIdOf } from "./task.ts";
@@ -54,6 +54,7 @@ export type HostEvent = { at?: Instant } & (
   | { type: "activity"; text: string }
   | { type: "job"; job: JobRun }
   | { type: "turn-started"; command: string }
+  | PulseEvent
   | { type: "session"; id: string }
   | { type: "session-replaced" }
   /** With no `message`, these are about the packet and the mail in it. */
@@ -87,7 +88,7 @@ export interface Progress {
   activity?: string;
   jobs: JobRun[];
   turnStarted?: boolean;
-  /** From the start of its turn on. */
+  /** From the start of its turn on. Unknown for a host that is too old to report it. */
   pulse?: Pulse;
   session?: string;
   packetReceived?: boolean;
@@ -133,6 +134,8 @@ export interface Launch {
 }
 
 export function advance(progress: Progress, event: HostEvent): Progress {
+  const { pulse } = progress;
+  if (isPulseEvent(event)) return { ...progress, pulse: pulseAfter(pulse, event, event.at ?? 0) };
   switch (event.type) {
     case "activity":
       return { ...progress, activity: event.text };
@@ -143,7 +146,8 @@ export function advance(progress: Progress, event: HostEvent): Progress {
     case "session":
       return { ...progress, session: event.id };
     case "session-replaced":
-      return { ...progress, session: undefined };
+      // The process that could not resume has gone, and another takes the turn.
+      return { ...progress, session: undefined, pulse: pulse && { ...pulse, exit: null } };
     case "received":
       return event.message ? progress : { ...progress, packetReceived: true };
     case "question":

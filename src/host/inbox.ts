@@ -1,12 +1,14 @@
 import type { TurnControls } from "../agents/driver.ts";
 import type { HostEvent } from "../core/launch.ts";
+import type { KillReason } from "../core/pulse.ts";
 import type { HostCommand } from "./protocol.ts";
 
 type Steer = HostCommand & { type: "steer" };
 
 /** What the controller asks of a turn. A command may come before the turn is running, after it has ended, or twice. */
 export class Inbox {
-  interrupted = false;
+  /** Why the turn is to be interrupted. The first reason stands. */
+  reason: KillReason | null = null;
   /** Settles when the turn is to be interrupted. */
   readonly interruption: Promise<void>;
   private readonly seen = new Set<string>();
@@ -34,9 +36,13 @@ export class Inbox {
     this.flush();
   }
 
-  interrupt(): void {
+  get interrupted(): boolean {
+    return this.reason !== null;
+  }
+
+  interrupt(reason: KillReason = "interrupted"): void {
     if (this.interrupted) return;
-    this.interrupted = true;
+    this.reason = reason;
     this.controls?.interrupt();
     for (const answer of this.permits.values()) answer(false);
     this.noteInterruption();

@@ -77,3 +77,11 @@ test.each([
 test("a long last line is clipped", () => {
   expect(lastLine(logOf("x".repeat(10_000)))).toBe(`${"x".repeat(199)}…`);
 });
+
+test.each([
+  ["is coloured", "key hunter2\x1b[1m-secret\n"],
+  ["lies across the clip", `${"x".repeat(190)} hunter2-secret`],
+  ["lies across the start of what is read", `hunter2-secret ${"x ".repeat(1020)}`],
+])("no part of a secret that %s is in the last line", (_, text) => {
+  expect(lastLine(logOf(text), ["hunter2-secret"])).not.toMatch(/hunter|secret/);
+});

@@ -1,10 +1,12 @@
 import { appendFileSync, closeSync, openSync, readSync, statSync, truncateSync } from "node:fs";
-import { oneLine } from "../core/text.ts";
+import { redact } from "../core/secrets.ts";
+import { oneLine, printable } from "../core/text.ts";
 import { readFrom } from "../system/files.ts";
 
 const MIB = 1024 * 1024;
 const LARGEST_LOG = 64 * MIB;
 const KEPT_END = MIB;
+const TAIL = 2048;
 
 function sizeOf(path: string): number {
   return statSync(path, { throwIfNoEntry: false })?.size ?? 0;
@@ -28,9 +30,14 @@ export function readLog(path: string): string {
   return `${start}\n[… cut …]\n${readFrom(path, -KEPT_END).bytes}`;
 }
 
-export function lastLine(path: string): string {
-  const lines = readFrom(path, -2048)
-    .bytes.toString()
-    .split(/[\r\n]+/);
-  return lines.map((line) => oneLine(line, 200)).findLast(Boolean) ?? "";
+/** With no secret in it, whole or in part. `isTail` says that the text's start is missing. */
+export function lastLineOf(text: string, secrets: readonly string[], isTail: boolean): string {
+  // A colour can split a secret, and a tail can begin in the middle of one.
+  const masked = redact(printable(text.replace(/\r\n?/g, "\n")), secrets);
+  const lines = (isTail ? masked.replace(/^\S{1,256}/, "") : masked).split("\n");
+  return oneLine(lines.findLast((line) => line.trim()) ?? "", 200);
+}
+
+export function lastLine(path: string, secrets: readonly string[] = []): string {
+  return lastLineOf(readFrom(path, -TAIL).bytes.toString(), secrets, sizeOf(path) > TAIL);
 }

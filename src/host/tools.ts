@@ -62,7 +62,8 @@ export class WorkerTools {
   }
 
   private park(parking: Parking): void {
-    if (!this.parking) this.closers.push(awakeTimeout(PARKING_GRACE, () => this.host.inbox.interrupt()).cancel);
+    if (!this.parking)
+      this.closers.push(awakeTimeout(PARKING_GRACE, () => this.host.inbox.interrupt("parked and lingering")).cancel);
     this.parking = parking;
     this.host.record({ type: "parked", parking });
   }

@@ -86,6 +86,7 @@ export async function takeTurn(host: Host, request: TurnRequest, reviewing?: Rev
   const command = agent.kind === "command" ? agent.command : agent.name;
   host.throwIfStopped();
   host.record({ type: "turn-started", command });
+  host.record({ type: "pulse-began" });
   host.activity(`running ${agent.kind === "command" ? "the command" : agent.name}`);
 
   let reported = 0;
@@ -101,12 +102,17 @@ export async function takeTurn(host: Host, request: TurnRequest, reviewing?: Rev
   let isLate = false;
   void expired.then(() => {
     isLate = !inbox.interrupted;
-    inbox.interrupt();
+    inbox.interrupt("timed out");
   });
-  const result = await Promise.race([converse(host, lender, tools, request, reviewing), forced]).finally(() => {
-    host.record({ type: "worked", time: stopwatch.stop() });
-    tools.close();
-  });
+  const result = await Promise.race([converse(host, lender, tools, request, reviewing), forced])
+    .finally(() => {
+      host.record({ type: "worked", time: stopwatch.stop() });
+      tools.close();
+    })
+    .catch(async (error: unknown) => {
+      await lender.takeBack(0, { reason: host.stopped ? "stopped" : "host error" });
+      throw error;
+    });
 
   const returned = result === "forced" ? undefined : result;
   const end = ((): TurnEnd => {
@@ -122,8 +128,10 @@ export async function takeTurn(host: Host, request: TurnRequest, reviewing?: Rev
   const counted = returned && !lender.hasSent ? { tokens: true, cost: true } : returned?.counted;
   if (end.outcome === "finished" && returned?.outcome === "finished") reviewing?.answered(returned.answer);
   host.record({ type: "turn-ended", turn: end, counted });
-  await lender.takeBack(returned ? EXIT_GRACE : 0);
-  return leavesWork(end) && (tools.parking?.kind ?? "impossible") === "impossible";
+  const isSpent = end.outcome === "interrupted" && end.atCostLimit;
+  const isParked = (tools.parking?.kind ?? "impossible") !== "impossible";
+  await lender.takeBack(returned ? EXIT_GRACE : 0, { reason: isSpent ? "out of budget" : inbox.reason, isParked });
+  return leavesWork(end) && !isParked;
 }
 
 function timedOut(host: Host, command: string, log: string): TurnEnd {

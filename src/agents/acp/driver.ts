@@ -30,7 +30,7 @@ async function talk(link: Link, turn: Turn<AcpAgent>, host: TurnHost): Promise<T
 
   const preset = presetOf(turn.agent);
   const transcript = transcriptFor(host, turn.worktree);
-  const narrator = new Narrator(transcript);
+  const narrator = new Narrator(transcript, host);
   const permissions = new Permissions(turn, host, transcript);
   const meter = new Meter(host, session.model, preset?.freshUsage ?? false, turn.counters);
   const signs = new FailureSigns();

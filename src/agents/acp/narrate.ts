@@ -1,11 +1,12 @@
 import { clip, printable } from "../../core/text.ts";
+import type { CallReports } from "../driver.ts";
 import type { Transcript } from "../transcript.ts";
 import { type Call, describeCall, subjectOf, updatedCall } from "./calls.ts";
 import type { ToolCallUpdate, Update } from "./messages.ts";
 
 const TEXT_LIMIT = 8_000;
 
-/** Turns a session's updates, which come in pieces, into whole lines of the transcript. */
+/** Turns a session's updates, which come in pieces, into whole lines of the transcript and whole calls. */
 export class Narrator {
   /** The latest message that was flushed, whole. */
   lastMessage = "";
@@ -15,11 +16,14 @@ export class Narrator {
   private text = "";
   private closing = "";
 
-  constructor(private readonly transcript: Transcript) {}
+  constructor(
+    private readonly transcript: Transcript,
+    private readonly host: CallReports,
+  ) {}
 
   update(update: Update): void {
     if (update.sessionUpdate === "agent_message_chunk") {
-      if (update.messageId !== this.messageId) this.flush();
+      if (update.messageId !== this.messageId) this.messageBegan();
       this.messageId = update.messageId;
       this.text += update.content.text ?? "";
     } else if (update.sessionUpdate === "tool_call" || update.sessionUpdate === "tool_call_update") {
@@ -48,6 +52,13 @@ export class Narrator {
     return this.closing;
   }
 
+  /** ACP does not say which response a call belongs to, so only a new message shows that the model has gone on. */
+  private messageBegan(): void {
+    this.flush();
+    // A subagent's words can pass for its parent's.
+    if (![...this.calls.values()].some(({ kind }) => kind === "think")) this.host.responseBegan();
+  }
+
   private remember(update: ToolCallUpdate): Call {
     const call = updatedCall(this.calls.get(update.toolCallId), update);
     this.calls.set(call.id, call);
@@ -55,10 +66,14 @@ export class Narrator {
   }
 
   private announce(call: Call): void {
+    const [tool, detail] = describeCall(call);
+    // Some agents give no input, and then the title is all that tells two calls apart.
+    const input = Object.keys(call.input).length > 0 ? call.input : [call.title, call.paths];
+    this.host.callBegan({ id: call.id, tool, detail, input });
     if (this.announced.has(call.id)) return;
     this.announced.add(call.id);
     this.flush();
-    this.transcript.toolCall(...describeCall(call));
+    this.transcript.toolCall(tool, detail);
   }
 
   private toolCall(update: ToolCallUpdate): void {
@@ -67,10 +82,13 @@ export class Narrator {
     if (this.announced.has(toolCallId) && !this.calls.has(toolCallId)) return;
     const call = this.remember(update);
     // A call is first reported while the model is still writing its input.
-    if (status !== "pending" || subjectOf(call) !== undefined) this.announce(call);
+    if (status !== "pending" || subjectOf(call) !== undefined || this.announced.has(call.id)) this.announce(call);
     if (status !== "completed" && status !== "failed") return;
     const exit = rawOutput?.metadata?.exit;
     this.transcript.toolResult(call.output, exit ? `exit ${exit}` : status === "failed" ? status : undefined);
+    // OpenCode calls an aborted command completed, but gives it no exit code.
+    const wasCut = call.kind === "execute" && rawOutput?.metadata !== undefined && exit === undefined;
+    this.host.callEnded(toolCallId, status === "completed" && !wasCut);
     this.calls.delete(toolCallId);
   }
 }

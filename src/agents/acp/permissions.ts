@@ -77,6 +77,7 @@ export class Permissions {
     if (this.cancelled) return CANCELLED;
     const allowed = isWithinReach(call, this.turn) || this.granted.has(call.id) || (await this.ask(call));
     if (allowed === undefined) return CANCELLED;
+    if (!allowed) this.host.callDenied(call.id);
     // The `always` kinds would outlast this turn, and some agents write them into the user's settings.
     const option = options.find(({ kind }) => kind === (allowed ? "allow_once" : "reject_once"));
     if (!option && allowed) this.transcript.notice("Cancelled a request that could not be allowed just once.");

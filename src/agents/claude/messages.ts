@@ -11,12 +11,14 @@ const textBlock = z.object({ type: z.literal("text"), text: z.string() });
 
 const toolUse = z.object({
   type: z.literal("tool_use"),
+  id: text,
   name: z.string(),
   input: fields,
 });
 
 const toolResult = z.object({
   type: z.literal("tool_result"),
+  tool_use_id: text,
   content: z.union([z.string(), known(textBlock)]),
   is_error: maybe(z.boolean()),
 });
@@ -60,7 +62,13 @@ const streamEvent = z.discriminatedUnion("type", [
   z.object({ type: z.literal("message_delta"), usage: replyUsage }),
 ]);
 
-const controlRequest = z.object({ subtype: text, tool_name: text, input: fields, decision_reason_type: text });
+const controlRequest = z.object({
+  subtype: text,
+  tool_name: text,
+  tool_use_id: text,
+  input: fields,
+  decision_reason_type: text,
+});
 
 const result = z.object({
   type: z.literal("result"),
@@ -111,7 +119,7 @@ const message = z.discriminatedUnion("type", [
     parent_tool_use_id: text,
     // Set when the text is not the model's, but Claude Code's account of a failure.
     error: text,
-    message: z.object({ content: known(z.union([textBlock, toolUse])) }),
+    message: z.object({ id: text, content: known(z.union([textBlock, toolUse])) }),
   }),
   z.object({ type: z.literal("user"), uuid: text, message: z.object({ content: known(toolResult) }) }),
   z.object({

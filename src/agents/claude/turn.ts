@@ -6,6 +6,7 @@ import type { NativeAgent } from "../native.ts";
 import { askUser } from "../permit.ts";
 import { READING_ADVICE } from "../reading-command.ts";
 import { type Transcript, transcriptFor } from "../transcript.ts";
+import { ClaudeCalls } from "./calls.ts";
 import {
   type ClaudeMessage,
   type ClaudeResult,
@@ -57,10 +58,12 @@ export class ClaudeTurn {
   run(): Promise<TurnResult> {
     return new Promise((resolve) => {
       this.resolve = resolve;
+      const calls = new ClaudeCalls(this.host);
       this.connection.listen((value) => {
         const message = this.over ? undefined : parseMessage(value);
         if (!message) return;
         narrate(message, this.transcript);
+        calls.take(message);
         this.measure(message);
         this.follow(message);
       });
@@ -182,6 +185,7 @@ export class ClaudeTurn {
       return { subtype: "error", request_id, error: "Nobody can answer this during an unattended run." };
     }
     const message = await this.refusalOf(request);
+    if (message !== null && request.tool_use_id) this.host.callDenied(request.tool_use_id);
     const response =
       message === null ? { behavior: "allow", updatedInput: request.input ?? {} } : { behavior: "deny", message };
     return { subtype: "success", request_id, response };

@@ -56,8 +56,8 @@ export class Approvals {
   }
 
   async answer(method: string, params: unknown): Promise<object | undefined> {
-    if (this.turn.review) return this.refuse(method);
     const request = approval.safeParse(params).data ?? approval.parse({});
+    if (this.turn.review) return this.refuse(method, request);
     switch (method) {
       case "item/commandExecution/requestApproval":
         return { decision: (await this.mayRun(request)) ? "accept" : "decline" };
@@ -69,17 +69,20 @@ export class Approvals {
         return { permissions: allowed ? permissions : {}, scope: "turn" };
       }
       default:
-        return this.refuse(method);
+        return this.refuse(method, request);
     }
   }
 
-  private refuse(method: string): object | undefined {
+  private refuse(method: string, { itemId }: Approval): object | undefined {
+    if (itemId) this.host.callDenied(itemId);
     this.transcript.notice(`Denied a request: ${method}`);
     return REFUSALS.get(method);
   }
 
-  private ask(question: string, { reason }: Approval): Promise<boolean> {
-    return askUser(reason ? `${question} (${reason})` : question, this.host, this.transcript);
+  private async ask(question: string, { reason, itemId }: Approval): Promise<boolean> {
+    const allowed = await askUser(reason ? `${question} (${reason})` : question, this.host, this.transcript);
+    if (!allowed && itemId) this.host.callDenied(itemId);
+    return allowed;
   }
 
   private async mayRun(request: Approval): Promise<boolean> {

@@ -45,6 +45,8 @@ const item = z.discriminatedUnion("type", [
   z.object({ type: z.literal("agentMessage"), text: z.string() }),
   z.object({
     type: z.literal("commandExecution"),
+    id: text,
+    cwd: text,
     command: z.string(),
     // The command as the model wrote it, without the shell around it.
     commandActions: known(z.object({ command: z.string() })),
@@ -56,10 +58,11 @@ const item = z.discriminatedUnion("type", [
     type: z.literal("fileChange"),
     id: text,
     status: text,
-    changes: known(z.object({ path: z.string(), kind: maybe(z.object({ move_path: text })) })),
+    changes: known(z.object({ path: z.string(), diff: text, kind: maybe(z.object({ move_path: text })) })),
   }),
   z.object({
     type: z.literal("mcpToolCall"),
+    id: text,
     server: z.string(),
     tool: z.string(),
     arguments: z.optional(z.unknown()),
@@ -67,9 +70,25 @@ const item = z.discriminatedUnion("type", [
     result: maybe(z.object({ content: known(z.object({ text: z.string() })) })),
     error: maybe(z.object({ message: z.string() })),
   }),
-  z.object({ type: z.literal("collabAgentToolCall"), tool: z.string(), prompt: text }),
-  z.object({ type: z.literal("webSearch"), query: text }),
-  z.object({ type: z.literal("imageView"), path: text }),
+  z.object({
+    type: z.literal("collabAgentToolCall"),
+    id: text,
+    tool: z.string(),
+    prompt: text,
+    receiverThreadIds: known(z.string()),
+    status: text,
+  }),
+  z.object({
+    type: z.literal("dynamicToolCall"),
+    id: text,
+    tool: z.string(),
+    arguments: z.optional(z.unknown()),
+    status: text,
+  }),
+  z.object({ type: z.literal("webSearch"), id: text, query: text, action: z.optional(z.unknown()) }),
+  z.object({ type: z.literal("imageView"), id: text, path: text }),
+  z.object({ type: z.literal("imageGeneration"), id: text, revisedPrompt: text }),
+  z.object({ type: z.literal("sleep"), id: text, durationMs: count }),
 ]);
 
 const endedTurn = z.object({ id: z.string(), status: text, error: maybe(turnError) });
@@ -86,6 +105,10 @@ const notification = z.discriminatedUnion("method", [
   z.object({
     method: z.literal("thread/tokenUsage/updated"),
     params: z.object({ threadId: z.string(), turnId: text, tokenUsage: z.object({ total: tokens, last: tokens }) }),
+  }),
+  z.object({
+    method: z.literal("item/commandExecution/terminalInteraction"),
+    params: z.object({ itemId: z.string() }),
   }),
   z.object({ method: z.literal("model/rerouted"), params: z.object({ threadId: z.string(), toModel: z.string() }) }),
   z.object({ method: z.literal("account/rateLimits/updated"), params: z.object({ rateLimits }) }),

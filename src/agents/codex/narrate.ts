@@ -1,7 +1,7 @@
 import type { Transcript } from "../transcript.ts";
 import { type CodexNotification, errorText, type Item } from "./messages.ts";
 
-function callOf(item: Item): [tool: string, detail: string] | undefined {
+export function callOf(item: Item): [tool: string, detail: string] | undefined {
   switch (item.type) {
     case "commandExecution": {
       const [action, ...others] = item.commandActions;
@@ -13,6 +13,12 @@ function callOf(item: Item): [tool: string, detail: string] | undefined {
       return [`${item.server}.${item.tool}`, JSON.stringify(item.arguments ?? {})];
     case "collabAgentToolCall":
       return [item.tool, item.prompt ?? ""];
+    case "dynamicToolCall":
+      return [item.tool, JSON.stringify(item.arguments ?? {})];
+    case "imageGeneration":
+      return ["Draw", item.revisedPrompt ?? ""];
+    case "sleep":
+      return ["Sleep", item.durationMs ? `${item.durationMs} ms` : ""];
     case "webSearch":
       return ["Search", item.query ?? ""];
     case "imageView":

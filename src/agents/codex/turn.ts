@@ -6,6 +6,7 @@ import { PACKET, type Turn, type TurnHost, type TurnOutcome, type TurnResult } f
 import type { NativeAgent } from "../native.ts";
 import { type Transcript, transcriptFor } from "../transcript.ts";
 import { Approvals } from "./approvals.ts";
+import { CodexCalls } from "./calls.ts";
 import {
   anyResponse,
   type CodexNotification,
@@ -42,6 +43,7 @@ export class CodexTurn {
   private readonly transcript: Transcript;
   private readonly meter: Meter;
   private readonly approvals: Approvals;
+  private readonly calls: CodexCalls;
   private threadId = "";
   /** Set while Codex has a turn that can be steered. */
   private turnId: string | undefined;
@@ -65,6 +67,7 @@ export class CodexTurn {
     this.transcript = transcriptFor(host, turn.worktree);
     this.meter = new Meter(host, turn.counters);
     this.approvals = new Approvals(turn, host, this.transcript);
+    this.calls = new CodexCalls(host);
     this.rpc = rpcOver(connection, {
       request: (method, params) => this.approvals.answer(method, params),
       notification: (method, params) => {
@@ -185,6 +188,7 @@ export class CodexTurn {
 
   private follow(notification: CodexNotification): void {
     narrate(notification, this.transcript);
+    this.calls.take(notification);
     this.meter.take(notification);
     const { method, params } = notification;
     if (method === "item/started") this.approvals.itemStarted(params.item);

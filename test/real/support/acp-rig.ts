@@ -9,11 +9,12 @@ import type { AcpAgent } from "../../../src/agents/acp/presets.ts";
 import type { AgentProcess, Turn, TurnControls, TurnHost } from "../../../src/agents/driver.ts";
 import { hasCode } from "../../../src/core/errors.ts";
 import type { UsageDelta } from "../../../src/core/usage.ts";
+import { PulseHost } from "./pulse-host.ts";
 
 const EXIT_GRACE = 5_000;
 
 /** The least of a host that the ACP driver needs. It keeps all that the driver tells it. */
-export class AcpHost implements TurnHost {
+export class AcpHost extends PulseHost implements TurnHost {
   sessionId: string | undefined;
   /** Such as "sending packet" and "received m1", in order. */
   mail: string[] = [];
@@ -30,7 +31,9 @@ export class AcpHost implements TurnHost {
   constructor(
     private readonly worktree: string,
     private readonly env: Record<string, string>,
-  ) {}
+  ) {
+    super(worktree, env);
+  }
 
   async spawn(program: string, args: string[], env?: Record<string, string>): Promise<AgentProcess> {
     const child = spawn(program, args, { cwd: this.worktree, env: { ...this.env, ...env }, detached: true });

@@ -8,11 +8,12 @@ import { NO_TOKENS, plus } from "../../../src/agents/tokens.ts";
 import type { LimitReport } from "../../../src/core/provider.ts";
 import type { Tokens, UsageDelta } from "../../../src/core/usage.ts";
 import { endTree, identify, LAUNCH_MARKER, type ProcessId, signal } from "../../../src/system/process-tree.ts";
+import { PulseHost } from "./pulse-host.ts";
 
 const EXIT_GRACE = 5_000;
 
 /** The least of a host that a driver needs. It keeps all that the driver tells it. */
-export class TestHost implements TurnHost {
+export class TestHost extends PulseHost implements TurnHost {
   args: string[] = [];
   sessions: string[] = [];
   activities: string[] = [];
@@ -35,7 +36,9 @@ export class TestHost implements TurnHost {
   constructor(
     private readonly worktree: string,
     private readonly env: Record<string, string>,
-  ) {}
+  ) {
+    super(worktree, env);
+  }
 
   get tokens(): Tokens {
     return this.deltas.reduce(plus, NO_TOKENS);
@@ -113,6 +116,7 @@ export class TestHost implements TurnHost {
   }
 
   interrupt(): void {
+    this.noteInterrupt();
     if (this.given) this.given.interrupt();
     else this.kill("SIGTERM");
   }
@@ -131,6 +135,7 @@ export class TestHost implements TurnHost {
     await this.running?.exited;
     clearTimeout(timer);
     await endAll();
+    await this.settled;
     this.running = undefined;
   }
 }
