@@ -1,7 +1,6 @@
 import { hasCode, messageOf, TowlineError } from "../core/errors.ts";
 import { describeForgeError, ForgeError } from "../core/forge-error.ts";
 import { oneLine, printable } from "../core/text.ts";
-import type { Operation } from "../operations/operation.ts";
 import { type Entry, OPERATIONS, type OperationName, operationIn, wordsAfter } from "../operations/table.ts";
 import { parseInput, suggestion } from "./arguments.ts";
 import { commandHelp, overview } from "./help.ts";
@@ -35,20 +34,14 @@ export async function runCommand(args: string[], version: string): Promise<void>
     const entry: Entry = OPERATIONS[name];
     const operation = await entry.load();
     if (wantsHelp) return answer({ help: commandHelp(name, operation) }, commandHelp(name, operation));
-    const data = await invoke(operation, parseInput(name, operation, words.slice(name.split(" ").length)), json);
+    const input = parseInput(name, operation, words.slice(name.split(" ").length));
+    const emit = json ? undefined : async (result: unknown): Promise<void> => print(await render(name, result));
+    const surface = { ...terminalSurface(json), emit };
+    const { invoke } = await import("../operations/invoke.ts");
+    const data = await invoke(name, operation, input, { cwd: process.cwd(), variables: process.env, surface });
     answer(data, json ? "" : await render(name, data));
   } catch (error) {
     await report(name, asTowlineError(error), json);
-  }
-}
-
-async function invoke(operation: Operation, input: Record<string, unknown>, json: boolean): Promise<unknown> {
-  const { Context } = await import("../operations/context.ts");
-  const context = new Context(process.cwd(), process.env, terminalSurface(json));
-  try {
-    return await operation.run(input, context);
-  } finally {
-    context.close();
   }
 }
 

@@ -16,9 +16,9 @@ type Drawing = Omit<Display, "left">;
 function eventLine({ at, task, kind, text }: PlanEvent): string {
   const time = paint("dim", new Date(at).toTimeString().slice(0, 8));
   const label =
-    kind === "note" || kind === "settled"
+    kind === "note" || kind === "settled" || kind === "clear"
       ? ""
-      : kind === "warning" || kind === "question"
+      : kind === "warning" || kind === "question" || kind === "alarm"
         ? paint("yellow", kind)
         : paintStatus(kind);
   return task
@@ -68,7 +68,7 @@ function liveView(): Drawing {
     update(events, current) {
       above.push(
         ...events
-          .filter(({ kind }) => ["note", "warning", "question", "ready", "blocked"].includes(kind))
+          .filter(({ kind }) => ["note", "warning", "question", "alarm", "clear", "ready", "blocked"].includes(kind))
           .map(eventLine),
       );
       board = current;

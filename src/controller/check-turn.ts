@@ -1,6 +1,7 @@
 import { blocked, displaced } from "../core/decide.ts";
 import type { Launch } from "../core/launch.ts";
 import type { Base, Plan } from "../core/plan.ts";
+import { byUrgency } from "../core/slots.ts";
 import type { Task } from "../core/task.ts";
 import { isPaused } from "../core/watch.ts";
 import { homeCap } from "../store/cap.ts";
@@ -33,9 +34,7 @@ export class CheckTurn {
     private readonly open: readonly Launch[],
   ) {
     this.store = controller.store;
-    this.verifying = tasksWithStatus(this.store, plan.id, "verifying").sort(
-      (a, b) => b.priority - a.priority || b.rank - a.rank || a.since - b.since,
-    );
+    this.verifying = tasksWithStatus(this.store, plan.id, "verifying").sort(byUrgency);
     const running = open.filter((launch) => launch.plan === plan.id && launch.commit !== null).length;
     const starting = this.verifying.filter(({ id }) => steps.has(id) && !open.some(({ task }) => task === id)).length;
     this.free =

@@ -13,6 +13,10 @@ export class Environments {
     return this.held.get(plan);
   }
 
+  plans(): string[] {
+    return [...this.held.keys()];
+  }
+
   supply({ plan: id, environment, replace }: Supply): void {
     if (this.held.has(id) && !replace) return;
     this.store.write(() => {

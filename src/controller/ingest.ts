@@ -2,6 +2,7 @@ import { afterAnswer, afterFailedTurn, afterReport, DEFAULT_MODEL } from "../cor
 import type { TurnEnd } from "../core/attempt.ts";
 import { advance, type HostEvent, type Launch } from "../core/launch.ts";
 import type { Message } from "../core/message.ts";
+import { afterMiss } from "../core/message.ts";
 import { totalOf } from "../core/projection.ts";
 import { PULSE_EVENTS } from "../core/pulse.ts";
 import { PERMIT_CHOICES } from "../core/question.ts";
@@ -141,14 +142,15 @@ function applyToMail(store: Store, launch: Launch, event: HostEvent): void {
   const concerned: Message[] = event.message
     ? [messages.find(store, event.message) ?? []].flat()
     : messagesInFlight(store, launch).filter(({ via }) => via === "packet");
-  for (const { id, plan, task, state } of concerned) {
+  for (const message of concerned) {
+    const { id, plan, task, state } = message;
     const carried = { launch: launch.id, via: event.message ? "steer" : "packet" } as const;
     if (event.type === "sending") messages.update(store, id, { ...carried, state: "sending", written: true });
     else if (event.type === "received") {
       messages.update(store, id, { ...carried, state: "delivered", deliveredAt: event.at ?? store.now() });
       recordEvent(store, { plan, task, kind: "note", text: `the message ${id} was delivered` });
     } else if (event.type === "declined" && state !== "cancelled") {
-      messages.update(store, id, { ...carried, state: "queued", note: event.why });
+      messages.update(store, id, { ...carried, state: "queued", note: event.why, ...afterMiss(message, event.why) });
       recordEvent(store, { plan, task, kind: "warning", text: `message ${id}: ${event.why}` });
     }
   }

@@ -1,6 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { type Launch, variablesOf, type Worktree } from "../core/launch.ts";
 import type { Message } from "../core/message.ts";
+import { afterMiss, whyUnreceived } from "../core/message.ts";
 import type { Environment } from "../core/plan.ts";
 import type { Task } from "../core/task.ts";
 import type { LaunchSpec, Work } from "../host/protocol.ts";
@@ -112,9 +113,15 @@ export function endLaunch(store: Store, launch: Launch): void {
   worktrees.update(store, launch.worktree, { usedAt: store.now() });
   if (launch.purpose !== "attempt" || !launch.task) return;
   if (launch.progress.askedPermit) withdrawQuestions(store, launch.task, { onlyPermits: true });
-  for (const { id, written, mode } of messagesInFlight(store, launch)) {
+  for (const message of messagesInFlight(store, launch)) {
+    const { id, written, mode, via } = message;
+    const why = via === "packet" ? whyUnreceived(launch) : undefined;
     const doubt = (written && mode !== "notice" && meters.find(store, launch.attempt)?.session) || null;
-    messages.update(store, id, { state: doubt ? "unknown" : "queued", doubt });
+    messages.update(store, id, {
+      state: doubt ? "unknown" : "queued",
+      doubt,
+      ...(why !== undefined && afterMiss(message, why)),
+    });
   }
   for (const { id } of noticesFor(store, launch.task)) messages.update(store, id, { expiresAt: store.now() });
 }

@@ -1,9 +1,8 @@
 import type { Launch } from "../core/launch.ts";
 import type { Plan } from "../core/plan.ts";
-import type { Question } from "../core/question.ts";
-import { apartFirst, type Demand, schedule } from "../core/schedule.ts";
-import type { Instant, Task } from "../core/task.ts";
-import { scopesOverlap } from "../guards/scope.ts";
+import type { Bid } from "../core/slots.ts";
+import { awardSlots, slotsLeft } from "../core/slots.ts";
+import type { Instant } from "../core/task.ts";
 import { homeCap } from "../store/cap.ts";
 import { pausedDeliveries } from "../store/deliveries.ts";
 import { hasMovedSinceSettling, recordEvent } from "../store/events.ts";
@@ -22,6 +21,7 @@ import {
 import { moveTask } from "../store/transitions.ts";
 import { liveWatches } from "../store/watches.ts";
 import { retireWorktrees } from "../store/worktrees.ts";
+import type { Alarms } from "./alarms.ts";
 import { attend } from "./attend.ts";
 import type { Controller } from "./controller.ts";
 import { conclusionStep, housekeepingStep, watchStep } from "./plan-steps.ts";
@@ -29,8 +29,6 @@ import { type Opening, PlanTurn } from "./plan-turn.ts";
 import type { Steps } from "./steps.ts";
 
 const HOUSEKEEPING = 10 * 60_000;
-/** How far down the queue to look for a task whose scope overlaps none that is running. */
-const LOOK_AHEAD = 50;
 
 /** Decides what to do next from the store alone, so that it does not matter what woke it, or what a crash cut short. */
 export class Loop {
@@ -42,6 +40,7 @@ export class Loop {
   constructor(
     private readonly controller: Controller,
     private readonly steps: Steps,
+    private readonly alarms: Alarms,
   ) {}
 
   /**
@@ -51,6 +50,7 @@ export class Loop {
   turn(): { moving: Plan[]; dueAt: Instant } {
     const { controller, steps } = this;
     const { store, environments, hosts } = controller;
+    const alarmAt = this.alarms.look();
     const { open, going, watched } = store.write(() => {
       this.turnedAt = store.now();
       const watched = this.watchForges();
@@ -72,13 +72,14 @@ export class Loop {
     }
     const needed = new Set([
       ...moving.map(({ id }) => id),
+      ...this.alarms.pending,
       ...[...open, ...liveWatches(store)].map(({ plan }) => plan),
     ]);
     environments.keepOnly(needed);
     controller.forges.keepOnly(needed);
     hosts.dismissSpare(new Set(moving.map(({ id }) => id)));
     const timers = going.map((turn) => (turn.isUnsettled ? 0 : this.nextTimer(turn.plan)));
-    return { moving, dueAt: Math.min(watched, ...timers) };
+    return { moving, dueAt: Math.min(watched, alarmAt, ...timers) };
   }
 
   /** Starts the readings that are due, of plans at rest too, and gives the time of the next. */
@@ -104,36 +105,32 @@ export class Loop {
     return Math.min(...pauses, ...(status === "active" ? [nextWaitEnd(store, id) ?? Infinity, until ?? Infinity] : []));
   }
 
-  /** A turn that has had its permit answered goes first, then a review, then a task that has not begun. */
   private fillSlots(turns: readonly PlanTurn[]): void {
     const { store } = this.controller;
     const used = slotsInUse(store);
     for (const plan of this.steps.slots()) used.set(plan, (used.get(plan) ?? 0) + 1);
-    const demands = turns.map((turn): Demand<{ turn: PlanTurn; claim: Task | Question }> => {
-      const { id, maxParallel: limit } = turn.plan;
-      const running = used.get(id) ?? 0;
-      const answered = suspendingPermits(store, id).filter(({ state }) => state === "answered");
-      const ready = turn.mayStart && running < limit ? [...turn.reviewsDue, ...this.queueOf(turn)] : [];
-      return { limit, running, ready: [...answered, ...ready].map((claim) => ({ turn, claim })) };
+    const bids = turns.map((turn): Bid & { turn: PlanTurn } => {
+      const { plan, mayStart, reviewsDue } = turn;
+      return {
+        turn,
+        plan,
+        mayStart,
+        reviewsDue,
+        running: used.get(plan.id) ?? 0,
+        answered: suspendingPermits(store, plan.id).filter(({ state }) => state === "answered"),
+        ready: (limit) => readyQueue(store, plan.id, limit).filter(({ id }) => !turn.isTaken(id)),
+        working: () => tasksWithStatus(store, plan.id, "working"),
+      };
     });
-    const free = [...used.values()].reduce((left, count) => left - count, homeCap(store));
-    for (const { turn, claim } of schedule(demands, free)) {
+    for (const {
+      bid: { turn },
+      claim,
+    } of awardSlots(bids, slotsLeft(homeCap(store), used))) {
       if ("permit" in claim) {
         questions.update(store, claim.id, { suspends: false });
         turn.isUnsettled = true;
       } else turn.start(claim.status === "verifying" ? claim : moveTask(store, claim, { status: "working" }));
     }
-  }
-
-  private queueOf(turn: PlanTurn): Task[] {
-    const { store } = this.controller;
-    const { id, maxParallel } = turn.plan;
-    const first = (limit: number): Task[] => readyQueue(store, id, limit).filter((task) => !turn.isTaken(task.id));
-    const queue = first(maxParallel);
-    if (queue.every(({ spec }) => spec.contract.scope.length === 0)) return queue;
-    const overlap = (one: Task, other: Task): boolean =>
-      one.base === other.base && scopesOverlap(one.spec.contract.scope, other.spec.contract.scope);
-    return apartFirst(first(maxParallel + LOOK_AHEAD), tasksWithStatus(store, id, "working"), overlap);
   }
 
   /** Marks a plan in which nothing more can move without a person, and says whether it did. */

@@ -19,13 +19,14 @@ const TIMEOUT = 30_000;
 const NO_NEWS: Cause["kind"][] = ["question", "interrupted", "stopped", "opened"];
 
 interface Notice {
-  event: "question" | "blocked" | "plan-stuck" | "plan-ended";
+  event: "question" | "blocked" | "plan-stuck" | "plan-ended" | "alarm" | "clear";
   message: string;
   fix: string | null;
 }
 
 /** Undefined when the matter has been dealt with in the meantime. */
-function noticeOf(store: Store, plan: Plan, { kind, task: id, text }: PlanEvent): Notice | undefined {
+function noticeOf(store: Store, plan: Plan, { kind, task: id, text, alarm }: PlanEvent): Notice | undefined {
+  if (alarm && (kind === "alarm" || kind === "clear")) return { event: kind, message: text, ...alarm };
   if (kind === "settled") {
     const together = combinedProblem(store, plan) ?? forgeProblem(store, plan);
     const isStuck = hasUnfinishedTask(store, plan.id) || together !== undefined;
@@ -86,7 +87,7 @@ export async function notify({ store, environments, home }: Controller, plan: Pl
   for (const event of eventsToNotify(store, plan.id, plan.notified)) {
     const notice = noticeOf(store, plan, event);
     // A closed account blocks many tasks at once, with one fix for all.
-    const key = `${notice?.message}\0${notice?.fix}`;
+    const key = event.alarm ? String(event.id) : `${notice?.message}\0${notice?.fix}`;
     if (notice && plan.notify && !told.has(key)) {
       told.add(key);
       const body = JSON.stringify({

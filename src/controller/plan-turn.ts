@@ -1,6 +1,6 @@
 import { unslotted } from "../core/decide.ts";
 import type { Launch } from "../core/launch.ts";
-import { isHalted, type Plan } from "../core/plan.ts";
+import { awaitsBaseline, isHalted, type Plan } from "../core/plan.ts";
 import type { Request } from "../core/request.ts";
 import { reviewerOf } from "../core/reviewer.ts";
 import { isLive, shortIdOf, type Task, type TaskChange } from "../core/task.ts";
@@ -29,7 +29,6 @@ import {
 } from "./plan-steps.ts";
 import type { Steps } from "./steps.ts";
 import { stopPlan } from "./stop-plan.ts";
-import { awaitsBaseline } from "./verify/baseline.ts";
 import { startReview } from "./verify/review.ts";
 
 /** The wake that a plan's repositories were last read for, and whether that went well. */

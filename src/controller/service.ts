@@ -5,6 +5,7 @@ import type { Store } from "../store/store.ts";
 import { keepAwake } from "../system/awake.ts";
 import type { DoorbellRequest } from "../system/doorbell.ts";
 import type { Home } from "../system/home.ts";
+import { Alarms } from "./alarms.ts";
 import type { Controller } from "./controller.ts";
 import { Doorbell } from "./doorbell.ts";
 import { Environments } from "./environments.ts";
@@ -29,6 +30,7 @@ export class Service {
   private readonly doorbell: Doorbell;
   private readonly steps: Steps;
   private readonly loop: Loop;
+  private readonly alarms: Alarms;
   private readonly branches: BranchWatch;
   private state: "starting" | "running" | "stopping" = "starting";
   private waking = false;
@@ -45,7 +47,7 @@ export class Service {
     const environments = new Environments(store);
     const hosts = new Hosts(store, machine, environments, {
       wake: () => this.wake(),
-      changed: () => this.doorbell.tell(),
+      changed: () => (this.alarms.noteChange() ? this.wake() : this.doorbell.tell()),
     });
     this.controller = {
       home,
@@ -59,7 +61,8 @@ export class Service {
     this.branches = new BranchWatch(store, () => this.wake());
     this.doorbell = new Doorbell(home, (request) => this.answer(request));
     this.steps = new Steps(store, () => this.wake());
-    this.loop = new Loop(this.controller, this.steps);
+    this.alarms = new Alarms(this.controller);
+    this.loop = new Loop(this.controller, this.steps, this.alarms);
   }
 
   async start(): Promise<void> {
@@ -81,7 +84,9 @@ export class Service {
     if (request.reconcile) await this.controller.hosts.accountedFor();
   }
 
-  private wake(): void {
+  /** A timer's wake is no change in itself. */
+  private wake({ hasChanged = true } = {}): void {
+    if (hasChanged) this.alarms.noteChange();
     if (this.waking || this.state !== "running") return;
     this.waking = true;
     clearTimeout(this.timer);
@@ -101,7 +106,8 @@ export class Service {
       this.awake = undefined;
     }
     const wait = dueAt - this.controller.store.now();
-    if (wait < Infinity) this.timer = setTimeout(() => this.wake(), Math.min(Math.max(wait, 0), LONGEST_TIMER));
+    if (wait < Infinity)
+      this.timer = setTimeout(() => this.wake({ hasChanged: false }), Math.min(Math.max(wait, 0), LONGEST_TIMER));
     if (wait < Infinity || moving.length > 0 || this.steps.any() || this.controller.hosts.count > 0) return;
     this.timer = setTimeout(() => this.leaveIfIdle(), Math.max(IDLE, this.stayUntil - performance.now()));
   }

@@ -27,6 +27,8 @@ export interface Ci {
   accepted: string | null;
   /** Checks that no repair could mend, and that the user has passed on later heads too. */
   waived?: string[];
+  /** The head that was last known to be in the merge queue or armed, and from when. */
+  landing?: { head: string; since: Instant };
   /** Since the user last retried the task. Passing does not reset it, so checks that flap use it up too. */
   repairs: number;
   /** A hash of each failure that has had its repair. */

@@ -1,6 +1,7 @@
 import type { PullRequests } from "./delivery.ts";
 import type { ForgeAddress } from "./forge.ts";
 import type { TaskIssue } from "./issue.ts";
+import type { Thresholds } from "./thresholds.ts";
 import type { Budget } from "./usage.ts";
 import type { Gate } from "./work.ts";
 
@@ -148,6 +149,7 @@ export interface PlanDefinition {
   budget: Budget;
   /** Gets a JSON event on stdin when a person is needed or the plan ends. */
   notify: string | null;
+  thresholds: Partial<Thresholds>;
   pullRequests: PullRequests;
   tasks: TaskDefinition[];
 }

@@ -2,7 +2,7 @@ import type { Ci } from "./ci.ts";
 import { NO_CI } from "./ci.ts";
 import type { Comments } from "./comments.ts";
 import { NO_COMMENTS } from "./comments.ts";
-import type { Board, Checks, ForgeAddress, Head, PullRequest } from "./forge.ts";
+import type { Board, Checks, ForgeAddress, Head, PullRequest, PullRequestState } from "./forge.ts";
 import type { Base } from "./plan.ts";
 import type { Instant } from "./task.ts";
 
@@ -167,3 +167,13 @@ export function openAdoption({ adoptions }: Delivery): Adoption | undefined {
 
 /** Hidden in the delivery note, by which it is found again. */
 export const NOTE_MARKER = "delivery";
+
+/** Whether the forge will merge it with no further word. */
+export function isArmed({ queue, autoMerge }: PullRequestState): boolean {
+  return autoMerge === true || (queue !== null && "isQueued" in queue && queue.isQueued);
+}
+
+/** When its present head was first seen on its way into the base. */
+export function landingSince({ ci, pushed }: Delivery): Instant | undefined {
+  return ci.landing?.head === pushed ? ci.landing.since : undefined;
+}

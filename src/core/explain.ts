@@ -11,6 +11,7 @@ import type { Plan } from "./plan.ts";
 import type { Question } from "./question.ts";
 import { explainQuestion } from "./question.ts";
 import type { ArchiveMode } from "./request.ts";
+import type { Clash } from "./stack.ts";
 import { type Instant, isClosed, isLive, releasesDependents, shortIdOf, type Task, type TaskStatus } from "./task.ts";
 import { formatSize, listOf, oneLine, plural, shellWord } from "./text.ts";
 import { explainPause } from "./watch.ts";
@@ -194,14 +195,22 @@ function explainStatus(facts: TaskFacts): Explanation {
   return plan.moving && controllerRunning ? NOTHING : paused;
 }
 
-function explainDelivery({ task, plan, verdict, baseName, forge }: TaskFacts): Explanation {
-  if (task.clash) {
-    const onto = task.clash.with.length > 0 ? listOf(task.clash.with.map(shortIdOf)) : baseName;
-    return {
-      reason: `${describeClash(task.id, baseName, task.clash)}; a retry builds it on ${onto}, and has its worker mend that`,
-      fix: `towline task retry ${task.id}`,
-    };
-  }
+export function explainClash(id: string, baseName: string, clash: Clash): { reason: string; fix: string } {
+  const onto = clash.with.length > 0 ? listOf(clash.with.map(shortIdOf)) : baseName;
+  return {
+    reason: `${describeClash(id, baseName, clash)}; a retry builds it on ${onto}, and has its worker mend that`,
+    fix: `towline task retry ${id}`,
+  };
+}
+
+export function explainDelivery({
+  task,
+  plan,
+  verdict,
+  baseName,
+  forge,
+}: Pick<TaskFacts, "task" | "plan" | "verdict" | "baseName"> & { forge?: Pick<ForgeFacts, "delivery"> }): Explanation {
+  if (task.clash) return explainClash(task.id, baseName, task.clash);
   if (task.landingDoubt === "reverted" && forge?.delivery?.number) return explainReverted(task.id, baseName);
   if (task.landingDoubt === "reverted")
     return { reason: `it was in ${baseName}, and has been reverted`, fix: `towline land ${task.id}` };

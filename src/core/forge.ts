@@ -80,7 +80,7 @@ export interface PullRequestState extends PullRequest {
   mergeable: "yes" | "conflict" | "unknown";
   checks: Checks;
   /** Null when the base has no merge queue. */
-  queue: { isQueued: boolean; lastRemoval: string | null } | null | Unavailable;
+  queue: { isQueued: boolean; state: string | null; lastRemoval: string | null } | null | Unavailable;
   /** Entering a queue clears this. */
   autoMerge: boolean | Unavailable;
   /** Threads cost far more to read than all the rest, so ask for `reviewThreads` only when this grows. */

@@ -1,4 +1,8 @@
+import { describeFailure } from "./cause.ts";
+import { failureOf } from "./evidence.ts";
+import type { Launch } from "./launch.ts";
 import type { Instant } from "./task.ts";
+import { oneLine } from "./text.ts";
 
 export const MESSAGE_STATES = ["queued", "sending", "delivered", "unknown", "cancelled", "expired"] as const;
 export type MessageState = (typeof MESSAGE_STATES)[number];
@@ -23,6 +27,9 @@ export interface Message {
   doubt: string | null;
   /** Why it went another way than asked, or why its fate is unknown. */
   note: string | null;
+  /** How often it has failed to get across, and why it did the last time. */
+  failures: number;
+  failure: string | null;
   createdAt: Instant;
   expiresAt: Instant | null;
   deliveredAt: Instant | null;
@@ -39,4 +46,17 @@ export function markOf({ number }: Pick<Message, "number">): string {
 
 export function wordingOf(message: Pick<Message, "number" | "text"> & Partial<Pick<Message, "mode">>): string {
   return `${markOf(message)} From ${message.mode === "notice" ? "Towline" : "the user"}:\n\n${message.text}`;
+}
+
+export function afterMiss({ failures }: Message, failure: string): Pick<Message, "failures" | "failure"> {
+  return { failures: failures + 1, failure: oneLine(failure, 300) };
+}
+
+/** Why the mail in a launch's packet got no receipt. Undefined when it was cut short on purpose. */
+export function whyUnreceived({ halt, progress: { turn, obstacle, jobs, ended } }: Launch): string | undefined {
+  if (halt || ended === "stopped") return undefined;
+  if (turn && "message" in turn) return turn.message;
+  const failure = turn?.outcome === "failed" ? turn.failure : jobs.map(failureOf).find(Boolean);
+  if (failure) return describeFailure(failure);
+  return obstacle ? "Its worktree could not be used." : "Its host ended before the agent gave a receipt.";
 }

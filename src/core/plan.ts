@@ -4,6 +4,7 @@ import type { DiskLimits, SettingFlags } from "./definition.ts";
 import type { ForgeLink } from "./delivery.ts";
 import type { Instant } from "./task.ts";
 import { shellWord } from "./text.ts";
+import type { Thresholds } from "./thresholds.ts";
 import type { Budget } from "./usage.ts";
 
 export type Environment = Record<string, string>;
@@ -57,6 +58,8 @@ export interface Plan {
   /** The user has agreed to paid extra usage for all its tasks. */
   extraUsage: boolean;
   notify: string | null;
+  /** Those that its settings give. */
+  thresholds: Partial<Thresholds>;
   /** The last event that `notify` has been offered. */
   notified: number;
   revision: number;
@@ -102,4 +105,8 @@ export function runCommandOf({ file, selector }: Pick<Plan, "file" | "selector">
 /** The same for any folder, since an issue's number means another issue in another project. */
 export function rereadCommandOf(plan: Plan): string {
   return `cd ${shellWord(plan.checkout)} && ${runCommandOf(plan)}`;
+}
+
+export function awaitsBaseline({ baseline }: Base): boolean {
+  return baseline === "due" || baseline === "advisory";
 }

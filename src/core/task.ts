@@ -74,6 +74,8 @@ export interface Changes {
   /** The first files, each as a status letter, a space and a path. */
   files: string[];
   total: number;
+  /** Of its text files. Absent where they were not counted. */
+  lines?: { added: number; removed: number };
 }
 
 export interface Task {

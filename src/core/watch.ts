@@ -26,6 +26,9 @@ const PER_PULL_REQUEST = 400;
 /** Long enough for a night without a network. */
 const LONGEST_OUTAGE = 12 * 3600 * SECOND;
 
+/** A reading that is this much overdue is not going to be made. */
+export const WATCH_LATE = 60 * SECOND;
+
 export interface Pace {
   quietFor: number;
   pullRequests: number;

@@ -38,6 +38,7 @@ export class Transport {
     root: string,
     token: string | null,
     readonly limits: RateLimits,
+    private readonly signal?: AbortSignal,
   ) {
     this.origin = new URL(root).origin;
     this.#token = token;
@@ -75,7 +76,7 @@ export class Transport {
     if (cached) headers["if-none-match"] = cached.headers.get("etag") ?? "";
     try {
       const { method, body } = call;
-      const signal = AbortSignal.timeout(TIMEOUT);
+      const signal = this.signal ?? AbortSignal.timeout(TIMEOUT);
       const response = await fetch(url, { method, body, headers, signal, redirect: "manual" });
       const reply = { status: response.status, headers: response.headers, text: await response.text() };
       if (cached && reply.status === 304) return cached;

@@ -10,10 +10,14 @@ export async function changesBetween(
   parent: string,
   head: string,
 ): Promise<{ changes: Changes; paths: string[] }> {
-  const records = await git.records(["diff-tree", "-r", "-z", "--name-status", "--no-renames", parent, head]);
-  const paths = records.filter((_, index) => index % 2 === 1);
-  const files = paths.slice(0, LISTED_FILES).map((path, at) => `${records[2 * at]} ${path}`);
-  return { changes: { files, total: paths.length }, paths };
+  const records = await git.records(["diff-tree", "-r", "-z", "--raw", "--numstat", "--no-renames", parent, head]);
+  // Each file has two records, its status and its path, and after all those a third with its counts.
+  const total = records.length / 3;
+  const paths = records.slice(0, 2 * total).filter((_, index) => index % 2 === 1);
+  const files = paths.slice(0, LISTED_FILES).map((path, at) => `${records[2 * at]?.at(-1)} ${path}`);
+  const sum = (column: number): number =>
+    records.slice(2 * total).reduce((lines, counts) => lines + (Number(counts.split("\t")[column]) || 0), 0);
+  return { changes: { files, total, lines: { added: sum(0), removed: sum(1) } }, paths };
 }
 
 export function treesOf(git: Git, ...commits: string[]): Promise<string[]> {

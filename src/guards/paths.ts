@@ -1,5 +1,5 @@
 import picomatch from "picomatch";
-import { scopeEntry } from "./scope.ts";
+import { scopeEntry } from "../core/scope.ts";
 
 export type Language = "javascript" | "python" | "go" | "rust";
 

@@ -1,13 +1,25 @@
+import type { Thresholds } from "../core/thresholds.ts";
+import { withDefaults } from "../core/thresholds.ts";
 import { Faults } from "./faults.ts";
 import { readSettings, readSettingsAt } from "./settings/file.ts";
+import type { Layer } from "./settings/table.ts";
 import type { SourceFile } from "./source.ts";
+
+function readHomeSettings(file: string): Layer {
+  const faults = new Faults(null);
+  const settings = readSettingsAt(file, faults);
+  if (faults.count > 0) throw faults.toError("bad_settings");
+  return settings;
+}
 
 /** The `maxParallel` in the home's `towline.yaml`, which caps all plans together. */
 export function readHomeCap(file: string): number | undefined {
-  const faults = new Faults(null);
-  const { maxParallel } = readSettingsAt(file, faults);
-  if (faults.count > 0) throw faults.toError("bad_settings");
-  return maxParallel;
+  return readHomeSettings(file).maxParallel;
+}
+
+/** For the findings that belong to no plan. */
+export function readHomeThresholds(file: string): Thresholds {
+  return withDefaults(readHomeSettings(file).thresholds ?? {});
 }
 
 /** Throws with every fault of one `towline.yaml`. Its `agent` may be defined elsewhere, and is not looked up. */

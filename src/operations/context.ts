@@ -20,20 +20,40 @@ export interface Surface {
   /** Absent where nobody can answer. */
   confirm?(question: string, details: string, byDefault?: boolean): Promise<boolean>;
   display(): Promise<Display>;
+  /** Shows one of the many results of an operation that goes on. Absent where only one can be given. */
+  emit?(result: unknown): Promise<void>;
   /** Gives the user's terminal to a program until it exits. Absent where there is no such user. */
   handOver?(argv: string[], options: { cwd: string; env: Environment; started(pid: number): void }): Promise<void>;
 }
 
 export class Context {
   readonly home: Home;
+  readonly surface: Surface;
+  /** The time spent waiting on purpose, for a person or for the controller, in milliseconds. */
+  waited = 0;
   private opened: Store | undefined;
 
   constructor(
     readonly cwd: string,
     readonly variables: NodeJS.ProcessEnv,
-    readonly surface: Surface,
+    surface: Surface,
   ) {
+    const { confirm, handOver } = surface;
     this.home = Home.of(variables);
+    this.surface = {
+      ...surface,
+      confirm: confirm && ((...question) => this.waitFor(confirm(...question))),
+      handOver: handOver && ((...program) => this.waitFor(handOver(...program))),
+    };
+  }
+
+  async waitFor<Result>(wait: Promise<Result>): Promise<Result> {
+    const start = performance.now();
+    try {
+      return await wait;
+    } finally {
+      this.waited += performance.now() - start;
+    }
   }
 
   /** The home's store. Where there is none yet, an empty one, so that reading creates nothing. */

@@ -81,7 +81,8 @@ export const stop = operation({
     "Running agents and checks go on, and their results wait. Nothing new starts until `towline controller start`, or another command that causes work.",
   example: "towline controller stop",
   roles: USER_ONLY,
-  async run(_input, { home }): Promise<ControllerState> {
+  async run(_input, context): Promise<ControllerState> {
+    const { home } = context;
     const stopped = { running: false, pid: null, home: home.root };
     if (!existsSync(home.store)) return { ...stopped, message: "The controller is not running.", next: null };
     writeFileSync(home.stopMark, "");
@@ -89,7 +90,7 @@ export const stop = operation({
     for (let tries = 0, found = false; tries < STOP_TRIES; tries++) {
       const answer = await call(home, { type: "stop" });
       found ||= answer !== undefined;
-      await answer?.line.closed;
+      if (answer) await context.waitFor(answer.line.closed);
       const lock = takeLock(home.lock, 0);
       lock?.release();
       if (lock && !found) return { ...stopped, message: "The controller is not running.", next: null };
@@ -99,7 +100,7 @@ export const stop = operation({
           message: "The controller has stopped. Running agents go on.",
           next: "towline controller start",
         };
-      await sleep(100);
+      await context.waitFor(sleep(100));
     }
     throw new TowlineError("timeout", "The controller has not stopped yet.", "towline controller status");
   },

@@ -24,12 +24,17 @@ export interface OpenedForge {
 
 type Place = Pick<Project, "root" | "gitDir">;
 
-export async function openLink(context: Context, { root, gitDir }: Place, link: ForgeLink): Promise<OpenedForge> {
+export async function openLink(
+  context: Context,
+  { root, gitDir }: Place,
+  link: ForgeLink,
+  signal?: AbortSignal,
+): Promise<OpenedForge> {
   const token = await findToken(link, context.variables);
   const repository = Git.atGitDir(gitDir, context.environment());
   return {
     link,
-    forge: (await import("../forges/open.ts")).openForge(link, token),
+    forge: (await import("../forges/open.ts")).openForge(link, token, undefined, signal),
     hasToken: token !== null,
     remote: ({ pushes } = { pushes: false }) =>
       Remote.of(repository, root, { name: pushes ? link.push.remote : link.remote, pushes, api: link.url, token }),

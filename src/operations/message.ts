@@ -21,15 +21,28 @@ const MOST_QUEUED = 50;
 
 export type MessageSummary = Pick<
   Message,
-  "id" | "task" | "text" | "mode" | "via" | "note" | "createdAt" | "expiresAt" | "deliveredAt"
+  "id" | "task" | "text" | "mode" | "via" | "note" | "failures" | "failure" | "createdAt" | "expiresAt" | "deliveredAt"
 > & { state: MessageState };
 
-function summarise(store: Store, message: Message): MessageSummary {
-  const { id, task, text, mode, via, note, createdAt, expiresAt, deliveredAt } = message;
-  return { id, task, state: stateAt(message, store.now()), mode, via, note, createdAt, expiresAt, deliveredAt, text };
+export function summariseMessage(store: Store, message: Message): MessageSummary {
+  const { id, task, text, mode, via, note, failures, failure, createdAt, expiresAt, deliveredAt } = message;
+  return {
+    id,
+    task,
+    state: stateAt(message, store.now()),
+    mode,
+    via,
+    note,
+    failures,
+    failure,
+    createdAt,
+    expiresAt,
+    deliveredAt,
+    text,
+  };
 }
 
-function findMessage(store: Store, id: string): Message {
+export function findMessage(store: Store, id: string): Message {
   const message = messages.find(store, id);
   if (!message)
     throw new TowlineError("not_found", `There is no message "${oneLine(id, 120)}".`, "towline message list");
@@ -136,7 +149,7 @@ export const send = operation({
     };
     const { message, route } = await changePlan(context, seen.plan, record, { light: true });
 
-    const summary = summarise(store, messages.get(store, message.id));
+    const summary = summariseMessage(store, messages.get(store, message.id));
     const next = `towline message show ${message.id}`;
     if (!route)
       return { ...summary, message: `The message ${message.id} was stored before, and is ${summary.state}.`, next };
@@ -159,7 +172,7 @@ export const list = operation({
   async run({ task: given, state, limit = 20 }, context) {
     const { store } = context;
     const { page, total } = newestMessages(store, { task: given && (await findTask(context, given)).id, state }, limit);
-    return { messages: page.map((message) => summarise(store, message)), total };
+    return { messages: page.map((message) => summariseMessage(store, message)), total };
   },
 });
 
@@ -170,26 +183,5 @@ export const show = operation({
   positionals: ["message"],
   example: "towline message show m-1a2b3c4d",
   roles: EVERYONE,
-  run: ({ message }, { store }): MessageSummary => summarise(store, findMessage(store, message)),
-});
-
-export const cancel = operation({
-  input: { message: messageField },
-  positionals: ["message"],
-  example: "towline message cancel m-1a2b3c4d",
-  roles: STEERING,
-  run: ({ message: id }, { store }): MessageSummary & Outcome =>
-    store.write(() => {
-      const { state } = summarise(store, findMessage(store, id));
-      if (state === "sending" || state === "delivered" || state === "unknown") {
-        throw new TowlineError(
-          "refused",
-          `The message ${id} is ${state === "sending" ? "on its way" : state}, and cannot be taken back.`,
-          `towline message show ${id}`,
-        );
-      }
-      if (state === "queued") messages.update(store, id, { state: "cancelled" });
-      const summary = summarise(store, messages.get(store, id));
-      return { ...summary, message: `The message ${id} is ${summary.state}, and will not be sent.`, next: null };
-    }),
+  run: ({ message }, { store }): MessageSummary => summariseMessage(store, findMessage(store, message)),
 });

@@ -91,14 +91,16 @@ export async function watchPlan(
     const answer = await ring(home, [supplyFor(context, plan)]);
     if (!answer) return isOver();
     const since = performance.now();
-    const end = await Promise.race([
-      new Promise<"over">((resolve) => {
-        answer.line.onMessage = () => isOver() && resolve("over");
-        if (isOver()) resolve("over");
-      }),
-      answer.line.closed,
-      giveUp.then(() => "given up" as const),
-    ]);
+    const end = await context.waitFor(
+      Promise.race([
+        new Promise<"over">((resolve) => {
+          answer.line.onMessage = () => isOver() && resolve("over");
+          if (isOver()) resolve("over");
+        }),
+        answer.line.closed,
+        giveUp.then(() => "given up" as const),
+      ]),
+    );
     answer.line.onMessage = () => {};
     answer.line.close();
     if (end) return end === "over";

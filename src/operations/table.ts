@@ -16,6 +16,7 @@ function entry<Module, Name extends keyof Module>(
 /** Every operation. Each surface is derived from this table, and loads only the one that is called. */
 export const OPERATIONS = {
   run: entry("Run a plan, or resume it", () => import("./run.ts"), "run"),
+  report: entry("Say what is stuck, and how to fix it", () => import("./report/report.ts"), "report"),
   send: entry("Send a message to a task's agent", () => import("./message.ts"), "send"),
   answer: entry("Answer a question", () => import("./question.ts"), "answer"),
   land: entry("Check delivered work, and merge it into the base", () => import("./land/land.ts"), "land"),
@@ -54,7 +55,7 @@ export const OPERATIONS = {
 
   "message list": entry("List messages", () => import("./message.ts"), "list"),
   "message show": entry("Show a message, and what became of it", () => import("./message.ts"), "show"),
-  "message cancel": entry("Take back a message that is still queued", () => import("./message.ts"), "cancel"),
+  "message cancel": entry("Take back mail that is still queued", () => import("./message-cancel.ts"), "cancel"),
 
   "question list": entry("List open questions", () => import("./question.ts"), "list"),
   "question show": entry("Show a question, and how to answer it", () => import("./question.ts"), "show"),
@@ -62,6 +63,7 @@ export const OPERATIONS = {
 
   "session list": entry("List agents' sessions", () => import("./session/read.ts"), "list"),
   "session show": entry("Show a session, and what its driver can do", () => import("./session/read.ts"), "show"),
+  "session wake": entry("Force a session's mail through", () => import("./session/wake.ts"), "wake"),
   "session interrupt": entry("Stop a running turn and its tools", () => import("./session/halt.ts"), "interrupt"),
   "session stop": entry("Stop a session, so that only a retry resumes it", () => import("./session/halt.ts"), "stop"),
   "session retry show": entry("Show a session's automatic retries", () => import("./session/retry.ts"), "show"),

@@ -32,7 +32,7 @@ export const deliveries = new Table<Delivery>(
 );
 
 /** Under `pullRequests: single`. A task's id always has a slash, so the two cannot meet. */
-const idOfWhole = (base: number): string => `base ${base}`;
+export const idOfWhole = (base: number): string => `base ${base}`;
 
 export function isWhole({ id, base }: Delivery): boolean {
   return id === idOfWhole(base);
@@ -83,6 +83,13 @@ export function changeDelivery(
     deliveries.update(store, id, typeof change === "function" ? change(deliveries.get(store, id)) : change);
     return deliveries.get(store, id);
   });
+}
+
+/** A pull request that has dropped out looks like any other, unless it is known to have been on its way. */
+export function noteLanding(store: Store, id: string, head: string): void {
+  changeDelivery(store, id, ({ ci }) =>
+    ci.landing?.head === head ? {} : { ci: { ...ci, landing: { head, since: store.now() } } },
+  );
 }
 
 export function watchedDeliveries(store: Store, base: number): Delivery[] {

@@ -10,7 +10,7 @@ import type { Request } from "../core/request.ts";
 import { isKind } from "../core/request.ts";
 import type { Instant, Task } from "../core/task.ts";
 import { listOf } from "../core/text.ts";
-import { explainPause } from "../core/watch.ts";
+import { explainPause, WATCH_LATE } from "../core/watch.ts";
 import {
   awaitsChecks,
   deliveryOf,
@@ -99,7 +99,7 @@ export function describeWatching(store: Store, { id, status }: Plan, controllerR
   if (pause && (controllerRunning || pause.until === null))
     return explainPause(id, "watching the forge", pause, store.now());
   // A controller that another plan has started does not hold this one's token.
-  const isLate = own.some(({ dueAt }) => dueAt !== null && store.now() - dueAt > 60_000);
+  const isLate = own.some(({ dueAt }) => dueAt !== null && store.now() - dueAt > WATCH_LATE);
   return controllerRunning && !isLate
     ? { reason: null, fix: null }
     : { reason: "the forge is not being watched", fix: `towline plan start ${id}` };

@@ -20,7 +20,16 @@ export function queueMessage(
   given: Pick<Message, "id" | "text" | "mode" | "expiresAt" | "note">,
 ): Message {
   const number = lastMessageNumber(store) + 1;
-  const unsent = { state: "queued", launch: null, via: null, written: false, doubt: null, deliveredAt: null } as const;
+  const unsent = {
+    state: "queued",
+    launch: null,
+    via: null,
+    written: false,
+    doubt: null,
+    failures: 0,
+    failure: null,
+    deliveredAt: null,
+  } as const;
   messages.insert(store, { number, plan: task.plan, task: task.id, ...given, ...unsent, createdAt: store.now() });
   return messages.get(store, given.id);
 }

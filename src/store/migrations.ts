@@ -237,4 +237,17 @@ export const MIGRATIONS: readonly string[] = [
   CREATE INDEX watches_plan ON watches (plan);
   `,
   CATALOG_MIGRATION,
+  `
+  ALTER TABLE plans ADD thresholds TEXT NOT NULL DEFAULT '{}';
+  ALTER TABLE messages ADD failures INTEGER NOT NULL DEFAULT 0;
+  ALTER TABLE messages ADD failure TEXT;
+  ALTER TABLE events ADD alarm TEXT;
+  DROP INDEX events_to_notify;
+  CREATE INDEX events_to_notify ON events (plan, id) WHERE kind IN ('question', 'blocked', 'settled', 'alarm', 'clear');
+
+  CREATE TABLE alarms (
+    id INTEGER PRIMARY KEY, plan TEXT NOT NULL REFERENCES plans, subject TEXT NOT NULL, kind TEXT NOT NULL,
+    count INTEGER NOT NULL, lastAt INTEGER NOT NULL, UNIQUE (plan, subject, kind)
+  ) STRICT;
+  `,
 ];

@@ -4,7 +4,7 @@ import { Table } from "./table.ts";
 
 export const plans = new Table<Plan>(
   "plans",
-  ["flags", "stop", "environment", "disk", "budget", "raisedBudget"],
+  ["flags", "stop", "environment", "disk", "budget", "raisedBudget", "thresholds"],
   ["keepAwake", "moving", "extraUsage"],
 );
 export const bases = new Table<Base>("bases", ["forge"]);
@@ -30,6 +30,12 @@ export function countPlans(store: Store): number {
 
 export function movingPlans(store: Store): Plan[] {
   return plans.all(store, "WHERE moving ORDER BY createdAt");
+}
+
+/** Those of the plans that have a `notify` command. */
+export function plansThatNotify(store: Store, among: readonly string[]): string[] {
+  const sql = "SELECT id FROM plans WHERE id IN (SELECT value FROM json_each(?)) AND notify IS NOT NULL";
+  return store.all<{ id: string }>(sql, JSON.stringify(among)).map(({ id }) => id);
 }
 
 export function plansLackingEnvironment(store: Store): Plan[] {

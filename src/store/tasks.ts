@@ -75,11 +75,17 @@ export function tasksOnBranch(store: Store, project: number, branch: string): Ta
 }
 
 /** The order in which tasks start. One whose last host is still being ended is left out. */
+const QUEUE = `status = 'ready' AND held = 0 AND NOT EXISTS (SELECT 1 FROM launches WHERE task = tasks.id AND open)
+  ORDER BY priority DESC, rank DESC, position`;
+
 export function readyQueue(store: Store, plan: string, limit: number): Task[] {
-  const sql = `WHERE plan = ? AND status = 'ready' AND held = 0
-    AND NOT EXISTS (SELECT 1 FROM launches WHERE task = tasks.id AND open)
-    ORDER BY priority DESC, rank DESC, position LIMIT ?`;
-  return tasks.all(store, sql, plan, limit);
+  return tasks.all(store, `WHERE plan = ? AND ${QUEUE} LIMIT ?`, plan, limit);
+}
+
+/** The ids in the queues of all active plans. */
+export function readyQueues(store: Store): string[] {
+  const sql = `SELECT id FROM tasks WHERE plan IN (SELECT id FROM plans WHERE status = 'active') AND ${QUEUE}`;
+  return store.all<{ id: string }>(sql).map(({ id }) => id);
 }
 
 /**

@@ -51,6 +51,10 @@ export class Home {
     return join(this.root, "controller.log");
   }
 
+  get timings(): string {
+    return join(this.root, "timings");
+  }
+
   /** Exists while the controller is stopped on purpose. */
   get stopMark(): string {
     return join(this.root, "controller.stopped");

@@ -11,6 +11,7 @@ type Views = {
 
 const VIEWS: Views = {
   run: async () => (await import("./plan.ts")).runView,
+  report: async () => (await import("./report.ts")).reportView,
   land: async () => (await import("./land.ts")).landView,
   "plan diff": async () => (await import("./task-output.ts")).diffView,
   usage: async () => (await import("./usage.ts")).usageView,

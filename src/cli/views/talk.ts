@@ -1,5 +1,5 @@
 import { formatTime } from "../../core/clock-time.ts";
-import { oneLine } from "../../core/text.ts";
+import { oneLine, plural } from "../../core/text.ts";
 import type { ResultOf } from "../../operations/table.ts";
 import { headed, indented, labelled, paint } from "../layout.ts";
 
@@ -31,6 +31,7 @@ export function messageView(message: ResultOf<"message show">): string[] {
     ["sent", time(message.createdAt)],
     ["delivered", time(message.deliveredAt)],
     ["expires", time(message.expiresAt)],
+    ["failed", message.failures > 0 && `${plural(message.failures, "time")}: ${message.failure}`],
     ["note", note],
   ];
   return [`${paint("bold", id)}, to ${task}`, ...labelled(rows), "", indented(text)];

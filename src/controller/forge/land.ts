@@ -15,7 +15,7 @@ import { isClosed, isWorkDone, releasesDependents } from "../../core/task.ts";
 import { listOf, oneLine } from "../../core/text.ts";
 import { pauseAfter } from "../../core/watch.ts";
 import { hasWorkflows } from "../../git/history.ts";
-import { deliveryOf, isCurrent, tasksIn } from "../../store/deliveries.ts";
+import { deliveryOf, isCurrent, noteLanding, tasksIn } from "../../store/deliveries.ts";
 import { takeMismatch } from "../../store/delivery-turns.ts";
 import { recordEvent } from "../../store/events.ts";
 import { currentEvidence } from "../../store/evidence.ts";
@@ -137,6 +137,8 @@ async function advance(
   const chosen = choosePull(delivery, await site.forge.findPullRequests(headOn(site.link, delivery.branch)));
   if ("mismatch" in chosen) return store.write(() => takeMismatch(store, delivery, chosen.mismatch));
   await merge(controller, site, request, { number, head }, queue !== undefined);
+  if (queue && requests.get(store, request.id).progress.merging?.number === number)
+    noteLanding(store, delivery.id, head);
 }
 
 /** Throws for a pull request that a person must look at first. */

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { retried } from "../../core/decide.ts";
 import type { Delivery } from "../../core/delivery.ts";
-import { openAdoption, reportOf } from "../../core/delivery.ts";
+import { isArmed, openAdoption, reportOf } from "../../core/delivery.ts";
 import type { PullRequestState } from "../../core/forge.ts";
 import { ForgeError, isUnavailable } from "../../core/forge-error.ts";
 import { mismatchOf } from "../../core/mismatch.ts";
@@ -16,6 +16,7 @@ import {
   deliveryOf,
   expectedOf,
   isCurrent,
+  noteLanding,
   tasksIn,
   watchedDeliveries,
 } from "../../store/deliveries.ts";
@@ -93,6 +94,7 @@ function record(store: Store, id: string, state: PullRequestState): void {
   const reported = reportOf(state, store.now());
   if (!isDeepStrictEqual({ ...reported, at: 0 }, { ...before.reported, at: 0 }))
     watches.update(store, before.base, { changedAt: store.now() });
+  if (isArmed(state)) noteLanding(store, id, state.head.commit);
   const delivery = changeDelivery(store, id, { reported, watched: state.state === "open" && !isClosed(task.status) });
   const mismatch = mismatchOf(state, expectedOf(store, delivery));
   const isAdopted = mismatch?.kind === "head" && openAdoption(delivery)?.candidate === mismatch.found;

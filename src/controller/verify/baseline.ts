@@ -16,10 +16,6 @@ import { stopPlan } from "../stop-plan.ts";
 import { checkWorktree, offerPort } from "../worktrees.ts";
 import { isComplete, keepResults, retireIfTroubled, type TaskJob } from "./results.ts";
 
-export function awaitsBaseline({ baseline }: Base): boolean {
-  return baseline === "due" || baseline === "advisory";
-}
-
 /** Runs setup and the plan-wide checks on a base, before any agent is paid to work on it. */
 export async function startBaseline(controller: Controller, base: Base): Promise<void> {
   const { store } = controller;

@@ -38,7 +38,7 @@ const state = z.object({
   baseRefName: z.string(),
   mergeCommit: maybe(z.object({ oid: z.string() })),
   isMergeQueueEnabled: z.boolean(),
-  mergeQueueEntry: maybe(z.object({})),
+  mergeQueueEntry: maybe(z.object({ state: text })),
   autoMergeRequest: maybe(z.object({})),
   reviews: maybe(z.object({ totalCount: z.number() })),
   timelineItems: maybe(z.object({ nodes: z.array(z.object({ reason: text })) })),
@@ -101,7 +101,9 @@ function stateOf(raw: z.infer<typeof state>, checks: Checks): PullRequestState {
     mergedCommit: raw.mergeCommit?.oid ?? null,
     mergeable: MERGEABLE[raw.mergeable] ?? "unknown",
     checks,
-    queue: raw.isMergeQueueEnabled ? { isQueued: raw.mergeQueueEntry !== undefined, lastRemoval } : null,
+    queue: raw.isMergeQueueEnabled
+      ? { isQueued: raw.mergeQueueEntry !== undefined, state: raw.mergeQueueEntry?.state ?? null, lastRemoval }
+      : null,
     autoMerge: raw.autoMergeRequest !== undefined,
     reviewCount: raw.reviews?.totalCount ?? 0,
   };

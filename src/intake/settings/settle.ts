@@ -6,11 +6,33 @@ import { applyLayers } from "./table.ts";
 
 export function planSettings(
   settings: Settings,
-): Pick<PlanDefinition, "maxParallel" | "maxChecks" | "disk" | "keepAwake" | "budget" | "notify" | "pullRequests"> {
-  const { maxParallel, maxChecks, keepLogs, keepSpareWorktrees, minFreeDisk, keepAwake, budget, notify, pullRequests } =
-    settings;
+): Pick<
+  PlanDefinition,
+  "maxParallel" | "maxChecks" | "disk" | "keepAwake" | "budget" | "notify" | "thresholds" | "pullRequests"
+> {
+  const {
+    maxParallel,
+    maxChecks,
+    keepLogs,
+    keepSpareWorktrees,
+    minFreeDisk,
+    keepAwake,
+    budget,
+    notify,
+    thresholds,
+    pullRequests,
+  } = settings;
   const disk = { keepLogs, keepSpareWorktrees, minFreeDisk };
-  return { maxParallel, maxChecks: maxChecks ?? maxParallel, disk, keepAwake, budget, notify, pullRequests };
+  return {
+    maxParallel,
+    maxChecks: maxChecks ?? maxParallel,
+    disk,
+    keepAwake,
+    budget,
+    notify,
+    thresholds,
+    pullRequests,
+  };
 }
 
 /** The parts of a task that its settings decide. */
@@ -34,6 +56,7 @@ export function settle(
     keepAwake: _awake,
     budget: _all,
     notify: _notify,
+    thresholds: _thresholds,
     pullRequests: _pulls,
     forge,
     ...rest

@@ -3,6 +3,7 @@ import { NO_BUDGET, withRaise } from "../../core/budget.ts";
 import type { Layout, Reach, TaskSettings } from "../../core/definition.ts";
 import type { PullRequests } from "../../core/delivery.ts";
 import type { ForgeAddress } from "../../core/forge.ts";
+import type { Thresholds } from "../../core/thresholds.ts";
 import type { Budget } from "../../core/usage.ts";
 import type { Report } from "../faults.ts";
 import type { Value } from "../tree.ts";
@@ -14,6 +15,7 @@ import { readRetention, readSize } from "./disk.ts";
 import { readDuration } from "./duration.ts";
 import { readForge } from "./forge.ts";
 import { readBranch, readCommitMessage, readEnv, readPullTitle } from "./templates.ts";
+import { readThresholds } from "./thresholds.ts";
 
 interface Setting<T> {
   read: Reader<T>;
@@ -76,6 +78,12 @@ const TABLE = {
   usageCeiling: setting({ read: readPercentage, initial: 80 }),
   extraUsage: setting({ read: readBoolean, initial: false }),
   notify: setting({ read: readScript, initial: null, planWide: true }),
+  thresholds: setting<Partial<Thresholds>>({
+    read: readThresholds,
+    initial: {},
+    merge: (a, b) => ({ ...a, ...b }),
+    planWide: true,
+  }),
   keepAwake: setting({ read: readBoolean, initial: true, planWide: true }),
   keepLogs: setting({ read: readRetention, initial: 30 * DAY, planWide: true }),
   keepSpareWorktrees: setting({ read: readRetention, initial: DAY, planWide: true }),

@@ -11,9 +11,13 @@ import { awaitEffect, changePlan } from "../ring.ts";
 import { outcomeOf, refusal, type TaskOutcome } from "../task/outcome.ts";
 import { findSessionTask, sessionField } from "./find.ts";
 
-function runningTurn(store: Store, { id, generation }: Task): Launch | undefined {
+function runningTurn(
+  store: Store,
+  { id, generation }: Task,
+  purpose: Launch["purpose"] = "attempt",
+): Launch | undefined {
   const launch = openLaunchOf(store, id);
-  return launch?.purpose === "attempt" &&
+  return launch?.purpose === purpose &&
     launch.generation === generation &&
     !launch.progress.turn &&
     !launch.progress.committed
@@ -40,12 +44,13 @@ async function haltSession(
 export const interrupt = operation({
   input: { session: sessionField },
   positionals: ["session"],
-  details: "The task then waits for a message or a retry. Mail that is queued already starts the next turn.",
+  details:
+    "The task then waits for a message or a retry. Mail that is queued already starts the next turn. A review that is interrupted starts anew.",
   example: "towline session interrupt tags/search",
   roles: STEERING,
   run: ({ session }, context) =>
     haltSession(context, session, "Interrupted the turn of", (store, task) => {
-      const launch = runningTurn(store, task);
+      const launch = runningTurn(store, task) ?? runningTurn(store, task, "review");
       if (!launch)
         throw refusal(task, `is ${task.status}, and its worker has no turn running`, `towline session show ${task.id}`);
       if (launch.halt !== "stopped") launches.update(store, launch.id, { halt: "interrupted" });

@@ -61,6 +61,7 @@ type Head = Pick<
   | "keepAwake"
   | "budget"
   | "notify"
+  | "thresholds"
 >;
 
 function headOf(loaded: LoadedPlan): Head {
@@ -79,6 +80,7 @@ function headOf(loaded: LoadedPlan): Head {
     keepAwake,
     budget,
     notify,
+    thresholds: loaded.thresholds,
   };
 }
 

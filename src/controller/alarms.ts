@@ -1,0 +1,83 @@
+import { groupBy } from "../core/groups.ts";
+import { dueAlarms } from "../core/report/alarms.ts";
+import type { Facts } from "../core/report/facts.ts";
+import { findingsOf } from "../core/report/findings.ts";
+import { Moment } from "../core/report/moment.ts";
+import type { Instant } from "../core/task.ts";
+import { alarms, clearAlarm, soundAlarm } from "../store/alarms.ts";
+import { openLaunches } from "../store/launches.ts";
+import { plansThatNotify } from "../store/plans.ts";
+import { storedFacts } from "../store/report-facts.ts";
+import type { Controller } from "./controller.ts";
+
+/** However busy the agents are, the findings are worked out no more often than this, and take a small share of the time. */
+const SHORTEST_GAP = 1000;
+const GAP_FACTOR = 50;
+
+/** Tells `notify` of the findings that no event announces, since they come about as time passes. */
+export class Alarms {
+  /** The plans that may sound an alarm with nothing else happening, and so need their environment and a controller. */
+  pending: string[] = [];
+  private changeAt: Instant = Infinity;
+  private restUntil: Instant = 0;
+  private isStale = true;
+
+  constructor(private readonly controller: Pick<Controller, "store" | "environments">) {}
+
+  /** The store has changed. Says whether that is news to whoever has asked for the time of the next look. */
+  noteChange(): boolean {
+    const isNews = !this.isStale && this.notified().length > 0;
+    this.isStale = true;
+    return isNews;
+  }
+
+  /** Looks if that is due, and gives the time of the next look. */
+  look(): Instant {
+    const { store } = this.controller;
+    const notified = this.notified();
+    if (notified.length === 0) {
+      this.pending = [];
+      return Infinity;
+    }
+    if (store.now() >= this.dueAt) {
+      const start = performance.now();
+      store.write(() => this.sound(notified));
+      this.restUntil = store.now() + Math.max(SHORTEST_GAP, GAP_FACTOR * (performance.now() - start));
+      this.isStale = false;
+    } else if (this.isStale) this.pending = notified;
+    return this.dueAt;
+  }
+
+  private get dueAt(): Instant {
+    return this.isStale ? Math.min(this.restUntil, this.changeAt) : this.changeAt;
+  }
+
+  private notified(): string[] {
+    const { store, environments } = this.controller;
+    return plansThatNotify(store, environments.plans());
+  }
+
+  private sound(notified: readonly string[]): void {
+    const { store } = this.controller;
+    // Those with a host too, since a machine is quiet only if all its workers are.
+    const stored = storedFacts(store, [...notified, ...openLaunches(store).map(({ plan }) => plan)]);
+    const facts: Facts = { ...stored, controllerRunning: true, opened: new Set(), pulls: new Map(), spares: new Map() };
+    const moment = new Moment(store.now());
+    const findings = groupBy(findingsOf(facts, moment), ({ plan }) => plan);
+    const standing = groupBy(alarms.all(store, ""), ({ plan }) => plan);
+    this.changeAt = Infinity;
+    this.pending = [];
+    for (const {
+      plan: { id, moving },
+      thresholds,
+    } of facts.plans.filter(({ plan }) => notified.includes(plan.id))) {
+      const own = new Moment(moment.now);
+      const { sound, clear } = dueAlarms(findings.get(id) ?? [], standing.get(id) ?? [], thresholds, own);
+      for (const alarm of clear) clearAlarm(store, alarm);
+      for (const { finding, before } of sound) soundAlarm(store, id, finding, before);
+      if (own.nextChange < Infinity || sound.length + clear.length > 0) this.pending.push(id);
+      // A threshold of a plan at rest, such as the end of a row's six hours, is no reason to stay.
+      this.changeAt = Math.min(this.changeAt, own.nextChange, moving ? moment.nextChange : Infinity);
+    }
+  }
+}

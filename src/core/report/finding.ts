@@ -1,0 +1,182 @@
+import type { Instant } from "../task.ts";
+import { agentOf, shortIdOf } from "../task.ts";
+import { listOf } from "../text.ts";
+import type { PlanFacts, Standing } from "./facts.ts";
+import type { WakeRefusal } from "./wake.ts";
+
+/** The report's sections, in its order. */
+export const SECTIONS = {
+  available: "Available work",
+  "needs-you": "Needs you",
+  review: "Ready for review",
+  idle: "Idle",
+  "in-flight": "In flight",
+  looping: "Looping",
+  parked: "Parked",
+  landing: "Landing",
+  mail: "Undelivered mail",
+  provider: "Stopped by the provider",
+  stranded: "Stranded",
+  launches: "Launches",
+  slow: "Slow paths",
+} as const;
+
+export type Section = keyof typeof SECTIONS;
+
+export const SECTION_NAMES = Object.keys(SECTIONS) as Section[];
+
+/** Every kind of finding, with its section. */
+export const KINDS = {
+  "never-started": "available",
+  "given-up": "available",
+  question: "needs-you",
+  blocked: "needs-you",
+  "lost-need": "needs-you",
+  drift: "needs-you",
+  gate: "needs-you",
+  collision: "needs-you",
+  budget: "needs-you",
+  delivery: "needs-you",
+  combination: "needs-you",
+  "forge-paused": "needs-you",
+  "plan-stopped": "needs-you",
+  unattended: "needs-you",
+  delivered: "review",
+  idle: "idle",
+  "unfinished-call": "idle",
+  "in-flight": "in-flight",
+  looping: "looping",
+  parked: "parked",
+  "parked-for-you": "parked",
+  "parked-in-vain": "parked",
+  "landing-queued": "landing",
+  "landing-armed": "landing",
+  "landing-checks": "landing",
+  "landing-dropped": "landing",
+  "landing-unreadable": "landing",
+  "mail-overdue": "mail",
+  "mail-failed": "mail",
+  "mail-sending": "mail",
+  "mail-queued": "mail",
+  "mail-in-call": "mail",
+  "mail-held": "mail",
+  "mail-ended": "mail",
+  "mail-stopped": "mail",
+  "provider-waiting": "provider",
+  "provider-stopped": "provider",
+  stranded: "stranded",
+  account: "stranded",
+  "no-session": "launches",
+  abandoned: "launches",
+  "slow-path": "slow",
+} as const satisfies Record<string, Section>;
+
+export type FindingKind = keyof typeof KINDS;
+
+/** One row of the report. */
+export interface Finding {
+  kind: FindingKind;
+  section: Section;
+  /** A task's full id. For what concerns no one task: a plan, an account or an operation. */
+  subject: string;
+  project: string | null;
+  plan: string | null;
+  /** All the tasks that have this cause. */
+  tasks: string[];
+  /** The tasks that wait for those. */
+  dependents: string[];
+  /** Null when it is not known. */
+  since: Instant | null;
+  agent: string | null;
+  machine: string | null;
+  actionable: boolean;
+  /** Whole sentences, with no ages in them. */
+  evidence: string;
+  fix: string | null;
+  /** Other command lines, for a user who would decide otherwise. */
+  alternatives: string[];
+  /** Why waiting is right, if it is. */
+  waiting: string | null;
+  mail?: { count: number; ids: string[]; failures: number; dueAt: Instant | null; refusal: WakeRefusal | null };
+  /** What of it counts as a change, besides its kind, subject, mark and fix. Null keeps it out of the fingerprint. */
+  meaning: string | null;
+}
+
+/** A row has a fix, or says why to wait, or both. With no `waiting` it is actionable. */
+type Way = { fix: string; waiting?: string | null } | { fix?: string | null; waiting: string };
+
+export type Row = Pick<Finding, "evidence"> &
+  Way &
+  Partial<Pick<Finding, "subject" | "since" | "agent" | "dependents" | "alternatives" | "mail" | "meaning">>;
+
+/** The machine that the controller is on. */
+const LOCAL = "local";
+
+export function sentence(text: string): string {
+  const whole = /[.?!]$/.test(text) ? text : `${text}.`;
+  // A name or a path keeps its case.
+  return whole.replace(
+    /^(?:an?|the|its?|no|you|on|they|check|setup|smoke|agent|process|pull|publishing|watching|waits|tasks) /,
+    (word) => word.charAt(0).toUpperCase() + word.slice(1),
+  );
+}
+
+export function namesOf(ids: readonly string[]): string {
+  return listOf(ids.map(shortIdOf));
+}
+
+/** A finding that belongs to no plan. */
+export function homeFinding(
+  kind: FindingKind,
+  subject: string,
+  { evidence, fix = null, waiting = null, ...rest }: Row,
+): Finding {
+  return {
+    kind,
+    section: KINDS[kind],
+    subject,
+    project: null,
+    plan: null,
+    tasks: [],
+    dependents: [],
+    since: null,
+    agent: null,
+    machine: null,
+    actionable: waiting === null,
+    evidence,
+    fix,
+    alternatives: [],
+    waiting,
+    meaning: evidence,
+    ...rest,
+  };
+}
+
+/** A finding about some tasks of a plan that share a cause, or with none, about the plan itself. */
+export function planFinding(
+  kind: FindingKind,
+  { plan, project, lastEventAt }: PlanFacts,
+  some: readonly Standing[],
+  row: Row,
+): Finding {
+  const tasks = some.map(({ task }) => task.id);
+  const since = some.length > 0 ? Math.min(...some.map(({ task }) => task.since)) : lastEventAt;
+  const agent = [...new Set(some.map(({ task }) => agentOf(task).name))].join(", ") || null;
+  const held = row.dependents?.length ? ` This holds up ${namesOf(row.dependents)}.` : "";
+  return {
+    ...homeFinding(kind, (tasks.length === 1 && tasks[0]) || plan.id, {
+      since,
+      agent,
+      ...row,
+      evidence: row.evidence + held,
+    }),
+    project,
+    plan: plan.id,
+    tasks,
+    machine: some.length > 0 ? LOCAL : null,
+  };
+}
+
+export function taskFinding(kind: FindingKind, standing: Standing, row: Row): Finding {
+  return planFinding(kind, standing.of, [standing], row);
+}

@@ -1,0 +1,53 @@
+import { availableWork } from "./available.ts";
+import { blockedTasks } from "./blocked.ts";
+import { collisions } from "./collisions.ts";
+import { deliveredTasks } from "./delivered.ts";
+import type { Facts, PlanFacts } from "./facts.ts";
+import { isUnderWay } from "./facts.ts";
+import type { Finding } from "./finding.ts";
+import { SECTION_NAMES } from "./finding.ts";
+import { lateLaunches } from "./launches.ts";
+import { undeliveredMail } from "./mail.ts";
+import type { Moment } from "./moment.ts";
+import { parkedWorkers } from "./parked.ts";
+import { planTroubles, unattendedPlan } from "./plans.ts";
+import { drift, gates, lostNeeds } from "./prerequisites.ts";
+import { providerFindings } from "./provider.ts";
+import { openQuestions } from "./questions.ts";
+import { runningWorkers } from "./workers.ts";
+
+function findingsOfPlan(of: PlanFacts, available: readonly Finding[], facts: Facts, moment: Moment): Finding[] {
+  const mail = [...of.tasks.values()].flatMap((standing) => undeliveredMail(standing, facts, moment));
+  if (!isUnderWay(of)) return mail;
+  const launches = lateLaunches(of, facts, moment);
+  const told = [...available.filter(({ plan }) => plan === of.plan.id), ...launches].flatMap(({ tasks }) => tasks);
+  return [
+    ...unattendedPlan(of, facts, told, moment),
+    ...planTroubles(of, moment),
+    ...openQuestions(of),
+    ...blockedTasks(of, facts, moment),
+    ...lostNeeds(of),
+    ...drift(of),
+    ...gates(of),
+    ...collisions(of),
+    ...deliveredTasks(of, facts),
+    ...parkedWorkers(of, moment),
+    ...providerFindings(of, facts, moment),
+    ...mail,
+    ...launches,
+  ];
+}
+
+export function inSectionOrder(findings: readonly Finding[]): Finding[] {
+  return findings.toSorted((a, b) => SECTION_NAMES.indexOf(a.section) - SECTION_NAMES.indexOf(b.section));
+}
+
+/** All that there is to say of the plans. */
+export function findingsOf(facts: Facts, moment: Moment): Finding[] {
+  const available = availableWork(facts, moment);
+  return inSectionOrder([
+    ...available,
+    ...runningWorkers(facts, moment),
+    ...facts.plans.flatMap((of) => findingsOfPlan(of, available, facts, moment)),
+  ]);
+}

@@ -1,0 +1,72 @@
+import { describeDrift, explainDrift } from "../explain-forge.ts";
+import type { TaskGate } from "../gate.ts";
+import { describeGate } from "../gate.ts";
+import { groupBy } from "../groups.ts";
+import { nameOf } from "../issue.ts";
+import { rereadCommandOf } from "../plan.ts";
+import { isClosed } from "../task.ts";
+import { listOf, oneLine } from "../text.ts";
+import type { Gate } from "../work.ts";
+import type { PlanFacts, Standing } from "./facts.ts";
+import { heldUpBy, tasksIn } from "./facts.ts";
+import type { Finding } from "./finding.ts";
+import { planFinding, sentence, taskFinding } from "./finding.ts";
+
+/** A need that will not come, for the tasks that still wait for it. */
+export function lostNeeds(of: PlanFacts): Finding[] {
+  return tasksIn(of, "cancelled", "archived").flatMap((need) => {
+    const { id, status, landed } = need.task;
+    const waiting = need.followers.filter(({ task }) => task.status === "waiting" && !task.wait);
+    if (landed !== null || waiting.length === 0) return [];
+    const dependents = heldUpBy(need);
+    const cancel = dependents.map((each) => `towline task cancel ${each}`).join(" && ");
+    const way = status === "cancelled" ? { fix: `towline task retry ${id}`, alternatives: [cancel] } : { fix: cancel };
+    return taskFinding("lost-need", need, { evidence: `It is ${status}.`, dependents, ...way });
+  });
+}
+
+export function gates(of: PlanFacts): Finding[] {
+  const shut = ({ gates }: Standing): (TaskGate & { gate: Gate })[] =>
+    gates.flatMap(({ gate, ...rest }) => (gate.kind === "question" ? [] : { ...rest, gate }));
+  const gated = tasksIn(of, "waiting").filter(
+    (each) => (each.task.attempts === 0 || each.task.parent === null) && shut(each).length > 0,
+  );
+  return [
+    ...groupBy(gated, (each) =>
+      shut(each)
+        .map(({ key }) => key)
+        .join(),
+    ).values(),
+  ].map((tasks) => {
+    const [{ base }] = tasks;
+    const names = shut(tasks[0]).map(({ gate, seen }) => describeGate(gate, seen, base.forge?.repo ?? "", base.name));
+    return planFinding("gate", of, tasks, {
+      evidence: `The gate is ${oneLine(names.join("; and "), 600)}. Release it only if that is done.`,
+      dependents: heldUpBy(...tasks),
+      fix: tasks.map(({ task }) => `towline task release ${task.id}`).join(" && "),
+    });
+  });
+}
+
+/** One consent covers all that has not started. A task that has started keeps its packet, and is decided by itself. */
+export function drift(of: PlanFacts): Finding[] {
+  const drifted = [...of.tasks.values()].filter(({ task }) => task.drift && !isClosed(task.status));
+  const unstarted = drifted.filter(({ task }) => task.attempts === 0);
+  const repo = of.bases[0]?.forge?.repo ?? "";
+  const changes = [
+    ...of.added.map((ref) => `${nameOf(ref, repo)} is new`),
+    ...unstarted.map(({ task }) => `that of ${task.shortId} ${describeDrift(task.drift ?? [])}`),
+  ];
+  const started = drifted.flatMap((standing) => {
+    const { reason, fix } = (standing.task.attempts > 0 && explainDrift(standing.task)) || {};
+    return reason && fix ? taskFinding("drift", standing, { since: null, evidence: sentence(reason), fix }) : [];
+  });
+  if (changes.length === 0) return started;
+  const row = {
+    since: null,
+    evidence: `The issues have changed, which needs your consent: ${listOf(changes)}.`,
+    dependents: heldUpBy(...unstarted),
+    fix: `${rereadCommandOf(of.plan)} --yes`,
+  };
+  return [planFinding("drift", of, unstarted, row), ...started];
+}

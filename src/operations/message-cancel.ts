@@ -1,0 +1,82 @@
+import { TowlineError } from "../core/errors.ts";
+import type { Message } from "../core/message.ts";
+import { stateAt } from "../core/message.ts";
+import type { Task } from "../core/task.ts";
+import { listOf, plural } from "../core/text.ts";
+import { messages, messagesOf } from "../store/messages.ts";
+import type { Store } from "../store/store.ts";
+import { tasks } from "../store/tasks.ts";
+import { findTask } from "./find.ts";
+import type { MessageSummary } from "./message.ts";
+import { findMessage, post, summariseMessage } from "./message.ts";
+import type { Outcome } from "./operation.ts";
+import { operation, STEERING, text } from "./operation.ts";
+import { changePlan } from "./ring.ts";
+
+type Cancelled = Outcome & Partial<MessageSummary> & { cancelled: string[]; sent: string[] };
+
+function cancelAll(
+  store: Store,
+  some: readonly Message[],
+  to: Task | undefined,
+): Pick<Cancelled, "cancelled" | "sent"> {
+  const queued = some.filter((message) => stateAt(message, store.now()) === "queued");
+  for (const { id } of queued) messages.update(store, id, { state: "cancelled" });
+  const sent = to
+    ? queued.map(
+        ({ text, expiresAt, task }) =>
+          post(store, tasks.get(store, to.id), { text, expiresAt, note: `It was first sent to ${task}.` }).id,
+      )
+    : [];
+  return { cancelled: queued.map(({ id }) => id), sent };
+}
+
+function refuseIfGone(store: Store, id: string): Message {
+  const message = findMessage(store, id);
+  const { state } = message;
+  if (state === "queued" || state === "cancelled") return message;
+  throw new TowlineError(
+    "refused",
+    `The message ${id} is ${state === "sending" ? "on its way" : state}, and cannot be taken back.`,
+    `towline message show ${id}`,
+  );
+}
+
+export const cancel = operation({
+  input: {
+    message: text("A message's id"),
+    task: text("In place of one message, all that is queued for this task"),
+    to: text("Send the same text to this task"),
+  },
+  positionals: ["message"],
+  example: "towline message cancel m-1a2b3c4d",
+  roles: STEERING,
+  async run({ message: id, task: from, to: successor }, context): Promise<Cancelled> {
+    const { store } = context;
+    if ((id === undefined) === (from === undefined))
+      throw new TowlineError("usage", "Give a message's id, or --task.", "towline message cancel --help");
+    const task = from === undefined ? undefined : await findTask(context, from);
+    const to = successor === undefined ? undefined : await findTask(context, successor);
+    const change = (): Pick<Cancelled, "cancelled" | "sent"> =>
+      cancelAll(
+        store,
+        task ? messagesOf(store, task.id).filter(({ mode }) => mode !== "notice") : [refuseIfGone(store, id ?? "")],
+        to,
+      );
+    const done = to ? await changePlan(context, to.plan, change, { light: true }) : store.write(change);
+    const onward = to && done.sent.length > 0 ? ` Stored for ${to.id}: ${listOf(done.sent)}.` : "";
+    if (task)
+      return {
+        ...done,
+        message: `Cancelled ${plural(done.cancelled.length, "message")} to ${task.id}.${onward}`,
+        next: null,
+      };
+    const summary = summariseMessage(store, findMessage(store, id ?? ""));
+    return {
+      ...summary,
+      ...done,
+      message: `The message ${id} is ${summary.state}, and will not be sent${onward ? ` to ${summary.task}` : ""}.${onward}`,
+      next: null,
+    };
+  },
+});

@@ -1,0 +1,75 @@
+import type { PlanStatus } from "../../core/plan.ts";
+import type { Facts, PlanFacts } from "../../core/report/facts.ts";
+import { tasksIn } from "../../core/report/facts.ts";
+import type { Finding } from "../../core/report/finding.ts";
+import { findingsOf, inSectionOrder } from "../../core/report/findings.ts";
+import { Moment } from "../../core/report/moment.ts";
+import { accountLimits, mayBeStranded } from "../../core/report/provider.ts";
+import { slowPaths } from "../../core/report/slow-paths.ts";
+import type { Instant } from "../../core/task.ts";
+import { storedFacts } from "../../store/report-facts.ts";
+import { recentTimings } from "../../store/timings.ts";
+import { isControllerUp } from "../../system/doorbell.ts";
+import type { Context } from "../context.ts";
+import { isOpened } from "../task/worktree.ts";
+import { readPulls } from "./pulls.ts";
+
+export interface Scope {
+  plan?: string;
+  project?: number;
+}
+
+/** All the findings of one moment, before any is left out. */
+export interface Survey {
+  at: Instant;
+  findings: Finding[];
+  plans: { id: string; project: string; status: PlanStatus; counts: PlanFacts["counts"] }[];
+  /** When time alone will change them. */
+  nextChange: Instant;
+}
+
+async function slowFindings({ home }: Context, now: Instant): Promise<Finding[]> {
+  const { readHomeThresholds } = await import("../../intake/home-settings.ts");
+  return slowPaths(recentTimings(home, now), readHomeThresholds(home.settings), now);
+}
+
+/** Plans outside the scope are read too, since they share the slots and the machine. */
+export async function survey(
+  context: Context,
+  scope: Scope,
+  {
+    full,
+    pulls = (plans) => readPulls(context, plans),
+  }: { full?: boolean; pulls?(plans: PlanFacts[]): Promise<Facts["pulls"]> },
+): Promise<Survey> {
+  const { store, home } = context;
+  // Asked on both sides of the read, since a controller starts after a plan is woken and leaves after it has settled.
+  const wasRunning = await isControllerUp(home);
+  const stored = storedFacts(store);
+  const moment = new Moment(store.now());
+  const controllerRunning = wasRunning || (await isControllerUp(home));
+  const plans = stored.plans.filter(
+    ({ plan }) => (scope.plan ?? plan.id) === plan.id && (scope.project ?? plan.project) === plan.project,
+  );
+  const blocked = plans.flatMap((of) => tasksIn(of, "blocked"));
+  const stranded = blocked.filter(({ task }) => mayBeStranded(task));
+  const facts: Facts = {
+    ...stored,
+    controllerRunning,
+    opened: new Set(blocked.flatMap(({ task }) => (isOpened(task) ? task.id : []))),
+    pulls: await pulls(plans),
+    spares: stranded.length > 0 ? (await import("./spares.ts")).sparesFor(context, stranded) : new Map(),
+  };
+  const ids = new Set<string | null>(plans.map(({ plan }) => plan.id));
+  const findings = inSectionOrder([
+    ...findingsOf(facts, moment).filter(({ plan }) => ids.has(plan)),
+    ...(full || stranded.length > 0 ? accountLimits(facts, moment) : []),
+    ...(full ? await slowFindings(context, moment.now) : []),
+  ]);
+  return {
+    at: moment.now,
+    findings,
+    plans: plans.map(({ plan: { id, status }, project, counts }) => ({ id, project, status, counts })),
+    nextChange: moment.nextChange,
+  };
+}

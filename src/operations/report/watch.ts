@@ -1,0 +1,38 @@
+import type { Fingerprint } from "../../core/report/fingerprint.ts";
+import { fingerprintOf } from "../../core/report/fingerprint.ts";
+import { hashOf } from "../../system/hash.ts";
+import type { Context } from "../context.ts";
+import { StoreChanges } from "./changes.ts";
+import { RestingPulls } from "./pulls.ts";
+import type { Report } from "./result.ts";
+import { reportFrom } from "./result.ts";
+import { type Scope, survey } from "./survey.ts";
+
+/** Where only one result can be given, that is the first change. Otherwise each is shown, and the last result is an empty one. */
+export async function watchReport(
+  context: Context,
+  scope: Scope,
+  given: Fingerprint | undefined,
+  full: boolean | undefined,
+): Promise<Report> {
+  const { surface } = context;
+  const changes = new StoreChanges(context.home);
+  const display = surface.display();
+  const pulls = new RestingPulls(context);
+  try {
+    for (let before = given; ; ) {
+      const found = await survey(context, scope, { full, pulls: (plans) => pulls.read(plans) });
+      const report = reportFrom(found, before, full);
+      const isNews = report.since !== null && report.since.changed.length + report.since.vanished.length > 0;
+      if (isNews && !surface.emit) return report;
+      if (isNews || !before) await surface.emit?.(report);
+      before = fingerprintOf(found.findings, hashOf);
+      const next = changes.next(Math.min(found.nextChange, pulls.dueAt) - Date.now());
+      if (await context.waitFor(Promise.race([next, display.left.then(() => true)])))
+        return reportFrom(found, before, full);
+    }
+  } finally {
+    changes.close();
+    display.close();
+  }
+}
