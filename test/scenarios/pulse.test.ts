@@ -1,22 +1,9 @@
-import { fileURLToPath } from "node:url";
-import { END, greet, say, update } from "../../src/agents/acp/fixtures/scripted.ts";
-import { shellWord } from "../../src/core/text.ts";
+import { END, say } from "../../src/agents/acp/fixtures/scripted.ts";
+import { acpAgent, call } from "../support/acp-agent.ts";
 import { pulses } from "../support/pulses.ts";
-import type { Sandbox } from "../support/sandbox.ts";
 import { expect, kill, test, until } from "../support/scenario.ts";
 
-const ACP_AGENT = fileURLToPath(new URL("../../src/agents/acp/fixtures/agent.mjs", import.meta.url));
 const RUNNING = [{ state: "running" }];
-const call = (toolCallId: string, status: string) =>
-  update("tool_call", { toolCallId, kind: "execute", title: "Run", status, rawInput: { command: "make" } });
-
-/** The settings for an ACP agent whose turn is `steps`. Its process goes on with the shell command `after`. */
-function acpAgent(sandbox: Sandbox, steps: object[], after = "") {
-  const script = { initialize: greet(), "session/new": [[{ result: { sessionId: "s1" } }]], "session/prompt": [steps] };
-  const files = [ACP_AGENT, sandbox.write("script.json", JSON.stringify(script)), sandbox.path("heard")];
-  const command = sandbox.program("scripted", `node ${files.map(shellWord).join(" ")}\n${after}`);
-  return { agent: "mine", agents: { mine: { kind: "acp", command } }, review: false, tasks: ["a"] };
-}
 
 test("a command is one open call, new output is activity, and its exit is kept", async ({ sandbox, repo, towline }) => {
   const steps = ["echo row 1", sandbox.gate("more"), "echo row 2", sandbox.gate("end"), "echo used $MY_TOKEN; exit 3"];

@@ -7,11 +7,10 @@ import { Moment } from "../../core/report/moment.ts";
 import { accountLimits, mayBeStranded } from "../../core/report/provider.ts";
 import { slowPaths } from "../../core/report/slow-paths.ts";
 import type { Instant } from "../../core/task.ts";
-import { storedFacts } from "../../store/report-facts.ts";
 import { recentTimings } from "../../store/timings.ts";
-import { isControllerUp } from "../../system/doorbell.ts";
 import type { Context } from "../context.ts";
 import { isOpened } from "../task/worktree.ts";
+import { attendedFacts } from "./attendance.ts";
 import { readPulls } from "./pulls.ts";
 
 export interface Scope {
@@ -42,12 +41,8 @@ export async function survey(
     pulls = (plans) => readPulls(context, plans),
   }: { full?: boolean; pulls?(plans: PlanFacts[]): Promise<Facts["pulls"]> },
 ): Promise<Survey> {
-  const { store, home } = context;
-  // Asked on both sides of the read, since a controller starts after a plan is woken and leaves after it has settled.
-  const wasRunning = await isControllerUp(home);
-  const stored = storedFacts(store);
-  const moment = new Moment(store.now());
-  const controllerRunning = wasRunning || (await isControllerUp(home));
+  const stored = await attendedFacts(context);
+  const moment = new Moment(Date.now());
   const plans = stored.plans.filter(
     ({ plan }) => (scope.plan ?? plan.id) === plan.id && (scope.project ?? plan.project) === plan.project,
   );
@@ -55,7 +50,6 @@ export async function survey(
   const stranded = blocked.filter(({ task }) => mayBeStranded(task));
   const facts: Facts = {
     ...stored,
-    controllerRunning,
     opened: new Set(blocked.flatMap(({ task }) => (isOpened(task) ? task.id : []))),
     pulls: await pulls(plans),
     spares: stranded.length > 0 ? (await import("./spares.ts")).sparesFor(context, stranded) : new Map(),
