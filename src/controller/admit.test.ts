@@ -1,56 +1,17 @@
 import { expect, test } from "vitest";
 import { afterFailedTurn, afterReport } from "../core/account.ts";
-import { NO_BUDGET } from "../core/budget.ts";
 import { aSpec, aTask } from "../core/fixtures/task.ts";
 import { afterTransient, RETRY_WINDOW } from "../core/retry.ts";
 import { changeAccount, reopenAccount } from "../store/accounts.ts";
-import { bases, plans } from "../store/plans.ts";
-import { projects } from "../store/projects.ts";
-import { emptyStore } from "../store/store.ts";
+import { world as storeWorld } from "../store/fixtures/world.ts";
+import { plans } from "../store/plans.ts";
 import { slotsInUse, tasks, tasksDue } from "../store/tasks.ts";
 import { moveTask } from "../store/transitions.ts";
 import { admit } from "./admit.ts";
 
 /** A real store on a clock that the test moves, with one plan whose tasks all use the account "acct". */
 function world() {
-  const clock = { now: 1_000_000 };
-  const store = emptyStore(() => clock.now);
-  projects.insert(store, { name: "r", root: "/r", gitDir: "/r/.git", consents: ["claude"] });
-  const head = {
-    id: "p",
-    name: "p",
-    project: 1,
-    checkout: "/r",
-    file: "p",
-    flags: {},
-    title: "",
-    brief: "",
-    maxParallel: 10,
-    maxChecks: 10,
-    disk: { minFreeDisk: 0 },
-    keepAwake: false,
-  };
-  const state = {
-    revision: 1,
-    status: "active",
-    environment: [],
-    wakes: 0,
-    moving: true,
-    budget: NO_BUDGET,
-    extraUsage: false,
-    notified: 0,
-    createdAt: 0,
-  };
-  plans.insert(store, { ...head, ...state });
-  bases.insert(store, {
-    plan: "p",
-    project: 1,
-    name: "main",
-    commit: "c",
-    first: "c",
-    checkout: "/r",
-    baseline: "done",
-  });
+  const { clock, store } = storeWorld();
   const controller = {
     store,
     environments: { of: () => ({}) },
