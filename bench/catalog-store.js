@@ -1,8 +1,7 @@
 import { execFileSync } from "node:child_process";
-import { createHash } from "node:crypto";
 import { writeFileSync } from "node:fs";
-import { createRequire } from "node:module";
 import { join } from "node:path";
+import { copier, openDatabase } from "./rows.js";
 import { CLI, seeded } from "./support.js";
 
 const PROJECTS = 8;
@@ -12,14 +11,6 @@ const GOAL = "Notes can have any number of tags, and old notes open with none. G
 /** In hundredths. The rest are waiting, and only the newest few tasks are verifying. */
 const SHARES = { archived: 30, landed: 30, delivered: 10, cancelled: 5, blocked: 10, ready: 5, working: 1 };
 const STATUSES = Object.entries(SHARES).flatMap(([status, share]) => Array(share).fill(status));
-
-/** Gives a function that inserts a copy of the table's first row, with some columns changed. */
-function copier(db, table) {
-  const template = db.prepare(`SELECT * FROM ${table}`).get();
-  const columns = Object.keys(template);
-  const insert = db.prepare(`INSERT INTO ${table} ("${columns.join('", "')}") VALUES (@${columns.join(", @")})`);
-  return (change) => insert.run({ ...template, ...change }).lastInsertRowid;
-}
 
 /**
  * Fills the home with copies of a real draft's rows, through the store's own triggers. The newest fifth of the tasks
@@ -31,10 +22,7 @@ export function fillStore({ root, options }, size) {
   writeFileSync(file, JSON.stringify({ agent: "script", agents, checks: ["true"], tasks: [{ title: "Seed" }] }));
   execFileSync(process.execPath, [CLI, "run", file, "--draft", "--json"], options);
 
-  const library = Number(process.versions.napi) >= 10 ? "better-sqlite3" : "better-sqlite3-12";
-  const Sqlite = createRequire(import.meta.url)(library);
-  const db = new Sqlite(join(options.env.TOWLINE_HOME, "towline.db"));
-  db.function("digest_of", (json) => createHash("sha256").update(json).digest("hex"));
+  const db = openDatabase(options.env.TOWLINE_HOME);
   const [project, plan, base, task] = ["projects", "plans", "bases", "tasks"].map((table) => copier(db, table));
   const spec = JSON.parse(db.prepare("SELECT spec FROM tasks").pluck().get());
   const event = db.prepare("INSERT INTO events (plan, task, kind, text, at) VALUES (?, ?, 'note', 'It went on', ?)");

@@ -2,11 +2,12 @@
 import { cpus } from "node:os";
 import { catalog } from "./catalog.js";
 import { graph } from "./graph.js";
+import { report } from "./report.js";
 import { startUp } from "./start-up.js";
 import { steer } from "./steer.js";
 import { watch } from "./watch.js";
 
-const BENCHMARKS = { "start-up": startUp, graph, steer, watch, catalog };
+const BENCHMARKS = { "start-up": startUp, graph, steer, watch, catalog, report };
 const DECIMALS = { "×": 2, "%": 1 };
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHMARKS);
 const unknown = names.find((name) => !Object.hasOwn(BENCHMARKS, name));

@@ -12,7 +12,7 @@ const bundle = (name, input, output) =>
 
 // Each file costs a quarter of a millisecond to load, so what nearly every command needs is in one.
 const COMMON =
-  /src\/(cli\/command|operations\/(context|operation)|store\/(projects|plans)|core\/(task|bytes|catalog))\.ts$/;
+  /src\/(cli\/command|operations\/(context|operation|invoke)|store\/(projects|plans)|core\/(task|bytes|catalog))\.ts$/;
 
 rmSync("dist", { recursive: true, force: true });
 await Promise.all([

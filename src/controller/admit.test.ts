@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
+import { world as storeWorld } from "../../test/support/store-world.ts";
 import { afterFailedTurn, afterReport } from "../core/account.ts";
 import { aSpec, aTask } from "../core/fixtures/task.ts";
 import { afterTransient, RETRY_WINDOW } from "../core/retry.ts";
 import { changeAccount, reopenAccount } from "../store/accounts.ts";
-import { world as storeWorld } from "../store/fixtures/world.ts";
 import { plans } from "../store/plans.ts";
 import { slotsInUse, tasks, tasksDue } from "../store/tasks.ts";
 import { moveTask } from "../store/transitions.ts";

@@ -38,13 +38,14 @@ export class Context {
     readonly variables: NodeJS.ProcessEnv,
     surface: Surface,
   ) {
-    const { confirm, handOver } = surface;
     this.home = Home.of(variables);
-    this.surface = {
-      ...surface,
-      confirm: confirm && ((...question) => this.waitFor(confirm(...question))),
-      handOver: handOver && ((...program) => this.waitFor(handOver(...program))),
-    };
+    const timed = <Args extends unknown[], Result>(ask: ((...args: Args) => Promise<Result>) | undefined): typeof ask =>
+      ask && ((...args) => this.waitFor(ask(...args)));
+    // Getters, since finding out whether there is a terminal costs a quick command milliseconds.
+    this.surface = Object.create(surface, {
+      confirm: { get: () => timed(surface.confirm) },
+      handOver: { get: () => timed(surface.handOver) },
+    });
   }
 
   async waitFor<Result>(wait: Promise<Result>): Promise<Result> {

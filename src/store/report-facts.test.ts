@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test, vi } from "vitest";
+import { MINUTE, world } from "../../test/support/store-world.ts";
 import { FAILURE } from "../core/fixtures/task.ts";
 import { dueAlarms } from "../core/report/alarms.ts";
 import { fingerprintOf, formatFingerprint, parseFingerprint } from "../core/report/fingerprint.ts";
@@ -7,7 +8,6 @@ import { Moment } from "../core/report/moment.ts";
 import { withDefaults } from "../core/thresholds.ts";
 import { hashOf } from "../system/hash.ts";
 import { setHomeCap } from "./cap.ts";
-import { MINUTE, world } from "./fixtures/world.ts";
 import { tasks } from "./tasks.ts";
 
 const BLOCKED = {

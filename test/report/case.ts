@@ -57,7 +57,6 @@ export async function play({ kind, arrange }: Case, world: Pick<World, "towline"
       { timeout: 60_000, interval: 250 },
     )
     .toMatchObject({ seen: sees, others: besides });
-  if (process.env.TOWLINE_SHOW_REPORTS) console.log((await towline.exec("report", "--full")).stdout);
   if (seen.fix) {
     sandbox.open("mended");
     await mend?.();

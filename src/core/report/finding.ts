@@ -116,7 +116,7 @@ export function sentence(text: string): string {
   const whole = /[.?!]$/.test(text) ? text : `${text}.`;
   // A name or a path keeps its case.
   return whole.replace(
-    /^(?:an?|the|its?|no|you|on|they|check|setup|smoke|agent|process|pull|publishing|watching|waits|tasks) /,
+    /^(?:a(?= guard)|the|its?|no|you|on|check|setup|smoke|agent|process|pull) (?!and )/,
     (word) => word.charAt(0).toUpperCase() + word.slice(1),
   );
 }

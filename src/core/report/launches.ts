@@ -29,12 +29,12 @@ function lateLaunch(standing: Standing, { controllerRunning }: Facts, moment: Mo
   }
   if (!turn || !runningTurn(standing)) {
     const doing = progress?.activity
-      ? `Its host is ${oneLine(progress.activity, 120)}`
+      ? `Its host is at an earlier step (${oneLine(progress.activity, 120)})`
       : "Its parent and worktree are being prepared";
     return taskFinding("no-session", standing, {
       ...row,
       evidence,
-      waiting: `${doing}, which comes before the agent starts.`,
+      waiting: `${doing}, and the agent starts after that.`,
     });
   }
   const fix =

@@ -106,7 +106,7 @@ function rowOf(kind: MailKind, mail: readonly Mail[], recipient: Recipient, fact
     case "mail-failed": {
       const { failures = 0, failure } = mail.toSorted((a, b) => b.failures - a.failures)[0] ?? {};
       return {
-        evidence: `Delivery has failed ${plural(failures, "time")}. The last time: ${sentence(failure ?? "unknown")}${refused}`,
+        evidence: `Delivery has failed ${plural(failures, "time")}. The last time: ${sentence(failure ?? "unknown")}${failure && refused.includes(failure) ? "" : refused}`,
         fix,
       };
     }
@@ -128,7 +128,9 @@ function rowOf(kind: MailKind, mail: readonly Mail[], recipient: Recipient, fact
     case "mail-queued":
       return {
         evidence: "It is queued.",
-        waiting: isComing ? `It goes into the next turn.${refused}` : `It is not due before ${moment.format(dueAt)}.`,
+        waiting: isComing
+          ? `It goes into the next turn${refusal ? ", which cannot start yet" : ""}.`
+          : `It is not due before ${moment.format(dueAt)}.`,
       };
   }
 }

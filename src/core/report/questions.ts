@@ -27,12 +27,12 @@ function answersTo(question: Question, plan: Plan): { fix: string; alternatives:
 }
 
 function describe({ id, text, choices, permit, key }: Question): string {
-  const numbered = choices.map((choice, index) => `(${index + 1}) ${oneLine(choice, 80)}`).join(" ");
+  const numbered = choices.map((choice, index) => `(${index + 1}) ${oneLine(choice, 80)}`).join("; ");
   const rest =
     key && choices.length === 0
       ? " Edit the issues first."
       : choices.length > 0 && !permit
-        ? ` Choices: ${numbered}`
+        ? ` Choices: ${sentence(numbered)}`
         : "";
   return `Question ${id}${permit ? ", for a permit" : ""}: ${sentence(oneLine(text, 300))}${rest}`;
 }

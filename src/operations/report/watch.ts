@@ -17,7 +17,7 @@ export async function watchReport(
 ): Promise<Report> {
   const { surface } = context;
   const changes = new StoreChanges(context.home);
-  const display = surface.display();
+  const display = await surface.display();
   const pulls = new RestingPulls(context);
   try {
     for (let before = given; ; ) {

@@ -91,7 +91,7 @@ export const FORGE = [
     forge.hosted.enqueue(Object.assign(pull, { isDraft: false, autoMerge: true }));
     const [reads, writes] = [forge.hub.requests.length, forge.writes.length];
     await towline.ok("report");
-    expect(forge.hub.requests.slice(reads).filter((each) => JSON.stringify(each).includes("graphql"))).toHaveLength(1);
+    expect(forge.hub.requests.slice(reads).filter((name) => name === "query")).toHaveLength(1);
     expect(forge.writes).toHaveLength(writes);
     return {
       sees: { actionable: false, fix: null, evidence: saying('in the state "queued"') },

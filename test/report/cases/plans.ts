@@ -2,6 +2,7 @@ import { expect } from "vitest";
 import { END } from "../../../src/agents/acp/fixtures/scripted.ts";
 import { call, faultyAgent, HOLD } from "../../support/acp-agent.ts";
 import { WRITES_OWN_FILE } from "../../support/repo.ts";
+import { edit } from "../../support/store.ts";
 import { finding, findings, found, isDone, saying, type World } from "../case.ts";
 
 const isMended = ({ sandbox }: Pick<World, "sandbox">) => `test -e ${sandbox.path("signals/mended.open")}`;

@@ -1,9 +1,10 @@
 import { expect } from "vitest";
 import { END, update } from "../../../src/agents/acp/fixtures/scripted.ts";
 import { call, faultyAgent, HOLD } from "../../support/acp-agent.ts";
+import { approves } from "../../support/model-server.ts";
 import { WRITES_OWN_FILE } from "../../support/repo.ts";
 import { edit } from "../../support/store.ts";
-import { finding, findings, found, isDone, saying, type World } from "../case.ts";
+import { finding, found, isDone, saying, type World } from "../case.ts";
 
 const SOON = { idle: "1s" };
 const INTERRUPTS = expect.stringMatching(/^towline send p\/a '.*' --interrupt$/);
@@ -102,7 +103,8 @@ export const WORKERS = [
     const { sandbox, towline } = world;
     const setup = `[ -z "$TOWLINE_ATTEMPT" ] || ${sandbox.gate("never")}`;
     await start(world, HOLD, { setup, maxParallel: 1, tasks: ["a", "b"], thresholds: { launch: "1s" } });
-    const after = async () => expect((await findings(towline)).map(({ subject }) => subject)).toEqual(["p/a"]);
+    const after = async () =>
+      expect((await towline.ok("report")).findings.map(({ subject }) => subject)).toEqual(["p/a"]);
     return { sees: { actionable: false, fix: null, waiting: saying("Its host is") }, after };
   }),
   finding("no-session", "a pickup that no controller took further", async ({ sandbox, repo, towline }) => {
