@@ -36,7 +36,7 @@ export async function runCommand(args: string[], version: string): Promise<void>
     if (wantsHelp) return answer({ help: commandHelp(name, operation) }, commandHelp(name, operation));
     const input = parseInput(name, operation, words.slice(name.split(" ").length));
     const emit = json ? undefined : async (result: unknown): Promise<void> => print(await render(name, result));
-    const surface = Object.assign(terminalSurface(json), { emit });
+    const surface = { ...terminalSurface(json), emit };
     const { invoke } = await import("../operations/invoke.ts");
     const data = await invoke(name, operation, input, { cwd: process.cwd(), variables: process.env, surface });
     answer(data, json ? "" : await render(name, data));

@@ -41,11 +41,7 @@ export class Context {
     this.home = Home.of(variables);
     const timed = <Args extends unknown[], Result>(ask: ((...args: Args) => Promise<Result>) | undefined): typeof ask =>
       ask && ((...args) => this.waitFor(ask(...args)));
-    // Getters, since finding out whether there is a terminal costs a quick command milliseconds.
-    this.surface = Object.create(surface, {
-      confirm: { get: () => timed(surface.confirm) },
-      handOver: { get: () => timed(surface.handOver) },
-    });
+    this.surface = { ...surface, confirm: timed(surface.confirm), handOver: timed(surface.handOver) };
   }
 
   async waitFor<Result>(wait: Promise<Result>): Promise<Result> {
