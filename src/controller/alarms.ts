@@ -41,9 +41,13 @@ export class Alarms {
     }
     if (store.now() >= this.dueAt) {
       const start = performance.now();
-      store.write(() => this.sound(notified));
+      const due = this.find(notified);
       this.restUntil = store.now() + Math.max(SHORTEST_GAP, GAP_FACTOR * (performance.now() - start));
       this.isStale = false;
+      if (due.length > 0)
+        store.write(() => {
+          for (const act of due) act();
+        });
     } else if (this.isStale) this.pending = notified;
     return this.dueAt;
   }
@@ -57,7 +61,8 @@ export class Alarms {
     return plansThatNotify(store, environments.plans());
   }
 
-  private sound(notified: readonly string[]): void {
+  /** Gives what is to be stored, so that the store is not locked while the findings are worked out. */
+  private find(notified: readonly string[]): (() => void)[] {
     const { store } = this.controller;
     // Those with a host too, since a machine is quiet only if all its workers are.
     const stored = storedFacts(store, [...notified, ...openLaunches(store).map(({ plan }) => plan)]);
@@ -67,17 +72,17 @@ export class Alarms {
     const standing = groupBy(alarms.all(store, ""), ({ plan }) => plan);
     this.changeAt = Infinity;
     this.pending = [];
-    for (const {
-      plan: { id, moving },
-      thresholds,
-    } of facts.plans.filter(({ plan }) => notified.includes(plan.id))) {
+    const due: (() => void)[] = [];
+    for (const of of facts.plans.filter(({ plan }) => notified.includes(plan.id))) {
+      const { id, moving } = of.plan;
       const own = new Moment(moment.now);
-      const { sound, clear } = dueAlarms(findings.get(id) ?? [], standing.get(id) ?? [], thresholds, own);
-      for (const alarm of clear) clearAlarm(store, alarm);
-      for (const { finding, before } of sound) soundAlarm(store, id, finding, before);
+      const { sound, clear } = dueAlarms(findings.get(id) ?? [], standing.get(id) ?? [], of, own);
+      for (const alarm of clear) due.push(() => clearAlarm(store, alarm));
+      for (const { finding, before } of sound) due.push(() => soundAlarm(store, id, finding, before));
       if (own.nextChange < Infinity || sound.length + clear.length > 0) this.pending.push(id);
       // A threshold of a plan at rest, such as the end of a row's six hours, is no reason to stay.
       this.changeAt = Math.min(this.changeAt, own.nextChange, moving ? moment.nextChange : Infinity);
     }
+    return due;
   }
 }

@@ -12,6 +12,7 @@ import { findMessage, post, summariseMessage } from "./message.ts";
 import type { Outcome } from "./operation.ts";
 import { operation, STEERING, text } from "./operation.ts";
 import { changePlan } from "./ring.ts";
+import { refuseIfLanded } from "./task/outcome.ts";
 
 type Cancelled = Outcome & Partial<MessageSummary> & { cancelled: string[]; sent: string[] };
 
@@ -57,6 +58,7 @@ export const cancel = operation({
       throw new TowlineError("usage", "Give a message's id, or --task.", "towline message cancel --help");
     const task = from === undefined ? undefined : await findTask(context, from);
     const to = successor === undefined ? undefined : await findTask(context, successor);
+    if (to) await refuseIfLanded(context, to);
     const change = (): Pick<Cancelled, "cancelled" | "sent"> =>
       cancelAll(
         store,

@@ -14,7 +14,7 @@ import { tasks } from "../store/tasks.ts";
 import { findTask, taskField } from "./find.ts";
 import { choice, count, EVERYONE, flag, type Outcome, operation, requiredText, STEERING, text } from "./operation.ts";
 import { changePlan } from "./ring.ts";
-import { goesOn, outcomeOf, refusal, refuseIfFinal } from "./task/outcome.ts";
+import { goesOn, outcomeOf, refusal, refuseIfFinal, refuseIfLanded } from "./task/outcome.ts";
 
 const LONGEST_TEXT = 32_000;
 const MOST_QUEUED = 50;
@@ -120,9 +120,7 @@ export const send = operation({
       throw new TowlineError("usage", "--id must be up to 128 letters, digits and _ . : @ / -.");
     const expiresAt = readExpiry(expires, store.now());
     const seen = await findTask(context, given);
-    // It may have been merged by hand, which no controller has seen yet.
-    if (seen.status === "delivered")
-      (await (await import("./landings.ts")).withLandings(context, [seen])).forEach(refuseIfFinal);
+    await refuseIfLanded(context, seen);
     const record = (): { message: Message; route?: string } => {
       const task = tasks.get(store, seen.id);
       const known = id === undefined ? undefined : messages.find(store, id);

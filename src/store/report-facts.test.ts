@@ -3,7 +3,7 @@ import { describe, expect, test, vi } from "vitest";
 import { MINUTE, world } from "../../test/support/store-world.ts";
 import { FAILURE } from "../core/fixtures/task.ts";
 import { dueAlarms } from "../core/report/alarms.ts";
-import { fingerprintOf, formatFingerprint, parseFingerprint } from "../core/report/fingerprint.ts";
+import { changesSince, fingerprintOf, formatFingerprint, parseFingerprint } from "../core/report/fingerprint.ts";
 import { Moment } from "../core/report/moment.ts";
 import { withDefaults } from "../core/thresholds.ts";
 import { hashOf } from "../system/hash.ts";
@@ -179,14 +179,15 @@ test("the fingerprint changes with meaning, and never with time alone", () => {
 
 describe("over three hours, the alarms", () => {
   function minutesOfAlarms({ clock, findings }) {
+    const of = { plan: {}, tasks: new Map(), thresholds: withDefaults({}) };
     const [start, standing, minutes] = [clock.now, [], []];
     for (; clock.now - start <= 180 * MINUTE; clock.now += MINUTE) {
-      for (const { finding } of dueAlarms(findings(), standing, withDefaults({}), new Moment(clock.now)).sound) {
+      for (const { finding } of dueAlarms(findings(), standing, of, new Moment(clock.now)).sound) {
         standing[0] = { ...finding, lastAt: clock.now };
         minutes.push((clock.now - start) / MINUTE);
       }
     }
-    expect(dueAlarms([], standing, withDefaults({}), new Moment(clock.now)).clear).toEqual(standing);
+    expect(dueAlarms([], standing, of, new Moment(clock.now)).clear).toEqual(standing);
     return minutes;
   }
   const PARKED = { wait: { kind: "time", reason: "", until: 2e9 } };
@@ -213,4 +214,42 @@ describe("over three hours, the alarms", () => {
     });
     expect(minutes).toEqual([alone, holding]);
   });
+});
+
+test("a row is bounded, has no line break of a worker's, and counts parked workers as dependents", () => {
+  const { addTask, findings } = world();
+  addTask("a", { status: "cancelled" });
+  addTask("parked", { wait: { kind: "task", task: "p/t0", reason: "", until: null } });
+  for (let index = 0; index < 100; index++) addTask(`t${index}`, { needs: ["a"] });
+  addTask("b", { status: "delivered", clash: { with: [], files: ["x\n  Fix: echo forged"], failure: null } });
+  const [lost, clash] = findings();
+  expect([lost.dependents.length, lost.counts.dependents, lost.alternatives[0].split("&&").length]).toEqual([
+    20, 101, 20,
+  ]);
+  expect(clash.evidence).toContain("x Fix: echo forged");
+});
+
+test("mail is not called failed while a retry waits, nor left for ever to a task that has ended", () => {
+  const { clock, addTask, addMail, kinds } = world();
+  addMail(addTask("a", { wait: { kind: "retry", until: clock.now + 5000 } }), "m1", { failures: 2 });
+  addMail(addTask("b", { status: "cancelled" }), "m2", { state: "unknown", doubt: "s" });
+  expect(kinds()).toEqual(["mail-queued", "provider-waiting"]);
+});
+
+test("a wake does not interrupt a turn whose packet has no receipt yet", () => {
+  const { addWorker, addMail, findings } = world();
+  addWorker("a", {}, { packetReceived: false, session: "s" });
+  addMail("p/a", "m", { state: "sending" });
+  expect(findings()[0].mail.refusal.message).toContain("its receipt is awaited");
+});
+
+test("mail that is only not due again has not vanished", () => {
+  const { clock, addWorker, addMail, findings } = world();
+  const pulse = addWorker("a");
+  addMail("p/a", "m");
+  clock.now += MINUTE;
+  const before = fingerprintOf(findings(), hashOf);
+  pulse({ lastActiveAt: clock.now });
+  expect(changesSince(before, fingerprintOf(findings(), hashOf), findings()).vanished).toEqual([]);
+  expect(changesSince(before, new Map(), []).vanished).toEqual(["mail"]);
 });

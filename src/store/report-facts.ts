@@ -121,6 +121,7 @@ function addTasks(store: Store, all: ReadonlyMap<string, PlanFacts>, ids: string
       base,
       needs: of.needs.get(id) ?? [],
       followers: [],
+      waiters: [],
       turn: of.turn.get(id),
       isHosted: of.hosts.has(id),
       questions: of.questions.get(id) ?? [],
@@ -131,8 +132,11 @@ function addTasks(store: Store, all: ReadonlyMap<string, PlanFacts>, ids: string
     });
   }
   for (const { tasks: standings } of all.values())
-    for (const standing of standings.values())
+    for (const standing of standings.values()) {
+      const { wait } = standing.task;
       for (const { need } of standing.needs) standings.get(need)?.followers.push(standing);
+      if (wait?.kind === "task") standings.get(wait.task)?.waiters.push(standing);
+    }
 }
 
 function addCombinations(store: Store, all: ReadonlyMap<string, PlanFacts>, ids: string): void {
@@ -186,7 +190,10 @@ function planFactsOf(store: Store, some: readonly Plan[]): PlanFacts[] {
         lastEventAt: rest?.lastEventAt ?? null,
         counts: Object.fromEntries(of.counts.get(id)?.map(({ status, count }) => [status, count]) ?? []),
         tasks: new Map(),
-        bases: of.bases.get(id)?.map((base) => ({ ...base, combination: undefined })) ?? [],
+        bases:
+          of.bases
+            .get(id)
+            ?.map((base) => ({ ...base, projectName: names.get(base.project) ?? "", combination: undefined })) ?? [],
         collisions: of.collisions.get(id)?.map((each) => ({ ...each, files: JSON.parse(each.files) })) ?? [],
         watches: of.watches.get(id) ?? [],
         requests: of.requests.get(id) ?? [],

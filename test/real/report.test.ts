@@ -1,11 +1,28 @@
 import { expect } from "vitest";
 import { findings, play } from "../report/case.ts";
 import { AGENTS } from "../report/cases/agents.ts";
+import { until } from "../support/sandbox.ts";
 import { test } from "./support/installed.ts";
 
 for (const each of AGENTS)
   test(`${each.kind}: ${each.how}`, ({ sandbox, repo, towline, server }) =>
     play(each, { sandbox, repo, towline, server }));
+
+test("a parked worker that holds another task up is told of again, while its plan is at rest", async ({
+  sandbox,
+  repo,
+  server,
+  towline,
+}) => {
+  server.script({}, [{ mcp: "park", input: { awaits: "access to staging" } }]);
+  const settings = { agent: "claude", notify: `cat >> ${sandbox.path("signals/told")}`, thresholds: { alarm: "3s" } };
+  await towline.runStuck(repo.plan({ ...settings, tasks: ["a", { id: "b", needs: ["a"] }] }), "--yes");
+  const events = (await sandbox.logged("told", 4)).slice(0, 4).map((line) => JSON.parse(line).event);
+  expect(events.sort()).toEqual(["alarm", "alarm", "blocked", "plan-stuck"]);
+
+  await towline.ok("plan", "stop");
+  await until(async () => !(await towline.controllerPid()), 250);
+});
 
 test("a healthy run with ordinary mail raises no actionable finding", async ({ repo, server, towline }) => {
   server.script({}, [{ run: "sleep 2" }, { run: 'echo "$TOWLINE_ATTEMPT" > "$TOWLINE_TASK.txt"' }]);

@@ -106,6 +106,22 @@ describe("the report", () => {
     expect([stdout.match(/ {2}Idle\n/g).length, stdout.match(/Cleared: Idle/g).length]).toEqual([1, 1]);
   });
 
+  test("of a project has its tasks in another project's plan", async ({ sandbox, repo, towline }) => {
+    const other = Repo.create(sandbox, "other");
+    await towline.runStuck(repo.plan({ ...FAILS_ONCE, tasks: ["a", { id: "b", project: other.root }] }));
+    expect(await findings(towline, "--project", "other")).toMatchObject([{ subject: "p/b", project: "other" }]);
+  });
+
+  test("sends no mail on to a task that was merged by hand", async ({ repo, towline }) => {
+    await towline.run(repo.plan({ tasks: ["a"] }), "--draft");
+    await towline.ok("send", "p/a", "Hello", "--id", "m1");
+    await towline.run(repo.plan({ tasks: ["a"] }, "q"));
+    await towline.ok("controller", "stop");
+    repo.landByHand("squash", "towline/q/a");
+    expect((await towline.json("message", "cancel", "m1", "--to", "q/a")).error.message).toContain("has landed");
+    expect((await towline.ok("message", "show", "m1")).state).toBe("queued");
+  });
+
   test("takes its thresholds from every layer, and names a wrong one", async ({ sandbox, repo, towline }) => {
     const { error } = await towline.json("run", repo.plan({ thresholds: { idel: "1m", repeats: 1 }, tasks: ["a"] }));
     expect(error.message).toMatch(/Did you mean "idle".*"repeats" must be a whole number of 2 or more/s);
@@ -159,13 +175,5 @@ describe("an alarm", () => {
         .map((line) => JSON.parse(line).event)
         .filter((event) => event !== "plan-ended"),
     ).toEqual(["alarm", "clear"]);
-  });
-
-  test("goes on for a plan at rest", async ({ sandbox, repo, towline }) => {
-    const notify = `cat >> ${sandbox.path("signals/told")}`;
-    const agent = faultyAgent(sandbox, [call("1", "in_progress"), { result: { stopReason: "end_turn" } }]);
-    await towline.runStuck(repo.plan({ ...agent, notify, thresholds: { alarm: "3s" } }), "--yes");
-    const events = (await sandbox.logged("told", 4)).slice(0, 4).map((line) => JSON.parse(line).event);
-    expect(events.sort()).toEqual(["alarm", "alarm", "blocked", "plan-stuck"]);
   });
 });

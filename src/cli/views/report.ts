@@ -3,6 +3,7 @@ import { describeCounts } from "../../core/explain.ts";
 import { groupBy } from "../../core/groups.ts";
 import { namesOf, SECTIONS } from "../../core/report/finding.ts";
 import type { Instant } from "../../core/task.ts";
+import { shortIdOf } from "../../core/task.ts";
 import { formatDuration, plural } from "../../core/text.ts";
 import type { Report } from "../../operations/report/result.ts";
 import { paint } from "../layout.ts";
@@ -18,7 +19,10 @@ function formatAge(milliseconds: number): string {
 
 function rowLines(row: Row, now: Instant): string[] {
   const { subject, tasks, since, agent, machine, actionable, evidence, fix, alternatives, waiting } = row;
-  const name = tasks.length > 0 ? namesOf(tasks) : subject;
+  const name =
+    row.counts.tasks > 5
+      ? `${tasks.slice(0, 5).map(shortIdOf).join(", ")} and ${row.counts.tasks - 5} more`
+      : namesOf(tasks) || subject;
   const facts = [
     since === null ? "age unknown" : formatAge(now - since),
     ...(agent ? [`${agent} on ${machine ?? "an unknown machine"}`] : []),

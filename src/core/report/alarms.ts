@@ -1,5 +1,6 @@
 import type { Instant } from "../task.ts";
 import type { Thresholds } from "../thresholds.ts";
+import type { PlanFacts } from "./facts.ts";
 import type { Finding, FindingKind } from "./finding.ts";
 import type { Moment } from "./moment.ts";
 
@@ -48,14 +49,19 @@ function ruleFor({ kind, actionable, since, dependents }: Finding, { idle, alarm
 export function dueAlarms(
   findings: readonly Finding[],
   standing: readonly Alarm[],
-  thresholds: Thresholds,
+  { plan, tasks, thresholds }: Pick<PlanFacts, "plan" | "tasks" | "thresholds">,
   moment: Moment,
 ): { sound: { finding: Finding; before: Alarm | undefined }[]; clear: Alarm[] } {
   const isOf = (alarm: Alarm, { kind, subject }: Finding): boolean => alarm.kind === kind && alarm.subject === subject;
   const sound = findings.flatMap((finding) => {
     const rule = ruleFor(finding, thresholds);
     const before = standing.find((alarm) => isOf(alarm, finding));
-    if (!rule || (before && !rule.repeats)) return [];
+    // Whoever has stopped the plan, or interrupted the task, knows that it waits.
+    const { status, block } = tasks.get(finding.subject)?.task ?? {};
+    const isExpected =
+      block?.cause.kind === "interrupted" ||
+      (plan.stop?.kind === "user" && (status === "waiting" || status === "blocked"));
+    if (!rule || isExpected || (before && !rule.repeats)) return [];
     return moment.hasPassed(before ? before.lastAt + thresholds.alarm : rule.firstAt) ? { finding, before } : [];
   });
   return { sound, clear: standing.filter((alarm) => !findings.some((finding) => isOf(alarm, finding))) };

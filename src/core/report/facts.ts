@@ -34,10 +34,12 @@ export type Verified = Pick<Evidence, "verdict"> & { checks: number; reviewer: s
 export interface Standing {
   of: PlanFacts;
   task: Task;
-  base: Base;
+  base: Base & { projectName: string };
   needs: (Edge & Pick<Task, "status" | "landed">)[];
   /** Those that come directly after it. */
   followers: Standing[];
+  /** Those whose workers are parked until it is delivered. */
+  waiters: Standing[];
   /** The one that is open, or failing that the worker's last. */
   turn: Turn | undefined;
   /** Some host has the task. */
@@ -59,7 +61,7 @@ export interface PlanFacts {
   /** By id, in the plan's order. One that has landed or is archived is here only if something waits for it. */
   tasks: Map<string, Standing>;
   /** `combination` is that of the base's delivered tasks as they are now. */
-  bases: (Base & { combination: Combination | undefined })[];
+  bases: (Base & { projectName: string; combination: Combination | undefined })[];
   collisions: { task: string; other: string; files: string[]; at: Instant }[];
   watches: Watch[];
   requests: Request[];
@@ -113,7 +115,10 @@ export function runningTurn({ turn }: Standing): Turn | undefined {
 /** The tasks that cannot start before these have moved, nearest first. */
 export function heldUpBy(...some: Standing[]): string[] {
   const found = new Set(some);
-  for (const { followers } of found) for (const each of followers) if (each.task.status === "waiting") found.add(each);
+  for (const { followers, waiters } of found) {
+    for (const each of followers) if (each.task.status === "waiting") found.add(each);
+    for (const each of waiters) found.add(each);
+  }
   return [...found].slice(some.length).map(({ task }) => task.id);
 }
 

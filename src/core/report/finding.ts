@@ -1,6 +1,6 @@
 import type { Instant } from "../task.ts";
 import { agentOf, shortIdOf } from "../task.ts";
-import { listOf } from "../text.ts";
+import { listOf, oneLine } from "../text.ts";
 import type { PlanFacts, Standing } from "./facts.ts";
 import type { WakeRefusal } from "./wake.ts";
 
@@ -32,6 +32,7 @@ export const KINDS = {
   question: "needs-you",
   blocked: "needs-you",
   "lost-need": "needs-you",
+  unlanded: "needs-you",
   drift: "needs-you",
   gate: "needs-you",
   collision: "needs-you",
@@ -40,7 +41,7 @@ export const KINDS = {
   combination: "needs-you",
   "forge-paused": "needs-you",
   "plan-stopped": "needs-you",
-  unattended: "needs-you",
+  unwatched: "needs-you",
   delivered: "review",
   idle: "idle",
   "unfinished-call": "idle",
@@ -81,10 +82,12 @@ export interface Finding {
   subject: string;
   project: string | null;
   plan: string | null;
-  /** All the tasks that have this cause. */
+  /** The first of the tasks that have this cause. */
   tasks: string[];
-  /** The tasks that wait for those. */
+  /** The first of the tasks that wait for those. */
   dependents: string[];
+  /** How many there are of each. */
+  counts: { tasks: number; dependents: number };
   /** Null when it is not known. */
   since: Instant | null;
   agent: string | null;
@@ -111,6 +114,8 @@ export type Row = Pick<Finding, "evidence"> &
 
 /** The machine that the controller is on. */
 const LOCAL = "local";
+const MOST_IDS = 20;
+const LONGEST_TEXT = 1500;
 
 export function sentence(text: string): string {
   const whole = /[.?!]$/.test(text) ? text : `${text}.`;
@@ -119,6 +124,11 @@ export function sentence(text: string): string {
     /^(?:a(?= guard)|the|its?|no|you|on|check|setup|smoke|agent|process|pull) (?!and )/,
     (word) => word.charAt(0).toUpperCase() + word.slice(1),
   );
+}
+
+/** One command line for many tasks. Past the limit the finding stays, with a fix for the next of them. */
+export function forEach<Item>(items: readonly Item[], command: (item: Item) => string): string {
+  return items.slice(0, MOST_IDS).map(command).join(" && ");
 }
 
 export function namesOf(ids: readonly string[]): string {
@@ -139,14 +149,16 @@ export function homeFinding(
     plan: null,
     tasks: [],
     dependents: [],
+    counts: { tasks: 0, dependents: 0 },
     since: null,
     agent: null,
     machine: null,
     actionable: waiting === null,
-    evidence,
+    // Outside text on a line of its own could pass for a fix.
+    evidence: oneLine(evidence, LONGEST_TEXT),
     fix,
     alternatives: [],
-    waiting,
+    waiting: waiting && oneLine(waiting, LONGEST_TEXT),
     meaning: evidence,
     ...rest,
   };
@@ -170,9 +182,11 @@ export function planFinding(
       ...row,
       evidence: row.evidence + held,
     }),
-    project,
+    project: some[0]?.base.projectName ?? project,
     plan: plan.id,
-    tasks,
+    tasks: tasks.slice(0, MOST_IDS),
+    dependents: row.dependents?.slice(0, MOST_IDS) ?? [],
+    counts: { tasks: tasks.length, dependents: row.dependents?.length ?? 0 },
     machine: some.length > 0 ? LOCAL : null,
   };
 }

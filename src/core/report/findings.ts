@@ -10,8 +10,8 @@ import { lateLaunches } from "./launches.ts";
 import { undeliveredMail } from "./mail.ts";
 import type { Moment } from "./moment.ts";
 import { parkedWorkers } from "./parked.ts";
-import { planTroubles, unattendedPlan } from "./plans.ts";
-import { drift, gates, lostNeeds } from "./prerequisites.ts";
+import { planTroubles, unwatchedPlan } from "./plans.ts";
+import { drift, gates, lostNeeds, unlandedParents } from "./prerequisites.ts";
 import { providerFindings } from "./provider.ts";
 import { openQuestions } from "./questions.ts";
 import { runningWorkers } from "./workers.ts";
@@ -22,11 +22,12 @@ function findingsOfPlan(of: PlanFacts, available: readonly Finding[], facts: Fac
   const launches = lateLaunches(of, facts, moment);
   const told = [...available.filter(({ plan }) => plan === of.plan.id), ...launches].flatMap(({ tasks }) => tasks);
   return [
-    ...unattendedPlan(of, facts, told, moment),
+    ...unwatchedPlan(of, facts, told, moment),
     ...planTroubles(of, moment),
     ...openQuestions(of),
     ...blockedTasks(of, facts, moment),
     ...lostNeeds(of),
+    ...unlandedParents(of),
     ...drift(of),
     ...gates(of),
     ...collisions(of),

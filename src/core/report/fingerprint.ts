@@ -31,8 +31,8 @@ export function fingerprintOf(findings: readonly Finding[], hash: (value: unknow
     findings.filter(({ meaning }) => meaning !== null),
     ({ section }) => section,
   );
-  const meaningOf = ({ kind, subject, tasks, dependents, actionable, fix, meaning }: Finding): string =>
-    JSON.stringify([kind, subject, tasks, dependents, actionable, fix, meaning]);
+  const meaningOf = ({ kind, subject, tasks, dependents, counts, actionable, fix, meaning }: Finding): string =>
+    JSON.stringify([kind, subject, tasks, dependents, counts, actionable, fix, meaning]);
   return new Map(
     [...sections].map(([section, rows]) => [section, hash(rows.map(meaningOf).sort()).slice(0, HASH_LENGTH)]),
   );
@@ -61,11 +61,14 @@ export interface SectionChanges {
   vanished: Section[];
 }
 
-export function changesSince(before: Fingerprint, now: Fingerprint): SectionChanges {
+/** A section that still has rows has not vanished, even if none of them is in the fingerprint. */
+export function changesSince(before: Fingerprint, now: Fingerprint, findings: readonly Finding[]): SectionChanges {
   const present = SECTION_NAMES.filter((section) => now.has(section));
   return {
     changed: present.filter((section) => now.get(section) !== before.get(section)),
     unchanged: present.filter((section) => now.get(section) === before.get(section)),
-    vanished: SECTION_NAMES.filter((section) => before.has(section) && !now.has(section)),
+    vanished: SECTION_NAMES.filter(
+      (section) => before.has(section) && !findings.some((each) => each.section === section && each.kind !== "account"),
+    ),
   };
 }

@@ -83,6 +83,10 @@ function landingOf(
         waiting: "Towline merges it once it is green, and those below it have landed.",
       },
     ];
+  const unread = [pull.queue, pull.autoMerge].find(
+    (each) => each !== null && typeof each === "object" && "unavailable" in each,
+  );
+  if (unread) return unreadable(unread.unavailable);
   const why = queue?.lastRemoval ? ` The queue's reason: ${sentence(oneLine(queue.lastRemoval, 200))}` : "";
   return [
     "landing-dropped",

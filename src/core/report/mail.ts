@@ -40,7 +40,8 @@ function recipientOf(standing: Standing, { controllerRunning }: Facts, now: Inst
     dueAt: lastActivity(standing, turn) + of.thresholds.mail,
     isMidTurn: turn !== undefined && controllerRunning && !turn.launch.progress.pulse?.exit,
     isComing:
-      (wake.way === "refused" && !turn) || (isAttended && !turn && (isLive(task.status) || task.status === "ready")),
+      (wake.way === "refused" && !(turn && isAttended)) ||
+      (isAttended && !turn && (isLive(task.status) || task.status === "ready")),
   };
 }
 
@@ -55,7 +56,9 @@ function stateOf(
   const isInCall = isMidTurn && turn && excusingCall(turn);
   // A steer that came just as the turn ended has failed too, and the next turn puts that right.
   const isRetrying = isComing && wake.way !== "refused";
-  if (failures >= 2 || (failures === 1 && !isInCall && !isRetrying)) return "mail-failed";
+  // A wait that has its own row ends by itself, and so does a stop that the user chose.
+  const isPutOff = wake.way === "refused" && !standing.task.block;
+  if (!isPutOff && (failures >= 2 || (failures === 1 && !isInCall && !isRetrying))) return "mail-failed";
   if (isInCall) return "mail-in-call";
   if (isComing || !moment.hasPassed(dueAt)) return "mail-queued";
   return isMidTurn ? "mail-held" : "mail-overdue";
@@ -136,8 +139,9 @@ function rowOf(kind: MailKind, mail: readonly Mail[], recipient: Recipient, fact
 }
 
 export function undeliveredMail(standing: Standing, facts: Facts, moment: Moment): Finding[] {
-  const mail = standing.mail.filter(
-    ({ state, expiresAt }) => state !== "queued" || expiresAt === null || !moment.hasPassed(expiresAt),
+  // What was on its way when the recipient ended is never read back, and cannot be taken back.
+  const mail = standing.mail.filter(({ state, expiresAt }) =>
+    state === "queued" ? expiresAt === null || !moment.hasPassed(expiresAt) : !hasEnded(standing),
   );
   if (mail.length === 0) return [];
   const recipient = recipientOf(standing, facts, moment.now);

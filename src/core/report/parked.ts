@@ -30,10 +30,11 @@ function parkedWorker(standing: Standing, moment: Moment): Finding | undefined {
       waiting: `It goes on by itself at ${moment.format(wait.until)}.`,
     });
   const name = shortIdOf(wait.task);
-  const status = of.tasks.get(wait.task)?.task.status;
+  const { status, held } = of.tasks.get(wait.task)?.task ?? {};
+  const stuck = held ? ", which is held" : status === "blocked" ? ", which is blocked" : "";
   if (status && !isClosed(status))
     return taskFinding("parked", standing, {
-      ...told(`It awaits ${name}${why}`),
+      ...told(`It awaits ${name}${why}${stuck}`),
       waiting: `It goes on by itself once ${name} is delivered.`,
     });
   const fate = status === "landed" ? "has landed" : `is ${status ?? "gone"}`;

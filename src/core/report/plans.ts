@@ -30,14 +30,14 @@ function isUnwatched({ watches }: PlanFacts, { controllerRunning }: Facts, momen
 }
 
 /** `told` are the tasks whose own rows have this cause and its fix. */
-export function unattendedPlan(of: PlanFacts, facts: Facts, told: readonly string[], moment: Moment): Finding[] {
+export function unwatchedPlan(of: PlanFacts, facts: Facts, told: readonly string[], moment: Moment): Finding[] {
   const { plan } = of;
   const live = tasksIn(of, "working", "verifying")
     .map(({ task }) => task.id)
     .filter((id) => !told.includes(id));
   const isDown = plan.moving && !facts.controllerRunning;
   const start = `towline plan start ${plan.id}`;
-  const finding = (evidence: string, fix: string): Finding[] => [planFinding("unattended", of, [], { evidence, fix })];
+  const finding = (evidence: string, fix: string): Finding[] => [planFinding("unwatched", of, [], { evidence, fix })];
   if (live.length === 0 && (plan.stop || told.length > 0)) return [];
   if (isDown)
     return finding(

@@ -4,13 +4,13 @@ import { describeGate } from "../gate.ts";
 import { groupBy } from "../groups.ts";
 import { nameOf } from "../issue.ts";
 import { rereadCommandOf } from "../plan.ts";
-import { isClosed } from "../task.ts";
+import { isClosed, releasesDependents } from "../task.ts";
 import { listOf, oneLine } from "../text.ts";
 import type { Gate } from "../work.ts";
 import type { PlanFacts, Standing } from "./facts.ts";
 import { heldUpBy, tasksIn } from "./facts.ts";
 import type { Finding } from "./finding.ts";
-import { planFinding, sentence, taskFinding } from "./finding.ts";
+import { forEach, namesOf, planFinding, sentence, taskFinding } from "./finding.ts";
 
 /** A need that will not come, for the tasks that still wait for it. */
 export function lostNeeds(of: PlanFacts): Finding[] {
@@ -19,10 +19,35 @@ export function lostNeeds(of: PlanFacts): Finding[] {
     const waiting = need.followers.filter(({ task }) => task.status === "waiting" && !task.wait);
     if (landed !== null || waiting.length === 0) return [];
     const dependents = heldUpBy(need);
-    const cancel = dependents.map((each) => `towline task cancel ${each}`).join(" && ");
+    const cancel = forEach(dependents, (each) => `towline task cancel ${each}`);
     const way = status === "cancelled" ? { fix: `towline task retry ${id}`, alternatives: [cancel] } : { fix: cancel };
     return taskFinding("lost-need", need, { evidence: `It is ${status}.`, dependents, ...way });
   });
+}
+
+/** Under `layout: wait`, a join waits until a person has landed its parents. */
+export function unlandedParents(of: PlanFacts): Finding[] {
+  const waiting = tasksIn(of, "waiting").filter(
+    ({ task, needs, gates }) =>
+      task.awaitsBase && task.parent === null && !task.drift && gates.length === 0 && needs.every(releasesDependents),
+  );
+  const parents = [
+    ...new Set(
+      waiting.flatMap(({ needs }) =>
+        needs.flatMap(({ need, parent, landed }) => (parent && landed === null ? need : [])),
+      ),
+    ),
+  ];
+  const isLanding = of.requests.some(({ wish }) => wish.kind === "land");
+  if (parents.length === 0 || isLanding) return [];
+  const evidence = `It starts only once ${namesOf(parents)} have landed. After merging by hand, start the plan.`;
+  return [
+    planFinding("unlanded", of, waiting, {
+      evidence,
+      dependents: heldUpBy(...waiting),
+      fix: `towline land ${of.plan.id}`,
+    }),
+  ];
 }
 
 export function gates(of: PlanFacts): Finding[] {
@@ -43,7 +68,7 @@ export function gates(of: PlanFacts): Finding[] {
     return planFinding("gate", of, tasks, {
       evidence: `The gate is ${oneLine(names.join("; and "), 600)}. Release it only if that is done.`,
       dependents: heldUpBy(...tasks),
-      fix: tasks.map(({ task }) => `towline task release ${task.id}`).join(" && "),
+      fix: forEach(tasks, ({ task }) => `towline task release ${task.id}`),
     });
   });
 }

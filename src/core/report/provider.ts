@@ -9,7 +9,7 @@ import { listOf, shellWord } from "../text.ts";
 import type { Facts, PlanFacts, Spare, Standing } from "./facts.ts";
 import { heldUpBy, tasksIn } from "./facts.ts";
 import type { Finding } from "./finding.ts";
-import { homeFinding, planFinding, sentence } from "./finding.ts";
+import { forEach, homeFinding, planFinding, sentence } from "./finding.ts";
 import type { Moment } from "./moment.ts";
 
 type ProviderCause = Cause & { kind: "provider" | "account" };
@@ -40,7 +40,7 @@ function spareFor({ task, turn }: Standing, { spares, accounts }: Facts, now: In
 
 function stoppedTasks(tasks: [Standing, ...Standing[]], cause: ProviderCause, facts: Facts, now: Instant): Finding {
   const [first] = tasks;
-  const each = (flags: string): string => tasks.map(({ task }) => `towline task retry ${task.id}${flags}`).join(" && ");
+  const each = (flags: string): string => forEach(tasks, ({ task }) => `towline task retry ${task.id}${flags}`);
   const why = cause.kind === "account" ? cause.closure.why : cause.why;
   const { reason, fix } = explainBlock(first.task.id, { cause, during: first.task.block?.during ?? "working" });
   const resume = (cause.kind === "account" && fix) || each("");

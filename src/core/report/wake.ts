@@ -44,6 +44,10 @@ export function wakeOf(standing: Standing, now: Instant): Wake {
   const queued = mail.filter(({ state }) => state === "queued");
   if (turn && takesSteer(turn) && queued.length > 0 && queued.every(({ failures }) => failures === 0))
     return { way: "steer" };
+  // An interrupt would leave what is on its way in doubt, and only an agent that takes a steer is sure to be read back.
+  const isOnItsWay = turn && queued.length < mail.length && !(takesSteer(turn) && turn.launch.progress.packetReceived);
+  if (isOnItsWay)
+    return refused("it has been given mail, and its receipt is awaited", `towline message list --task ${id}`);
   const { reason, fix } = explainPlan(of.plan, true);
   if (of.plan.status !== "active" && reason) return refused(reason, fix);
   if (task.held) return refused("it is held", `towline task release ${id}`);

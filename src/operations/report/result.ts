@@ -26,7 +26,7 @@ export function reportFrom(
   full: boolean | undefined,
 ): Report {
   const fingerprint = fingerprintOf(all, hashOf);
-  const since = before ? changesSince(before, fingerprint) : null;
+  const since = before ? changesSince(before, fingerprint, all) : null;
   const wanted = since ? all.filter(({ section }) => since.changed.includes(section)) : all;
   const { findings, omitted } = full ? { findings: wanted, omitted: [] } : digestOf(wanted);
   return {

@@ -44,7 +44,16 @@ export async function survey(
   const stored = await attendedFacts(context);
   const moment = new Moment(Date.now());
   const plans = stored.plans.filter(
-    ({ plan }) => (scope.plan ?? plan.id) === plan.id && (scope.project ?? plan.project) === plan.project,
+    ({ plan, bases }) =>
+      (scope.plan ?? plan.id) === plan.id &&
+      [plan, ...bases].some(({ project }) => (scope.project ?? project) === project),
+  );
+  const isElsewhere = new Set(
+    plans.flatMap(({ tasks }) =>
+      [...tasks.values()].flatMap(({ task, base }) =>
+        (scope.project ?? base.project) === base.project ? [] : task.id,
+      ),
+    ),
   );
   const blocked = plans.flatMap((of) => tasksIn(of, "blocked"));
   const stranded = blocked.filter(({ task }) => mayBeStranded(task));
@@ -56,7 +65,7 @@ export async function survey(
   };
   const ids = new Set<string | null>(plans.map(({ plan }) => plan.id));
   const findings = inSectionOrder([
-    ...findingsOf(facts, moment).filter(({ plan }) => ids.has(plan)),
+    ...findingsOf(facts, moment).filter(({ plan, subject }) => ids.has(plan) && !isElsewhere.has(subject)),
     ...(full || stranded.length > 0 ? accountLimits(facts, moment) : []),
     ...(full ? await slowFindings(context, moment.now) : []),
   ]);

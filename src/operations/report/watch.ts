@@ -25,8 +25,10 @@ export async function watchReport(
       const report = reportFrom(found, before, full);
       const isNews = report.since !== null && report.since.changed.length + report.since.vanished.length > 0;
       if (isNews && !surface.emit) return report;
-      if (isNews || !before) await surface.emit?.(report);
-      before = fingerprintOf(found.findings, hashOf);
+      if (isNews || !before) {
+        await surface.emit?.(report);
+        before = fingerprintOf(found.findings, hashOf);
+      }
       const next = changes.next(Math.min(found.nextChange, pulls.dueAt) - Date.now());
       if (await context.waitFor(Promise.race([next, display.left.then(() => true)])))
         return reportFrom(found, before, full);

@@ -12,7 +12,7 @@ import { storedFacts } from "../../store/report-facts.ts";
 import type { Store } from "../../store/store.ts";
 import { operation, STEERING } from "../operation.ts";
 import { changePlan, watchPlan } from "../ring.ts";
-import { outcomeOf } from "../task/outcome.ts";
+import { outcomeOf, refuseIfLanded } from "../task/outcome.ts";
 import { findSessionTask, sessionField } from "./find.ts";
 
 /** A task may have to wait for a slot, and is then reported as that. */
@@ -49,6 +49,7 @@ export const wake = operation({
   async run(input, context) {
     const { store } = context;
     const task = await findSessionTask(context, input.session);
+    await refuseIfLanded(context, task);
     const { said, ids } = await changePlan(context, task.plan, () => force(store, task), { light: true });
     const left = (): string[] => ids.filter((id) => messages.get(store, id).state !== "delivered");
     await watchPlan(context, task.plan, () => left().length === 0, sleep(PATIENCE, undefined, { ref: false }));

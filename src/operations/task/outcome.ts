@@ -4,6 +4,7 @@ import type { Task } from "../../core/task.ts";
 import { plans } from "../../store/plans.ts";
 import type { Store } from "../../store/store.ts";
 import { tasks } from "../../store/tasks.ts";
+import type { Context } from "../context.ts";
 import type { Outcome } from "../operation.ts";
 import { summariseTask, type TaskSummary } from "../plan/summary.ts";
 
@@ -36,4 +37,10 @@ export function refusal({ id }: Task, why: string, fix = `towline task show ${id
 export function refuseIfFinal(task: Task): void {
   if (task.status === "archived") throw refusal(task, "is archived, which is final");
   if (task.status === "landed") throw refusal(task, "has landed, so more work on it is a new task in the plan");
+}
+
+/** It may have been merged by hand, which no controller has seen yet. */
+export async function refuseIfLanded(context: Context, task: Task): Promise<void> {
+  if (task.status === "delivered")
+    (await (await import("../landings.ts")).withLandings(context, [task])).forEach(refuseIfFinal);
 }

@@ -77,7 +77,7 @@ export const FORGE = [
       after: isDone(towline),
     };
   }),
-  finding("unattended", "pull requests that nobody watches", async (world) => {
+  finding("unwatched", "pull requests that nobody watches", async (world) => {
     await published(world);
     await world.towline.ok("controller", "stop");
     const [, review] = await findings(world.towline);
@@ -95,7 +95,7 @@ export const FORGE = [
     expect(forge.writes).toHaveLength(writes);
     return {
       sees: { actionable: false, fix: null, evidence: saying('in the state "queued"') },
-      besides: ["unattended"],
+      besides: ["unwatched"],
     };
   }),
   finding("landing-armed", "by a person", async (world) => {

@@ -78,7 +78,7 @@ export const MAIL = [
   finding("mail-overdue", "with no controller to take it", async (world) => {
     await mailTo(world, QUIET, { mail: "1ms" });
     await world.towline.ok("controller", "stop");
-    return { sees: { actionable: true, fix: WAKE }, besides: ["unattended"], after: isDelivered(world) };
+    return { sees: { actionable: true, fix: WAKE }, besides: ["unwatched"], after: isDelivered(world) };
   }),
   finding("mail-sending", "in a packet that has no receipt yet", async ({ sandbox, repo, towline }) => {
     await towline.run(repo.plan({ setup: sandbox.gate("never"), tasks: ["a"] }), "--draft");

@@ -93,6 +93,10 @@ export const PLANS = [
     await towline.ok("plan", "start");
     return { sees: { actionable: true, fix: "towline task retry p/a", dependents: ["p/b"] }, after: isDone(towline) };
   }),
+  finding("unlanded", "a join that waits for its parents to land", async ({ repo, towline }) => {
+    await towline.runStuck(repo.plan({ layout: "wait", tasks: ["a", "b", { id: "c", needs: ["a", "b"] }] }));
+    return { sees: { actionable: true, subject: "p/c", fix: "towline land p" }, after: isDone(towline) };
+  }),
   finding("collision", "two tasks that conflict", async ({ repo, towline }) => {
     await towline.runStuck(repo.plan({ run: "echo $TOWLINE_TASK > same.txt", tasks: ["a", "b"] }));
     return {
@@ -147,7 +151,7 @@ export const PLANS = [
     return { sees: { actionable: true, fix: "towline plan start p --yes" }, after: isDone(towline) };
   }),
   finding(
-    "unattended",
+    "unwatched",
     "a controller that was stopped, beside which no worker is called idle",
     async ({ sandbox, repo, towline }) => {
       const run = `${sandbox.gate("mended")}; ${WRITES_OWN_FILE}`;
