@@ -1,10 +1,11 @@
-import { execFileSync } from "node:child_process";
+import { execFile, execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
+import { promisify } from "node:util";
 import { copier, openDatabase } from "./rows.js";
 import { CLI, inScratch, median, time } from "./support.js";
 
@@ -71,11 +72,15 @@ export function report() {
     await snapshot(scratch, home);
     multiply(home);
     const options = { ...scratch.options, env: { ...scratch.options.env, TOWLINE_HOME: home } };
-    // The report only asks whether a controller is listening. A real one would find that the copies have no hosts.
-    const doorbell = createServer((socket) => socket.on("error", () => {}).resume());
+    // The report only asks whether a controller answers. A real one would find that the copies have no hosts.
+    const doorbell = createServer((socket) =>
+      socket.on("error", () => {}).on("data", () => socket.write(`${JSON.stringify({ type: "ack", pid: 1 })}\n`)),
+    );
     await once(doorbell.listen(join(home, "sockets", "controller")), "listening");
     try {
-      const { data } = JSON.parse(execFileSync(process.execPath, [CLI, "report", "--json"], options));
+      const { data } = JSON.parse(
+        (await promisify(execFile)(process.execPath, [CLI, "report", "--json"], options)).stdout,
+      );
       if (data.total !== 2 * PLANS * TASKS)
         throw new Error(`The report has ${data.total} findings, so it measures something else`);
       const results = [];

@@ -1,6 +1,6 @@
 import { groupBy } from "../core/groups.ts";
 import { dueAlarms } from "../core/report/alarms.ts";
-import type { Facts } from "../core/report/facts.ts";
+import { fromStoreAlone } from "../core/report/facts.ts";
 import { findingsOf } from "../core/report/findings.ts";
 import { Moment } from "../core/report/moment.ts";
 import type { Instant } from "../core/task.ts";
@@ -66,7 +66,7 @@ export class Alarms {
     const { store } = this.controller;
     // Those with a host too, since a machine is quiet only if all its workers are.
     const stored = storedFacts(store, [...notified, ...openLaunches(store).map(({ plan }) => plan)]);
-    const facts: Facts = { ...stored, controllerRunning: true, opened: new Set(), pulls: new Map(), spares: new Map() };
+    const facts = fromStoreAlone(stored, true);
     const moment = new Moment(store.now());
     const findings = groupBy(findingsOf(facts, moment), ({ plan }) => plan);
     const standing = groupBy(alarms.all(store, ""), ({ plan }) => plan);

@@ -45,6 +45,8 @@ export class Lender implements TurnHost {
   readonly log: string;
   /** Whether anything was written to the agent. If not, it cannot have used a token. */
   hasSent = false;
+  /** The transcript's last line is Towline's own. */
+  private endsWithNotice = false;
   private readonly lent: Lent[] = [];
   private readonly calls: Calls;
   /** Set when the turn has ended. An interrupt that comes later is not why the agent went. */
@@ -133,6 +135,7 @@ export class Lender implements TurnHost {
   }
 
   transcript(text: string): void {
+    this.endsWithNotice = text.startsWith("! ");
     appendFileSync(this.log, text.endsWith("\n") ? text : `${text}\n`);
     boundLog(this.log);
   }
@@ -196,7 +199,8 @@ export class Lender implements TurnHost {
   /** Keeps the process to be taken back, and records its exit. */
   private lend(step: Step, lastError: () => Promise<string>): Step["exited"] {
     const recorded = step.exited.then(async (exit) => {
-      const [at, killed, logged] = [Date.now(), this.whyKilled(step), lastLine(this.log, this.host.secrets)];
+      const [at, killed] = [Date.now(), this.whyKilled(step)];
+      const logged = this.endsWithNotice ? "" : lastLine(this.log, this.host.secrets);
       const said = await lastError();
       // Unless it failed by itself, its stderr ends with some warning from long before.
       const line = exit.code && !killed ? said || logged : logged || said;

@@ -2,6 +2,7 @@ import { existsSync, writeFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { TowlineError } from "../core/errors.ts";
 import { plural } from "../core/text.ts";
+import { plansWithAlarms } from "../store/alarms.ts";
 import { openLaunches } from "../store/launches.ts";
 import { movingPlans, plans, plansLackingEnvironment } from "../store/plans.ts";
 import { takeLock } from "../store/sqlite.ts";
@@ -51,6 +52,7 @@ export const start = operation({
     const due = [
       ...movingPlans(store),
       ...plansLackingEnvironment(store),
+      ...plansWithAlarms(store),
       ...liveWatches(store).map(({ plan }) => plans.get(store, plan)),
     ];
     const waiting = [...new Map(due.map((plan) => [plan.id, plan])).values()];

@@ -1,7 +1,8 @@
+import type { Plan } from "../core/plan.ts";
 import type { Alarm } from "../core/report/alarms.ts";
 import type { Finding } from "../core/report/finding.ts";
 import { recordEvent } from "./events.ts";
-import { nudgePlan } from "./plans.ts";
+import { nudgePlan, plans } from "./plans.ts";
 import type { Store } from "./store.ts";
 import { Table } from "./table.ts";
 
@@ -37,4 +38,8 @@ export function clearAlarm(store: Store, { id, plan, subject, kind, count }: Ala
     alarm: { finding: kind, count, fix: null },
   });
   nudgePlan(store, plan);
+}
+
+export function plansWithAlarms(store: Store): Plan[] {
+  return plans.all(store, "WHERE id IN (SELECT plan FROM alarms)");
 }

@@ -35,7 +35,11 @@ const ACK_TIMEOUT = 10_000;
 const MAX_STARTS = 12;
 
 /** Undefined when no controller acknowledged the request. */
-export async function call(home: Home, request: DoorbellRequest): Promise<{ line: Line; pid: number } | undefined> {
+export async function call(
+  home: Home,
+  request: DoorbellRequest,
+  timeout = ACK_TIMEOUT,
+): Promise<{ line: Line; pid: number } | undefined> {
   const line = await dial<DoorbellReply, DoorbellRequest>(home, DOORBELL);
   if (!line) return undefined;
   let isSilent = false;
@@ -44,7 +48,7 @@ export async function call(home: Home, request: DoorbellRequest): Promise<{ line
     setTimeout(() => {
       isSilent = request.type !== "ring";
       resolve(undefined);
-    }, ACK_TIMEOUT).unref();
+    }, timeout).unref();
     line.onMessage = (reply) => reply.type === "ack" && resolve(reply.pid);
     void line.closed.then(() => resolve(undefined));
     line.send(request);
@@ -63,8 +67,8 @@ export async function isControllerUp(home: Home): Promise<boolean> {
   return line !== undefined;
 }
 
-export async function controllerPid(home: Home): Promise<number | undefined> {
-  const answer = await call(home, { type: "status" });
+export async function controllerPid(home: Home, timeout?: number): Promise<number | undefined> {
+  const answer = await call(home, { type: "status" }, timeout);
   answer?.line.close();
   return answer?.pid;
 }

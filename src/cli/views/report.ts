@@ -85,9 +85,9 @@ export function reportView(report: Report): string[] {
       ]
     : [];
   return [
+    ...(since ? [""] : []),
     ...groupLines(report),
     ...changes,
     `${tally} ${paint("dim", `At ${formatTime(at, at)}, fingerprint ${fingerprint}`)}`,
-    ...(since ? [""] : []),
   ];
 }

@@ -56,9 +56,10 @@ export function dueAlarms(
   const sound = findings.flatMap((finding) => {
     const rule = ruleFor(finding, thresholds);
     const before = standing.find((alarm) => isOf(alarm, finding));
-    // Whoever has stopped the plan, or interrupted the task, knows that it waits.
+    // Whoever has stopped the plan, or interrupted the task, knows that it waits. A block has been told already.
     const { status, block } = tasks.get(finding.subject)?.task ?? {};
     const isExpected =
+      (block && finding.section === "mail") ||
       block?.cause.kind === "interrupted" ||
       (plan.stop?.kind === "user" && (status === "waiting" || status === "blocked"));
     if (!rule || isExpected || (before && !rule.repeats)) return [];

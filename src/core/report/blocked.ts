@@ -1,10 +1,12 @@
+import type { Block, Cause } from "../cause.ts";
 import { explainBlock } from "../explain.ts";
+import { groupBy } from "../groups.ts";
 import { oneLine } from "../text.ts";
 import { describeExit } from "./activity.ts";
 import type { Facts, PlanFacts, Standing } from "./facts.ts";
 import { heldUpBy, tasksIn } from "./facts.ts";
 import type { Finding } from "./finding.ts";
-import { sentence, taskFinding } from "./finding.ts";
+import { forEach, planFinding, sentence, taskFinding } from "./finding.ts";
 import type { Moment } from "./moment.ts";
 import { needsProviderFix } from "./provider.ts";
 import { unfinishedCall } from "./workers.ts";
@@ -37,22 +39,43 @@ function abandoned(standing: Standing, moment: Moment): Finding | undefined {
   });
 }
 
-export function blockedTasks(of: PlanFacts, facts: Facts, moment: Moment): Finding[] {
-  return tasksIn(of, "blocked").flatMap((standing) => {
+/** These come from the project or the machine, and so block many tasks in the same words. */
+const SHARED: Cause["kind"][] = ["setup", "inherited", "agent"];
+
+function blockedRow(tasks: [Standing, ...Standing[]], block: Block, facts: Facts): Finding {
+  const [
+    {
+      task: { id },
+      of,
+    },
+  ] = tasks;
+  const { kind } = block.cause;
+  const { reason, fix } = explainBlock(id, block);
+  const row = { evidence: sentence(reason), dependents: heldUpBy(...tasks) };
+  if (kind === "opened" && facts.opened.has(id))
+    return planFinding("blocked", of, tasks, { ...row, waiting: "You have it open." });
+  const retry = forEach(tasks, ({ task }) => `towline task retry ${task.id}`);
+  return planFinding(kind === "budget" ? "budget" : "blocked", of, tasks, {
+    ...row,
+    fix: (tasks.length === 1 && fix) || retry,
+    alternatives: fix?.startsWith("towline task accept") ? [retry] : [],
+  });
+}
+
+/** A row of `mail` that has a block's fix tells of that block too. */
+export function blockedTasks(of: PlanFacts, facts: Facts, mail: readonly Finding[], moment: Moment): Finding[] {
+  const special: Finding[] = [];
+  const plain = tasksIn(of, "blocked").flatMap((standing) => {
     const { id, block } = standing.task;
     if (!block || isToldElsewhere(standing)) return [];
     const { reason, fix } = explainBlock(id, block);
-    const { kind } = block.cause;
-    const row = { evidence: sentence(reason), dependents: heldUpBy(standing) };
-    if (kind === "opened" && facts.opened.has(id))
-      return taskFinding("blocked", standing, { ...row, waiting: "You have it open." });
-    return (
-      abandoned(standing, moment) ??
-      unfinishedCall(standing) ??
-      taskFinding(kind === "budget" ? "budget" : "blocked", standing, {
-        ...row,
-        fix: fix ?? `towline task retry ${id}`,
-      })
-    );
+    if (mail.some((row) => row.actionable && row.subject === id && row.fix === fix)) return [];
+    const own = abandoned(standing, moment) ?? unfinishedCall(standing);
+    if (own) special.push(own);
+    return own ? [] : { standing, block, cause: SHARED.includes(block.cause.kind) ? reason : id };
   });
+  const rows = [...groupBy(plain, ({ cause }) => cause).values()].map(([first, ...rest]) =>
+    blockedRow([first.standing, ...rest.map(({ standing }) => standing)], first.block, facts),
+  );
+  return [...rows, ...special];
 }

@@ -90,12 +90,19 @@ export interface Spare {
 
 export interface Facts extends StoredFacts {
   controllerRunning: boolean;
+  /** For one that is there and does not answer: the command that ends it. */
+  hungController?: string;
   /** The tasks that a person has open by hand. */
   opened: ReadonlySet<string>;
   /** By delivery, as the forge has just said. */
   pulls: ReadonlyMap<string, PullRequestState | Unavailable>;
   /** By task. */
   spares: ReadonlyMap<string, readonly Spare[]>;
+}
+
+/** For the findings that need nothing from the forge or the machine. */
+export function fromStoreAlone(stored: StoredFacts, controllerRunning: boolean): Facts {
+  return { ...stored, controllerRunning, opened: new Set(), pulls: new Map(), spares: new Map() };
 }
 
 export function tasksIn({ tasks }: PlanFacts, ...statuses: TaskStatus[]): Standing[] {

@@ -33,6 +33,7 @@ export const KINDS = {
   blocked: "needs-you",
   "lost-need": "needs-you",
   unlanded: "needs-you",
+  held: "needs-you",
   drift: "needs-you",
   gate: "needs-you",
   collision: "needs-you",

@@ -11,7 +11,7 @@ import { undeliveredMail } from "./mail.ts";
 import type { Moment } from "./moment.ts";
 import { parkedWorkers } from "./parked.ts";
 import { planTroubles, unwatchedPlan } from "./plans.ts";
-import { drift, gates, lostNeeds, unlandedParents } from "./prerequisites.ts";
+import { drift, gates, holds, lostNeeds, unlandedParents } from "./prerequisites.ts";
 import { providerFindings } from "./provider.ts";
 import { openQuestions } from "./questions.ts";
 import { runningWorkers } from "./workers.ts";
@@ -25,8 +25,9 @@ function findingsOfPlan(of: PlanFacts, available: readonly Finding[], facts: Fac
     ...unwatchedPlan(of, facts, told, moment),
     ...planTroubles(of, moment),
     ...openQuestions(of),
-    ...blockedTasks(of, facts, moment),
+    ...blockedTasks(of, facts, mail, moment),
     ...lostNeeds(of),
+    ...holds(of),
     ...unlandedParents(of),
     ...drift(of),
     ...gates(of),

@@ -4,7 +4,7 @@ import { isClosed, isLive } from "../task.ts";
 import { listOf, plural } from "../text.ts";
 import { excusingCall, lastActivity, nameOfCall } from "./activity.ts";
 import type { Facts, Mail, Standing, Turn } from "./facts.ts";
-import { runningTurn } from "./facts.ts";
+import { heldUpBy, runningTurn } from "./facts.ts";
 import type { Finding, FindingKind, Row } from "./finding.ts";
 import { sentence, taskFinding } from "./finding.ts";
 import type { Moment } from "./moment.ts";
@@ -53,7 +53,11 @@ function stateOf(
   if (hasEnded(standing)) return "mail-ended";
   if (standing.task.block?.cause.kind === "stopped") return "mail-stopped";
   if (state !== "queued") return "mail-sending";
-  const isInCall = isMidTurn && turn && excusingCall(turn);
+  const isInCall =
+    isMidTurn &&
+    turn &&
+    excusingCall(turn) &&
+    !moment.hasPassed(lastActivity(standing, turn) + standing.of.thresholds.openCall);
   // A steer that came just as the turn ended has failed too, and the next turn puts that right.
   const isRetrying = isComing && wake.way !== "refused";
   // A wait that has its own row ends by itself, and so does a stop that the user chose.
@@ -81,6 +85,12 @@ function redirection(standing: Standing, facts: Facts): Row {
   const { task, of } = standing;
   const successor = successorOf(standing, facts);
   const cancel = `towline message cancel --task ${task.id}`;
+  if (!hasEnded(standing) && !successor)
+    return {
+      evidence: "You stopped its session. A retry starts its successor, which gets the mail.",
+      fix: `towline task retry ${task.id}`,
+      alternatives: [cancel],
+    };
   const mayResume =
     !hasEnded(standing) ||
     (task.status === "cancelled" && of.plan.status !== "cancelled" && of.plan.status !== "archived");
@@ -117,23 +127,21 @@ function rowOf(kind: MailKind, mail: readonly Mail[], recipient: Recipient, fact
       return { evidence: `A delivery is due, and none has been tried.${refused}`, fix };
     case "mail-held":
       return {
-        evidence: "It is held, since its recipient is in the middle of a turn.",
+        evidence: "Held, since the recipient is in the middle of a turn.",
         fix: refusal ? null : fix,
         waiting: "It goes into the next turn.",
       };
     case "mail-in-call":
       return {
-        evidence: `Its recipient is inside ${call ? nameOfCall(call) : "a tool call"}.`,
+        evidence: `The recipient is inside ${call ? nameOfCall(call) : "a tool call"}.`,
         waiting: "A call that is running is left to finish.",
       };
     case "mail-sending":
-      return { evidence: "It is on its way.", waiting: "Its receipt is awaited, or its session is being read back." };
+      return { evidence: "On the way.", waiting: "Its receipt is awaited, or its session is being read back." };
     case "mail-queued":
       return {
-        evidence: "It is queued.",
-        waiting: isComing
-          ? `It goes into the next turn${refusal ? ", which cannot start yet" : ""}.`
-          : `It is not due before ${moment.format(dueAt)}.`,
+        evidence: "Queued.",
+        waiting: isComing ? `It goes into the next turn.${refused}` : `It is not due before ${moment.format(dueAt)}.`,
       };
   }
 }
@@ -156,6 +164,7 @@ export function undeliveredMail(standing: Standing, facts: Facts, moment: Moment
     return taskFinding(kind, standing, {
       ...row,
       since: group[0].createdAt,
+      dependents: standing.task.block && !row.waiting ? heldUpBy(standing) : [],
       evidence,
       meaning: PASSING.includes(kind) ? null : evidence,
       mail: {

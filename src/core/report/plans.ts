@@ -38,7 +38,12 @@ export function unwatchedPlan(of: PlanFacts, facts: Facts, told: readonly string
   const isDown = plan.moving && !facts.controllerRunning;
   const start = `towline plan start ${plan.id}`;
   const finding = (evidence: string, fix: string): Finding[] => [planFinding("unwatched", of, [], { evidence, fix })];
-  if (live.length === 0 && (plan.stop || told.length > 0)) return [];
+  if (live.length === 0 && (plan.stop || told.length > 0) && !facts.hungController) return [];
+  if (isDown && facts.hungController)
+    return finding(
+      "The controller does not answer, so the state of the work is unknown. It is safe to kill it.",
+      `${facts.hungController}; towline controller start`,
+    );
   if (isDown)
     return finding(
       `The controller is not running${live.length > 0 ? `, so the state of ${namesOf(live)} is unknown` : ""}.`,

@@ -25,6 +25,18 @@ export function lostNeeds(of: PlanFacts): Finding[] {
   });
 }
 
+/** A hold is the user's own doing, and is worth a row only for what else it stops. */
+export function holds(of: PlanFacts): Finding[] {
+  return tasksIn(of, "waiting", "ready").flatMap((standing) => {
+    const { id, held } = standing.task;
+    const dependents = held ? heldUpBy(standing) : [];
+    const way = { fix: `towline task release ${id}`, waiting: "That was your choice." };
+    return dependents.length > 0
+      ? taskFinding("held", standing, { since: null, evidence: "It is held.", dependents, ...way })
+      : [];
+  });
+}
+
 /** Under `layout: wait`, a join waits until a person has landed its parents. */
 export function unlandedParents(of: PlanFacts): Finding[] {
   const waiting = tasksIn(of, "waiting").filter(

@@ -34,6 +34,13 @@ function prod(
       fix: `towline session interrupt ${standing.task.id}`,
       route: "It is a reviewer, which takes no message, and starts anew when it is interrupted.",
     };
+  if (turn.launch.halt) {
+    const { id } = standing.task;
+    return {
+      fix: `towline session stop ${id} --force && towline task retry ${id}`,
+      route: "It has not obeyed an interrupt, so no message reaches it.",
+    };
+  }
   if (gently && takesSteer(turn))
     return { fix: send(standing, text, "steer"), route: "A message with --steer enters its running turn." };
   const plain = takesSteer(turn)
@@ -126,7 +133,7 @@ export function runningWorkers(facts: Facts, moment: Moment): Finding[] {
   // They fell quiet at about one time, so the first to be idle must not wait for the others.
   const isQuiet = ({ standing, turn }: (typeof turns)[number]): boolean =>
     moment.hasPassed(lastActivity(standing, turn) + standing.of.thresholds.idle / 2);
-  const isAllQuiet = turns.length > 1 && turns.every(isQuiet);
+  const isAllQuiet = turns.filter(({ turn }) => !excusingCall(turn)).length > 1 && turns.every(isQuiet);
   return turns
     .filter(({ turn }) => hasSession(turn))
     .flatMap(({ standing, turn }) => {

@@ -1,3 +1,4 @@
+import { messageOf } from "../../core/errors.ts";
 import type { PlanStatus } from "../../core/plan.ts";
 import type { Facts, PlanFacts } from "../../core/report/facts.ts";
 import { tasksIn } from "../../core/report/facts.ts";
@@ -7,6 +8,7 @@ import { Moment } from "../../core/report/moment.ts";
 import { accountLimits, mayBeStranded } from "../../core/report/provider.ts";
 import { slowPaths } from "../../core/report/slow-paths.ts";
 import type { Instant } from "../../core/task.ts";
+import { withDefaults } from "../../core/thresholds.ts";
 import { recentTimings } from "../../store/timings.ts";
 import type { Context } from "../context.ts";
 import { isOpened } from "../task/worktree.ts";
@@ -27,9 +29,15 @@ export interface Survey {
   nextChange: Instant;
 }
 
-async function slowFindings({ home }: Context, now: Instant): Promise<Finding[]> {
+async function slowFindings({ home, surface }: Context, now: Instant): Promise<Finding[]> {
   const { readHomeThresholds } = await import("../../intake/home-settings.ts");
-  return slowPaths(recentTimings(home, now), readHomeThresholds(home.settings), now);
+  let thresholds = withDefaults({});
+  try {
+    thresholds = readHomeThresholds(home.settings);
+  } catch (error) {
+    surface.warn(`Slow paths go by the default thresholds. ${messageOf(error)}`);
+  }
+  return slowPaths(recentTimings(home, now), thresholds, now);
 }
 
 /** Plans outside the scope are read too, since they share the slots and the machine. */

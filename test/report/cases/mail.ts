@@ -71,7 +71,6 @@ export const MAIL = [
     expect([code, error.code]).toEqual([1, "refused"]);
     return {
       sees: { actionable: true, fix: error.fix, mail: { refusal: error } },
-      besides: ["blocked"],
       after: isDone(towline),
     };
   }),
@@ -110,8 +109,8 @@ export const MAIL = [
       fix: "towline task retry p/a",
     });
     return {
-      sees: { actionable: true, fix: "towline message cancel --task p/a", alternatives: ["towline task retry p/a"] },
-      besides: ["blocked"],
+      sees: { actionable: true, fix: "towline task retry p/a", alternatives: ["towline message cancel --task p/a"] },
+      after: isDelivered(world),
     };
   }),
   finding("mail-queued", "to a session that the user has open, which is not woken", async (world) => {

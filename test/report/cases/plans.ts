@@ -87,6 +87,34 @@ export const PLANS = [
     };
     return { sees, after: isDone(towline) };
   }),
+  finding("blocked", "one setup that fails for several tasks", async ({ sandbox, repo, towline }) => {
+    await towline.runStuck(repo.plan({ setup: isMended({ sandbox }), tasks: ["a", "b"] }));
+    return {
+      sees: { actionable: true, fix: "towline task retry p/a && towline task retry p/b" },
+      after: isDone(towline),
+    };
+  }),
+  finding("held", "a task that another waits for", async ({ repo, towline }) => {
+    await towline.run(repo.plan({ tasks: ["a", { id: "b", needs: ["a"] }] }), "--draft");
+    await towline.ok("task", "hold", "a");
+    await towline.ok("plan", "start");
+    return {
+      sees: { actionable: false, fix: "towline task release p/a", dependents: ["p/b"] },
+      after: isDone(towline),
+    };
+  }),
+  finding("unwatched", "a controller that hangs", async ({ sandbox, repo, towline }) => {
+    await towline.run(
+      repo.plan({ run: `${sandbox.log("started")}; ${sandbox.gate("mended")}; ${WRITES_OWN_FILE}`, tasks: ["a"] }),
+      "--detach",
+    );
+    await sandbox.logged("started");
+    process.kill(await towline.controllerPid(), "SIGSTOP");
+    return {
+      sees: { actionable: true, fix: saying("pkill"), evidence: saying("does not answer") },
+      after: isDone(towline),
+    };
+  }),
   finding("lost-need", "a cancelled task that another waits for", async ({ repo, towline }) => {
     await towline.run(repo.plan({ tasks: ["a", { id: "b", needs: ["a"] }] }), "--draft");
     await towline.ok("task", "cancel", "a");

@@ -50,6 +50,15 @@ export const WORKERS = [
     };
     return { sees, besides: ["idle"] };
   }),
+  finding("idle", "a host that does not obey the first fix", async (world) => {
+    const { towline } = world;
+    await start(world, [call("1", "completed"), ...HOLD]);
+    const { fix } = await found(towline, "idle");
+    expect((await towline.ok("task", "context", "a")).next).toEqual({ action: "fix", command: fix });
+    for (const pid of towline.hostPids()) process.kill(pid, "SIGSTOP");
+    await towline.paste(fix);
+    return { sees: { actionable: true, fix: saying("session stop") }, after: isDone(towline) };
+  }),
   finding("idle", "a reviewer", async ({ sandbox, repo, towline }) => {
     const verdict = JSON.stringify(approves().answer);
     const agents = {
