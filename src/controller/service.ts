@@ -1,3 +1,4 @@
+import { writeFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { LocalMachine } from "../machines/local.ts";
 import { movingPlans } from "../store/plans.ts";
@@ -5,6 +6,7 @@ import type { Store } from "../store/store.ts";
 import { keepAwake } from "../system/awake.ts";
 import type { DoorbellRequest } from "../system/doorbell.ts";
 import type { Home } from "../system/home.ts";
+import { identify } from "../system/process-tree.ts";
 import { Alarms } from "./alarms.ts";
 import type { Controller } from "./controller.ts";
 import { Doorbell } from "./doorbell.ts";
@@ -66,6 +68,7 @@ export class Service {
   }
 
   async start(): Promise<void> {
+    writeFileSync(this.controller.home.controllerMark, `${process.pid}\n${identify(process.pid).start}`);
     this.controller.hosts.adopt();
     await this.doorbell.open();
     this.timer = setTimeout(() => this.answer({ type: "ring", supplies: [] }), FIRST_RING);

@@ -4,7 +4,9 @@ import { TowlineError } from "../core/errors.ts";
 import type { Environment } from "../core/plan.ts";
 import { shellWord } from "../core/text.ts";
 import { type Channel, dial } from "./channel.ts";
+import { readIfPresent } from "./files.ts";
 import type { Home } from "./home.ts";
+import { isAlive } from "./process-tree.ts";
 import { spawnDetached } from "./programs.ts";
 
 export const DOORBELL = "controller";
@@ -56,7 +58,10 @@ export async function call(
   if (pid !== undefined) return { line, pid };
   line.close();
   if (!isSilent) return undefined;
-  const fix = `ps -A -o pid,stat,args | grep -F ${shellWord(`controller.cjs ${home.root}`)}`;
+  const [last, start = ""] = readIfPresent(home.controllerMark)?.split("\n") ?? [];
+  const fix = isAlive({ pid: Number(last), start })
+    ? `kill -KILL ${last}`
+    : `ps -A -o pid,stat,args | grep -F ${shellWord(`controller.cjs ${home.root}`)}`;
   throw new TowlineError("controller", "The controller is there, and does not answer. It is safe to kill it.", fix);
 }
 

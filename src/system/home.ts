@@ -51,6 +51,11 @@ export class Home {
     return join(this.root, "controller.log");
   }
 
+  /** The pid and start time of the last controller, for when it does not answer. */
+  get controllerMark(): string {
+    return join(this.root, "controller.pid");
+  }
+
   get timings(): string {
     return join(this.root, "timings");
   }

@@ -2,7 +2,6 @@ import { existsSync, statSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { TowlineError } from "../../core/errors.ts";
 import type { Facts, StoredFacts } from "../../core/report/facts.ts";
-import { shellWord } from "../../core/text.ts";
 import { storedFacts } from "../../store/report-facts.ts";
 import { controllerPid } from "../../system/doorbell.ts";
 import type { Home } from "../../system/home.ts";
@@ -18,9 +17,7 @@ async function controllerOf({ home }: Context): Promise<Pick<Facts, "controllerR
     return { controllerRunning: (await controllerPid(home, PATIENCE)) !== undefined };
   } catch (error) {
     if (!(error instanceof TowlineError)) throw error;
-    // The brackets keep the pattern from matching the shell that runs it.
-    const pattern = `[c]ontroller\\.cjs ${home.root.replace(/[^\w/ -]/g, ".")}$`;
-    return { controllerRunning: false, hungController: `pkill -KILL -f ${shellWord(pattern)}` };
+    return { controllerRunning: false, hungController: error.fix ?? undefined };
   }
 }
 

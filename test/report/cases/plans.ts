@@ -109,9 +109,10 @@ export const PLANS = [
       "--detach",
     );
     await sandbox.logged("started");
-    process.kill(await towline.controllerPid(), "SIGSTOP");
+    const pid = await towline.controllerPid();
+    process.kill(pid, "SIGSTOP");
     return {
-      sees: { actionable: true, fix: saying("pkill"), evidence: saying("does not answer") },
+      sees: { actionable: true, fix: saying(`kill -KILL ${pid};`), evidence: saying("does not answer") },
       after: isDone(towline),
     };
   }),
