@@ -112,7 +112,7 @@ export interface Turn<Agent extends AgentSpec = AgentSpec> extends Place<Agent>,
   costLimit: number | null;
   /**
    * Makes the turn a reviewer's, whatever its reach: it only reads, asks the user nothing, takes no settings from the
-   * worktree, and answers through this JSON schema. Give it no `tools`, and a checkout that can be thrown away.
+   * worktree, and answers through this JSON schema. It may still call its `tools`. Give it a checkout that can be thrown away.
    */
   review?: { schema: object };
 }

@@ -1,5 +1,6 @@
 import type { Launch } from "../core/launch.ts";
 import type { Plan } from "../core/plan.ts";
+import { isSeat } from "../core/seat.ts";
 import type { Bid } from "../core/slots.ts";
 import { awardSlots, slotsLeft } from "../core/slots.ts";
 import type { Instant } from "../core/task.ts";
@@ -153,7 +154,7 @@ export class Loop {
       turn.isUnsettled = true;
       return false;
     }
-    if (plan.notify && lacks !== "environment" && hasMovedSinceSettling(store, plan.id)) {
+    if (plan.notify && !isSeat(plan.id) && lacks !== "environment" && hasMovedSinceSettling(store, plan.id)) {
       recordEvent(store, { plan: plan.id, task: null, kind: "settled", text: "" });
       turn.isUnsettled = true;
       return false;

@@ -4,6 +4,7 @@ import { blocked } from "../core/decide.ts";
 import type { Launch, Worktree } from "../core/launch.ts";
 import type { Message } from "../core/message.ts";
 import type { Base, Plan } from "../core/plan.ts";
+import { isSeat } from "../core/seat.ts";
 import { isLive, type Task } from "../core/task.ts";
 import type { Watch } from "../core/watch.ts";
 import { attempts, openAttempt, withdrawAttempt } from "../store/attempts.ts";
@@ -29,6 +30,7 @@ import { concludeReadBack, settleDoubts, startReadBack } from "./mail.ts";
 import { notify } from "./notify.ts";
 import { openPlan } from "./open-plan.ts";
 import { concludeRelease, keepWorktree, startRelease } from "./release.ts";
+import { concludeSeatTurn } from "./seat/turn.ts";
 import { predictCollisions } from "./stack/collisions.ts";
 import type { Step } from "./steps.ts";
 import { stopPlan } from "./stop-plan.ts";
@@ -151,7 +153,11 @@ export function conclusionStep(controller: Controller, launch: Launch): Step {
   return {
     plan: launch.plan,
     subject: subjectOf({ id: launch.worktree, task: launch.task }),
-    run: () => CONCLUSIONS[launch.purpose](controller, launch),
+    run: () =>
+      (launch.purpose === "attempt" && isSeat(launch.plan) ? concludeSeatTurn : CONCLUSIONS[launch.purpose])(
+        controller,
+        launch,
+      ),
     fail: (message) => {
       endLaunch(store, launch);
       if (launch.purpose === "release") keepWorktree(store, worktrees.get(store, launch.worktree), message);

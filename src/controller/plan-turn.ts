@@ -3,6 +3,7 @@ import type { Launch } from "../core/launch.ts";
 import { awaitsBaseline, isHalted, type Plan } from "../core/plan.ts";
 import type { Request } from "../core/request.ts";
 import { reviewerOf } from "../core/reviewer.ts";
+import { isSeat } from "../core/seat.ts";
 import { isLive, shortIdOf, type Task, type TaskChange } from "../core/task.ts";
 import { dueTips } from "../store/collisions.ts";
 import { eventsToNotify } from "../store/events.ts";
@@ -27,6 +28,7 @@ import {
   subjectOf,
   taskStep,
 } from "./plan-steps.ts";
+import { startSeatTurn } from "./seat/turn.ts";
 import type { Steps } from "./steps.ts";
 import { stopPlan } from "./stop-plan.ts";
 import { startReview } from "./verify/review.ts";
@@ -109,7 +111,7 @@ export class PlanTurn {
     if (task.status !== "working" && !reviewer) this.isUnsettled = true;
     else if (!admit(controller, this.plan, task, reviewer)) this.isUnsettled = true;
     else if (reviewer) this.steps.start({ ...taskStep(controller, task, startReview), hasSlot: true });
-    else this.steps.start(taskStep(controller, task, dispatch));
+    else this.steps.start(taskStep(controller, task, isSeat(task.plan) ? startSeatTurn : dispatch));
   }
 
   /** Landings take turns, since each moves the base that the next is built on. No other request waits for them. Those on a forge are the watch's. */

@@ -134,6 +134,15 @@ export interface DiskLimits {
   minFreeDisk: number;
 }
 
+/** For the agent that Towline runs in a seat: a plan's lead, or a project's operator. */
+export interface LeadSettings {
+  /** It stays with its plan, to steer it. */
+  stays: boolean;
+  wakes: number;
+  budget: Budget;
+  settings: TaskSettings;
+}
+
 /** A plan as its author wrote it, checked: ids are unique and safe, every need exists, and there is no cycle. */
 export interface PlanDefinition {
   id: string;
@@ -151,6 +160,7 @@ export interface PlanDefinition {
   notify: string | null;
   thresholds: Partial<Thresholds>;
   pullRequests: PullRequests;
+  lead: LeadSettings;
   tasks: TaskDefinition[];
 }
 

@@ -49,6 +49,7 @@ export function explainClosure(
 export function explainWaitFor({ retries, spec }: Task, wait: Wait, now: Instant): string {
   if (wait.kind === "task")
     return `its worker is parked until ${shortIdOf(wait.task)} is delivered${quoted(wait.reason)}`;
+  if (wait.kind === "seat") return "it has nothing to do";
   if (wait.kind === "join") return `${shortIdOf(wait.task)} is resolving the join that it is built on`;
   const time = formatTime(wait.until, now);
   if (wait.kind === "time") return `its worker is parked until ${time}${quoted(wait.reason)}`;

@@ -77,6 +77,8 @@ export type HostEvent = { at?: Instant } & (
   /** What a running worker has so far, as a commit at `DRAFT_REF`. */
   | { type: "draft"; commit: string }
   | { type: "reviewed"; result: ReviewResult }
+  /** What a seat's agent gave through its schema. */
+  | { type: "answered"; value: unknown }
   | { type: "updated"; commit: string }
   | { type: "removed" }
   | { type: "obstacle"; cause: Cause }
@@ -99,6 +101,7 @@ export interface Progress {
   committed?: { head: string; failure: Failure | null };
   unsaved?: string;
   reviewed?: ReviewResult;
+  answer?: { value: unknown };
   updated?: string;
   removed?: boolean;
   obstacle?: Cause;
@@ -164,6 +167,8 @@ export function advance(progress: Progress, event: HostEvent): Progress {
       return { ...progress, unsaved: event.commit };
     case "reviewed":
       return { ...progress, reviewed: event.result };
+    case "answered":
+      return { ...progress, answer: { value: event.value } };
     case "updated":
       return { ...progress, updated: event.commit };
     case "removed":

@@ -36,7 +36,7 @@ export function forMail(task: Task, { isNew }: { isNew: boolean }): TaskChange |
   if (status === "verifying") return { status: "ready", next: { kind: "work", followUp: true } };
   // Whether a question still holds it is looked at anew.
   const next = { ...task.next, lifted: block?.cause.kind === "question" ? undefined : { block, wait } };
-  if (wait?.kind === "task" || wait?.kind === "time") return { status: "ready", next };
+  if (wait?.kind === "task" || wait?.kind === "time" || wait?.kind === "seat") return { status: "ready", next };
   const resumes =
     block && (ENDED_TURNS.includes(block.cause.kind) || (isNew && FAILED_TURNS.includes(block.cause.kind)));
   return resumes ? { ...fresh, status: "ready", next } : undefined;

@@ -110,3 +110,18 @@ export function rereadCommandOf(plan: Plan): string {
 export function awaitsBaseline({ baseline }: Base): boolean {
   return baseline === "due" || baseline === "advisory";
 }
+
+/** The state of a plan that has just been stored. */
+export const UNSTARTED = {
+  revision: 0,
+  status: "draft",
+  stop: null,
+  wakes: 0,
+  moving: false,
+  lacks: null,
+  raisedBudget: null,
+  until: null,
+  extraUsage: false,
+  notified: 0,
+  environment: [],
+} satisfies Partial<Plan>;

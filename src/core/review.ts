@@ -1,3 +1,4 @@
+import { closedObject, isFields } from "./answer.ts";
 import { clip, listOf, oneLine, plural, printable } from "./text.ts";
 
 export interface Review {
@@ -20,11 +21,6 @@ export interface ReviewAnswer {
 }
 
 const LIMITS = { summary: 2_000, criterion: 1_000, evidence: 1_000, problem: 1_500, path: 300, changes: 20 };
-
-/** OpenAI's strict mode wants every property required, and no other allowed. */
-function closedObject(properties: Record<string, object>): object {
-  return { type: "object", properties, required: Object.keys(properties), additionalProperties: false };
-}
 
 /** A model writes the fields in this order, so each judgement follows its reasons. */
 export const REVIEW_SCHEMA: object = closedObject({
@@ -53,12 +49,6 @@ export const REVIEW_SCHEMA: object = closedObject({
 /** What is judged, numbered from 1. */
 export function criteriaOf(acceptance: readonly string[]): readonly string[] {
   return acceptance.length > 0 ? acceptance : ["The task's goal is met"];
-}
-
-type Fields = Record<string, unknown>;
-
-function isFields(value: unknown): value is Fields {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
 function isJudgement(value: unknown): value is ReviewAnswer["criteria"][number] {

@@ -39,13 +39,15 @@ export type Wait =
   | { kind: "task"; task: string; reason: string; until: null }
   /** That task is resolving a join that this one needs too. */
   | { kind: "join"; task: string; until: null }
-  | { kind: "time"; reason: string; until: Instant };
+  | { kind: "time"; reason: string; until: Instant }
+  /** It is a seat's, and waits for an order or for mail. */
+  | { kind: "seat"; until: null };
 
-export type AttemptKind = "work" | "repair" | "resolve" | "review";
+export type AttemptKind = "work" | "repair" | "resolve" | "review" | "consult" | "steer";
 
 /** What the task's next attempt is for. */
 export interface NextAttempt {
-  kind: Exclude<AttemptKind, "review">;
+  kind: Exclude<AttemptKind, "review" | "consult" | "steer">;
   failure?: Failure;
   /** The user has asked for a restack: onto its parents as they are now, or onto the base as well. */
   restack?: "parents" | "base";

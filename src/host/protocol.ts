@@ -59,6 +59,15 @@ export interface ReviewWork {
   acceptance: string[];
 }
 
+/** A turn of a seat's agent, which reads as a reviewer does. With `steers`, it also has Towline's own tools. */
+export interface SeatWork {
+  kind: "seat";
+  commit: string;
+  turn: TurnRequest;
+  schema: object;
+  steers: boolean;
+}
+
 export interface ViewWork {
   kind: "view";
   commit: string;
@@ -84,7 +93,7 @@ export interface ReadBackWork {
   marks: string[];
 }
 
-export type Work = AttemptWork | ReadBackWork | VerifyWork | ReviewWork | ViewWork | ReleaseWork;
+export type Work = AttemptWork | ReadBackWork | VerifyWork | ReviewWork | SeatWork | ViewWork | ReleaseWork;
 
 /** All that a host is to do. It travels on stdin, since it holds the environment. */
 export interface LaunchSpec {

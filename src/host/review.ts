@@ -1,7 +1,10 @@
+import type { ToolServer } from "../agents/driver.ts";
 import { REVIEW_SCHEMA, readReview } from "../core/review.ts";
 import { discardOutput } from "../git/pool.ts";
+import { LAUNCH_MARKER } from "../system/process-tree.ts";
+import { scriptOf } from "../system/programs.ts";
 import type { Host } from "./host.ts";
-import type { TurnRequest } from "./protocol.ts";
+import type { SeatWork, TurnRequest } from "./protocol.ts";
 import { takeTurn } from "./turn.ts";
 import { becomeWriter } from "./workplace.ts";
 
@@ -13,22 +16,45 @@ function redacted(host: Host, answer: unknown): unknown {
   );
 }
 
-/** Has a reviewer judge a commit, in a pooled worktree that holds nothing else. Nothing there is kept. */
-export async function review(
-  host: Host,
-  { commit, turn, acceptance }: { commit: string; turn: TurnRequest; acceptance: string[] },
-): Promise<void> {
+/** A pooled worktree that holds the commit and nothing else. Nothing there is kept. */
+async function prepare(host: Host, commit: string, what: string): Promise<void> {
   const { worktree } = host;
-  host.activity("preparing the review");
+  host.activity(`preparing the ${what}`);
   const isNew = (await becomeWriter(host)) === "missing";
   if (isNew) await worktree.create();
   await worktree.checkOut(commit);
   if (!isNew) await discardOutput(worktree);
-  if (host.inbox.interrupted) return;
+}
 
+/** Has a reviewer judge a commit. */
+export async function review(
+  host: Host,
+  { commit, turn, acceptance }: { commit: string; turn: TurnRequest; acceptance: string[] },
+): Promise<void> {
+  await prepare(host, commit, "review");
+  if (host.inbox.interrupted) return;
   const criteria = acceptance.map((criterion) => host.redact(criterion));
   await takeTurn(host, turn, {
     schema: REVIEW_SCHEMA,
     answered: (answer) => host.record({ type: "reviewed", result: readReview(redacted(host, answer), criteria) }),
+  });
+}
+
+/** Some agents give their servers next to no environment, so the server's identity is on its command line. */
+function operationsServer({ home, spec }: Host): ToolServer {
+  const variables = { ...spec.variables, TOWLINE_HOME: home.root, [LAUNCH_MARKER]: spec.id };
+  const own = Object.entries(variables).flatMap(([name, value]) =>
+    name.startsWith("TOWLINE_") ? `${name}=${value}` : [],
+  );
+  return { name: "towline", command: "/usr/bin/env", args: [...own, process.execPath, scriptOf("towline"), "mcp"] };
+}
+
+export async function sit(host: Host, { commit, turn, schema, steers }: SeatWork): Promise<void> {
+  await prepare(host, commit, "worktree");
+  if (host.inbox.interrupted) return;
+  await takeTurn(host, turn, {
+    schema,
+    tools: steers ? operationsServer(host) : undefined,
+    answered: (answer) => host.record({ type: "answered", value: redacted(host, answer) ?? null }),
   });
 }

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Place, TurnResult } from "../agents/driver.ts";
+import type { Place, ToolServer, TurnResult } from "../agents/driver.ts";
 import { driverFor } from "../agents/drivers.ts";
 import { leavesWork, type TurnEnd } from "../core/attempt.ts";
 import type { AgentSpec } from "../core/definition.ts";
@@ -21,9 +21,10 @@ const INTERRUPT_GRACE = 5000;
 const READ_BACK_TIMEOUT = 120_000;
 const REPORT_TIME_EVERY = { timed: 0, untimed: 30_000 };
 
-/** What makes a turn a reviewer's. */
+/** What makes a turn one that only reads, as a reviewer's or a lead's. */
 export interface Reviewing {
   schema: object;
+  tools?: ToolServer;
   /** Called for a turn that finished, before its end is recorded. */
   answered(answer: unknown): void;
 }
@@ -59,7 +60,7 @@ async function converse(
     permissions,
     network,
     costLimit,
-    tools: agent.kind === "command" || reviewing ? null : await tools.open(),
+    tools: agent.kind === "command" || reviewing ? (reviewing?.tools ?? null) : await tools.open(),
     review: reviewing && { schema: reviewing.schema },
   };
   const anew = (text: string): Promise<TurnResult> =>

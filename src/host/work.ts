@@ -15,6 +15,8 @@ export async function doWork(host: Host): Promise<void> {
       return verify(host, work);
     case "review":
       return (await import("./review.ts")).review(host, work);
+    case "seat":
+      return (await import("./review.ts")).sit(host, work);
     case "view":
       return view(host, work);
     case "release":

@@ -1,10 +1,11 @@
 import type { PlanDefinition, TaskDefinition } from "../core/definition.ts";
+import type { SeatSettings } from "../core/seat.ts";
 import type { IssueWork } from "../core/work.ts";
 import { Faults } from "./faults.ts";
 import type { PlanRequest } from "./read-plan.ts";
 import { readSettings, readSettingsAt } from "./settings/file.ts";
 import { readFlags } from "./settings/flags.ts";
-import { planSettings, settle } from "./settings/settle.ts";
+import { leadSettings, planSettings, settle } from "./settings/settle.ts";
 import type { Settings } from "./settings/table.ts";
 import { applyLayers, DEFAULTS } from "./settings/table.ts";
 import { digest, identityOf } from "./tracker/identity.ts";
@@ -21,6 +22,15 @@ export function readIssueSettings(sources: IssueSources): Pick<Settings, "forge"
   const settings = applyLayers(settingsFor(sources, faults), readFlags(sources.flags).layer);
   if (faults.count > 0) throw faults.toError("bad_settings");
   return settings;
+}
+
+/** For a seat that has no plan's file to take its settings from. */
+export function readSeatSettings(sources: IssueSources): SeatSettings {
+  const faults = new Faults(sources.cwd);
+  const settings = applyLayers(settingsFor(sources, faults), readFlags(sources.flags).layer);
+  const found = { ...planSettings(settings), lead: leadSettings(settings, sources.installed) };
+  if (faults.count > 0) throw faults.toError("bad_settings");
+  return found;
 }
 
 /** It depends on the members alone, so every way of naming them gives the same. */
@@ -54,6 +64,7 @@ export function defineIssuePlan(work: IssueWork, approved: readonly string[], so
       };
     },
   );
+  const lead = leadSettings(applyLayers(settings, flags.layer), sources.installed);
   if (faults.count > 0) throw faults.toError("bad_settings");
   const { tracker } = work;
   const [only, ...others] = work.tasks;
@@ -64,6 +75,7 @@ export function defineIssuePlan(work: IssueWork, approved: readonly string[], so
     title: tracker?.title || (others.length === 0 && only?.title) || id,
     brief: tracker ? `This task is one issue of the tracker "${tracker.title}", ${tracker.url}.` : "",
     ...planSettings(applyLayers(settings, flags.layer)),
+    lead,
     tasks,
   };
 }

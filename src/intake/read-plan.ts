@@ -9,7 +9,7 @@ import { parsePlanFile } from "./plan-file.ts";
 import { findProjects, type ProjectSource, projectPaths } from "./projects.ts";
 import { readSettings, readSettingsAt } from "./settings/file.ts";
 import { readFlags } from "./settings/flags.ts";
-import { planSettings, settle } from "./settings/settle.ts";
+import { leadSettings, planSettings, settle } from "./settings/settle.ts";
 import { applyLayers, DEFAULTS, type Settings } from "./settings/table.ts";
 import type { TaskEntry } from "./task-entries.ts";
 
@@ -48,7 +48,8 @@ export async function readPlan(request: PlanRequest): Promise<PlanDefinition> {
     settingsByRoot.set(root, settings);
     return settings;
   };
-  const own = planSettings(applyLayers(settingsIn(request.project), flags.layer));
+  const whole = applyLayers(settingsIn(request.project), flags.layer);
+  const own = { ...planSettings(whole), lead: leadSettings(whole, request.installed) };
 
   const folders = [dirname(request.file), request.project.root];
   const written = plan.tasks.flatMap((task) => task.project?.text ?? []);

@@ -1,4 +1,5 @@
 import { planEnvironment } from "../core/environment.ts";
+import type { Identity } from "../core/identity.ts";
 import type { Environment } from "../core/plan.ts";
 import type { PlanEvent } from "../store/events.ts";
 import { emptyStore, hasStore, openStore, type Store } from "../store/store.ts";
@@ -29,6 +30,7 @@ export interface Surface {
 export class Context {
   readonly home: Home;
   readonly surface: Surface;
+  identity: Identity = { role: "user" };
   /** The time spent waiting on purpose, for a person or for the controller, in milliseconds. */
   waited = 0;
   private opened: Store | undefined;

@@ -1,5 +1,6 @@
 import { TowlineError } from "../core/errors.ts";
 import type { Plan, Project } from "../core/plan.ts";
+import { isSeat, taskOfSeat } from "../core/seat.ts";
 import type { Task } from "../core/task.ts";
 import { listOf, oneLine } from "../core/text.ts";
 import { newestPlans, planNamed, plans } from "../store/plans.ts";
@@ -22,7 +23,10 @@ async function currentProject(context: Context): Promise<Project | undefined> {
 export async function findTask(context: Context, given: string): Promise<Task> {
   const { store } = context;
   const id = given.normalize("NFC");
-  const exact = tasks.find(store, given) ?? tasks.find(store, id) ?? tasks.find(store, id.replace(/^towline\//, ""));
+  const exact =
+    tasks.find(store, isSeat(id) && !id.includes("/") ? taskOfSeat(id) : given) ??
+    tasks.find(store, id) ??
+    tasks.find(store, id.replace(/^towline\//, ""));
   if (exact) return exact;
   const matches = tasksWithShortId(store, given);
   const project = matches.length > 1 ? await currentProject(context) : undefined;

@@ -1,6 +1,5 @@
+import type { Role } from "../core/identity.ts";
 import type { Context } from "./context.ts";
-
-export type Role = "user" | "operator" | "lead" | "worker" | "reviewer";
 
 /** Who may steer work, and who may only look. */
 export const STEERING: readonly Role[] = ["user", "operator", "lead"];

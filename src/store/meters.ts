@@ -1,5 +1,6 @@
 import type { Spent } from "../core/budget.ts";
 import { type AttemptUsage, totalOf } from "../core/projection.ts";
+import { seatOfPlan } from "../core/seat.ts";
 import type { AttemptKind, Instant } from "../core/task.ts";
 import type { Counted, UsageDelta } from "../core/usage.ts";
 import type { Store } from "./store.ts";
@@ -61,9 +62,10 @@ export function lastCounters(
   );
 }
 
+/** What a plan's lead uses counts as the plan's, here and in its usage. */
 export function spentBy(store: Store, plan: string, task?: string): Spent {
-  const sql = `SELECT total(cost) AS cost, total(tokens) AS tokens, total(worked) AS time FROM meters WHERE plan = ?${task ? " AND task = ?" : ""}`;
-  return store.all<Spent>(sql, plan, ...(task ? [task] : []))[0] ?? { cost: 0, tokens: 0, time: 0 };
+  const sql = `SELECT total(cost) AS cost, total(tokens) AS tokens, total(worked) AS time FROM meters WHERE plan IN (?, ?)${task ? " AND task = ?" : ""}`;
+  return store.all<Spent>(sql, plan, seatOfPlan(plan), ...(task ? [task] : []))[0] ?? { cost: 0, tokens: 0, time: 0 };
 }
 
 export function usageOfAttempts(store: Store, { plan, task }: { plan?: string; task?: string }): AttemptUsage[] {
@@ -75,8 +77,8 @@ export function usageOfAttempts(store: Store, { plan, task }: { plan?: string; t
   const given = Object.entries({ plan, task }).filter(([, value]) => value !== undefined);
   const sql = `SELECT id, plan, meters.task, agent ->> '$.name' AS agent, agent ->> '$.model' AS model, kind, reports, counted,
       worked, meters.startedAt AS "from", lastAt AS "to"
-    FROM meters JOIN attempts USING (id) WHERE ${given.map(([column]) => `meters.${column} = ?`).join(" AND ") || "1"} ORDER BY id`;
+    FROM meters JOIN attempts USING (id) WHERE ${given.map(([column]) => `meters.${column} IN (?, ?)`).join(" AND ") || "1"} ORDER BY id`;
   return store
-    .all<Row>(sql, ...given.map(([, value]) => value ?? null))
+    .all<Row>(sql, ...given.flatMap(([, value = ""]) => [value, seatOfPlan(value)]))
     .map((row) => ({ ...row, reports: JSON.parse(row.reports), counted: JSON.parse(row.counted ?? "null") }));
 }

@@ -1,4 +1,5 @@
 import { CATALOG_MIGRATION } from "./catalog-migration.ts";
+import { SEATS_MIGRATION } from "./seats-migration.ts";
 
 /** The store's version is the number of these that have been applied. A released one is never edited. */
 export const MIGRATIONS: readonly string[] = [
@@ -250,4 +251,5 @@ export const MIGRATIONS: readonly string[] = [
     count INTEGER NOT NULL, lastAt INTEGER NOT NULL, UNIQUE (plan, subject, kind)
   ) STRICT;
   `,
+  SEATS_MIGRATION,
 ];

@@ -18,14 +18,17 @@ export function planLike(store: Store, id: string): Plan | undefined {
   return plans.first(store, "WHERE id = ? COLLATE NOCASE", id);
 }
 
+/** Leaves out the plans that store seats. */
+const OF_WORK = "NOT instr(id, '@')";
+
 export function newestPlans(store: Store, limit: number, project?: number): Plan[] {
   return project === undefined
-    ? plans.all(store, "ORDER BY createdAt DESC LIMIT ?", limit)
-    : plans.all(store, "WHERE project = ? ORDER BY createdAt DESC LIMIT ?", project, limit);
+    ? plans.all(store, `WHERE ${OF_WORK} ORDER BY createdAt DESC LIMIT ?`, limit)
+    : plans.all(store, `WHERE project = ? AND ${OF_WORK} ORDER BY createdAt DESC LIMIT ?`, project, limit);
 }
 
 export function countPlans(store: Store): number {
-  return plans.count(store, "");
+  return plans.count(store, `WHERE ${OF_WORK}`);
 }
 
 export function movingPlans(store: Store): Plan[] {

@@ -66,7 +66,7 @@ export function tasksWithStatus(store: Store, plan: string, status: TaskStatus, 
 }
 
 export function tasksWithShortId(store: Store, shortId: string): Task[] {
-  return tasks.all(store, "WHERE shortId = ?", shortId);
+  return tasks.all(store, "WHERE shortId = ? AND NOT instr(plan, '@')", shortId);
 }
 
 /** The tasks of a project that have the branch, in whatever plan. */

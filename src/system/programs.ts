@@ -7,7 +7,7 @@ import type { Home } from "./home.ts";
 const INHERITED = /^(PATH|HOME|USER|LOGNAME|TMPDIR|LANG|LC_\w+|XDG_\w+|DBUS_\w+|LD_LIBRARY_PATH|GIT_CONFIG_\w+)$/;
 
 /** Towline's bundles lie side by side. */
-export function scriptOf(program: "controller" | "host" | "worker-tools"): string {
+export function scriptOf(program: "towline" | "controller" | "host" | "worker-tools"): string {
   return join(dirname(realpathSync(process.argv[1] ?? "")), `${program}.cjs`);
 }
 

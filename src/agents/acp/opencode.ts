@@ -6,7 +6,7 @@ import type { Environment } from "../../core/plan.ts";
 import type { Place, Turn } from "../driver.ts";
 
 type Fields = Record<string, unknown>;
-type Setting = Place & Reach & Pick<Turn, "review">;
+type Setting = Place & Reach & Pick<Turn, "review"> & Partial<Pick<Turn, "tools">>;
 
 const fields = z.record(z.string(), z.unknown());
 const STRING_OR_COMMENT = /("(?:[^"\\]|\\.)*")|\/\/.*|\/\*[\s\S]*?\*\//g;
@@ -111,7 +111,7 @@ export function openCodeEnvironment(turn: Setting): Environment {
     OPENCODE_PERMISSION: JSON.stringify({
       ...parseSettings(environment.OPENCODE_PERMISSION ?? ""),
       // A reviewer has no tools but those that follow.
-      ...(review && { "?*": "deny" }),
+      ...(review && { "?*": "deny", ...(turn.tools && { [`${turn.tools.name}_*`]: "allow" }) }),
       ...Object.fromEntries(guards),
       // OpenCode does not pass on a subagent's permission requests, and the subagent would wait for ever.
       [lastEntry("task")]: "deny",

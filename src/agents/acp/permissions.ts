@@ -50,9 +50,9 @@ function reviewerMay({ kind, input, paths }: Call, { agent, worktree }: Turn<Acp
 }
 
 function isWithinReach(call: Call, turn: Turn<AcpAgent>): boolean {
+  if (turn.tools && isServerTool(call, turn.tools.name)) return true;
   if (turn.review) return reviewerMay(call, turn);
   if (turn.permissions === "full" || call.kind === "think") return true;
-  if (turn.tools && isServerTool(call, turn.tools.name)) return true;
   if (call.kind === "execute") return turn.permissions === "workspace" && !presetOf(turn.agent)?.asksToLeaveSandbox;
   if (call.kind === "fetch") return turn.network;
   return (

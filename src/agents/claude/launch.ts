@@ -31,22 +31,27 @@ function setsRetries({ environment, worktree, review }: Turn<NativeAgent>): bool
   );
 }
 
+function serverArgs({ tools }: Turn<NativeAgent>): string[] {
+  return tools
+    ? ["--mcp-config", JSON.stringify({ mcpServers: { [tools.name]: { command: tools.command, args: tools.args } } })]
+    : [];
+}
+
 function workerArgs(turn: Turn<NativeAgent>, confined: boolean): string[] {
   const { tools, permissions } = turn;
   // In the sandbox, a rule that allows Bash would also let a command leave it unasked.
   const allowed = [...(confined || permissions === "ask" ? [] : ["Bash"]), ...(tools ? [`mcp__${tools.name}`] : [])];
-  const mcpServers = tools && { [tools.name]: { command: tools.command, args: tools.args } };
+
   return [
     // Not bypassPermissions, even for full permissions: that is refused as root. The driver grants each request.
     ...["--permission-mode", "acceptEdits"],
     ...(allowed.length > 0 ? ["--allowedTools", allowed.join(",")] : []),
     ...["--disallowedTools", INTERACTIVE_TOOLS],
     ...["--settings", JSON.stringify(settingsOf(turn, confined))],
-    ...(mcpServers ? ["--mcp-config", JSON.stringify({ mcpServers })] : []),
   ];
 }
 
-function reviewerArgs(schema: object): string[] {
+function reviewerArgs({ tools }: Turn<NativeAgent>, schema: object): string[] {
   // Under `dontAsk`, the user's own allow rules would let it write. This way the driver judges every command.
   const settings = { permissions: { ask: ["Bash"] }, sandbox: { autoAllowBashIfSandboxed: false } };
   return [
@@ -54,6 +59,7 @@ function reviewerArgs(schema: object): string[] {
     ...["--settings", JSON.stringify(settings)],
     // The project's settings, CLAUDE.md files, skills and servers may be the worker's writing.
     ...["--setting-sources", "user", "--strict-mcp-config", "--disable-slash-commands"],
+    ...(tools ? ["--allowedTools", `mcp__${tools.name}`] : []),
     ...["--json-schema", JSON.stringify(schema)],
   ];
 }
@@ -69,7 +75,8 @@ export function launchOf(turn: Turn<NativeAgent>, confined: boolean): Launch {
       ...(resume === null ? ["--session-id", randomUUID()] : ["--resume", resume]),
       ...(agent.model === null ? [] : ["--model", agent.model]),
       ...["--permission-prompt-tool", "stdio"],
-      ...(review ? reviewerArgs(review.schema) : workerArgs(turn, confined)),
+      ...(review ? reviewerArgs(turn, review.schema) : workerArgs(turn, confined)),
+      ...serverArgs(turn),
       // Unlike the totals that it reports, this counts from the start of the process. It must be above zero.
       ...(costLimit === null ? [] : ["--max-budget-usd", Math.max(costLimit, 1e-6).toFixed(6)]),
     ],

@@ -12,7 +12,11 @@ export interface ReviewerSettings {
 }
 
 /** A thread that cannot write, and that the files in its folder neither configure nor instruct. */
-export async function reviewerSettings(rpc: Rpc, worktree: string): Promise<ReviewerSettings> {
+export async function reviewerSettings(
+  rpc: Rpc,
+  worktree: string,
+  own: Record<string, object>,
+): Promise<ReviewerSettings> {
   const { mcp_servers = {} } = (await rpc.request("config/read", {}, servers)).config;
   const found = (await rpc.request("skills/list", { cwds: [worktree] }, skills)).data.flatMap(({ skills }) => skills);
   const config = {
@@ -22,7 +26,7 @@ export async function reviewerSettings(rpc: Rpc, worktree: string): Promise<Revi
     // Skills load in any folder, and a `$name` in the diff would call one up.
     "skills.config": found.map(({ path }) => ({ path, enabled: false })),
     // These act outside the sandbox.
-    mcp_servers: Object.fromEntries(Object.keys(mcp_servers).map((name) => [name, { enabled: false }])),
+    mcp_servers: { ...Object.fromEntries(Object.keys(mcp_servers).map((name) => [name, { enabled: false }])), ...own },
     "features.apps": false,
     "features.plugins": false,
     web_search: "disabled",

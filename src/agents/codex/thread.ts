@@ -44,18 +44,26 @@ function fewerRetries({ model_provider: id = "", model_providers, features }: z.
   return { ...bounded, model_providers: { [id]: { request_max_retries, stream_max_retries } } };
 }
 
-function configOf({ permissions, network, tools }: Turn<NativeAgent>): object {
+function serversOf({ tools }: Turn<NativeAgent>): Record<string, object> {
   // Without the approval mode, each call would be a question, or fail where nothing may be asked.
-  const server = tools && {
-    command: tools.command,
-    args: tools.args,
-    required: true,
-    default_tools_approval_mode: "approve",
-  };
+  return tools
+    ? {
+        [tools.name]: {
+          command: tools.command,
+          args: tools.args,
+          required: true,
+          default_tools_approval_mode: "approve",
+        },
+      }
+    : {};
+}
+
+function configOf(turn: Turn<NativeAgent>): object {
+  const { permissions, network } = turn;
   return {
     "sandbox_workspace_write.network_access": network,
     ...(network || permissions === "full" ? {} : { web_search: "disabled" }),
-    ...(tools ? { [`mcp_servers.${tools.name}`]: server } : {}),
+    ...Object.fromEntries(Object.entries(serversOf(turn)).map(([name, server]) => [`mcp_servers.${name}`, server])),
   };
 }
 
@@ -65,7 +73,7 @@ export async function openThread(rpc: Rpc, turn: Turn<NativeAgent>): Promise<z.i
     .request("config/read", review ? {} : { cwd: worktree }, z.object({ config: userConfig }))
     .catch(() => undefined);
   const { config, ...mode } = review
-    ? await reviewerSettings(rpc, worktree)
+    ? await reviewerSettings(rpc, worktree, serversOf(turn))
     : { ...MODES[permissions], config: configOf(turn) };
   // A resumed thread needs these again, or it comes back read-only. There is no `cwd`, because with one Codex
   // writes a trust entry into the user's config.toml; it takes the folder that it was started in.

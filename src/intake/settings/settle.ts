@@ -1,4 +1,5 @@
-import type { NativeKind, PlanDefinition, TaskDefinition, TaskSettings } from "../../core/definition.ts";
+import { NO_BUDGET } from "../../core/budget.ts";
+import type { LeadSettings, NativeKind, PlanDefinition, TaskDefinition, TaskSettings } from "../../core/definition.ts";
 import type { TaskEntry } from "../task-entries.ts";
 import { findAgent } from "./agents.ts";
 import type { Layer, Settings } from "./table.ts";
@@ -56,6 +57,10 @@ export function settle(
     keepAwake: _awake,
     budget: _all,
     notify: _notify,
+    lead: _lead,
+    leadAgent: _leadAgent,
+    leadWakes: _wakes,
+    leadBudget: _leadBudget,
     thresholds: _thresholds,
     pullRequests: _pulls,
     forge,
@@ -77,4 +82,20 @@ export function settle(
   if (!own.agent && own.agents?.has(settings.agent.name.toLowerCase())) overrides.push("agent");
   const { title, goal, scope, acceptance } = task;
   return { contract: { title, goal, scope, acceptance, checks, smoke }, settings, overrides: overrides.sort(), forge };
+}
+
+/** A lead must be able to read and judge, so a plan's `command` agent is not its default. */
+export function leadSettings(settings: Settings, installed: readonly NativeKind[]): LeadSettings {
+  const { lead, leadAgent, leadWakes, leadBudget, agent, agents } = settings;
+  const [fallback = "claude"] = installed;
+  const worker = findAgent(agent, agents, fallback);
+  const own = leadAgent || worker.kind === "command" ? findAgent(leadAgent, agents, fallback) : worker;
+  const { settings: task } = settle(
+    { title: "", goal: "", scope: [], acceptance: [], layer: {} },
+    settings,
+    {},
+    installed,
+  );
+  const bare = { setup: null, teardown: null, checks: [], finalChecks: [], review: false, taskBudget: NO_BUDGET };
+  return { stays: lead, wakes: leadWakes, budget: leadBudget, settings: { ...task, ...bare, agent: own } };
 }

@@ -78,6 +78,15 @@ const TABLE = {
   usageCeiling: setting({ read: readPercentage, initial: 80 }),
   extraUsage: setting({ read: readBoolean, initial: false }),
   notify: setting({ read: readScript, initial: null, planWide: true }),
+  lead: setting({ read: readBoolean, initial: false, planWide: true }),
+  leadAgent: setting<AgentName | null>({ read: readAgentName, initial: null, planWide: true }),
+  leadWakes: setting({ read: wholeNumber(1, 20), initial: 20, planWide: true }),
+  leadBudget: setting<Budget>({
+    read: readBudget,
+    initial: { cost: 10, tokens: null, time: 120 * MINUTE },
+    merge: withRaise,
+    planWide: true,
+  }),
   thresholds: setting<Partial<Thresholds>>({
     read: readThresholds,
     initial: {},

@@ -5,6 +5,7 @@ import { TowlineError } from "../../core/errors.ts";
 import { sortGraph } from "../../core/graph.ts";
 import { type LayoutTask, layOut, type Placement } from "../../core/layout.ts";
 import type { Plan } from "../../core/plan.ts";
+import { UNSTARTED } from "../../core/plan.ts";
 import { changesFooting } from "../../core/revision.ts";
 import { type Edge, hasStarted, isClosed, newTask, shortIdOf, type Task } from "../../core/task.ts";
 import { listOf } from "../../core/text.ts";
@@ -24,27 +25,7 @@ import { wireIssues, wireNamedPull } from "./wire-issues.ts";
 /** The plan's row, with no task yet. */
 export function createPlan(store: Store, id: string, loaded: LoadedPlan): void {
   const project = registerProject(store, loaded.repository).id;
-  const state = {
-    revision: 0,
-    status: "draft",
-    stop: null,
-    wakes: 0,
-    moving: false,
-    lacks: null,
-    raisedBudget: null,
-    until: null,
-    extraUsage: false,
-    notified: 0,
-  } as const;
-  plans.insert(store, {
-    id,
-    name: loaded.id,
-    project,
-    ...headOf(loaded),
-    ...state,
-    environment: [],
-    createdAt: store.now(),
-  });
+  plans.insert(store, { id, name: loaded.id, project, ...headOf(loaded), ...UNSTARTED, createdAt: store.now() });
 }
 
 type Head = Pick<

@@ -1,0 +1,103 @@
+import { leavesWork } from "../../core/attempt.ts";
+import { describeFailure } from "../../core/cause.ts";
+import { blocked, unslotted } from "../../core/decide.ts";
+import { DECISIONS_SCHEMA, readDecision } from "../../core/decision.ts";
+import type { Launch } from "../../core/launch.ts";
+import type { Seat } from "../../core/seat.ts";
+import { AT_REST, roleOfSeat } from "../../core/seat.ts";
+import { buildSeatPacket } from "../../core/seat-packet.ts";
+import { redact, secretsOf } from "../../core/secrets.ts";
+import type { Task } from "../../core/task.ts";
+import { agentOf } from "../../core/task.ts";
+import type { TurnRequest } from "../../host/protocol.ts";
+import { attempts, attemptsOf, sessionToResume } from "../../store/attempts.ts";
+import { recordDecision } from "../../store/decisions.ts";
+import { mailFor } from "../../store/messages.ts";
+import { lastCounters } from "../../store/meters.ts";
+import { plans } from "../../store/plans.ts";
+import { seats } from "../../store/seats.ts";
+import type { Store } from "../../store/store.ts";
+import { moveTask } from "../../store/transitions.ts";
+import { readSkill } from "../../system/skills.ts";
+import { beginAttempt } from "../attempt.ts";
+import { limitsOf } from "../budgets.ts";
+import type { Controller } from "../controller.ts";
+import { profileFor, siteOf } from "../controller.ts";
+import { closeLaunch, launchHost, unchanged } from "../launching.ts";
+import { afterUncommittedTurn } from "../unfinished.ts";
+import { retireIfTroubled } from "../verify/results.ts";
+import { reviewWorktree } from "../worktrees.ts";
+
+/** Starts the turn of a seat's agent that has been given a slot. */
+export function startSeatTurn(controller: Controller, seen: Task): Promise<void> {
+  const { store, environments } = controller;
+  return launchHost(controller, () => {
+    const task = unchanged(store, seen);
+    if (!task) return undefined;
+    if (plans.get(store, task.plan).status !== "active" || task.held)
+      return void moveTask(store, task, unslotted(task));
+    const seat = seats.get(store, task.plan);
+    const { order } = seat;
+    const kind = order?.kind ?? "steer";
+    const mail = mailFor(store, task.id);
+    const agent = agentOf(task);
+    const secrets = secretsOf({ ...environments.of(task.plan), ...task.spec.settings.env });
+    const { whole, sequel } = buildSeatPacket({
+      seat,
+      task,
+      mail,
+      skill: kind === "steer" ? readSkill(roleOfSeat(seat)) : "",
+    });
+    // A session that has only been consulted knows nothing of steering.
+    const isNewRole = !attemptsOf(store, task.id).some((attempt) => attempt.kind === kind);
+    const session = sessionToResume(store, task);
+    const turn: TurnRequest = {
+      agent,
+      packet: redact(session && !isNewRole ? sequel : whole, secrets),
+      resume: session
+        ? { session, counters: lastCounters(store, task, session), handover: redact(whole, secrets) }
+        : null,
+      ...limitsOf(store, task),
+    };
+    const { id, number } = beginAttempt(store, task, kind, turn);
+    const { commit } = siteOf(controller, task.base).base;
+    return {
+      purpose: "attempt",
+      worktree: reviewWorktree(controller, task),
+      task,
+      mail,
+      attempt: id,
+      account: agent.kind === "command" ? undefined : profileFor(controller, task).account,
+      variables: { TOWLINE_ATTEMPT: String(number), TOWLINE_ATTEMPT_KIND: kind },
+      work: {
+        kind: "seat",
+        commit,
+        turn,
+        schema: order?.kind === "consult" ? order.schema : DECISIONS_SCHEMA,
+        steers: kind === "steer",
+      },
+    };
+  });
+}
+
+function takeAnswer(store: Store, { id, order }: Seat, value: unknown): void {
+  const isConsult = order?.kind === "consult";
+  seats.update(store, id, isConsult ? { answer: { value }, order: { ...order, isSent: true } } : { order: null });
+  for (const { number, plan, subject, kind } of isConsult ? [] : (order?.findings ?? []))
+    if (number !== null && plan)
+      recordDecision(store, { seat: id, plan, subject, kind, ...readDecision(value, number) });
+}
+
+export function concludeSeatTurn({ store }: Controller, launch: Launch): void {
+  retireIfTroubled(store, launch);
+  closeLaunch(store, launch, (task) => {
+    const attempt = attempts.get(store, launch.attempt);
+    const { turn } = attempt;
+    if (!turn || !leavesWork(turn)) return afterUncommittedTurn(store, task, attempt, launch);
+    attempts.update(store, attempt.id, { endedAt: store.now() });
+    if (turn.outcome === "failed")
+      return void moveTask(store, task, blocked(task, { kind: "agent", message: describeFailure(turn.failure) }));
+    takeAnswer(store, seats.get(store, task.plan), launch.progress.answer?.value ?? null);
+    moveTask(store, task, AT_REST);
+  });
+}

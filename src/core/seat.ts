@@ -1,0 +1,74 @@
+import type { PlanDefinition } from "./definition.ts";
+import type { ProcessMark } from "./identity.ts";
+import type { Finding } from "./report/finding.ts";
+import type { Instant, TaskChange } from "./task.ts";
+
+/**
+ * A seat is stored as a plan of one task, whose id no user's plan can have. So its mail, questions, turns, limits and
+ * usage are those of any task, whoever holds it. The task is held while Towline runs no agent for the seat.
+ */
+export interface Seat {
+  /** `plan@<id>` or `project@<name>`. */
+  id: string;
+  project: number;
+  /** Null for a project's seat. A plan that is being drafted has its seat before it exists. */
+  plan: string | null;
+  holder: Holder | null;
+  /** When the holder last changed. */
+  since: Instant;
+  /** What its agent's next turn is for. Mail alone has it go on with the last. */
+  order: Order | null;
+  /** What its agent gave for the last `consult`. It is an agent's word, and unchecked. */
+  answer: { value: unknown } | null;
+  /** The keys of the actionable findings that its agent has been given. */
+  seen: string[];
+  /** How many more times its agent may be woken. */
+  wakesLeft: number;
+}
+
+export type Holder =
+  | { kind: "user" }
+  /** The user's own agent, as an operator. */
+  | ({ kind: "process" } & ProcessMark)
+  /** Towline runs the seat's agent, and wakes it. */
+  | { kind: "resident" };
+
+/** A finding as a resident is told of it. `number` is null for one that only shows the rest of its section. */
+export type Told = Pick<
+  Finding,
+  "kind" | "section" | "subject" | "plan" | "evidence" | "fix" | "alternatives" | "waiting"
+> & { number: number | null };
+
+export type Order =
+  /** It reads the repository, and answers through the schema. `sequel` is for a session that has had an earlier one. */
+  | { kind: "consult"; packet: string; sequel: string | null; schema: object; isSent: boolean }
+  | { kind: "steer"; findings: Told[] };
+
+export const SEAT_TASK = "seat";
+
+export function isSeat(plan: string): boolean {
+  return /^(plan|project)@/.test(plan);
+}
+
+export function seatOfPlan(plan: string): string {
+  return `plan@${plan}`;
+}
+
+export function taskOfSeat(seat: string): string {
+  return `${seat}/${SEAT_TASK}`;
+}
+
+export function roleOfSeat({ plan }: Pick<Seat, "plan">): "lead" | "operator" {
+  return plan === null ? "operator" : "lead";
+}
+
+/** Between two turns. */
+export const AT_REST = {
+  status: "waiting",
+  wait: { kind: "seat", until: null },
+  next: { kind: "work" },
+  interruptions: 0,
+  retries: null,
+} as const satisfies TaskChange;
+
+export type SeatSettings = Pick<PlanDefinition, "disk" | "keepAwake" | "notify" | "thresholds" | "lead">;

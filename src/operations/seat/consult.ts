@@ -1,0 +1,26 @@
+import { TowlineError } from "../../core/errors.ts";
+import type { Seat } from "../../core/seat.ts";
+import { taskOfSeat } from "../../core/seat.ts";
+import { plans } from "../../store/plans.ts";
+import { isAtRest, seats } from "../../store/seats.ts";
+import type { Context } from "../context.ts";
+import { ringFor, supplyFor, watchPlan } from "../ring.ts";
+import { outcomeOf } from "../task/outcome.ts";
+
+/**
+ * Waits until the seat's agent has answered its `consult`, and gives the answer, unchecked. Leaving cancels nothing.
+ * Throws, with the fix, when the agent cannot go on.
+ */
+export async function awaitAnswer(context: Context, { id }: Pick<Seat, "id">): Promise<unknown> {
+  const { store } = context;
+  const hasAnswered = (): boolean => seats.get(store, id).answer !== null && isAtRest(store, { id });
+  if (plans.get(store, id).moving) await ringFor(context, [supplyFor(context, id)]);
+  await watchPlan(context, id, hasAnswered, new Promise(() => {}));
+  if (hasAnswered()) return seats.get(store, id).answer?.value;
+  const { reason, fix } = outcomeOf(store, taskOfSeat(id), [], null);
+  throw new TowlineError(
+    "refused",
+    `The lead cannot go on: ${(reason ?? "the controller was stopped").replace(/\.$/, "")}.`,
+    fix,
+  );
+}
