@@ -22,11 +22,12 @@ import {
 import { moveTask } from "../store/transitions.ts";
 import { liveWatches } from "../store/watches.ts";
 import { retireWorktrees } from "../store/worktrees.ts";
-import type { Alarms } from "./alarms.ts";
 import { attend } from "./attend.ts";
 import type { Controller } from "./controller.ts";
+import type { Lookout } from "./lookout.ts";
 import { conclusionStep, housekeepingStep, watchStep } from "./plan-steps.ts";
 import { type Opening, PlanTurn } from "./plan-turn.ts";
+import { isBeingSteered } from "./seat/wake.ts";
 import type { Steps } from "./steps.ts";
 
 const HOUSEKEEPING = 10 * 60_000;
@@ -41,7 +42,7 @@ export class Loop {
   constructor(
     private readonly controller: Controller,
     private readonly steps: Steps,
-    private readonly alarms: Alarms,
+    private readonly lookout: Lookout,
   ) {}
 
   /**
@@ -51,8 +52,8 @@ export class Loop {
   turn(): { moving: Plan[]; dueAt: Instant } {
     const { controller, steps } = this;
     const { store, environments, hosts } = controller;
-    const alarmAt = this.alarms.look();
-    const { open, going, watched } = store.write(() => {
+    const lookAt = this.lookout.look();
+    const { open, going, watched, isOver } = store.write(() => {
       this.turnedAt = store.now();
       const watched = this.watchForges();
       const open = openLaunches(store);
@@ -63,7 +64,10 @@ export class Loop {
       const turns = movingPlans(store).map((plan) => new PlanTurn(controller, steps, plan, open, this.opened));
       for (const turn of turns) turn.advance();
       this.fillSlots(turns);
-      return { open, watched, going: turns.filter((turn) => !this.settle(turn, busy)) };
+      const going = turns.filter((turn) => !this.settle(turn, busy));
+      // A seat that this turn has woken needs one of its own, and one that has come to rest frees the plans that waited.
+      const seatsOf = (some: readonly Plan[]): string => some.flatMap(({ id }) => (isSeat(id) ? id : [])).join();
+      return { open, watched, going, isOver: seatsOf(movingPlans(store)) === seatsOf(turns.map(({ plan }) => plan)) };
     });
     const moving = going.map(({ plan }) => plan);
     // At a plan's end it waits for the last host, whose logs may be due too.
@@ -72,15 +76,15 @@ export class Loop {
       steps.start(housekeepingStep(controller));
     }
     const needed = new Set([
-      ...moving.map(({ id }) => id),
-      ...this.alarms.pending,
+      ...movingPlans(store).map(({ id }) => id),
+      ...this.lookout.pending,
       ...[...open, ...liveWatches(store)].map(({ plan }) => plan),
     ]);
     environments.keepOnly(needed);
     controller.forges.keepOnly(needed);
     hosts.dismissSpare(new Set(moving.map(({ id }) => id)));
     const timers = going.map((turn) => (turn.isUnsettled ? 0 : this.nextTimer(turn.plan)));
-    return { moving, dueAt: Math.min(watched, alarmAt, ...timers) };
+    return { moving, dueAt: isOver ? Math.min(watched, lookAt, ...timers) : 0 };
   }
 
   /** Starts the readings that are due, of plans at rest too, and gives the time of the next. */
@@ -154,6 +158,7 @@ export class Loop {
       turn.isUnsettled = true;
       return false;
     }
+    if (lacks === null && isBeingSteered(this.controller, plan)) return false;
     if (plan.notify && !isSeat(plan.id) && lacks !== "environment" && hasMovedSinceSettling(store, plan.id)) {
       recordEvent(store, { plan: plan.id, task: null, kind: "settled", text: "" });
       turn.isUnsettled = true;

@@ -28,6 +28,7 @@ import {
   subjectOf,
   taskStep,
 } from "./plan-steps.ts";
+import { noticeFailedWakes } from "./seat/notice.ts";
 import { startSeatTurn } from "./seat/turn.ts";
 import type { Steps } from "./steps.ts";
 import { stopPlan } from "./stop-plan.ts";
@@ -146,7 +147,9 @@ export class PlanTurn {
 
   private takeMail(): void {
     const { store } = this.controller;
-    for (const { task: id, via } of mailOfPlan(store, this.plan.id)) {
+    const mail = mailOfPlan(store, this.plan.id);
+    noticeFailedWakes(this.controller, this.plan, mail);
+    for (const { task: id, via } of mail) {
       const task = tasks.get(store, id);
       // Mail that an attempt has failed to get across would otherwise renew the task's repairs for ever.
       if (!this.isTaken(id) && !(task.block && via === "packet")) resumeForMail(store, task, { isNew: false });

@@ -7,12 +7,12 @@ import { keepAwake } from "../system/awake.ts";
 import type { DoorbellRequest } from "../system/doorbell.ts";
 import type { Home } from "../system/home.ts";
 import { identify } from "../system/process-tree.ts";
-import { Alarms } from "./alarms.ts";
 import type { Controller } from "./controller.ts";
 import { Doorbell } from "./doorbell.ts";
 import { Environments } from "./environments.ts";
 import { Forges } from "./forge/forges.ts";
 import { Hosts } from "./hosts.ts";
+import { Lookout } from "./lookout.ts";
 import { Loop } from "./loop.ts";
 import { Maintenance } from "./maintenance.ts";
 import { BranchWatch } from "./stack/watch.ts";
@@ -32,7 +32,7 @@ export class Service {
   private readonly doorbell: Doorbell;
   private readonly steps: Steps;
   private readonly loop: Loop;
-  private readonly alarms: Alarms;
+  private readonly lookout: Lookout;
   private readonly branches: BranchWatch;
   private state: "starting" | "running" | "stopping" = "starting";
   private waking = false;
@@ -49,7 +49,7 @@ export class Service {
     const environments = new Environments(store);
     const hosts = new Hosts(store, machine, environments, {
       wake: () => this.wake(),
-      changed: () => (this.alarms.noteChange() ? this.wake() : this.doorbell.tell()),
+      changed: () => (this.lookout.noteChange() ? this.wake() : this.doorbell.tell()),
     });
     this.controller = {
       home,
@@ -63,8 +63,8 @@ export class Service {
     this.branches = new BranchWatch(store, () => this.wake());
     this.doorbell = new Doorbell(home, (request) => this.answer(request));
     this.steps = new Steps(store, () => this.wake());
-    this.alarms = new Alarms(this.controller);
-    this.loop = new Loop(this.controller, this.steps, this.alarms);
+    this.lookout = new Lookout(this.controller);
+    this.loop = new Loop(this.controller, this.steps, this.lookout);
   }
 
   async start(): Promise<void> {
@@ -89,7 +89,7 @@ export class Service {
 
   /** A timer's wake is no change in itself. */
   private wake({ hasChanged = true } = {}): void {
-    if (hasChanged) this.alarms.noteChange();
+    if (hasChanged) this.lookout.noteChange();
     if (this.waking || this.state !== "running") return;
     this.waking = true;
     clearTimeout(this.timer);

@@ -34,6 +34,9 @@ export function successorOf(name: string, last: string): string {
   return `${name}-${number + 1}`;
 }
 
-export function branchFor(plan: string, { id, contract, issue, settings }: TaskDefinition): string {
+export function branchFor(
+  plan: string,
+  { id, contract, issue, settings }: Pick<TaskDefinition, "id" | "contract" | "issue" | "settings">,
+): string {
   return branchName(settings.branch, templateValues(plan, id, contract.title, issue));
 }

@@ -168,6 +168,7 @@ export interface PlanDefinition {
 export interface SettingFlags {
   id?: string;
   agent?: string;
+  leadAgent?: string;
   base?: string;
   layout?: Layout;
   maxParallel?: number;

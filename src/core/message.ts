@@ -44,8 +44,17 @@ export function markOf({ number }: Pick<Message, "number">): string {
   return `[Towline message ${number}]`;
 }
 
-export function wordingOf(message: Pick<Message, "number" | "text"> & Partial<Pick<Message, "mode">>): string {
-  return `${markOf(message)} From ${message.mode === "notice" ? "Towline" : "the user"}:\n\n${message.text}`;
+/** For Towline's word to a seat. No id of a user's has a "#". */
+export function noticeId(key: string): string {
+  return `notice#${key}`;
+}
+
+export function isNotice({ id, mode }: Partial<Pick<Message, "id" | "mode">>): boolean {
+  return mode === "notice" || id?.startsWith(noticeId("")) === true;
+}
+
+export function wordingOf(message: Pick<Message, "number" | "text"> & Partial<Pick<Message, "id" | "mode">>): string {
+  return `${markOf(message)} From ${isNotice(message) ? "Towline" : "the user"}:\n\n${message.text}`;
 }
 
 export function afterMiss({ failures }: Message, failure: string): Pick<Message, "failures" | "failure"> {

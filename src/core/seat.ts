@@ -1,5 +1,6 @@
 import type { PlanDefinition } from "./definition.ts";
-import type { ProcessMark } from "./identity.ts";
+import type { Identity, ProcessMark } from "./identity.ts";
+import type { Plan } from "./plan.ts";
 import type { Finding } from "./report/finding.ts";
 import type { Instant, TaskChange } from "./task.ts";
 
@@ -72,3 +73,34 @@ export const AT_REST = {
 } as const satisfies TaskChange;
 
 export type SeatSettings = Pick<PlanDefinition, "disk" | "keepAwake" | "notify" | "thresholds" | "lead">;
+
+/** Whether its holder is still there is read each time, and is never a matter of age. */
+export type SeatFacts = Seat & { isLive: boolean };
+
+/** A plan's own seat if that has a live holder, and otherwise its project's. */
+export function coveringSeat(
+  seats: readonly SeatFacts[],
+  { id, project }: Pick<Plan, "id" | "project">,
+): SeatFacts | undefined {
+  const live = seats.filter(({ isLive }) => isLive);
+  return live.find(({ plan }) => plan === id) ?? live.find((seat) => seat.plan === null && seat.project === project);
+}
+
+/** A worker or reviewer can hold none. */
+export function holderFor(identity: Identity): Holder | undefined {
+  if (identity.role === "user") return { kind: "user" };
+  return identity.role === "operator" && identity.process ? { kind: "process", ...identity.process } : undefined;
+}
+
+export function isHeldBy({ id, holder }: Seat, identity: Identity): boolean {
+  if (holder?.kind === "resident") return "seat" in identity && identity.seat === id;
+  const own = holderFor(identity);
+  if (holder?.kind !== "process" || own?.kind !== "process") return holder !== null && holder.kind === own?.kind;
+  return holder.pid === own.pid && holder.start === own.start && holder.boot === own.boot;
+}
+
+export function describeHolder(seat: Seat): string {
+  const { holder } = seat;
+  if (holder?.kind === "process") return `an operator (process ${holder.pid})`;
+  return holder?.kind === "resident" ? `the ${roleOfSeat(seat)} that Towline runs` : holder ? "the user" : "nobody";
+}

@@ -12,7 +12,7 @@ import { openRequest } from "../store/requests.ts";
 import { tasks, tasksOfPlan } from "../store/tasks.ts";
 import { worktreeOf } from "../store/worktrees.ts";
 import type { Context } from "./context.ts";
-import { findTarget, type Target } from "./find.ts";
+import { asWork, findTarget, type Target } from "./find.ts";
 import { withLandings } from "./landings.ts";
 import { flag, type Outcome, operation, requiredText, USER_ONLY } from "./operation.ts";
 import { repositoriesOf } from "./repositories.ts";
@@ -46,7 +46,7 @@ export const archive = operation({
   roles: USER_ONLY,
   async run({ target: given, landed, abandon, force, dryRun = false }, context): Promise<ArchiveResult> {
     const { store } = context;
-    const target = await findTarget(context, given);
+    const target = asWork(await findTarget(context, given));
     const { id, plan, task } = target;
     const all = task ? [task] : tasksOfPlan(store, plan.id);
     const report = (message: string, obstacles: ArchiveObstacle[] = []): ArchiveResult =>

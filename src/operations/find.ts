@@ -82,3 +82,10 @@ export async function findTarget(context: Context, given: string | undefined): P
   });
   return { plan: plans.get(context.store, task.plan), task, id: task.id };
 }
+
+/** For a command that makes sense only for work. */
+export function asWork<Found extends { id: string }>(found: Found): Found {
+  if (isSeat(found.id))
+    throw new TowlineError("usage", `${found.id} is a seat, which this command does not take.`, "towline seat list");
+  return found;
+}

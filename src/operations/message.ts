@@ -2,6 +2,7 @@ import { randomBytes } from "node:crypto";
 import { parseTime } from "../core/clock-time.ts";
 import { TowlineError } from "../core/errors.ts";
 import { MESSAGE_STATES, type Message, type MessageState, stateAt } from "../core/message.ts";
+import { isSeat } from "../core/seat.ts";
 import { agentOf, type Instant, type Task } from "../core/task.ts";
 import { oneLine } from "../core/text.ts";
 import { parseDuration } from "../intake/settings/duration.ts";
@@ -9,9 +10,10 @@ import { openLaunchOf } from "../store/launches.ts";
 import { mailFor, messages, newestMessages, queueMessage, resumeForMail } from "../store/messages.ts";
 import { plans } from "../store/plans.ts";
 import { withdrawLandingOf } from "../store/requests.ts";
+import { taskIn } from "../store/seats.ts";
 import type { Store } from "../store/store.ts";
 import { tasks } from "../store/tasks.ts";
-import { findTask, taskField } from "./find.ts";
+import { findTask } from "./find.ts";
 import { choice, count, EVERYONE, flag, type Outcome, operation, requiredText, STEERING, text } from "./operation.ts";
 import { changePlan } from "./ring.ts";
 import { goesOn, outcomeOf, refusal, refuseIfFinal, refuseIfLanded } from "./task/outcome.ts";
@@ -100,7 +102,7 @@ function routeOf(store: Store, task: Task, { mode, note }: Message): string {
 
 export const send = operation({
   input: {
-    task: taskField,
+    task: requiredText("A task, or a seat such as plan@tags"),
     text: requiredText("What to tell its agent"),
     steer: flag("Enter the running turn, rather than wait for the next"),
     interrupt: flag("Stop the running turn and its tools first"),
@@ -113,13 +115,15 @@ export const send = operation({
   example: 'towline send tags/search "Match tags in any letter case" --steer',
   roles: STEERING,
   async run({ task: given, text, steer, interrupt, id, expires }, context): Promise<MessageSummary & Outcome> {
-    const { store } = context;
+    const store = isSeat(given) ? context.createStore() : context.store;
     if (steer && interrupt)
       throw new TowlineError("usage", "Give --steer or --interrupt, not both.", "towline send --help");
     if (id !== undefined && !/^[\w.:@/-]{1,128}$/.test(id))
       throw new TowlineError("usage", "--id must be up to 128 letters, digits and _ . : @ / -.");
     const expiresAt = readExpiry(expires, store.now());
-    const seen = await findTask(context, given);
+    const seen = isSeat(given)
+      ? await (await import("./seat/find.ts")).findSeat(context, given).then((seat) => taskIn(context.store, seat))
+      : await findTask(context, given);
     await refuseIfLanded(context, seen);
     const record = (): { message: Message; route?: string } => {
       const task = tasks.get(store, seen.id);
@@ -152,6 +156,12 @@ export const send = operation({
     if (!route)
       return { ...summary, message: `The message ${message.id} was stored before, and is ${summary.state}.`, next };
     const line = `Stored the message ${message.id} for ${seen.id}. ${route}`;
+    if (isSeat(seen.plan) && seen.held)
+      return {
+        ...summary,
+        message: `Stored the message ${message.id}. It waits until the holder of ${seen.plan} collects it.`,
+        next,
+      };
     const { status, reason, fix } = outcomeOf(store, seen.id, [], null);
     if (status === "blocked") return { ...summary, message: `${line}\nNothing will start yet: ${reason}.`, next: fix };
     const onward = goesOn(store, seen.id, [line]);

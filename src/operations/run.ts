@@ -3,6 +3,7 @@ import type { SettingFlags } from "../core/definition.ts";
 import { TowlineError } from "../core/errors.ts";
 import { describeCounts } from "../core/explain.ts";
 import { runCommandOf } from "../core/plan.ts";
+import { seatOfPlan } from "../core/seat.ts";
 import { isClosed } from "../core/task.ts";
 import { kebabCase, plural, shellWord } from "../core/text.ts";
 import { lastEventId } from "../store/events.ts";
@@ -15,6 +16,7 @@ import { choice, count, flag, list, operation, STEERING, text } from "./operatio
 import { currentSummary, followPlan, requireDone } from "./plan/follow.ts";
 import type { PlanSummary } from "./plan/summary.ts";
 import { ringFor, ringForOthers, supplyFor } from "./ring.ts";
+import { settleLead } from "./seat/resident.ts";
 import { type Activation, activate, readUntil, refuseIfEnded, untilField } from "./submit/activate.ts";
 import { clearAgents, usesOf, warnOfBlindBudgets } from "./submit/agents.ts";
 import { announceBases } from "./submit/bases.ts";
@@ -184,15 +186,17 @@ function submit(
     );
     const notes = [
       ...revisePlan(store, id, loaded, comparison),
+      ...settleLead(context, id, loaded),
       ...left.map((task) => `${describeEdit(task)}\n  To take that in: ${editFix(task)}`),
     ];
     const others = draft ? [] : activate(context, plans.get(store, id), [], activation);
 
     const opening = draft ? "Storing" : stored && stored.status !== "draft" ? "Resuming" : "Starting";
+    const seat = seatOfPlan(id);
     return {
       id,
       since,
-      others,
+      others: plans.find(store, seat)?.moving ? [...others, seat] : others,
       notes: [`${opening} ${id}: ${plural(total, "task")}, up to ${loaded.maxParallel} at once.`, ...notes],
     };
   });

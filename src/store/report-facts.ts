@@ -14,6 +14,7 @@ import { bases, plans } from "./plans.ts";
 import { projects } from "./projects.ts";
 import { questions } from "./questions.ts";
 import { requests } from "./requests.ts";
+import { heldSeats } from "./seats.ts";
 import type { Store } from "./store.ts";
 import { readyQueues, slotsInUse, tasks } from "./tasks.ts";
 import { watches } from "./watches.ts";
@@ -219,6 +220,7 @@ export function storedFacts(store: Store, only?: readonly string[]): StoredFacts
     return {
       plans: planFactsOf(store, some),
       accounts: allAccounts(store),
+      seats: heldSeats(store),
       cap: homeCap(store),
       slotsInUse: slotsInUse(store),
       queue: readyQueues(store),

@@ -13,4 +13,9 @@ export const SEATS_MIGRATION: string = `
     kind TEXT NOT NULL, outcome TEXT NOT NULL, text TEXT NOT NULL, at INTEGER NOT NULL
   ) STRICT;
   CREATE INDEX decisions_plan ON decisions (plan, id);
+
+  CREATE TABLE additions (
+    id INTEGER PRIMARY KEY, plan TEXT NOT NULL REFERENCES plans, shortId TEXT NOT NULL, contract TEXT NOT NULL,
+    needs TEXT NOT NULL, splits TEXT, model TEXT NOT NULL, UNIQUE (plan, shortId)
+  ) STRICT;
 `;

@@ -1,6 +1,10 @@
-import type { Order, Seat } from "../core/seat.ts";
+import type { Message } from "../core/message.ts";
+import type { Holder, Order, Seat, SeatFacts } from "../core/seat.ts";
 import { AT_REST, taskOfSeat } from "../core/seat.ts";
 import type { Task } from "../core/task.ts";
+import { processTable } from "../system/process-table.ts";
+import { isAlive } from "../system/process-tree.ts";
+import { mailFor, messages } from "./messages.ts";
 import { nudgePlan } from "./plans.ts";
 import { withdrawQuestions } from "./questions.ts";
 import { redirectTask } from "./redirect.ts";
@@ -14,8 +18,33 @@ export function seatOfProject(store: Store, project: number): Seat | undefined {
   return seats.first(store, "WHERE plan IS NULL AND project = ?", project);
 }
 
-export function heldSeats(store: Store): Seat[] {
-  return seats.all(store, "INDEXED BY seats_held WHERE holder IS NOT NULL ORDER BY id");
+/** The seats that have a holder. A lead ends with its plan. */
+export function heldSeats(store: Store): SeatFacts[] {
+  const held = seats.all(store, "INDEXED BY seats_held WHERE holder IS NOT NULL ORDER BY id");
+  if (held.length === 0) return [];
+  const sql =
+    "SELECT id FROM plans WHERE id IN (SELECT plan FROM seats WHERE holder IS NOT NULL) AND status IN ('completed', 'cancelled', 'archived')";
+  const ended = new Set<string | null>(store.all<{ id: string }>(sql).map(({ id }) => id));
+  const isLive = ({ holder, plan }: Seat): boolean =>
+    holder?.kind === "process"
+      ? holder.boot === processTable.bootId() && isAlive(holder)
+      : holder?.kind === "user" || !ended.has(plan);
+  return held.map((seat) => ({ ...seat, isLive: isLive(seat) }));
+}
+
+/** Ends any turn of the agent that Towline ran there. The mail stays with the seat. */
+export function setHolder(store: Store, seat: Pick<Seat, "id">, holder: Holder | null, wakesLeft = 0): void {
+  const task = taskIn(store, seat);
+  seats.update(store, seat.id, { holder, since: store.now(), order: null, answer: null, seen: [], wakesLeft });
+  withdrawQuestions(store, task.id);
+  redirectTask(store, task, { ...AT_REST, held: holder?.kind !== "resident" }, "Its seat has changed hands.");
+}
+
+/** For a holder that Towline does not run: having read the mail is its receipt. */
+export function collectMail(store: Store, seat: Pick<Seat, "id">): Message[] {
+  const mail = mailFor(store, taskOfSeat(seat.id));
+  for (const { id } of mail) messages.update(store, id, { state: "delivered", deliveredAt: store.now() });
+  return mail;
 }
 
 export function taskIn(store: Store, { id }: Pick<Seat, "id">): Task {

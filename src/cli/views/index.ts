@@ -21,6 +21,7 @@ const VIEWS: Views = {
   "question show": async () => (await import("./talk.ts")).questionView,
   "session list": async () => (await import("./session.ts")).sessionListView,
   "session show": async () => (await import("./session.ts")).sessionView,
+  "seat list": async () => (await import("./session.ts")).seatListView,
   doctor: async () => (await import("./doctor.ts")).doctorView,
   "plan list": async () => (await import("./plan.ts")).planListView,
   "plan show": async () => (await import("./plan.ts")).planView,

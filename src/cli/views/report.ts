@@ -2,9 +2,10 @@ import { formatTime } from "../../core/clock-time.ts";
 import { describeCounts } from "../../core/explain.ts";
 import { groupBy } from "../../core/groups.ts";
 import { namesOf, SECTIONS } from "../../core/report/finding.ts";
+import { isSeat } from "../../core/seat.ts";
 import type { Instant } from "../../core/task.ts";
 import { shortIdOf } from "../../core/task.ts";
-import { formatDuration, plural } from "../../core/text.ts";
+import { formatDuration, listOf, plural } from "../../core/text.ts";
 import type { Report } from "../../operations/report/result.ts";
 import { paint } from "../layout.ts";
 
@@ -28,6 +29,7 @@ function rowLines(row: Row, now: Instant): string[] {
     ...(agent ? [`${agent} on ${machine ?? "an unknown machine"}`] : []),
   ];
   const ways = [
+    ...(row.decision ? [row.decision] : []),
     ...(waiting ? [paint("dim", `Wait: ${waiting}`)] : []),
     ...(fix ? [`${paint("bold", actionable ? "Fix:" : "Or:")} ${fix}`] : []),
     ...alternatives.map((other) => `Or: ${other}`),
@@ -59,7 +61,7 @@ function groupLines(report: Report): string[] {
   const ofHome = rows.get(null);
   return [
     ...plans.flatMap(({ id, project, status, counts }) => [
-      `${paint("bold", `${project} / ${id}`)}${status === "active" ? "" : ` (${status})`}: ${describeCounts(counts)}`,
+      `${paint("bold", `${project} / ${id}`)}${status === "active" ? "" : ` (${status})`}${isSeat(id) ? "" : `: ${describeCounts(counts)}`}`,
       ...sectionLines(report, id, rows.get(id) ?? []),
       "",
     ]),
@@ -88,6 +90,9 @@ export function reportView(report: Report): string[] {
     ...(since ? [""] : []),
     ...groupLines(report),
     ...changes,
+    ...(report.seats.length > 0 && !since
+      ? [`You hold ${listOf(report.seats)}. For other work, give --project or --plan.`]
+      : []),
     `${tally} ${paint("dim", `At ${formatTime(at, at)}, fingerprint ${fingerprint}`)}`,
   ];
 }

@@ -46,3 +46,18 @@ export function sessionView(session: ResultOf<"session show">): string[] {
   ];
   return [`${paint("bold", id)}, of ${task}`, ...labelled(rows), ...nextLine(fix)];
 }
+
+export function seatListView({ seats, total }: ResultOf<"seat list">): string[] {
+  if (total === 0) return ["No seat is taken.", ...nextLine("towline seat take")];
+  const rows = seats.map(({ id, holder, heldBy, live, yours, since, mail, wakesLeft }) => [
+    id,
+    `${yours ? "you" : heldBy}${holder && !live ? ", which has ended" : ""}`,
+    formatTime(since, Date.now()),
+    String(mail),
+    wakesLeft === null ? "" : String(wakesLeft),
+  ]);
+  return [
+    ...headed(["SEAT", "HOLDER", "SINCE", "MAIL", "WAKES LEFT"], rows),
+    ...(total > seats.length ? [`… and ${total - seats.length} older.`] : []),
+  ];
+}

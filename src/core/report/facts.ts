@@ -5,12 +5,14 @@ import type { Delivery } from "../delivery.ts";
 import type { Evidence } from "../evidence.ts";
 import type { PullRequestState, Unavailable } from "../forge.ts";
 import type { TaskGate } from "../gate.ts";
+import type { Identity } from "../identity.ts";
 import type { IssueRef } from "../issue.ts";
 import type { Launch } from "../launch.ts";
 import type { Message } from "../message.ts";
 import type { Base, Plan } from "../plan.ts";
 import type { Question } from "../question.ts";
 import type { Request } from "../request.ts";
+import type { SeatFacts } from "../seat.ts";
 import type { Edge, Instant, Task, TaskStatus } from "../task.ts";
 import type { Thresholds } from "../thresholds.ts";
 import type { Watch } from "../watch.ts";
@@ -73,6 +75,8 @@ export interface PlanFacts {
 export interface StoredFacts {
   plans: PlanFacts[];
   accounts: Account[];
+  /** Those that have a holder. */
+  seats: SeatFacts[];
   cap: number;
   /** By plan. */
   slotsInUse: Map<string, number>;
@@ -92,6 +96,8 @@ export interface Facts extends StoredFacts {
   controllerRunning: boolean;
   /** For one that is there and does not answer: the command that ends it. */
   hungController?: string;
+  /** Whom the report is for. */
+  reader?: Identity;
   /** The tasks that a person has open by hand. */
   opened: ReadonlySet<string>;
   /** By delivery, as the forge has just said. */

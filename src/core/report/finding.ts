@@ -43,6 +43,7 @@ export const KINDS = {
   "forge-paused": "needs-you",
   "plan-stopped": "needs-you",
   unwatched: "needs-you",
+  unattended: "needs-you",
   delivered: "review",
   idle: "idle",
   "unfinished-call": "idle",
@@ -64,6 +65,7 @@ export const KINDS = {
   "mail-held": "mail",
   "mail-ended": "mail",
   "mail-stopped": "mail",
+  "mail-seat": "mail",
   "provider-waiting": "provider",
   "provider-stopped": "provider",
   stranded: "stranded",
@@ -102,6 +104,8 @@ export interface Finding {
   /** Why waiting is right, if it is. */
   waiting: string | null;
   mail?: { count: number; ids: string[]; failures: number; dueAt: Instant | null; refusal: WakeRefusal | null };
+  /** What a lead or operator that Towline runs last decided about it. */
+  decision?: string;
   /** What of it counts as a change, besides its kind, subject, mark and fix. Null keeps it out of the fingerprint. */
   meaning: string | null;
 }

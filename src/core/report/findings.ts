@@ -14,6 +14,7 @@ import { planTroubles, unwatchedPlan } from "./plans.ts";
 import { drift, gates, holds, lostNeeds, unlandedParents } from "./prerequisites.ts";
 import { providerFindings } from "./provider.ts";
 import { openQuestions } from "./questions.ts";
+import { unattendedPlan } from "./seats.ts";
 import { runningWorkers } from "./workers.ts";
 
 function findingsOfPlan(of: PlanFacts, available: readonly Finding[], facts: Facts, moment: Moment): Finding[] {
@@ -23,6 +24,7 @@ function findingsOfPlan(of: PlanFacts, available: readonly Finding[], facts: Fac
   const told = [...available.filter(({ plan }) => plan === of.plan.id), ...launches].flatMap(({ tasks }) => tasks);
   return [
     ...unwatchedPlan(of, facts, told, moment),
+    ...unattendedPlan(of, facts),
     ...planTroubles(of, moment),
     ...openQuestions(of),
     ...blockedTasks(of, facts, mail, moment),

@@ -1,4 +1,5 @@
 import { groupBy } from "../groups.ts";
+import { isSeat } from "../seat.ts";
 import type { Instant, Task } from "../task.ts";
 import { isClosed, isLive } from "../task.ts";
 import { listOf, plural } from "../text.ts";
@@ -8,6 +9,7 @@ import { heldUpBy, runningTurn } from "./facts.ts";
 import type { Finding, FindingKind, Row } from "./finding.ts";
 import { sentence, taskFinding } from "./finding.ts";
 import type { Moment } from "./moment.ts";
+import { uncollected } from "./seats.ts";
 import type { Wake } from "./wake.ts";
 import { hasEnded, wakeOf } from "./wake.ts";
 
@@ -50,6 +52,7 @@ function stateOf(
   { standing, turn, dueAt, isMidTurn, isComing, wake }: Recipient,
   moment: Moment,
 ): MailKind {
+  if (isSeat(standing.task.plan) && standing.task.held) return "mail-seat";
   if (hasEnded(standing)) return "mail-ended";
   if (standing.task.block?.cause.kind === "stopped") return "mail-stopped";
   if (state !== "queued") return "mail-sending";
@@ -116,6 +119,8 @@ function rowOf(kind: MailKind, mail: readonly Mail[], recipient: Recipient, fact
     case "mail-ended":
     case "mail-stopped":
       return redirection(standing, facts);
+    case "mail-seat":
+      return uncollected(standing, facts);
     case "mail-failed": {
       const { failures = 0, failure } = mail.toSorted((a, b) => b.failures - a.failures)[0] ?? {};
       return {

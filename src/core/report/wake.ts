@@ -1,6 +1,7 @@
 import { explainBlock, explainPlan } from "../explain.ts";
 import { explainWaitFor, wayPast } from "../explain-provider.ts";
 import { forMail } from "../parking.ts";
+import { isSeat } from "../seat.ts";
 import type { Instant } from "../task.ts";
 import { isClosed } from "../task.ts";
 import { takesSteer } from "./activity.ts";
@@ -50,6 +51,8 @@ export function wakeOf(standing: Standing, now: Instant): Wake {
     return refused("it has been given mail, and its receipt is awaited", `towline message list --task ${id}`);
   const { reason, fix } = explainPlan(of.plan, true);
   if (of.plan.status !== "active" && reason) return refused(reason, fix);
+  if (task.held && isSeat(task.plan))
+    return refused("Towline runs no agent in this seat", `towline seat take ${task.plan}`);
   if (task.held) return refused("it is held", `towline task release ${id}`);
   if (turn?.launch.purpose === "attempt") return { way: "interrupt" };
   if (queued.length > 0 && forMail(task, { isNew: true })) return { way: "resume" };

@@ -4,7 +4,7 @@ import { eventsAfter, lastEventId } from "../../store/events.ts";
 import { plans } from "../../store/plans.ts";
 import { openRequest } from "../../store/requests.ts";
 import { tasks, tasksOfPlan } from "../../store/tasks.ts";
-import { findTarget } from "../find.ts";
+import { asWork, findTarget } from "../find.ts";
 import { flag, operation, text, USER_ONLY } from "../operation.ts";
 import { chooseTasks } from "./choose.ts";
 import { landLocally, previewLanding } from "./local.ts";
@@ -24,7 +24,7 @@ export const land = operation({
   roles: USER_ONLY,
   async run({ target: given, squash = false, dryRun = false }, context): Promise<LandResult> {
     const { store } = context;
-    const target = await findTarget(context, given);
+    const target = asWork(await findTarget(context, given));
     const plan = target.plan.id;
     const key = `towline land ${shellWord(target.id)}${squash ? " --squash" : ""}`;
     const since = lastEventId(store, plan);

@@ -13,7 +13,7 @@ import { projects } from "../../store/projects.ts";
 import { inLandingOrder } from "../../store/tasks.ts";
 import { worktrees } from "../../store/worktrees.ts";
 import type { Context } from "../context.ts";
-import { findPlan, planField } from "../find.ts";
+import { asWork, findPlan, planField } from "../find.ts";
 import { EVERYONE, flag, type Outcome, operation, text, USER_ONLY } from "../operation.ts";
 import { editorOf, shellOf } from "../programs.ts";
 import { boundedDiff, repositoriesOf } from "../repositories.ts";
@@ -45,7 +45,7 @@ export const diff = operation({
   roles: EVERYONE,
   async run({ plan: given, stat = false, project }, context) {
     const { store } = context;
-    const plan = await findPlan(context, given);
+    const plan = asWork(await findPlan(context, given));
     const parts = [];
     for (const { base, order } of deliveredWork(context, plan, project)) {
       const { mirror, repository, project: own } = repositoriesOf(context, base.id);
@@ -95,7 +95,7 @@ export const open = operation({
     const { store, surface } = context;
     if (shell && editor)
       throw new TowlineError("usage", "Give --shell or --editor, not both.", "towline plan open --help");
-    const plan = await findPlan(context, given);
+    const plan = asWork(await findPlan(context, given));
     const [first, ...others] = deliveredWork(context, plan, project);
     const name = (base: Base): string => projects.get(store, base.project).name;
     if (!first || others.some(({ base }) => base.project !== first.base.project)) {

@@ -5,7 +5,7 @@ import { lastEventId } from "../../store/events.ts";
 import { plans } from "../../store/plans.ts";
 import { withdrawLandings } from "../../store/requests.ts";
 import type { Context } from "../context.ts";
-import { findPlan, planField } from "../find.ts";
+import { asWork, findPlan, planField } from "../find.ts";
 import { openLink, requireLink } from "../forge.ts";
 import { flag, operation, STEERING } from "../operation.ts";
 import { changePlan } from "../ring.ts";
@@ -28,7 +28,7 @@ export const publish = operation({
   roles: STEERING,
   async run({ plan: given, detach }, context): Promise<PlanSummary> {
     const { store } = context;
-    const plan = await findPlan(context, given);
+    const plan = asWork(await findPlan(context, given));
     const { id } = plan;
     refuseIfEnded(plan);
     const pins = await Promise.all(

@@ -6,7 +6,7 @@ import { plans } from "../../store/plans.ts";
 import { cancelTask } from "../../store/redirect.ts";
 import { withdrawLandings } from "../../store/requests.ts";
 import { tasksOfPlan } from "../../store/tasks.ts";
-import { findPlan, planField } from "../find.ts";
+import { asWork, findPlan, planField } from "../find.ts";
 import { flag, type Outcome, operation, STEERING } from "../operation.ts";
 import { awaitEffect, changePlan } from "../ring.ts";
 import { pullsLeftOpen, whatWasKept } from "../task/kept.ts";
@@ -56,7 +56,7 @@ export const cancel = operation({
   example: "towline plan cancel tags",
   roles: STEERING,
   async run(input, context): Promise<PlanSummary & Outcome> {
-    const { id } = await findPlan(context, input.plan);
+    const { id } = asWork(await findPlan(context, input.plan));
     const since = lastEventId(context.store, id);
     const { cancelled, queued } = await changePlan(context, id, (store) => {
       if (plans.get(store, id).status === "archived")

@@ -16,12 +16,14 @@ export interface Report {
   actionable: number;
   omitted: Omission[];
   plans: Survey["plans"];
+  /** The seats that the reader holds. With no --project or --plan, the report is of those alone. */
+  seats: string[];
   /** How the sections compare with the fingerprint that was given. Only the changed ones have their findings. */
   since: SectionChanges | null;
 }
 
 export function reportFrom(
-  { at, findings: all, plans }: Survey,
+  { at, findings: all, plans, seats }: Survey,
   before: Fingerprint | undefined,
   full: boolean | undefined,
 ): Report {
@@ -37,6 +39,7 @@ export function reportFrom(
     actionable: all.filter(({ actionable }) => actionable).length,
     omitted,
     plans,
+    seats,
     since,
   };
 }

@@ -1,3 +1,4 @@
+import { describeDecision } from "../../core/decision.ts";
 import { messageOf } from "../../core/errors.ts";
 import type { PlanStatus } from "../../core/plan.ts";
 import type { Facts, PlanFacts } from "../../core/report/facts.ts";
@@ -7,13 +8,18 @@ import { findingsOf, inSectionOrder } from "../../core/report/findings.ts";
 import { Moment } from "../../core/report/moment.ts";
 import { accountLimits, mayBeStranded } from "../../core/report/provider.ts";
 import { slowPaths } from "../../core/report/slow-paths.ts";
+import type { Seat } from "../../core/seat.ts";
+import { coveringSeat, isHeldBy, isSeat, seatOfPlan } from "../../core/seat.ts";
 import type { Instant } from "../../core/task.ts";
 import { withDefaults } from "../../core/thresholds.ts";
+import { decisionsOn } from "../../store/decisions.ts";
 import { recentTimings } from "../../store/timings.ts";
 import type { Context } from "../context.ts";
 import { isOpened } from "../task/worktree.ts";
 import { attendedFacts } from "./attendance.ts";
 import { readPulls } from "./pulls.ts";
+
+const MOST_DECISIONS = 500;
 
 export interface Scope {
   plan?: string;
@@ -25,6 +31,8 @@ export interface Survey {
   at: Instant;
   findings: Finding[];
   plans: { id: string; project: string; status: PlanStatus; counts: PlanFacts["counts"] }[];
+  /** Those that the reader holds. */
+  seats: string[];
   /** When time alone will change them. */
   nextChange: Instant;
 }
@@ -51,11 +59,17 @@ export async function survey(
 ): Promise<Survey> {
   const stored = await attendedFacts(context);
   const moment = new Moment(Date.now());
-  const plans = stored.plans.filter(
-    ({ plan, bases }) =>
-      (scope.plan ?? plan.id) === plan.id &&
-      [plan, ...bases].some(({ project }) => (scope.project ?? project) === project),
-  );
+  const own = stored.seats.filter((seat) => seat.isLive && isHeldBy(seat, context.identity));
+  const isInScope = ({ plan, bases }: PlanFacts): boolean => {
+    const isOfSeat = ({ id, plan: steered, project }: Seat): boolean =>
+      plan.id === id ||
+      coveringSeat(stored.seats, plan)?.id === id ||
+      (steered === null && isSeat(plan.id) && plan.project === project);
+    if (own.length > 0 && scope.plan === undefined && scope.project === undefined) return own.some(isOfSeat);
+    const isOfPlan = scope.plan === undefined || [scope.plan, seatOfPlan(scope.plan)].includes(plan.id);
+    return isOfPlan && [plan, ...bases].some(({ project }) => (scope.project ?? project) === project);
+  };
+  const plans = stored.plans.filter(isInScope);
   const isElsewhere = new Set(
     plans.flatMap(({ tasks }) =>
       [...tasks.values()].flatMap(({ task, base }) =>
@@ -67,6 +81,7 @@ export async function survey(
   const stranded = blocked.filter(({ task }) => mayBeStranded(task));
   const facts: Facts = {
     ...stored,
+    reader: context.identity,
     opened: new Set(blocked.flatMap(({ task }) => (isOpened(task) ? task.id : []))),
     pulls: await pulls(plans),
     spares: stranded.length > 0 ? (await import("./spares.ts")).sparesFor(context, stranded) : new Map(),
@@ -77,10 +92,25 @@ export async function survey(
     ...(full || stranded.length > 0 ? accountLimits(facts, moment) : []),
     ...(full ? await slowFindings(context, moment.now) : []),
   ]);
+  const decided = new Map(
+    decisionsOn(
+      context.store,
+      plans.map(({ plan }) => plan.id),
+      MOST_DECISIONS,
+    ).map((each) => [`${each.kind} ${each.subject}`, each]),
+  );
+  const withDecision = (finding: Finding): Finding => {
+    const decision = decided.get(`${finding.kind} ${finding.subject}`);
+    return decision && decision.at >= (finding.since ?? 0)
+      ? { ...finding, decision: describeDecision(decision) }
+      : finding;
+  };
+  const shown = plans.filter(({ plan }) => !isSeat(plan.id) || findings.some((finding) => finding.plan === plan.id));
   return {
     at: moment.now,
-    findings,
-    plans: plans.map(({ plan: { id, status }, project, counts }) => ({ id, project, status, counts })),
+    findings: findings.map(withDecision),
+    seats: own.map(({ id }) => id),
+    plans: shown.map(({ plan: { id, status }, project, counts }) => ({ id, project, status, counts })),
     nextChange: moment.nextChange,
   };
 }

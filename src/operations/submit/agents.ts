@@ -34,8 +34,11 @@ export function installedAgents(environment: Environment): NativeAgent[] {
   return NATIVE_AGENTS.filter(({ kind }) => findProgram(kind, environment));
 }
 
-export function usesOf({ tasks }: LoadedPlan): AgentUse[] {
-  return tasks.filter(({ ticked }) => !ticked).map(({ pin, settings }) => ({ project: pin.repository, settings }));
+export function usesOf({ tasks, lead, repository }: LoadedPlan): AgentUse[] {
+  const workers = tasks
+    .filter(({ ticked }) => !ticked)
+    .map(({ pin, settings }) => ({ project: pin.repository, settings }));
+  return lead.stays ? [...workers, { project: repository, settings: lead.settings }] : workers;
 }
 
 export function describeConsent(agent: AgentSpec, { product, billing, reach }: Profile): string {

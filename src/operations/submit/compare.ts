@@ -1,3 +1,4 @@
+import { withAdditions } from "../../core/addition.ts";
 import { TowlineError } from "../../core/errors.ts";
 import {
   changesFooting,
@@ -9,6 +10,7 @@ import {
 } from "../../core/revision.ts";
 import { type Edge, hasStarted, isClosed, shortIdOf, type Task, type TaskSpec } from "../../core/task.ts";
 import { listOf, plural } from "../../core/text.ts";
+import { additionsTo } from "../../store/additions.ts";
 import { edgesOfPlan } from "../../store/edges.ts";
 import { basesOf } from "../../store/plans.ts";
 import { projects } from "../../store/projects.ts";
@@ -39,12 +41,8 @@ export interface Comparison {
 const SHOWN_REFUSALS = 10;
 
 /** `edited` is the started task whose edits the user has asked for. */
-export function comparePlan(
-  store: Store,
-  plan: string,
-  wantedTasks: readonly PinnedTask[],
-  edited?: string,
-): Comparison {
+export function comparePlan(store: Store, plan: string, written: readonly PinnedTask[], edited?: string): Comparison {
+  const wantedTasks = withAdditions(written, additionsTo(store, plan));
   const storedTasks = new Map(tasksOfPlan(store, plan).map((task) => [task.shortId, task]));
   const edges = new Map<string, Edge[]>([...storedTasks.values()].map(({ id }) => [id, []]));
   for (const edge of edgesOfPlan(store, plan)) edges.get(edge.task)?.push(edge);

@@ -1,15 +1,11 @@
 import { isDeepStrictEqual } from "node:util";
 import { branchFor } from "../../core/branch-name.ts";
 import { retried } from "../../core/decide.ts";
-import { TowlineError } from "../../core/errors.ts";
-import { sortGraph } from "../../core/graph.ts";
-import { type LayoutTask, layOut, type Placement } from "../../core/layout.ts";
 import type { Plan } from "../../core/plan.ts";
 import { UNSTARTED } from "../../core/plan.ts";
 import { changesFooting } from "../../core/revision.ts";
-import { type Edge, hasStarted, isClosed, newTask, shortIdOf, type Task } from "../../core/task.ts";
+import { hasStarted, isClosed, newTask, type Task } from "../../core/task.ts";
 import { listOf } from "../../core/text.ts";
-import { hasUnmetNeed, replaceEdges } from "../../store/edges.ts";
 import { dropUnusedBases, plans } from "../../store/plans.ts";
 import { registerProject } from "../../store/projects.ts";
 import { cancelTask, startTaskOver } from "../../store/redirect.ts";
@@ -20,6 +16,7 @@ import { storeBase } from "./bases.ts";
 import { refuseTaken } from "./claims.ts";
 import { type Compared, type Comparison, isEditOfStarted } from "./compare.ts";
 import type { LoadedPlan } from "./load.ts";
+import { keepsParent, placeTasks, wireTask } from "./wire.ts";
 import { wireIssues, wireNamedPull } from "./wire-issues.ts";
 
 /** The plan's row, with no task yet. */
@@ -88,7 +85,7 @@ export function revisePlan(
   const now = store.now();
   const added: string[] = [];
   const changed: string[] = [];
-  const placements = place(comparison, isLeft);
+  const placements = placeTasks(comparison, isLeft);
   for (const [position, task] of comparison.listed.entries()) {
     const { stored, spec, wanted } = task;
     const rank = placements.get(task.id)?.rank ?? 1;
@@ -117,7 +114,8 @@ export function revisePlan(
   for (const task of comparison.listed) {
     if (task.wanted.pr !== null) wireNamedPull(store, task.id, task.wanted.pr);
     const placement = placements.get(task.id);
-    if (placement && !isLeft(task) && !keepsParent(task)) wire(store, task, placement, comparison.edges.get(task.id));
+    if (placement && !isLeft(task) && !keepsParent(task))
+      wireTask(store, task, placement, comparison.edges.get(task.id));
     else if (loaded.issues) refreshReadiness(store, tasks.get(store, task.id));
   }
   dropUnusedBases(store, id);
@@ -134,60 +132,6 @@ export function revisePlan(
     changed.length > 0 ? ` Changed ${listOf(changed)}.` : "",
   ];
   return [`This is revision ${plan.revision + 1} of ${id}.${parts.join("")}`, ...said];
-}
-
-/** A task that has been given its parent keeps it, and the edges that led to it. */
-function keepsParent({ stored, differences }: Compared): boolean {
-  return stored !== undefined && (hasStarted(stored) || stored.parent !== null) && !changesFooting(differences);
-}
-
-function place({ listed, edges }: Comparison, isLeft: (task: Compared) => boolean): Map<string, Placement> {
-  const ids = new Set(listed.map(({ id }) => id));
-  const stored = (id: string, kind: Edge["kind"]): string[] =>
-    edges.get(id)?.flatMap((edge) => (edge.kind === kind && ids.has(edge.need) ? edge.need : [])) ?? [];
-  const layout = listed.map((task): LayoutTask => {
-    const { id, wanted, spec } = task;
-    const needs = isLeft(task) ? stored(id, "need") : task.needs;
-    const keptOrder = isLeft(task) || keepsParent(task) ? stored(id, "order") : undefined;
-    return { id, project: wanted.pin.repository.gitDir, layout: spec.settings.layout, needs, keptOrder };
-  });
-  const [cycle] = sortGraph(
-    new Map(layout.map(({ id, needs, keptOrder = [] }) => [id, [...needs, ...keptOrder]])),
-  ).cycles;
-  if (!cycle) return layOut(layout);
-  const message = `With the tasks that have started, these needs make a cycle: ${cycle.map(shortIdOf).join(" → ")}. Run it as a new plan, with --id.`;
-  throw new TowlineError("task_started", message);
-}
-
-function wire(
-  store: Store,
-  { id, wanted, needs, stored }: Compared,
-  { order, parents, awaitsBase }: Placement,
-  before: Edge[] | undefined,
-): void {
-  const declared = new Map(wanted.needs.map((need) => [need.task, need]));
-  const onto = new Set(parents);
-  const edges = [
-    ...needs.map((need): Edge => {
-      const { provenance = null, evidence = "" } = declared.get(shortIdOf(need)) ?? {};
-      return { task: id, need, kind: "need", provenance, evidence, parent: onto.has(need) };
-    }),
-    ...order.map(
-      (need): Edge => ({
-        task: id,
-        need,
-        kind: "order",
-        provenance: null,
-        evidence: "layout: chain",
-        parent: onto.has(need),
-      }),
-    ),
-  ];
-  if (!isDeepStrictEqual(edges, before)) replaceEdges(store, id, edges);
-  if ((stored?.awaitsBase ?? false) !== awaitsBase) tasks.update(store, id, { awaitsBase });
-  // Most tasks of a large plan just go on waiting, and need not be read.
-  if ((stored?.status ?? "waiting") !== "waiting" || !hasUnmetNeed(store, id))
-    refreshReadiness(store, tasks.get(store, id));
 }
 
 /** An edit to a task that was blocked before its first attempt, as by its `setup`, is taken as the fix. */

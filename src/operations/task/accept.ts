@@ -13,7 +13,7 @@ import { currentEvidence, recordEvidence } from "../../store/evidence.ts";
 import { redirectTask } from "../../store/redirect.ts";
 import { tasks } from "../../store/tasks.ts";
 import type { Context } from "../context.ts";
-import { findTask, taskField } from "../find.ts";
+import { asWork, findTask, taskField } from "../find.ts";
 import { operation, text, USER_ONLY } from "../operation.ts";
 import { repositoriesOf } from "../repositories.ts";
 import { awaitEffect, changePlan } from "../ring.ts";
@@ -81,7 +81,7 @@ export const accept = operation({
   roles: USER_ONLY,
   async run(input, context) {
     const { store } = context;
-    const seen = await findTask(context, input.task);
+    const seen = asWork(await findTask(context, input.task));
     const { id, plan } = seen;
     if (seen.status === "delivered" && deliveryOf(store, seen)?.number)
       return acceptChecks(context, seen, input.reason);

@@ -18,7 +18,7 @@ import { awaitsUpdate, oweWorktree, worktreeOf, worktrees } from "../../store/wo
 import { processTable } from "../../system/process-table.ts";
 import { identify, straysIn } from "../../system/process-tree.ts";
 import type { Context } from "../context.ts";
-import { findTask, taskField } from "../find.ts";
+import { asWork, findTask, taskField } from "../find.ts";
 import { flag, operation, USER_ONLY } from "../operation.ts";
 import { editorOf, shellOf } from "../programs.ts";
 import { awaitEffect, changePlan, supplyFor } from "../ring.ts";
@@ -59,7 +59,7 @@ export const open = operation({
     const { store, surface } = context;
     if (input.shell && input.editor)
       throw new TowlineError("usage", "Give --shell or --editor, not both.", "towline task open --help");
-    const seen = await findTask(context, input.task);
+    const seen = asWork(await findTask(context, input.task));
     const { id, plan } = seen;
     refuseIfEnded(plans.get(store, plan));
     refuseIfFinal(seen);

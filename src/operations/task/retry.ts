@@ -18,7 +18,7 @@ import { withdrawLandingOf } from "../../store/requests.ts";
 import type { Store } from "../../store/store.ts";
 import { tasks } from "../../store/tasks.ts";
 import type { Context } from "../context.ts";
-import { findTask, taskField } from "../find.ts";
+import { asWork, findTask, taskField } from "../find.ts";
 import { flag, list, operation, STEERING, text } from "../operation.ts";
 import { changePlan, ringForOthers, supplyFor } from "../ring.ts";
 import { refuseIfEnded } from "../submit/activate.ts";
@@ -54,7 +54,7 @@ export const retry = operation({
   roles: STEERING,
   async run({ task: given, edit, fresh, agent: name, pr, budget: raise, approve, yes }, context) {
     const seen = await findTask(context, given);
-    const { id, plan } = seen;
+    const { id, plan } = edit || fresh || name || pr ? asWork(seen) : seen;
     refuseIfEnded(plans.get(context.store, plan));
     refuseIfBusy(context.store, seen);
     if (pr && (edit || fresh || name || raise))

@@ -12,7 +12,7 @@ import { tasks } from "../../store/tasks.ts";
 import { moveTask } from "../../store/transitions.ts";
 import { worktreeOf } from "../../store/worktrees.ts";
 import type { Context } from "../context.ts";
-import { findTask, taskField } from "../find.ts";
+import { asWork, findTask, taskField } from "../find.ts";
 import { operation, STEERING } from "../operation.ts";
 import { awaitEffect, changePlan } from "../ring.ts";
 import { storeBase } from "../submit/bases.ts";
@@ -28,7 +28,7 @@ export const hold = operation({
   roles: STEERING,
   async run(input, context) {
     const { store } = context;
-    const { id } = await findTask(context, input.task);
+    const { id } = asWork(await findTask(context, input.task));
     const { status } = store.write(() => {
       const task = tasks.get(store, id);
       if (task.status === "delivered" || isClosed(task.status))
@@ -49,7 +49,7 @@ export const release = operation({
   example: "towline task release tags/search",
   roles: STEERING,
   async run(input, context) {
-    const { id, plan, held } = await findTask(context, input.task);
+    const { id, plan, held } = asWork(await findTask(context, input.task));
     if (!held) return clearGates(context, id, plan);
     await changePlan(context, plan, (store) => tasks.update(store, id, { held: false }));
     return goesOn(context.store, id, [`${id} is released.`]);
@@ -90,7 +90,7 @@ export const cancel = operation({
   roles: STEERING,
   async run(input, context) {
     const { store } = context;
-    const { id, plan } = await findTask(context, input.task);
+    const { id, plan } = asWork(await findTask(context, input.task));
     const since = lastEventId(store, plan);
     const task = await changePlan(context, plan, () => {
       const before = tasks.get(store, id);

@@ -1,0 +1,69 @@
+import { describeHolder, seatOfPlan, taskOfSeat } from "../../core/seat.ts";
+import { plural, shellWord } from "../../core/text.ts";
+import type { Repository } from "../../git/repository.ts";
+import { mailFor } from "../../store/messages.ts";
+import { nudgePlan } from "../../store/plans.ts";
+import { heldSeats, seats, setHolder, taskIn } from "../../store/seats.ts";
+import type { Context } from "../context.ts";
+import type { Outcome } from "../operation.ts";
+import { changePlan } from "../ring.ts";
+import { clearAgents } from "../submit/agents.ts";
+import type { LoadedPlan } from "../submit/load.ts";
+import { refuseIfTaken } from "./seat.ts";
+import { readSeatSource, storeSeat } from "./store-seat.ts";
+
+/** Has a plan's lead stay with it or leave, as its settings say. Gives what to tell the user. */
+export function settleLead(context: Context, plan: string, loaded: LoadedPlan): string[] {
+  const { store, identity } = context;
+  const { lead, pins, repository } = loaded;
+  const held = heldSeats(store).find(({ id }) => id === seatOfPlan(plan));
+  const isResident = held?.holder?.kind === "resident";
+  const pin = pins.find((each) => each.repository.gitDir === repository.gitDir) ?? pins[0];
+  if (!lead.stays || !pin) {
+    if (held && isResident) setHolder(store, held, null);
+    return [];
+  }
+  // Its wakes and its budget are the user's to renew.
+  if (
+    identity.role !== "user" &&
+    seats.find(store, seatOfPlan(plan)) &&
+    taskIn(store, { id: seatOfPlan(plan) }).attempts > 0
+  )
+    return [];
+  const seat = storeSeat(store, plan, { settings: loaded, pin });
+  if (held?.isLive && !isResident) return [`No lead is started, since ${seat.id} is held by ${describeHolder(held)}.`];
+  if (isResident) seats.update(store, seat.id, { wakesLeft: lead.wakes });
+  else setHolder(store, seat, { kind: "resident" }, lead.wakes);
+  if (mailFor(store, taskOfSeat(seat.id)).length > 0) nudgePlan(store, seat.id);
+  return [`${lead.settings.agent.name} is its lead, and is woken up to ${plural(lead.wakes, "time")}.`];
+}
+
+/** Has Towline run an operator in a project's seat, which is woken as a lead is. */
+export async function seatOperator(
+  context: Context,
+  repository: Repository,
+  { agent, yes }: { agent?: string; yes?: boolean },
+): Promise<Outcome & { seat: string }> {
+  const source = await readSeatSource(context, repository, agent ? { leadAgent: agent } : {});
+  const { lead } = source.settings;
+  const again = `towline operator --detach${agent ? ` --agent ${shellWord(agent)}` : ""}`;
+  await clearAgents(
+    context,
+    [{ project: repository, settings: lead.settings }],
+    context.environment([repository.checkout]),
+    { yes, again },
+  );
+  const store = context.createStore();
+  const { id } = store.write(() => {
+    const seat = storeSeat(store, null, source);
+    if (seat.holder?.kind === "resident") seats.update(store, seat.id, { wakesLeft: lead.wakes });
+    else {
+      refuseIfTaken(context, seat);
+      setHolder(store, seat, { kind: "resident" }, lead.wakes);
+    }
+    return seat;
+  });
+  await changePlan(context, id, () => {}, { light: true });
+  const message = `${lead.settings.agent.name} holds ${id}. It is woken by new actionable findings, up to ${plural(lead.wakes, "time")}, and by mail.`;
+  return { seat: id, message, next: `towline send ${id} 'What is stuck?'` };
+}
