@@ -70,9 +70,15 @@ export function indented(text: string, margin = "  "): string {
 
 /** A copy in which no string holds anything that a terminal would obey. */
 export function harmless<Data>(data: Data): Data {
-  return JSON.parse(JSON.stringify(data), (_key, value: unknown) =>
-    typeof value === "string" ? printable(value) : value,
-  );
+  const copy = (value: unknown): unknown => {
+    if (typeof value === "string") return printable(value);
+    if (Array.isArray(value)) return value.map(copy);
+    if (typeof value !== "object" || value === null) return value;
+    const fields: Record<string, unknown> = { ...value };
+    for (const name in fields) fields[name] = copy(fields[name]);
+    return fields;
+  };
+  return copy(data) as Data;
 }
 
 export function section(heading: string, lines: string[]): string[] {

@@ -1,4 +1,4 @@
-import { formatDuration } from "./text.ts";
+import { formatDuration, grouped } from "./text.ts";
 import type { Budget } from "./usage.ts";
 
 export type Spent = { [Kind in keyof Budget]: number };
@@ -37,7 +37,7 @@ export function formatCost(dollars: number): string {
 }
 
 function formatAmount(kind: keyof Budget, amount: number): string {
-  if (kind === "tokens") return `${amount.toLocaleString("en-US")} tokens`;
+  if (kind === "tokens") return `${grouped(amount)} tokens`;
   return kind === "cost" ? formatCost(amount) : formatDuration(amount);
 }
 

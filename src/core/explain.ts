@@ -13,7 +13,7 @@ import { explainQuestion } from "./question.ts";
 import type { ArchiveMode } from "./request.ts";
 import type { Clash } from "./stack.ts";
 import { type Instant, isClosed, isLive, releasesDependents, shortIdOf, type Task, type TaskStatus } from "./task.ts";
-import { formatSize, listOf, oneLine, plural, shellWord } from "./text.ts";
+import { formatSize, grouped, listOf, oneLine, plural, shellWord } from "./text.ts";
 import { explainPause } from "./watch.ts";
 
 /** Why something stands where it does, and the command line that moves it on. */
@@ -259,8 +259,6 @@ export function describeCounts(counts: Partial<Record<TaskStatus, number>>): str
     "archived",
   ];
   return (
-    order
-      .flatMap((status) => (counts[status] ? `${counts[status].toLocaleString("en-US")} ${status}` : []))
-      .join(", ") || "no tasks"
+    order.flatMap((status) => (counts[status] ? `${grouped(counts[status])} ${status}` : [])).join(", ") || "no tasks"
   );
 }

@@ -5,7 +5,7 @@ const CONTROLS = /[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g;
 
 /** Outside text with nothing left in it that a terminal would obey. */
 export function printable(text: string): string {
-  return text.replace(ESCAPES, "").replace(CONTROLS, "");
+  return text.search(CONTROLS) < 0 ? text : text.replace(ESCAPES, "").replace(CONTROLS, "");
 }
 
 /** At most `limit` characters, ending in `mark` when some were cut. */
@@ -15,7 +15,12 @@ export function clip(text: string, limit: number, mark = "…"): string {
 }
 
 export function oneLine(text: string, limit: number): string {
-  return clip(printable(text).replace(/\s+/g, " ").trim(), limit);
+  return clip(
+    printable(text)
+      .replace(/\s{2,}|[^\S ]/g, " ")
+      .trim(),
+    limit,
+  );
 }
 
 /** A whole number as "12,345". `toLocaleString` would spend ten milliseconds on loading locales. */

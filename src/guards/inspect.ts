@@ -1,5 +1,6 @@
 import type { Contract } from "../core/definition.ts";
 import type { GuardFinding } from "../core/evidence.ts";
+import { groupBy } from "../core/groups.ts";
 import { redact } from "../core/secrets.ts";
 import { oneLine } from "../core/text.ts";
 import type { ChangeSource } from "./change.ts";
@@ -7,7 +8,6 @@ import { ConflictMarkers } from "./conflict-markers.ts";
 import { scopeFindings } from "./outside-scope.ts";
 import { reviewChange } from "./review.ts";
 import { Secrets } from "./secrets.ts";
-import { groupBy } from "./tally.ts";
 
 const MOST_OF_A_KIND = 10;
 const LONGEST_MESSAGE = 240;

@@ -28,17 +28,6 @@ export function without<T>(items: readonly T[], others: readonly T[], keyOf: (it
   return items.filter((item) => !left.take(keyOf(item)));
 }
 
-export function groupBy<T>(items: Iterable<T>, keyOf: (item: T) => string): Map<string, T[]> {
-  const groups = new Map<string, T[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    const group = groups.get(key);
-    if (group) group.push(item);
-    else groups.set(key, [item]);
-  }
-  return groups;
-}
-
 /** The part of `items` for which `holds` is true. Of nothing, all. */
 export function share<T>(items: Iterable<T>, holds: (item: T) => boolean): number {
   const all = [...items];

@@ -1,5 +1,5 @@
 import { sortGraph } from "../core/graph.ts";
-import { listOf } from "../core/text.ts";
+import { grouped, listOf } from "../core/text.ts";
 import { quote, type Report } from "./faults.ts";
 import type { TaskEntry } from "./task-entries.ts";
 import { bare, TaskNames } from "./task-names.ts";
@@ -74,6 +74,6 @@ export function splitNames(text: string, isKnown: (name: string) => boolean): st
 
 function pathOf(cycle: readonly string[]): string {
   if (cycle.length <= MAX_CYCLE_SHOWN) return cycle.join(" → ");
-  const hidden = (cycle.length - MAX_CYCLE_SHOWN + 1).toLocaleString("en-US");
+  const hidden = grouped(cycle.length - MAX_CYCLE_SHOWN + 1);
   return [...cycle.slice(0, MAX_CYCLE_SHOWN - 3), `… ${hidden} more …`, ...cycle.slice(-2)].join(" → ");
 }

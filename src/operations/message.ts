@@ -3,7 +3,7 @@ import { parseTime } from "../core/clock-time.ts";
 import { TowlineError } from "../core/errors.ts";
 import { MESSAGE_STATES, type Message, type MessageState, stateAt } from "../core/message.ts";
 import { agentOf, type Instant, type Task } from "../core/task.ts";
-import { oneLine } from "../core/text.ts";
+import { grouped, oneLine } from "../core/text.ts";
 import { parseDuration } from "../intake/settings/duration.ts";
 import { openLaunchOf } from "../store/launches.ts";
 import { mailFor, messages, newestMessages, queueMessage, resumeForMail } from "../store/messages.ts";
@@ -70,7 +70,7 @@ export function post(
   if (text.trim() === "" || text.length > LONGEST_TEXT) {
     throw new TowlineError(
       "usage",
-      `A message must have from 1 to ${LONGEST_TEXT.toLocaleString("en-US")} characters. Put a longer text in a file, and send its path.`,
+      `A message must have from 1 to ${grouped(LONGEST_TEXT)} characters. Put a longer text in a file, and send its path.`,
     );
   }
   refuseIfFinal(task);

@@ -1,11 +1,9 @@
 import { formatCost } from "../../core/budget.ts";
 import { formatTime } from "../../core/clock-time.ts";
 import type { Certainty, Usage } from "../../core/projection.ts";
-import { formatDuration, plural } from "../../core/text.ts";
+import { formatDuration, grouped, plural } from "../../core/text.ts";
 import type { UsageReport } from "../../operations/usage.ts";
 import { headed, labelled, paint } from "../layout.ts";
-
-const grouped = (count: number): string => count.toLocaleString("en-US");
 
 function figure(state: Certainty, value: number | null, format: (value: number) => string): string {
   return value === null ? "unknown" : `${state === "partial" ? "≥ " : ""}${format(value)}`;

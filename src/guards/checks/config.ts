@@ -1,7 +1,7 @@
+import { groupBy } from "../../core/groups.ts";
 import type { Loosening } from "../asks/loosening.ts";
 import type { ChangedFile, FileVersions } from "../change.ts";
 import { folderOf, isWithin, nameOf } from "../paths.ts";
-import { groupBy } from "../tally.ts";
 import { byTool, isRun } from "./config-files.ts";
 import { judgeSetting } from "./config-rules.ts";
 import { type Setting, settingsOf } from "./formats.ts";

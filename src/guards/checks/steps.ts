@@ -1,7 +1,8 @@
+import { groupBy } from "../../core/groups.ts";
 import type { Loosening } from "../asks/loosening.ts";
 import type { ChangedFile } from "../change.ts";
 import { isTestPath, pathMatcher } from "../paths.ts";
-import { groupBy, without } from "../tally.ts";
+import { without } from "../tally.ts";
 import { laxerFlags, targetsOf } from "./flags.ts";
 import { isCheckScript, type Step } from "./follow.ts";
 

@@ -1,6 +1,7 @@
+import { groupBy } from "../../core/groups.ts";
 import { outermost, type Span, spanAt } from "../code/span.ts";
 import type { Token } from "../code/tokens.ts";
-import { groupBy, share, Tally } from "../tally.ts";
+import { share, Tally } from "../tally.ts";
 import type { Suite } from "./suite.ts";
 
 export interface Piece extends Span {

@@ -1,7 +1,8 @@
+import { groupBy } from "../../core/groups.ts";
 import type { Subject } from "../asks/removals.ts";
 import type { FileVersions } from "../change.ts";
 import { isSample, isTestPath, languageOf } from "../paths.ts";
-import { groupBy, without } from "../tally.ts";
+import { without } from "../tally.ts";
 
 interface Entry {
   path: string;

@@ -1,5 +1,6 @@
+import { groupBy } from "../../core/groups.ts";
 import { stemsOf } from "../code/tokens.ts";
-import { groupBy, share } from "../tally.ts";
+import { share } from "../tally.ts";
 import type { Test } from "./suite.ts";
 
 export interface Matching {

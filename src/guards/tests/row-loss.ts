@@ -1,7 +1,7 @@
 import type { GuardFinding } from "../../core/evidence.ts";
+import { groupBy } from "../../core/groups.ts";
 import type { Subject } from "../asks/removals.ts";
 import { spanAt, startingIn } from "../code/span.ts";
-import { groupBy } from "../tally.ts";
 import type { Piece } from "./carried.ts";
 import type { Suite } from "./suite.ts";
 

@@ -1,6 +1,6 @@
+import { groupBy } from "../../core/groups.ts";
 import { Blocks } from "../code/blocks.ts";
 import { outermost, type Span, spanAt, startingIn } from "../code/span.ts";
-import { groupBy } from "../tally.ts";
 import { conditionOf, type Named, truthOf } from "./dialect.ts";
 import type { Suite, Test } from "./suite.ts";
 

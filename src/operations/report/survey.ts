@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { messageOf } from "../../core/errors.ts";
 import type { PlanStatus } from "../../core/plan.ts";
 import type { Facts, PlanFacts } from "../../core/report/facts.ts";
@@ -30,10 +31,10 @@ export interface Survey {
 }
 
 async function slowFindings({ home, surface }: Context, now: Instant): Promise<Finding[]> {
-  const { readHomeThresholds } = await import("../../intake/home-settings.ts");
   let thresholds = withDefaults({});
   try {
-    thresholds = readHomeThresholds(home.settings);
+    if (existsSync(home.settings))
+      thresholds = (await import("../../intake/home-settings.ts")).readHomeThresholds(home.settings);
   } catch (error) {
     surface.warn(`Slow paths go by the default thresholds. ${messageOf(error)}`);
   }

@@ -1,8 +1,8 @@
 import { describeGate, keyOfGate } from "../../core/gate.ts";
+import { groupBy } from "../../core/groups.ts";
 import { nameOf } from "../../core/issue.ts";
 import { listOf } from "../../core/text.ts";
 import type { Gate, Grounds, IgnoredReason, IssueWork, Unread, WorkQuestion } from "../../core/work.ts";
-import { groupBy } from "../../guards/tally.ts";
 import { choicesOf } from "../../intake/tracker/agreed.ts";
 import { digest } from "../../intake/tracker/identity.ts";
 import type { LoadedIssues, PinnedTask } from "./load.ts";
