@@ -1,5 +1,6 @@
 import type { CiVerdict } from "../../core/ci.ts";
 import type { CombinedCheck } from "../../core/combination.ts";
+import type { Decision } from "../../core/decision.ts";
 import type { Verdict } from "../../core/evidence.ts";
 import { type Explanation, explainPlan, explainTask } from "../../core/explain.ts";
 import type { Base, Plan, PlanStatus } from "../../core/plan.ts";
@@ -7,6 +8,7 @@ import { projectUsage, type Usage } from "../../core/projection.ts";
 import { type Instant, isClosed, isLive, type Task, type TaskStatus } from "../../core/task.ts";
 import type { DriftChange } from "../../core/work.ts";
 import { combinedProblem, combinedRef, currentCombination, deliveredOn } from "../../store/combinations.ts";
+import { decisionsOn } from "../../store/decisions.ts";
 import { edgesFrom } from "../../store/edges.ts";
 import { currentEvidence } from "../../store/evidence.ts";
 import { describeWatching, forgeFactsOf, forgeProblem, landingOnForge } from "../../store/forge-status.ts";
@@ -71,6 +73,8 @@ export interface PlanSummary extends Explanation {
   /** The log behind `reason`, and its telling part. */
   failure: { log: string | null; excerpt: string } | null;
   usage: Usage;
+  /** The last that a lead or operator made about its findings. */
+  decisions: Omit<Decision, "id" | "plan">[];
   tasks: TaskSummary[];
 }
 
@@ -187,6 +191,7 @@ export function summarisePlan(store: Store, id: string, controllerRunning: boole
         commit,
       })),
       counts: countByStatus(store, id),
+      decisions: decisionsOn(store, [id], 20).map(({ id: _id, plan: _plan, ...decision }) => decision),
       usage: projectUsage(usageOfAttempts(store, { plan: id })),
       tasks,
     };

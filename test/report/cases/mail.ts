@@ -101,6 +101,11 @@ export const MAIL = [
       return { sees: { actionable: true, fix: "towline message cancel --task p/a --to q/a" }, after };
     },
   ),
+  finding("mail-seat", "to a seat that nobody holds", async ({ repo, towline }) => {
+    await towline.run(repo.plan({ tasks: ["a"] }));
+    await towline.ok("send", "plan@p", "Hello");
+    return { sees: { actionable: true, fix: "towline seat take plan@p" } };
+  }),
   finding("mail-stopped", "to a session that the user stopped", async (world) => {
     await mailTo(world, QUIET, {});
     await world.towline.ok("session", "stop", "a");

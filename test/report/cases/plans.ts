@@ -116,6 +116,11 @@ export const PLANS = [
       after: isDone(towline),
     };
   }),
+  finding("unattended", "a plan that no seat covers, while another has a lead", async ({ sandbox, repo, towline }) => {
+    await towline.run(repo.plan({ lead: "on", leadAgent: "script", tasks: ["a"] }, "led"));
+    await towline.run(repo.plan({ run: sandbox.gate("never"), tasks: ["a"] }), "--detach");
+    return { sees: { actionable: false, subject: "p", fix: "towline seat take plan@p" } };
+  }),
   finding("lost-need", "a cancelled task that another waits for", async ({ repo, towline }) => {
     await towline.run(repo.plan({ tasks: ["a", { id: "b", needs: ["a"] }] }), "--draft");
     await towline.ok("task", "cancel", "a");
