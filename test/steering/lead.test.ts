@@ -56,7 +56,7 @@ describe("a lead that stays", () => {
       { id: "c", run: `${sandbox.gate("c")}; towline question ask c 'Which?'` },
     ];
     await towline.run(
-      repo.plan({ repairs: 0, ...lead(sandbox, decides("waited", "It is the user's.")), tasks }),
+      repo.plan({ repairs: 0, ...lead(sandbox, decides("waited", "It needs a person.")), tasks }),
       "--detach",
     );
     await towline.reaches("a", "delivered");
@@ -64,7 +64,7 @@ describe("a lead that stays", () => {
 
     sandbox.open("b");
     await until(
-      async () => (await findings(towline)).some(({ decision }) => decision === "The lead waited: It is the user's."),
+      async () => (await findings(towline)).some(({ decision }) => decision === "The lead waited: It needs a person."),
       250,
     );
     sandbox.open("c");

@@ -1,10 +1,12 @@
+import { formatTime } from "../../core/clock-time.ts";
 import { describeLeftOut } from "../../core/combination.ts";
+import { describeDecision } from "../../core/decision.ts";
 import { describeCounts } from "../../core/explain.ts";
 import { shortIdOf } from "../../core/task.ts";
 import { listOf, oneLine, shortCommit } from "../../core/text.ts";
 import { BY_INTEREST, type PlanSummary, type TaskSummary } from "../../operations/plan/summary.ts";
 import type { ResultOf } from "../../operations/table.ts";
-import { headed, indented, nextLine, paint, paintStatus, table } from "../layout.ts";
+import { headed, indented, nextLine, paint, paintStatus, section, table } from "../layout.ts";
 import { describePull } from "./delivery.ts";
 import { previewView } from "./preview.ts";
 import { describeUsage } from "./usage.ts";
@@ -25,6 +27,15 @@ export function planView(plan: PlanSummary): string[] {
   return [
     `${paint("bold", plan.id)}${title} (${plan.status}, revision ${plan.revision})`,
     `Base: ${listOf(bases)}`,
+    ...section(
+      "Decisions",
+      plan.decisions
+        .slice(-5)
+        .map(
+          (each) =>
+            `${formatTime(each.at, Date.now())} ${shortIdOf(each.subject)} (${each.kind}). ${describeDecision(each)}`,
+        ),
+    ),
     "",
     ...summaryLines(plan),
   ];
