@@ -17,6 +17,7 @@ test("a plan of one title gets every default", async () => {
     keepAwake: true,
     budget: { cost: null, tokens: null, time: null },
     notify: null,
+    thresholds: {},
     pullRequests: "each",
     tasks: [
       {
