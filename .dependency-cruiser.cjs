@@ -10,7 +10,8 @@ const USES = {
   machines: ["host/", "agents/", "git/"],
   controller: ["store/", "machines/", "git/", "guards/", "forges/", "intake/tracker/", "host/protocol.ts"],
   operations: ["intake/", "store/", "git/", "guards/", "forges/", "agents/installed.ts", "agents/profiles.ts"],
-  cli: ["operations/"],
+  mcp: ["operations/"],
+  cli: ["operations/", "mcp/server.ts"],
 };
 
 const TESTS = "\\.test\\.ts$|/fixtures/";

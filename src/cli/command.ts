@@ -1,6 +1,7 @@
-import { hasCode, messageOf, TowlineError } from "../core/errors.ts";
-import { describeForgeError, ForgeError } from "../core/forge-error.ts";
+import { TowlineError } from "../core/errors.ts";
 import { oneLine, printable } from "../core/text.ts";
+import { asTowlineError } from "../operations/failure.ts";
+import { invoke } from "../operations/invoke.ts";
 import { type Entry, OPERATIONS, type OperationName, operationIn, wordsAfter } from "../operations/table.ts";
 import { parseInput, suggestion } from "./arguments.ts";
 import { commandHelp, overview } from "./help.ts";
@@ -37,7 +38,6 @@ export async function runCommand(args: string[], version: string): Promise<void>
     const input = parseInput(name, operation, words.slice(name.split(" ").length));
     const emit = json ? undefined : async (result: unknown): Promise<void> => print(await render(name, result));
     const surface = { ...terminalSurface(json), emit };
-    const { invoke } = await import("../operations/invoke.ts");
     const data = await invoke(name, operation, input, { cwd: process.cwd(), variables: process.env, surface });
     answer(data, json ? "" : await render(name, data));
   } catch (error) {
@@ -61,21 +61,6 @@ function helpWithoutCommand(words: string[], wantsHelp: boolean): string {
         wordsAfter(group).map((word) => prefix + word),
       );
   throw new TowlineError("usage", `There is no command "${typed}".${hint}`, `towline ${prefix}--help`);
-}
-
-function asTowlineError(error: unknown): TowlineError {
-  if (error instanceof TowlineError) return error;
-  if (error instanceof ForgeError)
-    return new TowlineError(
-      "forge",
-      describeForgeError(error),
-      error.kind === "outage" || error.kind === "rate-limit" ? null : "towline doctor",
-    );
-  const isStore =
-    (error instanceof Error && error.name === "SqliteError") ||
-    hasCode(error, "EACCES", "EROFS", "ENOSPC", "ENOTDIR", "EEXIST");
-  if (isStore) return new TowlineError("store", `Towline's home cannot be used: ${messageOf(error)}`, "towline doctor");
-  return new TowlineError("internal", messageOf(error), "towline doctor");
 }
 
 async function report(name: OperationName | undefined, error: TowlineError, json: boolean): Promise<void> {

@@ -1,3 +1,4 @@
+import { fstatSync, readFileSync } from "node:fs";
 import { printable } from "../core/text.ts";
 import type { Surface } from "../operations/context.ts";
 import { paint } from "./layout.ts";
@@ -35,6 +36,8 @@ export function terminalSurface(json: boolean): Surface {
     },
     confirm: !json && terminal() && process.stdin.isTTY ? confirm : undefined,
     handOver,
+    serve: async (service) => (await import("../mcp/server.ts")).serve(service),
+    readInput: () => (fstatSync(0).isCharacterDevice() ? "" : readFileSync(0, "utf8")),
     async display() {
       const { createDisplay } = await import("./display.ts");
       return createDisplay(json ? "none" : terminal() && process.env.TERM !== "dumb" ? "live" : "lines");

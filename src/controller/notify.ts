@@ -2,6 +2,7 @@ import { spawn } from "node:child_process";
 import { existsSync } from "node:fs";
 import type { Cause } from "../core/cause.ts";
 import { describeCounts, explainCause, explainPlan } from "../core/explain.ts";
+import { AS_USER } from "../core/identity.ts";
 import type { Environment, Plan } from "../core/plan.ts";
 import { combinedProblem } from "../store/combinations.ts";
 import { eventsToNotify, type PlanEvent, recordEvent } from "../store/events.ts";
@@ -61,7 +62,7 @@ function runCommand(
   return new Promise((resolve) => {
     const child = spawn("/bin/sh", ["-c", command], {
       cwd,
-      env: { ...env, [LAUNCH_MARKER]: marker },
+      env: { ...env, ...AS_USER, [LAUNCH_MARKER]: marker },
       detached: true,
       stdio: ["pipe", "ignore", "inherit"],
     });

@@ -1,3 +1,4 @@
+import { isIdentityVariable } from "./identity.ts";
 import type { Environment } from "./plan.ts";
 
 const FORGE_TOKENS = /^(GH|GITHUB)_(ENTERPRISE_)?TOKEN$|^(GITEA|FORGEJO)_TOKEN$/;
@@ -15,7 +16,7 @@ const DROPPED = [
   // Markers of the agent, or the Towline, that this one was started from.
   /^(CLAUDECODE|CLAUDE_CODE_(ENTRYPOINT|SESSION_ID|SSE_PORT)|CLAUDE_PROJECT_DIR|NODE_TEST_CONTEXT)$/,
   /^CODEX_(SANDBOX|SANDBOX_NETWORK_DISABLED|THREAD_ID|CI)$/,
-  /^TOWLINE_(PLAN|TASK|ATTEMPT|ATTEMPT_KIND|LAUNCH|WORKTREE)$/,
+  /^TOWLINE_WORKTREE$/,
 ];
 
 /** These say who the user is, and stay even when the home folder is itself the repository. */
@@ -34,7 +35,7 @@ export function planEnvironment(
     [entry, ...entry.split(/[\s="']+/)].some((word) => word.startsWith("/") && isInCheckout(word));
   const environment: Environment = {};
   for (const [name, value] of Object.entries(source)) {
-    if (value === undefined || DROPPED.some((pattern) => pattern.test(name))) continue;
+    if (value === undefined || isIdentityVariable(name) || DROPPED.some((pattern) => pattern.test(name))) continue;
     const entries = value.split(":");
     const kept = entries.filter((entry) => KEPT.has(name) || !pointsBack(entry));
     if (kept.length === entries.length || (kept.length > 0 && LIST.test(name))) environment[name] = kept.join(":");

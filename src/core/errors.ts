@@ -20,6 +20,8 @@ const BAD_INPUT = [
 export type ErrorCode =
   | (typeof BAD_INPUT)[number]
   | "refused"
+  | "forbidden"
+  | "bad_identity"
   | "unfinished"
   | "timeout"
   | "too_large"

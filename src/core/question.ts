@@ -1,3 +1,4 @@
+import type { Role } from "./identity.ts";
 import type { Instant } from "./task.ts";
 import { oneLine } from "./text.ts";
 
@@ -7,7 +8,7 @@ export interface Question {
   task: string;
   text: string;
   choices: string[];
-  askedBy: "worker" | "user" | "towline";
+  askedBy: Role | "towline";
   /** For a question about a plan's issues: what is in doubt. It holds tasks as a gate does, and no agent is told of it. */
   key: string | null;
   /** For a request beyond a worker's permissions: the launch that is holding its turn for the answer, and its number there. */

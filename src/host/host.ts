@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { constants } from "node:os";
 import { join } from "node:path";
+import { LAUNCH_HOME } from "../core/identity.ts";
 import type { HostEvent } from "../core/launch.ts";
 import type { Environment } from "../core/plan.ts";
 import { redact, secretsOf } from "../core/secrets.ts";
@@ -45,6 +46,7 @@ export class Host {
       ...spec.environment,
       ...spec.variables,
       [LAUNCH_MARKER]: spec.id,
+      [LAUNCH_HOME]: home.root,
       [WORKTREE_MARKER]: spec.worktree.name,
     };
     this.worktree = new WorktreeFolder(spec.worktree, this.environment);

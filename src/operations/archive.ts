@@ -44,6 +44,7 @@ export const archive = operation({
     "It removes the worktrees, with their build output. Branches stay, and so do the saved commits under refs/towline/. Archiving is final: the task takes no more messages or retries.",
   example: "towline archive tags --landed",
   roles: USER_ONLY,
+  effect: "destroys",
   async run({ target: given, landed, abandon, force, dryRun = false }, context): Promise<ArchiveResult> {
     const { store } = context;
     const target = asWork(await findTarget(context, given));

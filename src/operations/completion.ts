@@ -58,6 +58,7 @@ export const completion = operation({
   details: "Put the example in ~/.bashrc, or its like in ~/.zshrc. For fish: towline completion fish | source",
   example: 'eval "$(towline completion bash)"',
   roles: USER_ONLY,
+  effect: "reads",
   async run({ shell, after }, context): Promise<{ message: string; next: null }> {
     if (after)
       return { message: (await candidates(context, after.trim().split(/\s+/).slice(1))).join("\n"), next: null };

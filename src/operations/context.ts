@@ -14,6 +14,15 @@ export interface Display {
   left: Promise<void>;
 }
 
+/** Whom the MCP server serves. Each call is made from `cwd` with `variables`, which say who the caller is. */
+export interface Service {
+  cwd: string;
+  variables: NodeJS.ProcessEnv;
+  identity: Identity;
+  /** How long a call may wait for a plan or for news, in milliseconds. */
+  patience: number;
+}
+
 /** What a surface lends to an operation. */
 export interface Surface {
   note(text: string): void;
@@ -25,18 +34,24 @@ export interface Surface {
   emit?(result: unknown): Promise<void>;
   /** Gives the user's terminal to a program until it exits. Absent where there is no such user. */
   handOver?(argv: string[], options: { cwd: string; env: Environment; started(pid: number): void }): Promise<void>;
+  /** Serves the table on stdio until the client leaves. Absent where stdio is not the caller's. */
+  serve?(service: Service): Promise<void>;
+  /** All of stdin. Absent where stdio is not the caller's. */
+  readInput?(): string;
 }
 
 export class Context {
   readonly home: Home;
   readonly surface: Surface;
   identity: Identity = { role: "user" };
+  /** What was called, as the user would type it. Set for every caller that is not the user. */
+  commandLine = "";
   /** The time spent waiting on purpose, for a person or for the controller, in milliseconds. */
   waited = 0;
   private opened: Store | undefined;
 
   constructor(
-    readonly cwd: string,
+    public cwd: string,
     readonly variables: NodeJS.ProcessEnv,
     surface: Surface,
   ) {

@@ -8,7 +8,7 @@ import { movingPlans, plans, plansLackingEnvironment } from "../store/plans.ts";
 import { takeLock } from "../store/sqlite.ts";
 import { liveWatches } from "../store/watches.ts";
 import { call, controllerPid } from "../system/doorbell.ts";
-import { EVERYONE, type Outcome, operation, USER_ONLY } from "./operation.ts";
+import { type Outcome, operation, STEERING, USER_ONLY } from "./operation.ts";
 import { ringFor, supplyFor } from "./ring.ts";
 
 type ControllerState = { running: boolean; pid: number | null; home: string } & Outcome;
@@ -21,7 +21,8 @@ export const status = operation({
   input: {},
   details: "The controller starts on demand, and exits when nothing is left to run or watch.",
   example: "towline controller status",
-  roles: EVERYONE,
+  roles: STEERING,
+  effect: "reads",
   async run(_input, { home, store }): Promise<ControllerState> {
     const pid = await controllerPid(home);
     const moving = new Set([...movingPlans(store).map(({ id }) => id), ...liveWatches(store).map(({ plan }) => plan)])

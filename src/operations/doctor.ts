@@ -16,7 +16,7 @@ import { countPlans, movingPlans } from "../store/plans.ts";
 import { controllerPid } from "../system/doorbell.ts";
 import type { Context } from "./context.ts";
 import { detectLink } from "./forge.ts";
-import { EVERYONE, operation } from "./operation.ts";
+import { OPERATING, operation } from "./operation.ts";
 import { DEFAULT_REACH, installedAgents, NATIVE_AGENTS } from "./submit/agents.ts";
 import { pinBase } from "./submit/bases.ts";
 import { sourcesFor } from "./submit/issues.ts";
@@ -115,7 +115,8 @@ export const doctor = operation({
   input: {},
   details: "It changes nothing and starts no agent. It exits with 1 if something would stop a run.",
   example: "towline doctor",
-  roles: EVERYONE,
+  roles: OPERATING,
+  effect: "reads",
   async run(_input, context): Promise<{ checks: Diagnosis[] }> {
     const environment = context.environment();
     const anyAgent = installedAgents(environment).length > 0;

@@ -1,3 +1,4 @@
+import { CLAIMS, OPERATOR } from "../core/identity.ts";
 import { recordTiming } from "../store/timings.ts";
 import { Context, type Surface } from "./context.ts";
 import type { Operation } from "./operation.ts";
@@ -8,7 +9,11 @@ export interface Caller {
   surface: Surface;
 }
 
-/** Runs an operation for a surface, and notes how long it took. */
+function claimsIdentity(variables: NodeJS.ProcessEnv): boolean {
+  return [...CLAIMS, OPERATOR].some((name) => variables[name]);
+}
+
+/** Runs an operation for a surface, if the caller may, and notes how long it took. */
 export async function invoke(
   name: string,
   operation: Operation,
@@ -18,6 +23,8 @@ export async function invoke(
   const context = new Context(cwd, variables, surface);
   const start = performance.now();
   try {
+    // The user's commands load none of this, and read nothing for it.
+    if (claimsIdentity(variables)) (await import("./access/admit.ts")).admit(context, { name, operation, input });
     return await operation.run(input, context);
   } finally {
     context.close();

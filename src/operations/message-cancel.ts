@@ -52,6 +52,7 @@ export const cancel = operation({
   positionals: ["message"],
   example: "towline message cancel m-1a2b3c4d",
   roles: STEERING,
+  effect: "destroys",
   async run({ message: id, task: from, to: successor }, context): Promise<Cancelled> {
     const { store } = context;
     if ((id === undefined) === (from === undefined))

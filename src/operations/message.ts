@@ -177,6 +177,7 @@ export const list = operation({
   },
   example: "towline message list --task tags/search",
   roles: EVERYONE,
+  effect: "reads",
   async run({ task: given, state, limit = 20 }, context) {
     const { store } = context;
     const { page, total } = newestMessages(store, { task: given && (await findTask(context, given)).id, state }, limit);
@@ -191,5 +192,6 @@ export const show = operation({
   positionals: ["message"],
   example: "towline message show m-1a2b3c4d",
   roles: EVERYONE,
+  effect: "reads",
   run: ({ message }, { store }): MessageSummary => summariseMessage(store, findMessage(store, message)),
 });

@@ -1,10 +1,11 @@
 import type { Role } from "../core/identity.ts";
 import type { Context } from "./context.ts";
 
-/** Who may steer work, and who may only look. */
-export const STEERING: readonly Role[] = ["user", "operator", "lead"];
-export const EVERYONE: readonly Role[] = [...STEERING, "worker", "reviewer"];
+/** Who may call an operation. Each has the roles of the one before. */
 export const USER_ONLY: readonly Role[] = ["user"];
+export const OPERATING: readonly Role[] = [...USER_ONLY, "operator"];
+export const STEERING: readonly Role[] = [...OPERATING, "lead"];
+export const EVERYONE: readonly Role[] = [...STEERING, "worker", "reviewer"];
 
 /** One input of an operation, with what a surface needs to ask for it. */
 export interface Field<Value = unknown> {
@@ -17,6 +18,8 @@ export interface Field<Value = unknown> {
   required?: boolean;
   choices?: readonly string[];
   range?: { least: number; most: number };
+  /** It makes sense only on a command line, so no tool has it. */
+  isLocal?: boolean;
 }
 
 export type Fields = Record<string, Field>;
@@ -32,6 +35,8 @@ export interface Operation<Shape extends Fields = Fields, Result = unknown> {
   details?: string;
   example: string;
   roles: readonly Role[];
+  /** Without this it changes something, in a way that another command can take back or that only adds. */
+  effect?: "reads" | "destroys";
   run(input: Input<Shape>, context: Context): Promise<Result> | Result;
 }
 

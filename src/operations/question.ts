@@ -70,6 +70,7 @@ export const list = operation({
   },
   example: "towline question list",
   roles: EVERYONE,
+  effect: "reads",
   async run({ task: given, all, limit = 20 }, context) {
     const { page, total } = newestQuestions(
       context.store,
@@ -85,6 +86,7 @@ export const show = operation({
   positionals: ["question"],
   example: "towline question show 3",
   roles: EVERYONE,
+  effect: "reads",
   run: async ({ question }, context): Promise<QuestionSummary> => summarise(await findQuestion(context, question)),
 });
 
@@ -111,8 +113,7 @@ export const ask = operation({
       );
     }
     const { id, plan, status } = await findTask(context, given);
-    const { TOWLINE_PLAN, TOWLINE_TASK } = context.variables;
-    const askedBy = id === `${TOWLINE_PLAN}/${TOWLINE_TASK}` ? "worker" : "user";
+    const askedBy = context.identity.role;
     const question = await changePlan(
       context,
       plan,

@@ -12,7 +12,7 @@ import { findProject } from "../store/projects.ts";
 import { countByStatus } from "../store/tasks.ts";
 import { realPath } from "../system/home.ts";
 import type { Context } from "./context.ts";
-import { choice, count, flag, list, operation, STEERING, text } from "./operation.ts";
+import { choice, count, flag, list, OPERATING, operation, text } from "./operation.ts";
 import { currentSummary, followPlan, requireDone } from "./plan/follow.ts";
 import type { PlanSummary } from "./plan/summary.ts";
 import { ringFor, ringForOthers, supplyFor } from "./ring.ts";
@@ -60,7 +60,7 @@ export const run = operation({
   details:
     "It returns when nothing more can move without a person: with 0 if every task is delivered and no pull request is red, and otherwise with 1. Ctrl-C leaves the plan running. Running the file again resumes the plan, and takes in edits to tasks that have not started.",
   example: "towline run plan.yaml --max-parallel 4",
-  roles: STEERING,
+  roles: OPERATING,
   async run(input, context): Promise<RunResult> {
     const { dryRun, draft, detach, yes, until: time } = input;
     const until = readUntil(time, Date.now());

@@ -5,7 +5,7 @@ import type { Instant } from "../core/task.ts";
 import { allAccounts } from "../store/accounts.ts";
 import { usageOfAttempts } from "../store/meters.ts";
 import { findPlan, findTask } from "./find.ts";
-import { choice, count, EVERYONE, operation, text } from "./operation.ts";
+import { choice, count, operation, STEERING, text } from "./operation.ts";
 
 export interface UsageReport {
   total: Usage;
@@ -29,7 +29,8 @@ export const usage = operation({
   details:
     "A figure is exact, partial (a lower bound) or unknown. Cost is what the agent reports, at list prices, also under a subscription.",
   example: "towline usage --plan tags --by task",
-  roles: EVERYONE,
+  roles: STEERING,
+  effect: "reads",
   async run({ plan, task, by, limit = 20 }, context): Promise<UsageReport> {
     const { store } = context;
     const filter = {

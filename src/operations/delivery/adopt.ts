@@ -15,7 +15,7 @@ import type { Context } from "../context.ts";
 import { taskField } from "../find.ts";
 import { openLink, withCommits } from "../forge.ts";
 import type { Outcome } from "../operation.ts";
-import { EVERYONE, operation, requiredText, USER_ONLY } from "../operation.ts";
+import { operation, requiredText, STEERING, USER_ONLY } from "../operation.ts";
 import { repositoriesOf } from "../repositories.ts";
 import { changePlan } from "../ring.ts";
 import { goesOn, refusal, refuseIfFinal } from "../task/outcome.ts";
@@ -78,7 +78,8 @@ export const diff = operation({
   details:
     "From the commit that Towline verified to the one on the forge now, with the hash that `delivery adopt` takes.",
   example: "towline delivery diff tags/search",
-  roles: EVERYONE,
+  roles: STEERING,
+  effect: "reads",
   async run(input, context): Promise<Candidate> {
     const { task, delivery, link } = await findDelivery(context, input.task);
     return readCandidate(context, task, delivery, link);

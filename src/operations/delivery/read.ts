@@ -9,7 +9,7 @@ import type { Store } from "../../store/store.ts";
 import { tasks } from "../../store/tasks.ts";
 import type { Context } from "../context.ts";
 import { findTask, taskField } from "../find.ts";
-import { EVERYONE, operation } from "../operation.ts";
+import { operation, STEERING } from "../operation.ts";
 import { outcomeOf, refusal } from "../task/outcome.ts";
 
 export interface DeliveryShown {
@@ -74,7 +74,8 @@ export const show = operation({
   positionals: ["task"],
   details: "It reads only the store. `towline delivery verify` asks the forge.",
   example: "towline delivery show tags/search",
-  roles: EVERYONE,
+  roles: STEERING,
+  effect: "reads",
   run: async ({ task }, context): Promise<DeliveryShown> =>
     showDelivery(context.store, (await findDelivery(context, task)).task.id),
 });

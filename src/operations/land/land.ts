@@ -22,6 +22,7 @@ export const land = operation({
     "It builds the result, runs the tasks' checks on exactly that, and moves the base only if they pass and the base has not moved. Your unrelated edits stay. It pushes nothing. A plan with pull requests has those merged instead, from the bottom up, each once it is green. Ctrl-C leaves it running, and the same command joins it again.",
   example: "towline land tags --squash",
   roles: USER_ONLY,
+  effect: "destroys",
   async run({ target: given, squash = false, dryRun = false }, context): Promise<LandResult> {
     const { store } = context;
     const target = asWork(await findTarget(context, given));

@@ -1,4 +1,5 @@
 import { TowlineError } from "../../core/errors.ts";
+import { AS_USER } from "../../core/identity.ts";
 import { variablesOf } from "../../core/launch.ts";
 import type { Base, Plan } from "../../core/plan.ts";
 import type { Task } from "../../core/task.ts";
@@ -14,7 +15,7 @@ import { inLandingOrder } from "../../store/tasks.ts";
 import { worktrees } from "../../store/worktrees.ts";
 import type { Context } from "../context.ts";
 import { asWork, findPlan, planField } from "../find.ts";
-import { EVERYONE, flag, type Outcome, operation, text, USER_ONLY } from "../operation.ts";
+import { flag, type Outcome, operation, STEERING, text, USER_ONLY } from "../operation.ts";
 import { editorOf, shellOf } from "../programs.ts";
 import { boundedDiff, repositoriesOf } from "../repositories.ts";
 import { request } from "../request.ts";
@@ -42,7 +43,8 @@ export const diff = operation({
   positionals: ["plan"],
   details: "From the base to the delivered tasks combined, which is what `towline land` would add.",
   example: "towline plan diff tags --stat",
-  roles: EVERYONE,
+  roles: STEERING,
+  effect: "reads",
   async run({ plan: given, stat = false, project }, context) {
     const { store } = context;
     const plan = asWork(await findPlan(context, given));
@@ -119,7 +121,7 @@ export const open = operation({
       surface.note(`${message}. Exit to come back.`);
       await surface.handOver(argv, {
         cwd: path,
-        env: { ...environment, ...variablesOf(worktree), PWD: path },
+        env: { ...environment, ...variablesOf(worktree), ...AS_USER, PWD: path },
         started: () => {},
       });
     }

@@ -7,7 +7,7 @@ import { withdrawLandings } from "../../store/requests.ts";
 import type { Context } from "../context.ts";
 import { asWork, findPlan, planField } from "../find.ts";
 import { openLink, requireLink } from "../forge.ts";
-import { flag, operation, STEERING } from "../operation.ts";
+import { flag, OPERATING, operation } from "../operation.ts";
 import { changePlan } from "../ring.ts";
 import { refuseIfEnded } from "../submit/activate.ts";
 import type { Pin } from "../submit/bases.ts";
@@ -25,7 +25,8 @@ export const publish = operation({
   details:
     "What is delivered is pushed from the bottom up, and the other tasks follow when they are. From here on the base is the forge's. It returns as `run` does.",
   example: "towline plan publish tags",
-  roles: STEERING,
+  roles: OPERATING,
+  effect: "destroys",
   async run({ plan: given, detach }, context): Promise<PlanSummary> {
     const { store } = context;
     const plan = asWork(await findPlan(context, given));

@@ -3,13 +3,14 @@ import { countPlans, newestPlans } from "../../store/plans.ts";
 import { projects } from "../../store/projects.ts";
 import { countByStatus } from "../../store/tasks.ts";
 import { findPlan } from "../find.ts";
-import { count, EVERYONE, flag, operation, text } from "../operation.ts";
+import { count, flag, operation, STEERING, text } from "../operation.ts";
 import { currentSummary, followPlan } from "./follow.ts";
 
 export const list = operation({
   input: { limit: count("How many to show, newest first (default 50)", 1) },
   example: "towline plan list",
-  roles: EVERYONE,
+  roles: STEERING,
+  effect: "reads",
   run: ({ limit = 50 }, { store }) =>
     store.read(() => ({
       plans: newestPlans(store, limit).map(({ id, title, status, revision, project, createdAt }) => ({
@@ -32,7 +33,8 @@ export const show = operation({
   },
   positionals: ["plan"],
   example: "towline plan show tags --watch",
-  roles: EVERYONE,
+  roles: STEERING,
+  effect: "reads",
   async run(input, context) {
     const { id } = await findPlan(context, input.plan, { orNewest: true });
     return input.watch ? followPlan(context, id, lastEventId(context.store, id)) : currentSummary(context, id);

@@ -4,7 +4,7 @@ import { basesOf, plans } from "../../store/plans.ts";
 import { projects } from "../../store/projects.ts";
 import { tasksOfPlan } from "../../store/tasks.ts";
 import { findPlan, planField } from "../find.ts";
-import { flag, type Outcome, operation, STEERING } from "../operation.ts";
+import { flag, OPERATING, type Outcome, operation } from "../operation.ts";
 import { offerIfRunning, ringFor, ringForOthers, supplyFor } from "../ring.ts";
 import { activate, readUntil, refuseIfEnded, untilField } from "../submit/activate.ts";
 import { clearAgents } from "../submit/agents.ts";
@@ -26,7 +26,7 @@ export const start = operation({
   details:
     "It does not read the plan's file again; `towline run` does. Tasks that have not started build on the base as it is now, and agents and jobs get this shell's environment from here on. It reopens any account that blocks the plan.",
   example: "towline plan start tags",
-  roles: STEERING,
+  roles: OPERATING,
   async run(input, context): Promise<PlanSummary & Outcome> {
     const { store } = context;
     const plan = await findPlan(context, input.plan);

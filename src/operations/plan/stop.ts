@@ -7,7 +7,7 @@ import { cancelTask } from "../../store/redirect.ts";
 import { withdrawLandings } from "../../store/requests.ts";
 import { tasksOfPlan } from "../../store/tasks.ts";
 import { asWork, findPlan, planField } from "../find.ts";
-import { flag, type Outcome, operation, STEERING } from "../operation.ts";
+import { flag, OPERATING, type Outcome, operation } from "../operation.ts";
 import { awaitEffect, changePlan } from "../ring.ts";
 import { pullsLeftOpen, whatWasKept } from "../task/kept.ts";
 import { currentSummary } from "./follow.ts";
@@ -18,7 +18,7 @@ export const stop = operation({
   positionals: ["plan"],
   details: "Running attempts finish and are verified, unless you pass --now. `towline plan start` resumes the plan.",
   example: "towline plan stop tags --now",
-  roles: STEERING,
+  roles: OPERATING,
   async run({ plan: given, now = false }, context): Promise<PlanSummary & Outcome> {
     const { id } = await findPlan(context, given);
     const queued = await changePlan(context, id, (store) => {
@@ -54,7 +54,8 @@ export const cancel = operation({
   details:
     "Every process of the plan is ended. Delivered branches and worktrees stay, and unfinished work is saved to refs under refs/towline/saved/.",
   example: "towline plan cancel tags",
-  roles: STEERING,
+  roles: OPERATING,
+  effect: "destroys",
   async run(input, context): Promise<PlanSummary & Outcome> {
     const { id } = asWork(await findPlan(context, input.plan));
     const since = lastEventId(context.store, id);

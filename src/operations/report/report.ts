@@ -3,7 +3,7 @@ import { type Fingerprint, parseFingerprint } from "../../core/report/fingerprin
 import { oneLine } from "../../core/text.ts";
 import { findPlan } from "../find.ts";
 import { findGivenProject, projectField } from "../find-project.ts";
-import { EVERYONE, flag, operation, text } from "../operation.ts";
+import { flag, operation, STEERING, text } from "../operation.ts";
 import type { Report } from "./result.ts";
 import { reportFrom } from "./result.ts";
 import { survey } from "./survey.ts";
@@ -29,7 +29,8 @@ export const report = operation({
   details:
     "Each row has a command that fixes it, or says why waiting is right. The report changes nothing, and exits with 0 whatever it finds.",
   example: "towline report --plan tags",
-  roles: EVERYONE,
+  roles: STEERING,
+  effect: "reads",
   async run({ full, project, plan, since, watch }, context): Promise<Report> {
     const before = readFingerprint(since);
     const scope = {

@@ -116,6 +116,7 @@ export const list = operation({
   details: "Those that have a holder or mail.",
   example: "towline seat list",
   roles: STEERING,
+  effect: "reads",
   run(_input, context): { seats: SeatSummary[]; total: number } {
     const { store, identity } = context;
     return store.read(() => {

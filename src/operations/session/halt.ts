@@ -6,7 +6,7 @@ import { redirectTask } from "../../store/redirect.ts";
 import type { Store } from "../../store/store.ts";
 import { tasks } from "../../store/tasks.ts";
 import type { Context } from "../context.ts";
-import { flag, operation, STEERING } from "../operation.ts";
+import { flag, OPERATING, operation, STEERING } from "../operation.ts";
 import { awaitEffect, changePlan } from "../ring.ts";
 import { outcomeOf, refusal, type TaskOutcome } from "../task/outcome.ts";
 import { findSessionTask, sessionField } from "./find.ts";
@@ -48,6 +48,7 @@ export const interrupt = operation({
     "The task then waits for a message or a retry. Mail that is queued already starts the next turn. A review that is interrupted starts anew.",
   example: "towline session interrupt tags/search",
   roles: STEERING,
+  effect: "destroys",
   run: ({ session }, context) =>
     haltSession(context, session, "Interrupted the turn of", (store, task) => {
       const launch = runningTurn(store, task) ?? runningTurn(store, task, "review");
@@ -63,7 +64,8 @@ export const stop = operation({
   positionals: ["session"],
   details: "Its processes are ended and its work is kept. Mail to it stays queued until `towline task retry`.",
   example: "towline session stop tags/search",
-  roles: STEERING,
+  roles: OPERATING,
+  effect: "destroys",
   run: ({ session, force }, context) =>
     haltSession(context, session, "Stopped the session of", (store, task) => {
       const launch = runningTurn(store, task);

@@ -11,7 +11,7 @@ import { openQuestionOf } from "../../store/questions.ts";
 import type { Store } from "../../store/store.ts";
 import { tasks } from "../../store/tasks.ts";
 import { findPlan, findTask } from "../find.ts";
-import { count, EVERYONE, operation, text } from "../operation.ts";
+import { count, operation, STEERING, text } from "../operation.ts";
 import { outcomeOf, refusal } from "../task/outcome.ts";
 import { findSession, sessionField } from "./find.ts";
 
@@ -74,7 +74,8 @@ export const list = operation({
     limit: count("How many of the newest to show (default 20)", 1, 100),
   },
   example: "towline session list --plan tags",
-  roles: EVERYONE,
+  roles: STEERING,
+  effect: "reads",
   async run({ plan, task, limit = 20 }, context) {
     const { store } = context;
     const filter = {
@@ -92,7 +93,8 @@ export const show = operation({
   input: { session: sessionField },
   positionals: ["session"],
   example: "towline session show tags/search",
-  roles: EVERYONE,
+  roles: STEERING,
+  effect: "reads",
   async run(input, context) {
     const { store } = context;
     const { task, last, isCurrent } = await findSession(context, input.session);

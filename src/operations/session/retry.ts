@@ -7,7 +7,7 @@ import type { Store } from "../../store/store.ts";
 import { tasks } from "../../store/tasks.ts";
 import { moveTask } from "../../store/transitions.ts";
 import type { Context } from "../context.ts";
-import { EVERYONE, type Outcome, operation, STEERING } from "../operation.ts";
+import { OPERATING, type Outcome, operation, STEERING } from "../operation.ts";
 import { changePlan } from "../ring.ts";
 import { findSessionTask, sessionField } from "./find.ts";
 
@@ -79,7 +79,8 @@ export const show = operation({
   ...ON_A_SESSION,
   details: "After a transient failure, a turn is retried at most five times within ten minutes.",
   example: "towline session retry show tags/search",
-  roles: EVERYONE,
+  roles: STEERING,
+  effect: "reads",
   run: async ({ session }, context) => retriesOf(context.store, (await findSessionTask(context, session)).id),
 });
 
@@ -95,7 +96,7 @@ export const disable = operation({
   ...ON_A_SESSION,
   details: "A running turn goes on. If it fails, the task is blocked.",
   example: "towline session retry disable tags/search",
-  roles: STEERING,
+  roles: OPERATING,
   run: ({ session }, context) =>
     change(context, session, (store, task) => {
       tasks.update(store, task.id, { retriesOff: true });
@@ -107,7 +108,7 @@ export const enable = operation({
   ...ON_A_SESSION,
   details: "Nothing that was dropped is replayed.",
   example: "towline session retry enable tags/search",
-  roles: STEERING,
+  roles: OPERATING,
   async run({ session }, context) {
     const { id } = await findSessionTask(context, session);
     tasks.update(context.store, id, { retriesOff: false });

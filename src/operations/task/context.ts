@@ -30,6 +30,7 @@ export const briefing = operation({
   details: "Gives its contract, state, needs, mail, retries and next action, within 32 KiB of JSON.",
   example: "towline task context tags/search",
   roles: EVERYONE,
+  effect: "reads",
   async run(input, context): Promise<Briefing> {
     const { store } = context;
     const { id } = await findTask(context, input.task);

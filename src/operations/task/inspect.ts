@@ -12,6 +12,7 @@ export const inspect = operation({
   example: "towline task inspect tags/search",
   // The settings hold `env`, which is not for other tasks' agents.
   roles: STEERING,
+  effect: "reads",
   async run({ task: given, digest }, context) {
     const { store } = context;
     const { id } = await findTask(context, given);

@@ -5,7 +5,7 @@ import { TASK_STATUSES } from "../../core/task.ts";
 import { shellWord } from "../../core/text.ts";
 import { countMatches, type Entry, entriesAfter, startOfCatalog } from "../../store/catalog.ts";
 import { findGivenProject, projectField } from "../find-project.ts";
-import { choice, count, EVERYONE, flag, operation, text } from "../operation.ts";
+import { choice, count, flag, operation, STEERING, text } from "../operation.ts";
 import { attentionOf } from "./attention.ts";
 import { cursorAt, markOfWalk, placeOf } from "./cursor.ts";
 
@@ -36,7 +36,8 @@ export const list = operation({
   },
   details: "It covers all projects in this home, oldest task first. A page ends early rather than pass 32 KiB of JSON.",
   example: "towline task list --plan tags --status blocked",
-  roles: EVERYONE,
+  roles: STEERING,
+  effect: "reads",
   async run(input, context) {
     const { status, attention, search, all, limit = PAGE_ROWS.usual, cursor } = input;
     if (search && bytesOf(search) > SEARCH_BYTES) {

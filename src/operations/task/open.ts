@@ -4,6 +4,7 @@ import { profileOf } from "../../agents/profiles.ts";
 import type { Cause } from "../../core/cause.ts";
 import { blocked } from "../../core/decide.ts";
 import { TowlineError } from "../../core/errors.ts";
+import { AS_USER } from "../../core/identity.ts";
 import { variablesOf } from "../../core/launch.ts";
 import type { Environment } from "../../core/plan.ts";
 import { startOf } from "../../core/stack.ts";
@@ -67,7 +68,7 @@ export const open = operation({
     if (!surface.handOver) throw refusal(seen, "can be opened only from a command line");
     if (!worktree || !existsSync(worktree.path) || seen.block?.cause.kind === "folder-taken")
       throw refusal(seen, "has no worktree yet");
-    const env = { ...supplyFor(context, plan).environment, ...variablesOf(worktree), PWD: worktree.path };
+    const env = { ...supplyFor(context, plan).environment, ...variablesOf(worktree), ...AS_USER, PWD: worktree.path };
     const argv = programFor(context, seen, env, input);
 
     const { generation } = await changePlan(context, plan, () => {

@@ -20,6 +20,7 @@ export const diff = operation({
   details: "From the task's parent to its last collected commit, so without the work of its needs.",
   example: "towline task diff tags/search --stat",
   roles: EVERYONE,
+  effect: "reads",
   async run({ task: given, stat = false }, context) {
     const task = await findTask(context, given);
     const { id, parent, head } = task;
@@ -83,6 +84,7 @@ export const logs = operation({
   positionals: ["task"],
   example: "towline task logs tags/search --attempt 2",
   roles: EVERYONE,
+  effect: "reads",
   async run({ task: given, attempt: wanted, tail = 200, packet }, context) {
     const { store, home } = context;
     const { id } = await findTask(context, given);

@@ -24,6 +24,7 @@ export const show = operation({
   positionals: ["task"],
   example: "towline task show tags/search",
   roles: EVERYONE,
+  effect: "reads",
   async run(input, context) {
     const { store } = context;
     const { id } = await findTask(context, input.task);

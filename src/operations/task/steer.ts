@@ -13,7 +13,7 @@ import { moveTask } from "../../store/transitions.ts";
 import { worktreeOf } from "../../store/worktrees.ts";
 import type { Context } from "../context.ts";
 import { asWork, findTask, taskField } from "../find.ts";
-import { operation, STEERING } from "../operation.ts";
+import { OPERATING, operation } from "../operation.ts";
 import { awaitEffect, changePlan } from "../ring.ts";
 import { storeBase } from "../submit/bases.ts";
 import { effectOnDescendants, pullsLeftOpen, whatWasKept } from "./kept.ts";
@@ -25,7 +25,7 @@ export const hold = operation({
   positionals: ["task"],
   details: "An attempt that is running finishes, and no other starts until `towline task release`.",
   example: "towline task hold tags/search",
-  roles: STEERING,
+  roles: OPERATING,
   async run(input, context) {
     const { store } = context;
     const { id } = asWork(await findTask(context, input.task));
@@ -47,7 +47,7 @@ export const release = operation({
   positionals: ["task"],
   details: "A task that is not held has its gates cleared, on your word that what they wait for is done.",
   example: "towline task release tags/search",
-  roles: STEERING,
+  roles: OPERATING,
   async run(input, context) {
     const { id, plan, held } = asWork(await findTask(context, input.task));
     if (!held) return clearGates(context, id, plan);
@@ -87,7 +87,8 @@ export const cancel = operation({
   details:
     "Its worktree stays, and its work is also saved to a ref under refs/towline/saved/. `towline task retry` takes it up again.",
   example: "towline task cancel tags/search",
-  roles: STEERING,
+  roles: OPERATING,
+  effect: "destroys",
   async run(input, context) {
     const { store } = context;
     const { id, plan } = asWork(await findTask(context, input.task));

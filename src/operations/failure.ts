@@ -1,0 +1,18 @@
+import { hasCode, messageOf, TowlineError } from "../core/errors.ts";
+import { describeForgeError, ForgeError } from "../core/forge-error.ts";
+
+/** Whatever an operation threw, as every surface reports it. */
+export function asTowlineError(error: unknown): TowlineError {
+  if (error instanceof TowlineError) return error;
+  if (error instanceof ForgeError)
+    return new TowlineError(
+      "forge",
+      describeForgeError(error),
+      error.kind === "outage" || error.kind === "rate-limit" ? null : "towline doctor",
+    );
+  const isStore =
+    (error instanceof Error && error.name === "SqliteError") ||
+    hasCode(error, "EACCES", "EROFS", "ENOSPC", "ENOTDIR", "EEXIST");
+  if (isStore) return new TowlineError("store", `Towline's home cannot be used: ${messageOf(error)}`, "towline doctor");
+  return new TowlineError("internal", messageOf(error), "towline doctor");
+}
