@@ -15,6 +15,8 @@ export type Identity =
   | { role: "lead"; plan: string; seat: string; onlyReads?: boolean }
   | { role: "worker" | "reviewer"; task: string; attempt: number };
 
+export const USER: Identity = { role: "user" };
+
 /** The home that a launch belongs to. In any other, as in a project's own tests of Towline, its variables mean nothing. */
 export const LAUNCH_HOME = "TOWLINE_LAUNCH_HOME";
 /** Holds an `OperatorMark`, as JSON. */
@@ -50,4 +52,9 @@ export function describeIdentity(identity: Identity): string {
     default:
       return `the ${identity.role} of ${identity.task}`;
   }
+}
+
+/** A message's `sender`. */
+export function senderOf(identity: Identity): string | null {
+  return identity.role === "user" ? null : describeIdentity(identity);
 }

@@ -14,6 +14,8 @@ export interface Message {
   plan: string;
   task: string;
   text: string;
+  /** The agent that sent it, in words. Null for the user and for Towline. */
+  sender: string | null;
   /** A `notice` is Towline's own. It enters the turn that is running, or expires with it. */
   mode: "queue" | "steer" | "interrupt" | "notice";
   /** Expiry is not stored, since it needs no event. `stateAt` adds it. */
@@ -53,8 +55,10 @@ export function isNotice({ id, mode }: Partial<Pick<Message, "id" | "mode">>): b
   return mode === "notice" || id?.startsWith(noticeId("")) === true;
 }
 
-export function wordingOf(message: Pick<Message, "number" | "text"> & Partial<Pick<Message, "id" | "mode">>): string {
-  return `${markOf(message)} From ${isNotice(message) ? "Towline" : "the user"}:\n\n${message.text}`;
+export function wordingOf(
+  message: Pick<Message, "number" | "text"> & Partial<Pick<Message, "id" | "mode" | "sender">>,
+): string {
+  return `${markOf(message)} From ${isNotice(message) ? "Towline" : (message.sender ?? "the user")}:\n\n${message.text}`;
 }
 
 export function afterMiss({ failures }: Message, failure: string): Pick<Message, "failures" | "failure"> {

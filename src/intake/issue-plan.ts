@@ -24,6 +24,14 @@ export function readIssueSettings(sources: IssueSources): Pick<Settings, "forge"
   return settings;
 }
 
+/** What the home and the project say, with no plan. */
+export function readProjectSettings(sources: IssueSources): Settings {
+  const faults = new Faults(sources.cwd);
+  const settings = settingsFor(sources, faults);
+  if (faults.count > 0) throw faults.toError("bad_settings");
+  return settings;
+}
+
 /** For a seat that has no plan's file to take its settings from. */
 export function readSeatSettings(sources: IssueSources): SeatSettings {
   const faults = new Faults(sources.cwd);

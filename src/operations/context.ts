@@ -46,6 +46,9 @@ export class Context {
   identity: Identity = { role: "user" };
   /** What was called, as the user would type it. Set for every caller that is not the user. */
   commandLine = "";
+  /** What the call is about, for the record of who made it. It is the first plan or task that was looked up. */
+  subject: { plan: string; task: string | null } | undefined;
+  onWrite: ((store: Store) => void) | undefined;
   /** The time spent waiting on purpose, for a person or for the controller, in milliseconds. */
   waited = 0;
   private opened: Store | undefined;
@@ -76,8 +79,10 @@ export class Context {
   }
 
   createStore(): Store {
-    this.opened ??= openStore(this.home);
-    return this.opened;
+    const store = this.opened ?? openStore(this.home);
+    store.onWrite ??= () => this.onWrite?.(store);
+    this.opened = store;
+    return store;
   }
 
   /** The caller's environment, less what must not reach work on these checkouts. */

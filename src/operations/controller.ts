@@ -5,6 +5,7 @@ import { plural } from "../core/text.ts";
 import { plansWithAlarms } from "../store/alarms.ts";
 import { openLaunches } from "../store/launches.ts";
 import { movingPlans, plans, plansLackingEnvironment } from "../store/plans.ts";
+import { seesPlan } from "../store/sight.ts";
 import { takeLock } from "../store/sqlite.ts";
 import { liveWatches } from "../store/watches.ts";
 import { call, controllerPid } from "../system/doorbell.ts";
@@ -23,10 +24,10 @@ export const status = operation({
   example: "towline controller status",
   roles: STEERING,
   effect: "reads",
-  async run(_input, { home, store }): Promise<ControllerState> {
+  async run(_input, { home, store, identity }): Promise<ControllerState> {
     const pid = await controllerPid(home);
-    const moving = new Set([...movingPlans(store).map(({ id }) => id), ...liveWatches(store).map(({ plan }) => plan)])
-      .size;
+    const all = new Set([...movingPlans(store).map(({ id }) => id), ...liveWatches(store).map(({ plan }) => plan)]);
+    const moving = [...all].filter((id) => seesPlan(store, identity, id)).length;
     const state = { running: pid !== undefined, pid: pid ?? null, home: home.root };
     if (pid)
       return {

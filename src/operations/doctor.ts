@@ -13,6 +13,7 @@ import { findRepository } from "../git/repository.ts";
 import { checkSettings, readHomeCap } from "../intake/home-settings.ts";
 import { readIssueSettings } from "../intake/issue-plan.ts";
 import { countPlans, movingPlans } from "../store/plans.ts";
+import { seesPlan } from "../store/sight.ts";
 import { controllerPid } from "../system/doorbell.ts";
 import type { Context } from "./context.ts";
 import { detectLink } from "./forge.ts";
@@ -47,7 +48,7 @@ function atLeast(program: string, version: string, least: string): Finding {
   throw new Error(`${version} is too old: install ${program} ${least} or newer`);
 }
 
-function checkHome({ home, store }: Context): Finding {
+function checkHome({ home, store, identity }: Context): Finding {
   let folder = home.root;
   while (!existsSync(folder)) folder = dirname(folder);
   try {
@@ -61,14 +62,14 @@ function checkHome({ home, store }: Context): Finding {
   }
   const cap = readHomeCap(home.settings);
   return ok(
-    `${home.root}, with ${plural(countPlans(store), "plan")}${cap ? ` and a cap of ${plural(cap, "agent")}` : ""}`,
+    `${home.root}, with ${plural(countPlans(store, identity), "plan")}${cap ? ` and a cap of ${plural(cap, "agent")}` : ""}`,
   );
 }
 
-async function checkController({ home, store }: Context): Promise<Finding> {
+async function checkController({ home, store, identity }: Context): Promise<Finding> {
   const pid = await controllerPid(home);
   if (pid) return ok(`running as process ${pid}`);
-  const moving = movingPlans(store).map(({ id }) => id);
+  const moving = movingPlans(store).flatMap(({ id }) => (seesPlan(store, identity, id) ? id : []));
   return moving.length === 0
     ? ok("not running; it starts on demand")
     : warning(`not running, and ${listOf(moving)} cannot go on`, "towline controller start");

@@ -4,6 +4,7 @@ import { TowlineError } from "../core/errors.ts";
 import type { Project } from "../core/plan.ts";
 import { listOf, oneLine } from "../core/text.ts";
 import { findProject, projects } from "../store/projects.ts";
+import { projectsInSight, seesProject } from "../store/sight.ts";
 import { realPath } from "../system/home.ts";
 import type { Context } from "./context.ts";
 import { type Field, text } from "./operation.ts";
@@ -20,15 +21,16 @@ async function projectAt(context: Context, folder: string): Promise<Project | un
 
 /** A word that could be a name or a folder is the name. */
 export async function findGivenProject(context: Context, given: string): Promise<Project> {
-  const { store } = context;
-  const named = projects.all(store, "WHERE name = ? ORDER BY id", given);
+  const { store, identity } = context;
+  const [inSight, ...values] = projectsInSight(identity);
+  const named = projects.all(store, `WHERE name = ? AND ${inSight} ORDER BY id`, given, ...values);
   if (named.length > 1) {
     const roots = listOf(named.map(({ root }) => root));
     throw new TowlineError("ambiguous", `"${given}" could be ${roots}. Give the folder.`, "towline task list");
   }
   const project = named[0] ?? (await projectAt(context, realPath(resolve(context.cwd, given))));
-  if (project) return project;
-  const names = projects.all(store, "ORDER BY name").map(({ name }) => name);
-  const known = names.length > 0 ? `This home knows ${listOf(names, 10)}.` : "This home knows none yet.";
+  if (project && seesProject(store, identity, project.id)) return project;
+  const names = projects.all(store, `WHERE ${inSight} ORDER BY name`, ...values).map(({ name }) => name);
+  const known = `${identity.role === "user" ? "This home knows" : "You may see"} ${listOf(names, 10) || "none yet"}.`;
   throw new TowlineError("not_found", `There is no project "${oneLine(given, 120)}". ${known}`, "towline plan list");
 }

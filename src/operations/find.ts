@@ -5,7 +5,9 @@ import type { Task } from "../core/task.ts";
 import { listOf, oneLine } from "../core/text.ts";
 import { newestPlans, planNamed, plans } from "../store/plans.ts";
 import { findProject } from "../store/projects.ts";
+import { seesPlan, seesTask } from "../store/sight.ts";
 import { tasks, tasksWithShortId } from "../store/tasks.ts";
+import { notFound } from "./access/unseen.ts";
 import type { Context } from "./context.ts";
 import { type Field, requiredText, text } from "./operation.ts";
 
@@ -21,35 +23,48 @@ async function currentProject(context: Context): Promise<Project | undefined> {
 
 /** A short id that several tasks have is looked for in the current project. A branch's name is taken too. */
 export async function findTask(context: Context, given: string): Promise<Task> {
-  const { store } = context;
+  const task = await taskNamed(context, given);
+  context.subject ??= { plan: task.plan, task: task.id };
+  return task;
+}
+
+async function taskNamed(context: Context, given: string): Promise<Task> {
+  const { store, identity } = context;
   const id = given.normalize("NFC");
   const exact =
     tasks.find(store, isSeat(id) && !id.includes("/") ? taskOfSeat(id) : given) ??
     tasks.find(store, id) ??
     tasks.find(store, id.replace(/^towline\//, ""));
-  if (exact) return exact;
-  const matches = tasksWithShortId(store, given);
+  if (exact && seesTask(store, identity, exact.id)) return exact;
+  const matches = tasksWithShortId(store, given).filter((task) => seesTask(store, identity, task.id));
   const project = matches.length > 1 ? await currentProject(context) : undefined;
   const here = matches.filter((task) => plans.get(store, task.plan).project === project?.id);
   const [task, ...others] = here.length > 0 ? here : matches;
-  if (!task) throw new TowlineError("not_found", `There is no task "${oneLine(given, 120)}".`, "towline task list");
+  if (!task) throw notFound(context, `task "${oneLine(given, 120)}"`, "towline task list");
   if (others.length === 0) return task;
   const ids = listOf([task, ...others].map((match) => match.id));
   throw new TowlineError("ambiguous", `"${given}" could be ${ids}. Give the full id.`, "towline task list");
 }
 
-/** With no id, the current project's only plan, or with `orNewest` its newest. */
+/** With no id, a lead's own plan, or else the current project's only plan, or with `orNewest` its newest. */
 export async function findPlan(context: Context, id: string | undefined, { orNewest = false } = {}): Promise<Plan> {
-  const { store } = context;
-  const exact = id === undefined ? undefined : plans.find(store, id);
+  const { identity } = context;
+  const plan = await planMeant(context, id ?? (identity.role === "lead" ? identity.plan : undefined), orNewest);
+  context.subject ??= { plan: plan.id, task: null };
+  return plan;
+}
+
+async function planMeant(context: Context, id: string | undefined, orNewest: boolean): Promise<Plan> {
+  const { store, identity } = context;
+  const ifSeen = (plan: Plan | undefined): Plan | undefined =>
+    plan && seesPlan(store, identity, plan.id) ? plan : undefined;
+  const exact = id === undefined ? undefined : ifSeen(plans.find(store, id));
   if (exact) return exact;
   const project = await currentProject(context);
-  const candidates = id === undefined ? newestPlans(store, 6, project?.id) : [];
-  const [plan, ...others] = id !== undefined && project ? [planNamed(store, project.id, id)] : candidates;
-  if (!plan) {
-    const message = id === undefined ? "There is no plan here yet." : `There is no plan "${oneLine(id, 120)}".`;
-    throw new TowlineError("not_found", message, "towline plan list");
-  }
+  const candidates = id === undefined ? newestPlans(store, 6, project?.id, identity) : [];
+  const [plan, ...others] = id !== undefined && project ? [ifSeen(planNamed(store, project.id, id))] : candidates;
+  if (!plan && id === undefined) throw new TowlineError("not_found", "There is no plan here yet.", "towline plan list");
+  if (!plan) throw notFound(context, `plan "${oneLine(id ?? "", 120)}"`, "towline plan list");
   if (others.length === 0 || orNewest) return plan;
   throw new TowlineError(
     "ambiguous",

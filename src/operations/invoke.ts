@@ -1,5 +1,7 @@
 import { CLAIMS, OPERATOR } from "../core/identity.ts";
 import { recordTiming } from "../store/timings.ts";
+import { onlyReads } from "./access/call.ts";
+import { recordWrites } from "./access/record.ts";
 import { Context, type Surface } from "./context.ts";
 import type { Operation } from "./operation.ts";
 
@@ -21,10 +23,12 @@ export async function invoke(
   { cwd, variables, surface }: Caller,
 ): Promise<unknown> {
   const context = new Context(cwd, variables, surface);
+  const call = { name, operation, input };
   const start = performance.now();
   try {
     // The user's commands load none of this, and read nothing for it.
-    if (claimsIdentity(variables)) (await import("./access/admit.ts")).admit(context, { name, operation, input });
+    if (claimsIdentity(variables)) (await import("./access/admit.ts")).admit(context, call);
+    if (!onlyReads(call)) recordWrites(context, call);
     return await operation.run(input, context);
   } finally {
     context.close();

@@ -8,7 +8,7 @@ import type { Store } from "../store/store.ts";
 import { tasks } from "../store/tasks.ts";
 import { findTask } from "./find.ts";
 import type { MessageSummary } from "./message.ts";
-import { findMessage, post, summariseMessage } from "./message.ts";
+import { findMessage, findSeenMessage, post, summariseMessage } from "./message.ts";
 import type { Outcome } from "./operation.ts";
 import { operation, STEERING, text } from "./operation.ts";
 import { changePlan } from "./ring.ts";
@@ -25,8 +25,8 @@ function cancelAll(
   for (const { id } of queued) messages.update(store, id, { state: "cancelled" });
   const sent = to
     ? queued.map(
-        ({ text, expiresAt, task }) =>
-          post(store, tasks.get(store, to.id), { text, expiresAt, note: `It was first sent to ${task}.` }).id,
+        ({ text, sender, expiresAt, task }) =>
+          post(store, tasks.get(store, to.id), { text, sender, expiresAt, note: `It was first sent to ${task}.` }).id,
       )
     : [];
   return { cancelled: queued.map(({ id }) => id), sent };
@@ -57,6 +57,7 @@ export const cancel = operation({
     const { store } = context;
     if ((id === undefined) === (from === undefined))
       throw new TowlineError("usage", "Give a message's id, or --task.", "towline message cancel --help");
+    if (id !== undefined) findSeenMessage(context, id);
     const task = from === undefined ? undefined : await findTask(context, from);
     const to = successor === undefined ? undefined : await findTask(context, successor);
     if (to) await refuseIfLanded(context, to);

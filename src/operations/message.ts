@@ -1,6 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { parseTime } from "../core/clock-time.ts";
 import { TowlineError } from "../core/errors.ts";
+import { senderOf } from "../core/identity.ts";
 import { MESSAGE_STATES, type Message, type MessageState, stateAt } from "../core/message.ts";
 import { isSeat } from "../core/seat.ts";
 import { agentOf, type Instant, type Task } from "../core/task.ts";
@@ -11,8 +12,11 @@ import { mailFor, messages, newestMessages, queueMessage, resumeForMail } from "
 import { plans } from "../store/plans.ts";
 import { withdrawLandingOf } from "../store/requests.ts";
 import { taskIn } from "../store/seats.ts";
+import { seesTask } from "../store/sight.ts";
 import type { Store } from "../store/store.ts";
 import { tasks } from "../store/tasks.ts";
+import { notFound } from "./access/unseen.ts";
+import type { Context } from "./context.ts";
 import { findTask } from "./find.ts";
 import { choice, count, EVERYONE, flag, type Outcome, operation, requiredText, STEERING, text } from "./operation.ts";
 import { changePlan } from "./ring.ts";
@@ -23,14 +27,26 @@ const MOST_QUEUED = 50;
 
 export type MessageSummary = Pick<
   Message,
-  "id" | "task" | "text" | "mode" | "via" | "note" | "failures" | "failure" | "createdAt" | "expiresAt" | "deliveredAt"
+  | "id"
+  | "task"
+  | "text"
+  | "sender"
+  | "mode"
+  | "via"
+  | "note"
+  | "failures"
+  | "failure"
+  | "createdAt"
+  | "expiresAt"
+  | "deliveredAt"
 > & { state: MessageState };
 
 export function summariseMessage(store: Store, message: Message): MessageSummary {
-  const { id, task, text, mode, via, note, failures, failure, createdAt, expiresAt, deliveredAt } = message;
+  const { id, task, text, sender, mode, via, note, failures, failure, createdAt, expiresAt, deliveredAt } = message;
   return {
     id,
     task,
+    sender,
     state: stateAt(message, store.now()),
     mode,
     via,
@@ -51,6 +67,16 @@ export function findMessage(store: Store, id: string): Message {
   return message;
 }
 
+/** A lead may also follow the mail that it has sent to its project's seat. */
+export function findSeenMessage(context: Context, id: string): Message {
+  const { store, identity } = context;
+  const message = messages.find(store, id);
+  if (!message || !(seesTask(store, identity, message.task) || message.sender === senderOf(identity)))
+    throw notFound(context, `message "${oneLine(id, 120)}"`, "towline message list");
+  context.subject ??= { plan: message.plan, task: message.task };
+  return message;
+}
+
 function readExpiry(given: string | undefined, now: Instant): Instant | null {
   if (given === undefined) return null;
   const span = parseDuration(given);
@@ -66,9 +92,16 @@ function readExpiry(given: string | undefined, now: Instant): Instant | null {
 export function post(
   store: Store,
   task: Task,
-  given: Pick<Message, "text"> & Partial<Pick<Message, "id" | "mode" | "expiresAt" | "note">>,
+  given: Pick<Message, "text" | "sender"> & Partial<Pick<Message, "id" | "mode" | "expiresAt" | "note">>,
 ): Message {
-  const { id = `m-${randomBytes(4).toString("hex")}`, text, mode = "queue", expiresAt = null, note = null } = given;
+  const {
+    id = `m-${randomBytes(4).toString("hex")}`,
+    text,
+    sender,
+    mode = "queue",
+    expiresAt = null,
+    note = null,
+  } = given;
   if (text.trim() === "" || text.length > LONGEST_TEXT) {
     throw new TowlineError(
       "usage",
@@ -81,7 +114,7 @@ export function post(
     throw refusal(task, "is cancelled, so no agent would read that", `towline task retry ${task.id}`);
   if (mailFor(store, task.id).length >= MOST_QUEUED)
     throw refusal(task, `has ${MOST_QUEUED} messages queued already`, `towline message list --task ${task.id}`);
-  const message = queueMessage(store, task, { id, text, mode, expiresAt, note });
+  const message = queueMessage(store, task, { id, text, sender, mode, expiresAt, note });
   withdrawLandingOf(store, task, "has been sent a message");
   // A task that is being checked takes it when its checks have ended.
   if (task.status !== "verifying") resumeForMail(store, task, { isNew: true });
@@ -122,8 +155,12 @@ export const send = operation({
       throw new TowlineError("usage", "--id must be up to 128 letters, digits and _ . : @ / -.");
     const expiresAt = readExpiry(expires, store.now());
     const seen = isSeat(given)
-      ? await (await import("./seat/find.ts")).findSeat(context, given).then((seat) => taskIn(context.store, seat))
+      ? await (await import("./seat/find.ts"))
+          .findSeat(context, given, { forMail: true })
+          .then((seat) => taskIn(context.store, seat))
       : await findTask(context, given);
+    if ("seat" in context.identity && context.identity.seat === seen.plan)
+      throw refusal(seen, "is your own seat, and mail to it would only wake you again", "towline seat list");
     await refuseIfLanded(context, seen);
     const record = (): { message: Message; route?: string } => {
       const task = tasks.get(store, seen.id);
@@ -143,6 +180,7 @@ export const send = operation({
       const message = post(store, task, {
         id,
         text,
+        sender: senderOf(context.identity),
         mode: steer ? "steer" : interrupt ? "interrupt" : "queue",
         expiresAt,
         note,
@@ -180,7 +218,11 @@ export const list = operation({
   effect: "reads",
   async run({ task: given, state, limit = 20 }, context) {
     const { store } = context;
-    const { page, total } = newestMessages(store, { task: given && (await findTask(context, given)).id, state }, limit);
+    const { page, total } = newestMessages(
+      store,
+      { task: given && (await findTask(context, given)).id, state, reader: context.identity },
+      limit,
+    );
     return { messages: page.map((message) => summariseMessage(store, message)), total };
   },
 });
@@ -193,5 +235,5 @@ export const show = operation({
   example: "towline message show m-1a2b3c4d",
   roles: EVERYONE,
   effect: "reads",
-  run: ({ message }, { store }): MessageSummary => summariseMessage(store, findMessage(store, message)),
+  run: ({ message }, context): MessageSummary => summariseMessage(context.store, findSeenMessage(context, message)),
 });

@@ -1,12 +1,17 @@
 import { TowlineError } from "../core/errors.ts";
+import { senderOf } from "../core/identity.ts";
 import { QUESTION_LIMITS, type Question, readAnswer } from "../core/question.ts";
+import { isSeat } from "../core/seat.ts";
 import type { Task } from "../core/task.ts";
 import { oneLine, shellWord } from "../core/text.ts";
 import { recordEvent } from "../store/events.ts";
 import { openGatesOf } from "../store/gates.ts";
 import { askQuestion, newestQuestions, openQuestionOf, questions } from "../store/questions.ts";
+import { seesTask } from "../store/sight.ts";
 import type { Store } from "../store/store.ts";
 import { tasks } from "../store/tasks.ts";
+import { needsUser } from "./access/needs-user.ts";
+import { notFound } from "./access/unseen.ts";
 import type { Context } from "./context.ts";
 import { findTask, taskField } from "./find.ts";
 import { post } from "./message.ts";
@@ -53,13 +58,20 @@ async function findQuestion(context: Context, given: string): Promise<Question> 
   const question = /^\d+$/.test(given)
     ? questions.find(store, Number(given))
     : questionHolding(store, await findTask(context, given));
-  if (!question)
-    throw new TowlineError(
-      "not_found",
-      `There is no open question for "${oneLine(given, 120)}".`,
-      "towline question list",
-    );
+  if (!question || !seesTask(store, context.identity, question.task))
+    throw notFound(context, `open question for "${oneLine(given, 120)}"`, "towline question list");
+  context.subject ??= { plan: question.plan, task: question.task };
   return question;
+}
+
+function refuseIfNotTheirs(context: Context, { id, plan, permit, askedBy }: Question): void {
+  const { identity } = context;
+  if (identity.role === "user") return;
+  if (permit) throw needsUser(context, `Question ${id} asks for a permit, which needs the user.`);
+  const isFromWorker = (askedBy === "worker" || askedBy === "reviewer") && !isSeat(plan);
+  const isOwn = askedBy === identity.role || ("seat" in identity && identity.seat === plan);
+  if (identity.role === "lead" ? !isFromWorker : isOwn)
+    throw needsUser(context, `Question ${id} is no worker's, and is meant for the user.`);
 }
 
 export const list = operation({
@@ -74,7 +86,7 @@ export const list = operation({
   async run({ task: given, all, limit = 20 }, context) {
     const { page, total } = newestQuestions(
       context.store,
-      { task: given && (await findTask(context, given)).id, all },
+      { task: given && (await findTask(context, given)).id, all, reader: context.identity },
       limit,
     );
     return { questions: page.map(summarise), total };
@@ -141,7 +153,9 @@ export const answer = operation({
   roles: STEERING,
   async run(input, context): Promise<QuestionSummary & Outcome> {
     const { store } = context;
-    const { id, plan, task, key } = await findQuestion(context, input.question);
+    const asked = await findQuestion(context, input.question);
+    refuseIfNotTheirs(context, asked);
+    const { id, plan, task, key } = asked;
     const revise =
       key === null ? undefined : await (await import("./submit/revision.ts")).revisionByAnswers(context, plan);
     const record = (): void => {
@@ -173,6 +187,7 @@ export const answer = operation({
       else if (!question.permit)
         post(store, tasks.get(store, task), {
           text: `To the question "${question.text}", the answer is:\n\n${answer}`,
+          sender: senderOf(context.identity),
         });
     };
     await changePlan(context, plan, record, { light: !revise });

@@ -53,6 +53,7 @@ export async function changePlan<Result>(
   { light, ...options }: ChangeOptions = {},
 ): Promise<Result> {
   const { store } = context;
+  context.subject ??= { plan, task: null };
   const result = store.write(() => {
     const changed = change(store);
     if (light) nudgePlan(store, plan);

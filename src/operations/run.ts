@@ -11,6 +11,7 @@ import { plans } from "../store/plans.ts";
 import { findProject } from "../store/projects.ts";
 import { countByStatus } from "../store/tasks.ts";
 import { realPath } from "../system/home.ts";
+import { requireApproved } from "./access/approval.ts";
 import type { Context } from "./context.ts";
 import { choice, count, flag, list, OPERATING, operation, text } from "./operation.ts";
 import { currentSummary, followPlan, requireDone } from "./plan/follow.ts";
@@ -74,6 +75,7 @@ export const run = operation({
         ? loadPlan(context, repository, resolve(context.cwd, work.file), flags, { dryRun })
         : (await import("./submit/issues.ts")).loadIssues(context, repository, work, flags, askingFor(context, input));
     let loaded = await load();
+    await requireApproved(context, loaded, { draft, dryRun });
     if (dryRun) {
       const warnings = await announce(context, loaded);
       const id = planIdFor(context.store, loaded);
@@ -163,6 +165,7 @@ function submit(
   const { notes, ...submitted } = store.write(() => {
     const id = planIdFor(store, loaded);
     const stored = plans.find(store, id);
+    context.subject = { plan: id, task: null };
     if (stored) refuseIfEnded(stored);
     if (draft && stored && stored.status !== "draft") {
       throw new TowlineError(

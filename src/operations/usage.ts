@@ -36,6 +36,7 @@ export const usage = operation({
     const filter = {
       plan: plan && (await findPlan(context, plan)).id,
       task: task && (await findTask(context, task)).id,
+      reader: context.identity,
     };
     const [attempts, accounts] = store.read(() => [usageOfAttempts(store, filter), allAccounts(store)] as const);
     const at = store.now();

@@ -1,5 +1,7 @@
 import type { Attempt } from "../core/attempt.ts";
+import { type Identity, USER } from "../core/identity.ts";
 import { agentOf, type Task } from "../core/task.ts";
+import { tasksInSight } from "./sight.ts";
 import type { Store } from "./store.ts";
 import { Table } from "./table.ts";
 
@@ -41,13 +43,14 @@ export function withdrawAttempt(store: Store, attempt: Attempt): void {
 /** The last attempt of each session, newest first. An attempt with no session stands for one of its own. */
 export function lastAttemptsOfSessions(
   store: Store,
-  { plan, task }: { plan?: string; task?: string },
+  { plan, task, reader = USER }: { plan?: string; task?: string; reader?: Identity },
   limit: number,
 ): Attempt[] {
+  const [inSight, ...seen] = tasksInSight(reader, "attempts.task");
   const sql = `WHERE id IN (SELECT max(attempts.id) FROM attempts JOIN tasks ON tasks.id = task
-      WHERE coalesce(plan = ?, 1) AND coalesce(task = ?, 1) AND attempts.agent ->> '$.name' != ?
+      WHERE coalesce(plan = ?, 1) AND coalesce(task = ?, 1) AND attempts.agent ->> '$.name' != ? AND ${inSight}
       GROUP BY task, coalesce(session, attempts.id)) ORDER BY id DESC LIMIT ?`;
-  return attempts.all(store, sql, plan ?? null, task ?? null, BY_HAND, limit);
+  return attempts.all(store, sql, plan ?? null, task ?? null, BY_HAND, ...seen, limit);
 }
 
 export function lastAttemptOfSession(store: Store, session: string): Attempt | undefined {

@@ -1,10 +1,16 @@
 import { CATEGORIES, type Category, type Ref } from "../core/catalog.ts";
 import type { Instant, TaskStatus } from "../core/task.ts";
-import type { Store, Value } from "./store.ts";
+import type { Condition } from "./sight.ts";
+import type { Store } from "./store.ts";
 
-export interface Filter {
-  project?: number;
+/** The part of the catalog that a reader may see. With neither, it is the whole home. */
+export interface Sight {
+  projects?: readonly number[];
   plan?: string;
+}
+
+export interface Filter extends Sight {
+  project?: number;
   attention?: Category;
   search?: string;
 }
@@ -28,17 +34,16 @@ export interface Entry {
   contract: string;
 }
 
-type Condition = [sql: string, ...values: Value[]];
-
 /** SQLite's `lower` folds ASCII alone, and `instr` has no wildcards. */
 const MATCHES = `EXISTS (SELECT 1 FROM tasks, (SELECT lower(?) AS sought) WHERE tasks.id = catalog.id AND (
   instr(lower(tasks.id), sought) OR instr(lower(spec ->> '$.contract.title'), sought)
   OR EXISTS (SELECT 1 FROM json_each(spec, '$.tags') WHERE instr(lower(value), sought))
   OR EXISTS (SELECT 1 FROM projects WHERE projects.id = catalog.project AND instr(lower(name), sought))))`;
 
-function conditionsOf({ project, plan, attention, search }: Filter): Condition[] {
+function conditionsOf({ project, projects, plan, attention, search }: Filter): Condition[] {
   const conditions: Condition[] = [];
   if (project !== undefined) conditions.push(["project = ?", project]);
+  if (projects !== undefined) conditions.push([`project IN (${projects.map(() => "?")})`, ...projects]);
   if (plan !== undefined) conditions.push(["plan = ?", plan]);
   if (attention !== undefined) conditions.push([`${attention} > 0`]);
   if (search !== undefined) conditions.push([MATCHES, search]);
@@ -66,7 +71,8 @@ export function entriesAfter(
   limit: number,
 ): Entry[] {
   if (statuses.length === 0) return [];
-  const index = filter.attention ?? (filter.plan ? "plan" : filter.project ? "project" : "status");
+  const index =
+    filter.attention ?? (filter.plan ? "plan" : filter.project || filter.projects?.length ? "project" : "status");
   const after: Condition = ["(createdAt, id) > (?, ?) AND +number <= ?", createdAt, id, newest];
   const [clause, ...values] = where([among(statuses), after, ...conditionsOf(filter)]);
   const sql = `SELECT page.id, page.createdAt, page.status, projects.name AS project, revision, digest, spec -> '$.contract' AS contract
@@ -87,8 +93,8 @@ export function refOf(store: Store, task: string): Ref {
 
 /** How many tasks of each status match, where any do. Only a search has to look at tasks. */
 export function countMatches(store: Store, filter: Filter): Map<TaskStatus, number> {
-  const { project, plan = "", attention, search } = filter;
-  const [clause, ...values] = where(conditionsOf(search === undefined ? { project, plan } : filter));
+  const { project, projects, plan = "", attention, search } = filter;
+  const [clause, ...values] = where(conditionsOf(search === undefined ? { project, projects, plan } : filter));
   const counted =
     search === undefined
       ? `sum(${attention ? `${attention}Tasks` : "tasks"}) AS count FROM tallies`
@@ -99,20 +105,24 @@ export function countMatches(store: Store, filter: Filter): Map<TaskStatus, numb
 }
 
 /** The jobs and effects that belong to a plan and to none of its tasks. A partial index holds just those that are open. */
-const PLANS_OWN_JOBS = `SELECT
-  (SELECT count(*) FROM launches INDEXED BY launches_one_per_worktree WHERE open AND purpose IN ('baseline', 'combine'))
-  + (SELECT count(*) FROM worktrees INDEXED BY worktrees_owed WHERE owed IS NOT NULL AND warning IS NULL AND task IS NULL)
-  + (SELECT count(*) FROM requests INDEXED BY requests_open WHERE outcome IS NULL AND wish ->> '$.kind' = 'open')`;
+function plansOwnJobs(store: Store, { projects, plan }: Sight): number {
+  const sql = `SELECT count(*) AS count FROM (
+      SELECT plan FROM launches INDEXED BY launches_one_per_worktree WHERE open AND purpose IN ('baseline', 'combine')
+      UNION ALL SELECT plan FROM worktrees INDEXED BY worktrees_owed WHERE owed IS NOT NULL AND warning IS NULL AND task IS NULL
+      UNION ALL SELECT plan FROM requests INDEXED BY requests_open WHERE outcome IS NULL AND wish ->> '$.kind' = 'open'
+    ) AS jobs WHERE coalesce(plan = ?, 1) AND (? IS NULL OR NOT EXISTS
+      (SELECT 1 FROM bases WHERE bases.plan = jobs.plan AND project NOT IN (SELECT value FROM json_each(?))))`;
+  const own = projects ? JSON.stringify(projects) : null;
+  return store.all<{ count: number }>(sql, plan ?? null, own, own)[0]?.count ?? 0;
+}
 
 export type Tally = Record<Category | `${Category}Tasks`, number>;
 
-/** Over the whole home, for the tasks that have one of these statuses. */
-export function tallyAttention(store: Store, statuses: readonly TaskStatus[]): Tally {
-  const [clause, ...values] = where([["plan = ''"], among(statuses)]);
-  const sums = CATEGORIES.map(
-    (name) =>
-      `total(${name}) + (${name === "jobs" ? PLANS_OWN_JOBS : 0}) AS ${name}, total(${name}Tasks) AS ${name}Tasks`,
-  );
+/** Over all that is in sight, for the tasks that have one of these statuses. */
+export function tallyAttention(store: Store, statuses: readonly TaskStatus[], sight: Sight = {}): Tally {
+  const [clause, ...values] = where([...conditionsOf({ ...sight, plan: sight.plan ?? "" }), among(statuses)]);
+  const sums = CATEGORIES.map((name) => `total(${name}) AS ${name}, total(${name}Tasks) AS ${name}Tasks`);
   // An aggregate always gives one row.
-  return store.all<Tally>(`SELECT ${sums.join(", ")} FROM tallies ${clause}`, ...values)[0] as Tally;
+  const tally = store.all<Tally>(`SELECT ${sums.join(", ")} FROM tallies ${clause}`, ...values)[0] as Tally;
+  return { ...tally, jobs: tally.jobs + plansOwnJobs(store, sight) };
 }

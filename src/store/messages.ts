@@ -1,6 +1,8 @@
+import { type Identity, USER } from "../core/identity.ts";
 import type { Message } from "../core/message.ts";
 import { forMail } from "../core/parking.ts";
 import type { Task } from "../core/task.ts";
+import { tasksInSight } from "./sight.ts";
 import type { Store, Value } from "./store.ts";
 import { Table } from "./table.ts";
 import { moveTask } from "./transitions.ts";
@@ -17,7 +19,7 @@ export function lastMessageNumber(store: Store): number {
 export function queueMessage(
   store: Store,
   task: Task,
-  given: Pick<Message, "id" | "text" | "mode" | "expiresAt" | "note">,
+  given: Pick<Message, "id" | "text" | "mode" | "expiresAt" | "note"> & Partial<Pick<Message, "sender">>,
 ): Message {
   const number = lastMessageNumber(store) + 1;
   const unsent = {
@@ -30,7 +32,15 @@ export function queueMessage(
     failure: null,
     deliveredAt: null,
   } as const;
-  messages.insert(store, { number, plan: task.plan, task: task.id, ...given, ...unsent, createdAt: store.now() });
+  messages.insert(store, {
+    number,
+    plan: task.plan,
+    task: task.id,
+    sender: null,
+    ...given,
+    ...unsent,
+    createdAt: store.now(),
+  });
   return messages.get(store, given.id);
 }
 
@@ -63,12 +73,13 @@ export function messagesOf(store: Store, task: string): Message[] {
 
 export function newestMessages(
   store: Store,
-  filter: { task?: string; state?: string },
+  { reader = USER, ...filter }: { task?: string; state?: string; reader?: Identity },
   limit: number,
 ): { page: Message[]; total: number } {
   const state = "CASE WHEN state = 'queued' AND expiresAt <= ? THEN 'expired' ELSE state END";
-  const where = `WHERE coalesce(task = ?, 1) AND coalesce(${state} = ?, 1)`;
-  const values: Value[] = [filter.task ?? null, store.now(), filter.state ?? null];
+  const [inSight, ...seen] = tasksInSight(reader, "messages.task");
+  const where = `WHERE coalesce(task = ?, 1) AND coalesce(${state} = ?, 1) AND ${inSight}`;
+  const values: Value[] = [filter.task ?? null, store.now(), filter.state ?? null, ...seen];
   return {
     page: messages.all(store, `${where} ORDER BY number DESC LIMIT ?`, ...values, limit).reverse(),
     total: messages.count(store, where, ...values),
@@ -81,8 +92,12 @@ export function resumeForMail(store: Store, task: Task, { isNew }: { isNew: bool
   if (change) moveTask(store, task, change, "it has mail");
 }
 
-/** What the user has told the task's workers. */
+/** What the task's workers have been told. An agent's word is marked, so that it does not pass for the user's. */
 export function saidTo(store: Store, task: string, since = 0): string[] {
   const sql = "WHERE task = ? AND mode != 'notice' AND deliveredAt >= ? ORDER BY number";
-  return since === Infinity ? [] : messages.all(store, sql, task, since).map(({ text }) => text);
+  return since === Infinity
+    ? []
+    : messages
+        .all(store, sql, task, since)
+        .map(({ text, sender }) => (sender ? `(From ${sender}, not the user.) ${text}` : text));
 }

@@ -1,8 +1,10 @@
 import type { Spent } from "../core/budget.ts";
+import { type Identity, USER } from "../core/identity.ts";
 import { type AttemptUsage, totalOf } from "../core/projection.ts";
 import { seatOfPlan } from "../core/seat.ts";
 import type { AttemptKind, Instant } from "../core/task.ts";
 import type { Counted, UsageDelta } from "../core/usage.ts";
+import { tasksInSight } from "./sight.ts";
 import type { Store } from "./store.ts";
 import { Table } from "./table.ts";
 
@@ -68,17 +70,21 @@ export function spentBy(store: Store, plan: string, task?: string): Spent {
   return store.all<Spent>(sql, plan, seatOfPlan(plan), ...(task ? [task] : []))[0] ?? { cost: 0, tokens: 0, time: 0 };
 }
 
-export function usageOfAttempts(store: Store, { plan, task }: { plan?: string; task?: string }): AttemptUsage[] {
+export function usageOfAttempts(
+  store: Store,
+  { plan, task, reader = USER }: { plan?: string; task?: string; reader?: Identity },
+): AttemptUsage[] {
   type Row = Omit<AttemptUsage, "reports" | "counted" | "kind"> & {
     reports: string;
     counted: string | null;
     kind: AttemptKind;
   };
+  const [inSight, ...seen] = tasksInSight(reader, "meters.task");
   const given = Object.entries({ plan, task }).filter(([, value]) => value !== undefined);
   const sql = `SELECT id, plan, meters.task, agent ->> '$.name' AS agent, agent ->> '$.model' AS model, kind, reports, counted,
       worked, meters.startedAt AS "from", lastAt AS "to"
-    FROM meters JOIN attempts USING (id) WHERE ${given.map(([column]) => `meters.${column} IN (?, ?)`).join(" AND ") || "1"} ORDER BY id`;
+    FROM meters JOIN attempts USING (id) WHERE ${given.map(([column]) => `meters.${column} IN (?, ?)`).join(" AND ") || "1"} AND ${inSight} ORDER BY id`;
   return store
-    .all<Row>(sql, ...given.flatMap(([, value = ""]) => [value, seatOfPlan(value)]))
+    .all<Row>(sql, ...given.flatMap(([, value = ""]) => [value, seatOfPlan(value)]), ...seen)
     .map((row) => ({ ...row, reports: JSON.parse(row.reports), counted: JSON.parse(row.counted ?? "null") }));
 }

@@ -1,4 +1,6 @@
+import { type Identity, USER } from "../core/identity.ts";
 import type { Base, Plan } from "../core/plan.ts";
+import { plansInSight } from "./sight.ts";
 import type { Store } from "./store.ts";
 import { Table } from "./table.ts";
 
@@ -21,14 +23,17 @@ export function planLike(store: Store, id: string): Plan | undefined {
 /** Leaves out the plans that store seats. */
 const OF_WORK = "NOT instr(id, '@')";
 
-export function newestPlans(store: Store, limit: number, project?: number): Plan[] {
+export function newestPlans(store: Store, limit: number, project?: number, reader: Identity = USER): Plan[] {
+  const [inSight, ...values] = plansInSight(reader);
+  const rest = `${OF_WORK} AND ${inSight} ORDER BY createdAt DESC LIMIT ?`;
   return project === undefined
-    ? plans.all(store, `WHERE ${OF_WORK} ORDER BY createdAt DESC LIMIT ?`, limit)
-    : plans.all(store, `WHERE project = ? AND ${OF_WORK} ORDER BY createdAt DESC LIMIT ?`, project, limit);
+    ? plans.all(store, `WHERE ${rest}`, ...values, limit)
+    : plans.all(store, `WHERE project = ? AND ${rest}`, project, ...values, limit);
 }
 
-export function countPlans(store: Store): number {
-  return plans.count(store, `WHERE ${OF_WORK}`);
+export function countPlans(store: Store, reader: Identity): number {
+  const [inSight, ...values] = plansInSight(reader);
+  return plans.count(store, `WHERE ${OF_WORK} AND ${inSight}`, ...values);
 }
 
 export function movingPlans(store: Store): Plan[] {

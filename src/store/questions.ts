@@ -1,6 +1,8 @@
+import { type Identity, USER } from "../core/identity.ts";
 import type { Question } from "../core/question.ts";
 import { oneLine } from "../core/text.ts";
 import { recordEvent } from "./events.ts";
+import { tasksInSight } from "./sight.ts";
 import type { Store } from "./store.ts";
 import { Table } from "./table.ts";
 
@@ -47,14 +49,15 @@ export function withdrawQuestions(store: Store, task: string, { onlyPermits = fa
 
 export function newestQuestions(
   store: Store,
-  filter: { task?: string; all?: boolean },
+  { reader = USER, ...filter }: { task?: string; all?: boolean; reader?: Identity },
   limit: number,
 ): { page: Question[]; total: number } {
-  const where = `WHERE coalesce(task = ?, 1)${filter.all ? "" : " AND state = 'open'"}`;
+  const [inSight, ...seen] = tasksInSight(reader, "questions.task");
+  const where = `WHERE coalesce(task = ?, 1) AND ${inSight}${filter.all ? "" : " AND state = 'open'"}`;
   const task = filter.task ?? null;
   return {
-    page: questions.all(store, `${where} ORDER BY id DESC LIMIT ?`, task, limit).reverse(),
-    total: questions.count(store, where, task),
+    page: questions.all(store, `${where} ORDER BY id DESC LIMIT ?`, task, ...seen, limit).reverse(),
+    total: questions.count(store, where, task, ...seen),
   };
 }
 

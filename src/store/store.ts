@@ -12,6 +12,8 @@ const BUSY_TIMEOUT = 60_000;
 const LOCK_WAIT = 50;
 
 export class Store {
+  /** Runs at the end of each `write`, inside its transaction. */
+  onWrite: (() => void) | undefined;
   private readonly statements = new Map<string, Statement<Value[]>>();
 
   constructor(
@@ -36,7 +38,13 @@ export class Store {
 
   /** Takes the write lock at the start, so that what `work` reads still holds when it writes. */
   write<Result>(work: () => Result): Result {
-    return this.connection.transaction(work).immediate();
+    return this.connection
+      .transaction(() => {
+        const result = work();
+        this.onWrite?.();
+        return result;
+      })
+      .immediate();
   }
 
   /** All that `work` reads is from one moment. */

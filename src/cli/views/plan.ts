@@ -6,6 +6,7 @@ import { BY_INTEREST, type PlanSummary, type TaskSummary } from "../../operation
 import type { ResultOf } from "../../operations/table.ts";
 import { headed, indented, nextLine, paint, paintStatus, table } from "../layout.ts";
 import { describePull } from "./delivery.ts";
+import { historyLines } from "./history.ts";
 import { previewView } from "./preview.ts";
 import { describeUsage } from "./usage.ts";
 
@@ -19,12 +20,13 @@ export function publishView(plan: PlanSummary): string[] {
   return ["", ...summaryLines(plan)];
 }
 
-export function planView(plan: PlanSummary): string[] {
+export function planView(plan: ResultOf<"plan show">): string[] {
   const bases = plan.bases.map(({ project, name, commit }) => `${name} of ${project} at ${shortCommit(commit)}`);
   const title = plan.title === plan.id ? "" : `: ${plan.title}`;
   return [
     `${paint("bold", plan.id)}${title} (${plan.status}, revision ${plan.revision})`,
     `Base: ${listOf(bases)}`,
+    ...historyLines(plan.history),
     "",
     ...summaryLines(plan),
   ];

@@ -27,6 +27,7 @@ export function messageView(message: ResultOf<"message show">): string[] {
   const way = state === "delivered" ? `, ${via === "steer" ? "into a running turn" : "in a packet"}` : "";
   const rows = [
     ["state", state + way],
+    ["from", message.sender],
     ["mode", mode],
     ["sent", time(message.createdAt)],
     ["delivered", time(message.deliveredAt)],

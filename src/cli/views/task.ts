@@ -4,6 +4,7 @@ import type { ResultOf } from "../../operations/table.ts";
 import { labelled, nextLine, paint, paintStatus, section, table } from "../layout.ts";
 import { describePull } from "./delivery.ts";
 import { evidenceLines } from "./evidence.ts";
+import { historyLines } from "./history.ts";
 import { describeUsage } from "./usage.ts";
 
 type Shown = ResultOf<"task show">;
@@ -59,6 +60,7 @@ export function taskView(task: Shown): string[] {
     ...section("Scope", contract.scope),
     ...section("Acceptance", task.evidence ? [] : contract.acceptance),
     ...section("Attempts", table(attempts)),
+    ...historyLines(task.history),
     ...evidenceLines(task),
     ...section(
       "What failed",

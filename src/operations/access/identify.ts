@@ -1,6 +1,6 @@
 import { TowlineError } from "../../core/errors.ts";
 import type { Identity, OperatorMark } from "../../core/identity.ts";
-import { AS_USER, CLAIMS, LAUNCH_HOME, OPERATOR } from "../../core/identity.ts";
+import { AS_USER, CLAIMS, LAUNCH_HOME, OPERATOR, USER } from "../../core/identity.ts";
 import type { Launch } from "../../core/launch.ts";
 import { isSeat } from "../../core/seat.ts";
 import { listOf } from "../../core/text.ts";
@@ -13,8 +13,6 @@ import { tasks } from "../../store/tasks.ts";
 import { processTable } from "../../system/process-table.ts";
 import { isAlive, LAUNCH_MARKER } from "../../system/process-tree.ts";
 import type { Context } from "../context.ts";
-
-const USER: Identity = { role: "user" };
 
 function incomplete(why: string, names: readonly string[]): TowlineError {
   const message = `This caller's identity is incomplete: ${why}. An agent must keep the variables that it was started with. If you are the user, unset them.`;

@@ -1,4 +1,5 @@
 import { lastEventId } from "../../store/events.ts";
+import { historyOf } from "../../store/history.ts";
 import { countPlans, newestPlans } from "../../store/plans.ts";
 import { projects } from "../../store/projects.ts";
 import { countByStatus } from "../../store/tasks.ts";
@@ -11,18 +12,20 @@ export const list = operation({
   example: "towline plan list",
   roles: STEERING,
   effect: "reads",
-  run: ({ limit = 50 }, { store }) =>
+  run: ({ limit = 50 }, { store, identity }) =>
     store.read(() => ({
-      plans: newestPlans(store, limit).map(({ id, title, status, revision, project, createdAt }) => ({
-        id,
-        title,
-        status,
-        revision,
-        project: projects.get(store, project).name,
-        createdAt,
-        counts: countByStatus(store, id),
-      })),
-      total: countPlans(store),
+      plans: newestPlans(store, limit, undefined, identity).map(
+        ({ id, title, status, revision, project, createdAt }) => ({
+          id,
+          title,
+          status,
+          revision,
+          project: projects.get(store, project).name,
+          createdAt,
+          counts: countByStatus(store, id),
+        }),
+      ),
+      total: countPlans(store, identity),
     })),
 });
 
@@ -37,6 +40,9 @@ export const show = operation({
   effect: "reads",
   async run(input, context) {
     const { id } = await findPlan(context, input.plan, { orNewest: true });
-    return input.watch ? followPlan(context, id, lastEventId(context.store, id)) : currentSummary(context, id);
+    const summary = await (input.watch
+      ? followPlan(context, id, lastEventId(context.store, id))
+      : currentSummary(context, id));
+    return { ...summary, history: historyOf(context.store, id) };
   },
 });

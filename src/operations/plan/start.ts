@@ -3,6 +3,7 @@ import { agentOf, isClosed } from "../../core/task.ts";
 import { basesOf, plans } from "../../store/plans.ts";
 import { projects } from "../../store/projects.ts";
 import { tasksOfPlan } from "../../store/tasks.ts";
+import { requireApprovedDraft } from "../access/approval.ts";
 import { findPlan, planField } from "../find.ts";
 import { flag, OPERATING, type Outcome, operation } from "../operation.ts";
 import { offerIfRunning, ringFor, ringForOthers, supplyFor } from "../ring.ts";
@@ -31,6 +32,7 @@ export const start = operation({
     const { store } = context;
     const plan = await findPlan(context, input.plan);
     refuseIfEnded(plan);
+    await requireApprovedDraft(context, plan);
     const projectOf = new Map(basesOf(store, plan.id).map(({ id, project }) => [id, projects.get(store, project)]));
     const [until, budget] = [readUntil(input.until, store.now()), readRaise(input.budget)];
     const uses = tasksOfPlan(store, plan.id).flatMap((task) => {
@@ -39,12 +41,13 @@ export const start = operation({
         ? { project, settings: { ...task.spec.settings, agent: agentOf(task) } }
         : [];
     });
-    const supply = supplyFor(context, plan.id);
+    // An agent that Towline runs may give its server next to no environment.
+    const supply = { ...supplyFor(context, plan.id), replace: !("seat" in context.identity && context.identity.seat) };
     await clearAgents(context, uses, supply.environment, { yes: input.yes, again: `towline plan start ${plan.id}` });
     const pins = await repinBases(context, plan.id);
     await announceBases(context, pins);
     // The new environment goes first, or a controller that holds the old would try that once more.
-    await offerIfRunning(context, { ...supply, replace: true });
+    await offerIfRunning(context, supply);
     const others = store.write(() => {
       const { raisedBudget } = plans.get(store, plan.id);
       plans.update(store, plan.id, {
@@ -53,7 +56,7 @@ export const start = operation({
       });
       return activate(context, plans.get(store, plan.id), pins, { yes: input.yes, until });
     });
-    await ringFor(context, [{ ...supply, replace: true }]);
+    await ringFor(context, [supply]);
     await ringForOthers(context, others);
     return {
       ...(await currentSummary(context, plan.id)),

@@ -18,6 +18,7 @@ import type { Context } from "../context.ts";
 import { isOpened } from "../task/worktree.ts";
 import { attendedFacts } from "./attendance.ts";
 import { readPulls } from "./pulls.ts";
+import { isInSight, plansInSight } from "./sight.ts";
 
 const MOST_DECISIONS = 500;
 
@@ -69,7 +70,7 @@ export async function survey(
     const isOfPlan = scope.plan === undefined || [scope.plan, seatOfPlan(scope.plan)].includes(plan.id);
     return isOfPlan && [plan, ...bases].some(({ project }) => (scope.project ?? project) === project);
   };
-  const plans = stored.plans.filter(isInScope);
+  const plans = plansInSight(context, stored.plans.filter(isInScope));
   const isElsewhere = new Set(
     plans.flatMap(({ tasks }) =>
       [...tasks.values()].flatMap(({ task, base }) =>
@@ -88,7 +89,9 @@ export async function survey(
   };
   const ids = new Set<string | null>(plans.map(({ plan }) => plan.id));
   const findings = inSectionOrder([
-    ...findingsOf(facts, moment).filter(({ plan, subject }) => ids.has(plan) && !isElsewhere.has(subject)),
+    ...findingsOf(facts, moment).filter(
+      (finding) => ids.has(finding.plan) && !isElsewhere.has(finding.subject) && isInSight(context, finding),
+    ),
     ...(full || stranded.length > 0 ? accountLimits(facts, moment) : []),
     ...(full ? await slowFindings(context, moment.now) : []),
   ]);

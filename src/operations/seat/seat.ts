@@ -11,7 +11,7 @@ import { findMessage, summariseMessage } from "../message.ts";
 import type { Outcome } from "../operation.ts";
 import { operation, STEERING } from "../operation.ts";
 import { changePlan } from "../ring.ts";
-import { findSeat, seatField } from "./find.ts";
+import { findSeat, seatField, seesSeat } from "./find.ts";
 
 export interface SeatSummary {
   id: string;
@@ -72,6 +72,7 @@ export const take = operation({
       throw new TowlineError("refused", "An operator that Towline runs keeps to its own seat.", "towline seat list");
     const { id } = await findSeat(context, input.seat);
     const { store } = context;
+    context.subject ??= { plan: id, task: null };
     const mail = store.write(() => {
       const seat = seats.get(store, id);
       refuseIfTaken(context, seat);
@@ -118,18 +119,12 @@ export const list = operation({
   roles: STEERING,
   effect: "reads",
   run(_input, context): { seats: SeatSummary[]; total: number } {
-    const { store, identity } = context;
+    const { store } = context;
     return store.read(() => {
       const held = heldSeats(store);
       const sql =
         "WHERE holder IS NOT NULL OR EXISTS (SELECT 1 FROM messages WHERE messages.plan = seats.id AND state = 'queued') ORDER BY since DESC";
-      const visible = seats
-        .all(store, sql)
-        .filter(({ id, project }) =>
-          identity.role === "operator"
-            ? identity.projects.includes(project)
-            : identity.role !== "lead" || identity.seat === id,
-        );
+      const visible = seats.all(store, sql).filter((seat) => seesSeat(context, seat, true));
       return {
         seats: visible.slice(0, MOST_SEATS).map((seat) => summarise(context, seat, held)),
         total: visible.length,

@@ -1,7 +1,7 @@
 import { type Attempt, isWorkers } from "../../core/attempt.ts";
 import type { Task } from "../../core/task.ts";
 import { lastAttemptOfSession, lastAttemptsOfSessions } from "../../store/attempts.ts";
-import { tasks } from "../../store/tasks.ts";
+import { seesTask } from "../../store/sight.ts";
 import type { Context } from "../context.ts";
 import { findTask } from "../find.ts";
 import { type Field, requiredText } from "../operation.ts";
@@ -15,8 +15,9 @@ export async function findSession(
   given: string,
 ): Promise<{ task: Task; last: Attempt | undefined; isCurrent: boolean }> {
   const { store } = context;
-  const named = lastAttemptOfSession(store, given);
-  const task = named ? tasks.get(store, named.task) : await findTask(context, given);
+  const found = lastAttemptOfSession(store, given);
+  const named = found && seesTask(store, context.identity, found.task) ? found : undefined;
+  const task = await findTask(context, named?.task ?? given);
   const current = lastAttemptsOfSessions(store, { task: task.id }, -1).find(isWorkers);
   return { task, last: named ?? current, isCurrent: !named || named.id === current?.id };
 }

@@ -1,4 +1,5 @@
 import { blocked } from "../../core/decide.ts";
+import { describeIdentity } from "../../core/identity.ts";
 import type { Launch } from "../../core/launch.ts";
 import type { Task } from "../../core/task.ts";
 import { launches, openLaunchOf } from "../../store/launches.ts";
@@ -89,7 +90,12 @@ export const stop = operation({
         cause === "question";
       if (launch) launches.update(store, launch.id, { halt: "stopped" });
       else if (mayResume && task.attempts > 0)
-        redirectTask(store, task, blocked(task, { kind: "stopped" }), "The user stopped it.");
+        redirectTask(
+          store,
+          task,
+          blocked(task, { kind: "stopped" }),
+          `It was stopped by ${describeIdentity(context.identity)}.`,
+        );
       else if (cause !== "stopped")
         throw refusal(task, `is ${task.status}, and has no session to stop`, `towline task show ${task.id}`);
       return launch;

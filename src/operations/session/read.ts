@@ -81,6 +81,7 @@ export const list = operation({
     const filter = {
       plan: plan && (await findPlan(context, plan)).id,
       task: task && (await findTask(context, task)).id,
+      reader: context.identity,
     };
     return store.read(() => {
       const found = lastAttemptsOfSessions(store, filter, limit + 1);

@@ -20,7 +20,8 @@ import { list } from "./list.ts";
 
 function catalog() {
   const store = addPlans(emptyStore());
-  const page = (input = {}, root = "/home") => list.run(input, { store, home: { root }, cwd: "/" });
+  const page = (input = {}, root = "/home") =>
+    list.run(input, { store, home: { root }, cwd: "/", identity: { role: "user" } });
   const ids = async (input) => (await page(input)).tasks.map(({ id }) => id);
   return { store, page, ids };
 }

@@ -1,9 +1,10 @@
 import { bytesOf } from "../../core/bytes.ts";
 import { CATEGORIES, fitPage, PAGE_ROWS, type Row, rowTexts } from "../../core/catalog.ts";
 import { TowlineError } from "../../core/errors.ts";
+import type { Identity } from "../../core/identity.ts";
 import { TASK_STATUSES } from "../../core/task.ts";
 import { shellWord } from "../../core/text.ts";
-import { countMatches, type Entry, entriesAfter, startOfCatalog } from "../../store/catalog.ts";
+import { countMatches, type Entry, entriesAfter, type Sight, startOfCatalog } from "../../store/catalog.ts";
 import { findGivenProject, projectField } from "../find-project.ts";
 import { choice, count, flag, operation, STEERING, text } from "../operation.ts";
 import { attentionOf } from "./attention.ts";
@@ -16,6 +17,11 @@ function* rowsOf(entries: readonly Entry[]): Iterable<Row> {
   for (const { id, status, project, revision, digest, contract } of entries) {
     yield { id, status, project, ...rowTexts(JSON.parse(contract)), ref: { task: id, revision, digest } };
   }
+}
+
+function sightOf(identity: Identity): Sight {
+  if (identity.role === "operator") return { projects: identity.projects };
+  return identity.role === "lead" ? { plan: identity.plan } : {};
 }
 
 function commandFor(filters: Record<string, string | null>, all: boolean | undefined): string {
@@ -34,7 +40,8 @@ export const list = operation({
     limit: count(`How many to show (default ${PAGE_ROWS.usual})`, 1, PAGE_ROWS.most),
     cursor: text("Go on from the `nextCursor` of an earlier page with the same filters"),
   },
-  details: "It covers all projects in this home, oldest task first. A page ends early rather than pass 32 KiB of JSON.",
+  details:
+    "It covers all that you may see in this home, oldest task first. A page ends early rather than pass 32 KiB of JSON.",
   example: "towline task list --plan tags --status blocked",
   roles: STEERING,
   effect: "reads",
@@ -44,10 +51,11 @@ export const list = operation({
       const message = `--search takes at most ${SEARCH_BYTES} bytes. Search for a part of that text.`;
       throw new TowlineError("usage", message, "towline task list --help");
     }
-    const { store } = context;
+    const { store, identity } = context;
     const project = input.project === undefined ? undefined : await findGivenProject(context, input.project);
     const plan = input.plan && (await (await import("../find.ts")).findPlan(context, input.plan)).id;
-    const filter = { project: project?.id, plan, attention, search };
+    const sight = sightOf(identity);
+    const filter = { ...sight, project: project?.id, plan: plan ?? sight.plan, attention, search };
 
     const scope = { home: context.home.root, archived: all === true || status === "archived" };
     const filters = {
@@ -74,7 +82,7 @@ export const list = operation({
         archivedLeftOut: scope.archived || status ? 0 : (counts.get("archived") ?? 0),
         scope,
         filters,
-        attention: attentionOf(store, inScope),
+        attention: attentionOf(store, inScope, sight),
       });
     });
   },

@@ -17,6 +17,8 @@ import { projects } from "../../store/projects.ts";
 import { withdrawLandingOf } from "../../store/requests.ts";
 import type { Store } from "../../store/store.ts";
 import { tasks } from "../../store/tasks.ts";
+import { requireApproved, requireApprovedAgent } from "../access/approval.ts";
+import { needsUser } from "../access/needs-user.ts";
 import type { Context } from "../context.ts";
 import { asWork, findTask, taskField } from "../find.ts";
 import { flag, list, operation, STEERING, text } from "../operation.ts";
@@ -56,6 +58,7 @@ export const retry = operation({
     const seen = await findTask(context, given);
     const { id, plan } = edit || fresh || name || pr ? asWork(seen) : seen;
     refuseIfEnded(plans.get(context.store, plan));
+    refuseIfNotTheirs(context, seen, pr);
     refuseIfBusy(context.store, seen);
     if (pr && (edit || fresh || name || raise))
       throw new TowlineError("usage", "Give --pr by itself.", "towline task retry --help");
@@ -68,6 +71,7 @@ export const retry = operation({
     const loaded = edit
       ? await reloadPlan(context, plans.get(context.store, plan), { edited: seen, approve, yes })
       : undefined;
+    if (loaded) await requireApproved(context, loaded);
     if (loaded) await clearAgents(context, usesOf(loaded), supplyFor(context, plan).environment, consent);
     const agent = name ? await agentNamed(context, seen, name, consent) : undefined;
     const pins = wantsNewBase(context.store, seen) && !edit ? await repinBases(context, plan) : [];
@@ -127,6 +131,15 @@ function wantsNewBase(store: Store, task: Task): boolean {
   );
 }
 
+function refuseIfNotTheirs(context: Context, { id, plan, status, block }: Task, pr: string | undefined): void {
+  const { identity } = context;
+  if (identity.role === "user") return;
+  if (pr) throw needsUser(context, "Going on with another pull request is adopting it, which needs the user.");
+  if ("seat" in identity && identity.seat === plan) throw needsUser(context, `${plan} is your own seat.`);
+  if (identity.role === "lead" && (status === "cancelled" || block?.cause.kind === "stopped"))
+    throw needsUser(context, `${id} was ended on purpose, which a lead does not undo.`);
+}
+
 function refuseIfBusy(store: Store, task: Task): void {
   refuseIfFinal(task);
   if (isOpened(task)) throw refusal(task, "is open by hand; close that first");
@@ -163,6 +176,7 @@ async function agentNamed(
   const entry = listed.find(({ id }) => id === task.shortId) ?? listed[0];
   if (!entry) throw new TowlineError("bad_plan", "The plan's file has no task.");
   const { agent } = entry.settings;
+  await requireApprovedAgent(context, plans.get(context.store, task.plan), agent);
   const project = projects.get(context.store, bases.get(context.store, task.base).project);
   await clearAgents(
     context,

@@ -9,6 +9,7 @@ import { collisionsOf } from "../../store/collisions.ts";
 import { edgesFrom } from "../../store/edges.ts";
 import { currentEvidence } from "../../store/evidence.ts";
 import { gatesOf } from "../../store/gates.ts";
+import { historyOf } from "../../store/history.ts";
 import { usageOfAttempts } from "../../store/meters.ts";
 import { bases, plans } from "../../store/plans.ts";
 import { projects } from "../../store/projects.ts";
@@ -88,6 +89,7 @@ export const show = operation({
         ),
         evidence: currentEvidence(store, task) ?? null,
         saves: savesOf(store, id).map(({ ref, commit, at }) => ({ ref, commit, at })),
+        history: historyOf(store, task.plan, id),
         warnings: worktreesOf(store, id).flatMap(warningOf),
       };
     });

@@ -1,5 +1,6 @@
 import type { TaskGate } from "../../core/gate.ts";
 import { nameOfGate } from "../../core/gate.ts";
+import { describeIdentity } from "../../core/identity.ts";
 import { isAwaitingRelease } from "../../core/launch.ts";
 import { isClosed, isLive } from "../../core/task.ts";
 import { listOf } from "../../core/text.ts";
@@ -75,7 +76,8 @@ async function clearGates(context: Context, id: string, plan: string): Promise<T
   const names = await changePlan(context, plan, () => {
     for (const pin of pins) storeBase(store, plan, pin);
     const cleared = shut();
-    for (const gate of cleared) clearGate(store, gate, "released", `the user has cleared its gate, ${gate.name}`);
+    for (const gate of cleared)
+      clearGate(store, gate, "released", `${describeIdentity(context.identity)} has cleared its gate, ${gate.name}`);
     return cleared.map(({ name }) => name);
   });
   return goesOn(store, id, [`${id} no longer waits for ${listOf(names)}.`]);
