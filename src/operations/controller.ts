@@ -5,10 +5,11 @@ import { plural } from "../core/text.ts";
 import { plansWithAlarms } from "../store/alarms.ts";
 import { openLaunches } from "../store/launches.ts";
 import { movingPlans, plans, plansLackingEnvironment } from "../store/plans.ts";
+import { seesPlan } from "../store/sight.ts";
 import { takeLock } from "../store/sqlite.ts";
 import { liveWatches } from "../store/watches.ts";
 import { call, controllerPid } from "../system/doorbell.ts";
-import { EVERYONE, type Outcome, operation, USER_ONLY } from "./operation.ts";
+import { type Outcome, operation, STEERING, USER_ONLY } from "./operation.ts";
 import { ringFor, supplyFor } from "./ring.ts";
 
 type ControllerState = { running: boolean; pid: number | null; home: string } & Outcome;
@@ -21,11 +22,12 @@ export const status = operation({
   input: {},
   details: "The controller starts on demand, and exits when nothing is left to run or watch.",
   example: "towline controller status",
-  roles: EVERYONE,
-  async run(_input, { home, store }): Promise<ControllerState> {
+  roles: STEERING,
+  effect: "reads",
+  async run(_input, { home, store, identity }): Promise<ControllerState> {
     const pid = await controllerPid(home);
-    const moving = new Set([...movingPlans(store).map(({ id }) => id), ...liveWatches(store).map(({ plan }) => plan)])
-      .size;
+    const all = new Set([...movingPlans(store).map(({ id }) => id), ...liveWatches(store).map(({ plan }) => plan)]);
+    const moving = [...all].filter((id) => seesPlan(store, identity, id)).length;
     const state = { running: pid !== undefined, pid: pid ?? null, home: home.root };
     if (pid)
       return {

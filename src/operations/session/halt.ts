@@ -1,4 +1,5 @@
 import { blocked } from "../../core/decide.ts";
+import { describeIdentity } from "../../core/identity.ts";
 import type { Launch } from "../../core/launch.ts";
 import type { Task } from "../../core/task.ts";
 import { launches, openLaunchOf } from "../../store/launches.ts";
@@ -6,7 +7,7 @@ import { redirectTask } from "../../store/redirect.ts";
 import type { Store } from "../../store/store.ts";
 import { tasks } from "../../store/tasks.ts";
 import type { Context } from "../context.ts";
-import { flag, operation, STEERING } from "../operation.ts";
+import { flag, OPERATING, operation, STEERING } from "../operation.ts";
 import { awaitEffect, changePlan } from "../ring.ts";
 import { outcomeOf, refusal, type TaskOutcome } from "../task/outcome.ts";
 import { findSessionTask, sessionField } from "./find.ts";
@@ -48,6 +49,7 @@ export const interrupt = operation({
     "The task then waits for a message or a retry. Mail that is queued already starts the next turn. A review that is interrupted starts anew.",
   example: "towline session interrupt tags/search",
   roles: STEERING,
+  effect: "destroys",
   run: ({ session }, context) =>
     haltSession(context, session, "Interrupted the turn of", (store, task) => {
       const launch = runningTurn(store, task) ?? runningTurn(store, task, "review");
@@ -63,7 +65,8 @@ export const stop = operation({
   positionals: ["session"],
   details: "Its processes are ended and its work is kept. Mail to it stays queued until `towline task retry`.",
   example: "towline session stop tags/search",
-  roles: STEERING,
+  roles: OPERATING,
+  effect: "destroys",
   run: ({ session, force }, context) =>
     haltSession(context, session, "Stopped the session of", (store, task) => {
       const launch = runningTurn(store, task);
@@ -87,7 +90,12 @@ export const stop = operation({
         cause === "question";
       if (launch) launches.update(store, launch.id, { halt: "stopped" });
       else if (mayResume && task.attempts > 0)
-        redirectTask(store, task, blocked(task, { kind: "stopped" }), "The user stopped it.");
+        redirectTask(
+          store,
+          task,
+          blocked(task, { kind: "stopped" }),
+          `It was stopped by ${describeIdentity(context.identity)}.`,
+        );
       else if (cause !== "stopped")
         throw refusal(task, `is ${task.status}, and has no session to stop`, `towline task show ${task.id}`);
       return launch;
