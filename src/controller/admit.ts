@@ -4,8 +4,9 @@ import { blocked, unslotted, withWorkDone } from "../core/decide.ts";
 import type { AgentSpec } from "../core/definition.ts";
 import { explainWaitFor } from "../core/explain-provider.ts";
 import type { Plan } from "../core/plan.ts";
+import { isDueReplicas } from "../core/replica.ts";
 import { retriesRanOut, retryDeadline } from "../core/retry.ts";
-import { agentOf, type Task, type TaskChange } from "../core/task.ts";
+import { agentOf, hasBeenTried, type Task, type TaskChange } from "../core/task.ts";
 import { accountOf, changeAccount } from "../store/accounts.ts";
 import { openAttempt } from "../store/attempts.ts";
 import { mailFor } from "../store/messages.ts";
@@ -22,7 +23,7 @@ export function applicantOf(plan: Plan, task: Task): Applicant {
   const { usageCeiling, extraUsage } = task.spec.settings;
   return {
     model: ("model" in agent && agent.model) || DEFAULT_MODEL,
-    isNew: task.attempts === 0 && !task.next.pastCeiling,
+    isNew: !hasBeenTried(task) && !task.next.pastCeiling,
     usageCeiling,
     extraUsage: extraUsage || plan.extraUsage,
   };
@@ -80,7 +81,8 @@ function ownObstacle({ store }: Controller, task: Task): TaskChange | undefined 
 
 function accountObstacle(controller: Controller, plan: Plan, task: Task): TaskChange | undefined {
   const { store } = controller;
-  if (agentOf(task).kind === "command") return undefined;
+  // Each replica is admitted by itself, so that one closed account does not hold up the others.
+  if (agentOf(task).kind === "command" || isDueReplicas(task)) return undefined;
   const agent = agentOf(task);
   const profile = profileFor(controller, task);
   const { account, loginAdvice } = profile;

@@ -11,6 +11,7 @@ import { hadTurn } from "../store/launches.ts";
 import { mailFor, saidTo } from "../store/messages.ts";
 import { lastCounters } from "../store/meters.ts";
 import { bases, plans } from "../store/plans.ts";
+import { candidatesToCombine } from "../store/replicas.ts";
 import type { Store } from "../store/store.ts";
 import { tasks } from "../store/tasks.ts";
 import { moveTask } from "../store/transitions.ts";
@@ -52,7 +53,7 @@ export function attemptOf(
       parent: conflict?.ours ?? task.parent ?? "",
       head: conflict?.ours ?? task.head,
       merge: conflict ? { ...conflict, message: mergeMessage(task, conflict), mayBeDone } : undefined,
-      drafts: !conflict && plans.get(store, task.plan).maxParallel > 1,
+      drafts: !conflict && task.replicaOf === null && plans.get(store, task.plan).maxParallel > 1,
       holdsWork: unfinished !== undefined || (holdsUncollectedWork(task) && hadTurn(store, worktree)),
       turn,
       commitMessage: commitMessageOf(task, kind, number),
@@ -98,6 +99,7 @@ export function beginAttempt(store: Store, task: Task, kind: AttemptKind, turn: 
 function turnOf(controller: Controller, task: Task, rules: PacketFacts["rules"], mail: Message[]): TurnRequest {
   const { store, environments } = controller;
   const agent = agentOf(task);
+  const candidates = candidatesToCombine(store, task);
   const facts: PacketFacts = {
     task,
     number: task.attempts + 1,
@@ -107,6 +109,7 @@ function turnOf(controller: Controller, task: Task, rules: PacketFacts["rules"],
     others: task.conflict?.tasks.map((id) => ({ id, contract: tasks.get(store, id).spec.contract })) ?? [],
     rules,
     needs: needsOf(store, task),
+    synthesis: candidates.length > 0 ? { candidates, said: saidTo(store, task.id) } : undefined,
     mail,
     history: historyOf(store, task),
     hasTools: agent.kind !== "command",
@@ -140,7 +143,7 @@ function newsFor(store: Store, task: Task): string | null {
 
 function needsOf(store: Store, task: Task): DeliveredNeed[] {
   const projectOf = ({ base }: Task): number => bases.get(store, base).project;
-  return edgesFrom(store, task.id)
+  return edgesFrom(store, task.replicaOf ?? task.id)
     .filter(({ kind }) => kind === "need")
     .map(({ need: id }) => {
       const need = tasks.get(store, id);

@@ -4,18 +4,20 @@ import type { Budget } from "../core/usage.ts";
 import type { TurnRequest } from "../host/protocol.ts";
 import { spentBy } from "../store/meters.ts";
 import { plans } from "../store/plans.ts";
+import { ownerOf } from "../store/replicas.ts";
 import type { Store } from "../store/store.ts";
-import { countByStatus } from "../store/tasks.ts";
+import { countAtWork } from "../store/tasks.ts";
 
 /** The budgets that a task's turns count against. What is spent is summed only when asked for. */
 export function budgetsOf(store: Store, task: Task): { of: "plan" | "task"; budget: Budget; spent(): Spent }[] {
   const { budget, raisedBudget } = plans.get(store, task.plan);
+  const owner = ownerOf(store, task);
   return [
     { of: "plan", budget: withRaise(budget, raisedBudget), spent: () => spentBy(store, task.plan) },
     {
       of: "task",
-      budget: withRaise(task.spec.settings.taskBudget, task.raisedBudget),
-      spent: () => spentBy(store, task.plan, task.id),
+      budget: withRaise(owner.spec.settings.taskBudget, owner.raisedBudget),
+      spent: () => spentBy(store, task.plan, owner.id),
     },
   ];
 }
@@ -33,7 +35,7 @@ export function limitsOf(store: Store, task: Task): Pick<TurnRequest, "costLimit
   const budgets = budgetsOf(store, task).filter(({ budget }) => isLimited(budget));
   // Turns that run side by side cannot see each other's cost, so each gets a share, and another when that is spent.
   const costsLeft = budgets.flatMap(({ of, budget, spent }) =>
-    budget.cost === null ? [] : (budget.cost - spent().cost) / (of === "plan" ? turnsAtOnce(store, task.plan) : 1),
+    budget.cost === null ? [] : (budget.cost - spent().cost) / turnsAtOnce(store, task, of),
   );
   return {
     costLimit: costsLeft.length > 0 ? Math.min(...costsLeft) : null,
@@ -41,7 +43,7 @@ export function limitsOf(store: Store, task: Task): Pick<TurnRequest, "costLimit
   };
 }
 
-function turnsAtOnce(store: Store, plan: string): number {
-  const { working = 0, verifying = 0, ready = 0 } = countByStatus(store, plan);
-  return Math.max(1, Math.min(plans.get(store, plan).maxParallel, working + verifying + ready));
+function turnsAtOnce(store: Store, { plan, replicaOf }: Task, of: "plan" | "task"): number {
+  const sharing = of === "plan" ? countAtWork(store, plan) : replicaOf ? countAtWork(store, plan, replicaOf) : 1;
+  return Math.max(1, Math.min(plans.get(store, plan).maxParallel, sharing));
 }

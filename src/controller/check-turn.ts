@@ -1,6 +1,7 @@
 import { blocked, displaced } from "../core/decide.ts";
 import type { Launch } from "../core/launch.ts";
 import type { Base, Plan } from "../core/plan.ts";
+import { PASSED } from "../core/replica.ts";
 import { byUrgency } from "../core/slots.ts";
 import type { Task } from "../core/task.ts";
 import { isPaused } from "../core/watch.ts";
@@ -50,6 +51,7 @@ export class CheckTurn {
       const stage = question || hasUnmetNeed(store, task.id) ? undefined : stageOf(store, task);
       if (question) moveTask(store, task, blocked(task, { kind: "question", id: question.id, text: question.text }));
       else if (!stage) moveTask(store, task, displaced(task));
+      else if (stage === "delivery" && task.replicaOf) moveTask(store, task, PASSED, "it has passed");
       else if (stage === "delivery") this.deliver(task, mayCheck);
       else if (stage === "review") reviewsDue.push(task);
       else if (stage === "checks" && jobsOf(task).length === 0) steps.start(taskStep(controller, task, startChecks));

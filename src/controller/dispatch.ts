@@ -1,4 +1,5 @@
 import { blocked, unslotted } from "../core/decide.ts";
+import { isDueReplicas } from "../core/replica.ts";
 import { marksOf, mayMove, startOf } from "../core/stack.ts";
 import type { Task } from "../core/task.ts";
 import { findClash } from "../git/delivery.ts";
@@ -13,6 +14,7 @@ import { attemptOf } from "./attempt.ts";
 import { type Controller, type Site, siteOf } from "./controller.ts";
 import { mayStillStart } from "./forge/before-attempt.ts";
 import { launchHost, unchanged } from "./launching.ts";
+import { beginReplicas } from "./replicas/begin.ts";
 import { rulesOf } from "./rules.ts";
 import { findOwnCommits, ownCommits } from "./stack/adopt.ts";
 import { branchTaken } from "./stack/copy.ts";
@@ -24,7 +26,10 @@ import { offerPort } from "./worktrees.ts";
 export async function dispatch(controller: Controller, task: Task): Promise<void> {
   const { store } = controller;
   const isOnForge =
-    bases.get(store, task.base).forge !== null && !openAttempt(store, task.id) && !mustWait(store, task);
+    bases.get(store, task.base).forge !== null &&
+    task.replicaOf === null &&
+    !openAttempt(store, task.id) &&
+    !mustWait(store, task);
   if (isOnForge && !(await mayStillStart(controller, task))) return;
   const site = siteOf(controller, task.base);
   const marks = marksOf(parentsOf(store, task.id));
@@ -41,6 +46,10 @@ export async function dispatch(controller: Controller, task: Task): Promise<void
     if (!goesOn || mustWait(store, now)) return void moveTask(store, now, unslotted(now));
     const after = move ? moveIfStill(store, now, marks, move) : now;
     if (after?.status !== "working" || (!openAttempt(store, task.id) && lacksFooting(store, after))) return undefined;
+    if (isDueReplicas(task) && !openAttempt(store, task.id)) {
+      // With a conflict to resolve first, it comes back here once its own agent has been admitted.
+      return isDueReplicas(after) ? void beginReplicas(store, after) : undefined;
+    }
     return isWorktreeReady(store, after) ? attemptOf(controller, after, rules, port) : undefined;
   });
 }
@@ -52,7 +61,7 @@ function mustWait(store: Store, { id }: Task): boolean {
 
 async function findMove(controller: Controller, site: Site, task: Task): Promise<Move | undefined> {
   const { store } = controller;
-  if (mustWait(store, task) || openAttempt(store, task.id)) return undefined;
+  if (task.replicaOf || mustWait(store, task) || openAttempt(store, task.id)) return undefined;
   const clash = task.head === null && (await findClash(site.repository, task.branch, ownCommits(store, task)));
   if (clash) return { cause: branchTaken(site, clash) };
   if (lacksFooting(store, task)) return findFooting(controller, site, task);

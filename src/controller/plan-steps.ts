@@ -4,6 +4,7 @@ import { blocked } from "../core/decide.ts";
 import type { Launch, Worktree } from "../core/launch.ts";
 import type { Message } from "../core/message.ts";
 import type { Base, Plan } from "../core/plan.ts";
+import { isReplicating } from "../core/replica.ts";
 import { isSeat } from "../core/seat.ts";
 import { isLive, type Task } from "../core/task.ts";
 import type { Watch } from "../core/watch.ts";
@@ -30,6 +31,7 @@ import { concludeReadBack, settleDoubts, startReadBack } from "./mail.ts";
 import { notify } from "./notify.ts";
 import { openPlan } from "./open-plan.ts";
 import { concludeRelease, keepWorktree, startRelease } from "./release.ts";
+import { concludePick } from "./replicas/pick.ts";
 import { concludeSeatTurn } from "./seat/turn.ts";
 import { predictCollisions } from "./stack/collisions.ts";
 import type { Step } from "./steps.ts";
@@ -42,12 +44,17 @@ const CONCLUSIONS = {
   attempt: concludeAttempt,
   "read-back": concludeReadBack,
   verify: concludeChecks,
-  review: concludeReview,
+  review: concludeAnyReview,
   baseline: concludeBaseline,
   combine: concludeCombinedChecks,
   view: concludeView,
   release: concludeRelease,
 };
+
+function concludeAnyReview(controller: Controller, launch: Launch): void {
+  const task = taskOf(controller.store, launch);
+  (task && isReplicating(task) ? concludePick : concludeReview)(controller, launch);
+}
 
 export function subjectOf(worktree: Pick<Worktree, "id" | "task">): string {
   return worktree.task ?? `worktree ${worktree.id}`;

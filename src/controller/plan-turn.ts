@@ -1,6 +1,7 @@
 import { unslotted } from "../core/decide.ts";
 import type { Launch } from "../core/launch.ts";
 import { awaitsBaseline, isHalted, type Plan } from "../core/plan.ts";
+import { isReplicating, pickerFor } from "../core/replica.ts";
 import type { Request } from "../core/request.ts";
 import { reviewerOf } from "../core/reviewer.ts";
 import { isSeat } from "../core/seat.ts";
@@ -28,6 +29,8 @@ import {
   subjectOf,
   taskStep,
 } from "./plan-steps.ts";
+import { followReplicas } from "./replicas/choose.ts";
+import { startPick } from "./replicas/pick.ts";
 import { noticeFailedWakes } from "./seat/notice.ts";
 import { startSeatTurn } from "./seat/turn.ts";
 import type { Steps } from "./steps.ts";
@@ -90,6 +93,7 @@ export class PlanTurn {
     this.endWaits(isActive);
     const checks = new CheckTurn(controller, steps, plan, this.open);
     this.reviewsDue = checks.verify(isOpen && !isHalted(plan), (task) => this.isTaken(task));
+    if (followReplicas(store, id)) this.isUnsettled = true;
     if (isOpen && dueTips(store, id).length > 0) steps.start(collisionsStep(controller, id));
 
     this.mayStart = isActive && isOpen && this.checkBases();
@@ -108,9 +112,11 @@ export class PlanTurn {
   /** For a task that has been given a slot. */
   start(task: Task): void {
     const { controller } = this;
+    const picker = (isReplicating(task) && pickerFor(task.spec.settings)) || undefined;
     const reviewer = (task.status === "verifying" && reviewerOf(task)) || undefined;
     if (task.status !== "working" && !reviewer) this.isUnsettled = true;
-    else if (!admit(controller, this.plan, task, reviewer)) this.isUnsettled = true;
+    else if (!admit(controller, this.plan, task, picker ?? reviewer)) this.isUnsettled = true;
+    else if (isReplicating(task)) this.steps.start(taskStep(controller, task, startPick));
     else if (reviewer) this.steps.start({ ...taskStep(controller, task, startReview), hasSlot: true });
     else this.steps.start(taskStep(controller, task, isSeat(task.plan) ? startSeatTurn : dispatch));
   }

@@ -14,6 +14,7 @@ import { oneLine } from "../core/text.ts";
 import { accountOf } from "../store/accounts.ts";
 import { attempts, withdrawAttempt } from "../store/attempts.ts";
 import { plans } from "../store/plans.ts";
+import { ownerOf } from "../store/replicas.ts";
 import type { Store } from "../store/store.ts";
 import { descendantsOf, tasks } from "../store/tasks.ts";
 import { moveTask } from "../store/transitions.ts";
@@ -109,8 +110,9 @@ export function afterError(
 function awaitedBy(store: Store, task: Task, parking: Parking): string | undefined {
   if (parking.kind !== "task") return undefined;
   const awaited = tasks.find(store, `${task.plan}/${parking.task}`) ?? tasks.find(store, parking.task);
-  if (awaited?.plan !== task.plan) return undefined;
-  const after = new Set([task, ...descendantsOf(store, task.id)].map(({ id }) => id));
+  if (awaited?.plan !== task.plan || awaited.replicaOf) return undefined;
+  const owner = ownerOf(store, task);
+  const after = new Set([owner, ...descendantsOf(store, owner.id)].map(({ id }) => id));
   // Each parked task awaits one other, and a chain of them that has passed this test has no loop.
   for (
     let link: Task | undefined = awaited;

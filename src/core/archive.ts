@@ -20,9 +20,9 @@ export interface ArchiveFacts {
   doubts: string[];
 }
 
-/** How a task goes on record. Landing a whole plan gives up its cancelled tasks. */
-export function modeFor({ status }: Task, mode: ArchiveMode, wholePlan: boolean): ArchiveMode {
-  return mode === "landed" && wholePlan && status === "cancelled" ? "abandoned" : mode;
+/** How a task goes on record. Landing a whole plan gives up its cancelled tasks, and a replica never lands. */
+export function modeFor({ status, replicaOf }: Task, mode: ArchiveMode, wholePlan: boolean): ArchiveMode {
+  return mode === "landed" && (replicaOf !== null || (wholePlan && status === "cancelled")) ? "abandoned" : mode;
 }
 
 /** The obstacles that the store can show. Those in a worktree are found apart. */

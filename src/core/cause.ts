@@ -30,6 +30,8 @@ export type Cause =
   | { kind: "delivery"; mismatch: Mismatch }
   /** Under `restack: manual`. */
   | { kind: "outdated"; parents: string[] }
+  /** None of its replicas has passed. Those that were cancelled are not listed. */
+  | { kind: "replicas"; failures: { replica: string; cause: Cause }[] }
   | { kind: "no-change" }
   | { kind: "setup"; failure: Failure }
   | { kind: "agent"; message: string }

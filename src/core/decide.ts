@@ -78,7 +78,7 @@ export function edited(task: Task, keys: readonly string[]): TaskChange {
   const next: NextAttempt = stillHolds
     ? task.next
     : {
-        kind: task.conflict ? "resolve" : "work",
+        kind: task.conflict ? "resolve" : task.next.kind === "synthesis" ? "synthesis" : "work",
         interrupted: task.next.interrupted,
         woken: task.next.woken,
       };
@@ -86,11 +86,13 @@ export function edited(task: Task, keys: readonly string[]): TaskChange {
   return { ...reset, status: task.parent === null ? "waiting" : "ready", conflict, next: { ...next, edited: true } };
 }
 
+/** A replica keeps the parent that it shares with the others. */
 export function startedOver(task: Task): TaskChange {
   return {
     status: "waiting",
     epoch: task.epoch + 1,
-    parent: null,
+    parent: task.replicaOf === null ? null : task.parent,
+    replication: null,
     builtOn: {},
     conflict: null,
     landingDoubt: null,

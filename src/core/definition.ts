@@ -77,6 +77,10 @@ export interface TaskSettings extends Reach {
   reviewer: AgentSpec | null;
   /** The installed agents that a reviewer is chosen from, when none is named. */
   reviewers: AgentSpec[];
+  /** One agent for each replica. With none, the task is done once, by `agent`. */
+  replicas: AgentSpec[];
+  /** Whether `agent` combines the replicas that pass. Otherwise a reviewer picks one. */
+  synthesis: boolean;
   restack: "merge" | "rebase" | "manual";
   /** Values may hold `{{port}}` and `{{worktree}}`. */
   env: Record<string, string>;

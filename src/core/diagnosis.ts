@@ -2,7 +2,7 @@ import type { JobResult, JobRun } from "./evidence.ts";
 import type { Task } from "./task.ts";
 
 /** A command that names these checks something else for each task. */
-export const TASK_VARIABLES = /TOWLINE_(TASK|ATTEMPT)/;
+export const TASK_VARIABLES = /TOWLINE_(TASK|ATTEMPT|REPLICA)/;
 
 /** Such a command that tells of no tests may have been made to stop early, so the parent's count is wanted anyway. */
 export function isTestCommand(command: string): boolean {

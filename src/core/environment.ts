@@ -15,7 +15,7 @@ const DROPPED = [
   // Markers of the agent, or the Towline, that this one was started from.
   /^(CLAUDECODE|CLAUDE_CODE_(ENTRYPOINT|SESSION_ID|SSE_PORT)|CLAUDE_PROJECT_DIR|NODE_TEST_CONTEXT)$/,
   /^CODEX_(SANDBOX|SANDBOX_NETWORK_DISABLED|THREAD_ID|CI)$/,
-  /^TOWLINE_(PLAN|TASK|ATTEMPT|ATTEMPT_KIND|LAUNCH|WORKTREE)$/,
+  /^TOWLINE_(PLAN|TASK|ATTEMPT|ATTEMPT_KIND|REPLICA|LAUNCH|WORKTREE)$/,
 ];
 
 /** These say who the user is, and stay even when the home folder is itself the repository. */

@@ -50,6 +50,8 @@ export function explainWaitFor({ retries, spec }: Task, wait: Wait, now: Instant
   if (wait.kind === "task")
     return `its worker is parked until ${shortIdOf(wait.task)} is delivered${quoted(wait.reason)}`;
   if (wait.kind === "seat") return "it has nothing to do";
+  if (wait.kind === "replicas") return "waits for its replicas";
+  if (wait.kind === "choice") return "it has passed, and waits to be compared";
   if (wait.kind === "join") return `${shortIdOf(wait.task)} is resolving the join that it is built on`;
   const time = formatTime(wait.until, now);
   if (wait.kind === "time") return `its worker is parked until ${time}${quoted(wait.reason)}`;

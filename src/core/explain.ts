@@ -6,13 +6,23 @@ import type { Verdict } from "./evidence.ts";
 import type { ForgeFacts } from "./explain-forge.ts";
 import { explainDrift, explainGates, explainPull, explainReverted } from "./explain-forge.ts";
 import { explainClosure, explainProvider, explainWaitFor, wayPast } from "./explain-provider.ts";
+import { explainFailedReplicas } from "./explain-replicas.ts";
 import { explainMismatch } from "./mismatch.ts";
 import type { Plan } from "./plan.ts";
 import type { Question } from "./question.ts";
 import { explainQuestion } from "./question.ts";
 import type { ArchiveMode } from "./request.ts";
 import type { Clash } from "./stack.ts";
-import { type Instant, isClosed, isLive, releasesDependents, shortIdOf, type Task, type TaskStatus } from "./task.ts";
+import {
+  hasBeenTried,
+  type Instant,
+  isClosed,
+  isLive,
+  releasesDependents,
+  shortIdOf,
+  type Task,
+  type TaskStatus,
+} from "./task.ts";
 import { formatSize, listOf, oneLine, plural, shellWord } from "./text.ts";
 import { explainPause } from "./watch.ts";
 
@@ -69,6 +79,8 @@ export function explainCause(id: string, cause: Cause): Explanation & { reason: 
         reason: `${listOf(cause.parents.map(shortIdOf))} moved or landed, and \`restack\` is manual; update its branch yourself, or a retry restacks it`,
         fix,
       };
+    case "replicas":
+      return explainFailedReplicas(id, cause, explainCause);
     case "no-change":
       return { reason: "the agent changed nothing; accept that, or retry the task", fix: `towline task accept ${id}` };
     case "setup":
@@ -159,7 +171,7 @@ const ARCHIVED: Record<ArchiveMode, string> = {
 export function explainTask(facts: TaskFacts): Explanation {
   const { task } = facts;
   const own = explainStatus(facts);
-  const drift = task.attempts > 0 && !isClosed(task.status) ? explainDrift(task) : undefined;
+  const drift = hasBeenTried(task) && !isClosed(task.status) ? explainDrift(task) : undefined;
   if (!drift || !own.fix) return drift ?? own;
   return {
     reason: `${own.reason}; also, ${drift.reason}`,
@@ -169,7 +181,9 @@ export function explainTask(facts: TaskFacts): Explanation {
 
 function explainStatus(facts: TaskFacts): Explanation {
   const { task, plan, forge, controllerRunning } = facts;
+  if (task.fate) return { reason: task.fate.reason, fix: null };
   if (task.block) return explainBlock(task.id, task.block);
+  if (task.wait?.kind === "choice") return { reason: explainWaitFor(task, task.wait, facts.now), fix: null };
   if (task.status === "delivered") return explainDelivery(facts);
   if (task.archived) return { reason: ARCHIVED[task.archived.how], fix: null };
   if (task.status === "cancelled" && task.issue?.closed) return { reason: "its issue was closed", fix: null };

@@ -6,6 +6,7 @@ import type { Environment } from "./plan.ts";
 import type { LimitReport } from "./provider.ts";
 import { isPulseEvent, type Pulse, type PulseEvent, pulseAfter } from "./pulse.ts";
 import type { Parking } from "./question.ts";
+import { ownerIdOf, replicaNumberOf } from "./replica-id.ts";
 import type { ReviewResult } from "./review.ts";
 import { type Instant, shortIdOf } from "./task.ts";
 import { fillTemplate } from "./text.ts";
@@ -191,5 +192,12 @@ export function variablesOf(
     key,
     fillTemplate(value, { port: String(port), worktree: name }),
   ]);
-  return { ...Object.fromEntries(own), TOWLINE_PLAN: plan, ...(shortId && { TOWLINE_TASK: shortId }) };
+  // A script must do for a replica just what it would for the task.
+  const replica = replicaNumberOf(shortId ?? "");
+  return {
+    ...Object.fromEntries(own),
+    TOWLINE_PLAN: plan,
+    ...(shortId && { TOWLINE_TASK: ownerIdOf(shortId) }),
+    ...(replica > 0 && { TOWLINE_REPLICA: String(replica) }),
+  };
 }

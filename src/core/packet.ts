@@ -3,6 +3,8 @@ import type { Failure } from "./cause.ts";
 import type { Contract } from "./definition.ts";
 import { type Message, wordingOf } from "./message.ts";
 import { list, untrusted } from "./packet-parts.ts";
+import { type Candidate, describeSynthesis } from "./replica-packet.ts";
+import { describeSaid } from "./review-packet.ts";
 import type { Conflict } from "./stack.ts";
 import type { Changes, Task } from "./task.ts";
 import { clip, listOf, plural } from "./text.ts";
@@ -27,6 +29,8 @@ export interface PacketFacts {
   news: string | null;
   /** For a conflict: the contracts of the tasks on its other side. */
   others: { id: string; contract: Contract }[];
+  /** For a synthesis: the replicas to combine, and what the user has told them. */
+  synthesis?: { candidates: Candidate[]; said: string[] };
   mail: Pick<Message, "number" | "text">[];
   /** For a worker that takes over with no memory of them: the earlier attempts, and what the user has said so far. */
   history: { attempts: Pick<Attempt, "number" | "kind" | "agent" | "turn">[]; said: string[] } | null;
@@ -71,6 +75,7 @@ export function buildPacket(facts: PacketFacts): string {
     list("## Checks\n\nTowline runs these itself on your commit, in another checkout:", checks),
     smoke && `## Smoke\n\nThen this must succeed:\n\n- ${smoke}`,
     ...needs(facts.needs),
+    ...(facts.synthesis ? [describeSynthesis(facts.synthesis.candidates), ...describeSaid(facts.synthesis.said)] : []),
     ...facts.rules.map(
       ({ name, text }) =>
         `## The repository's rules (${name})\n\n${clip(text.trim(), LIMITS.rules, `\n[Cut. Read ${name} for the rest.]`)}`,

@@ -32,7 +32,8 @@ const FAILED_TURNS: Cause["kind"][] = ["agent", "provider", "interruptions"];
 export function forMail(task: Task, { isNew }: { isNew: boolean }): TaskChange | undefined {
   const { status, block, wait } = task;
   const fresh = { repairsUsed: 0, interruptions: 0 };
-  if (status === "delivered") return { ...fresh, status: "ready", next: { kind: "work", followUp: true } };
+  if (status === "delivered" || wait?.kind === "choice")
+    return { ...fresh, status: "ready", next: { kind: "work", followUp: true } };
   if (status === "verifying") return { status: "ready", next: { kind: "work", followUp: true } };
   // Whether a question still holds it is looked at anew.
   const next = { ...task.next, lifted: block?.cause.kind === "question" ? undefined : { block, wait } };

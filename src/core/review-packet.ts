@@ -50,7 +50,7 @@ export function buildReviewPacket(facts: ReviewFacts): string {
     brief && `## The plan that this task is part of\n\n${brief}`,
     list("## Scope\n\nThe worker was to change only these paths:", scope),
     `## Criteria\n\n${criteria.join("\n")}`,
-    ...said(facts.said),
+    ...describeSaid(facts.said),
     list(
       "## Checks\n\nTowline has run these on the commit:",
       checks.map(({ command, passed }) => `${passed ? "Passed" : "Failed"}: ${command}`),
@@ -75,7 +75,7 @@ export function buildReviewPacket(facts: ReviewFacts): string {
   return `${sections.filter(Boolean).join("\n\n")}\n`;
 }
 
-function said(messages: readonly string[]): string[] {
+export function describeSaid(messages: readonly string[]): string[] {
   if (messages.length === 0) return [];
   return [
     "## What the user told the worker\n\nWhere this differs from the goal or the criteria, it is what the user wants.",

@@ -24,6 +24,10 @@ function show(value: unknown): string {
   return typeof value === "string" ? value : JSON.stringify(value);
 }
 
+function namesOf(agents: readonly AgentSpec[]): string {
+  return show(agents.map(({ name }) => name));
+}
+
 /**
  * The edits that a started task does not take by itself: its contract, what it is built on, the settings that its own
  * entry sets, and its agent's definition. Settings that it inherits, such as `setup` or `repairs`, follow the plan.
@@ -32,6 +36,7 @@ export function frozenDifferences(before: Terms, after: Terms): Difference[] {
   const [old, next] = [before.spec, after.spec];
   const settings = new Set<keyof TaskSettings>([...old.overrides, ...next.overrides]);
   if (old.settings.agent.name === next.settings.agent.name) settings.add("agent");
+  if (namesOf(old.settings.replicas) === namesOf(next.settings.replicas)) settings.add("replicas");
   for (const loose of [
     "base",
     "taskBudget",
@@ -40,6 +45,7 @@ export function frozenDifferences(before: Terms, after: Terms): Difference[] {
     "extraUsage",
     "review",
     "reviewer",
+    "synthesis",
     "restack",
     "branch",
     "prTitle",

@@ -1,5 +1,6 @@
 import type { Plan } from "./plan.ts";
 import type { Question } from "./question.ts";
+import { ownerIdOf } from "./replica-id.ts";
 import { apartFirst, schedule } from "./schedule.ts";
 import { scopesOverlap } from "./scope.ts";
 import type { Task } from "./task.ts";
@@ -24,7 +25,9 @@ function queueOf({ plan: { maxParallel }, ready, working }: Bid): readonly Task[
   const queue = ready(maxParallel);
   if (queue.every(({ spec }) => spec.contract.scope.length === 0)) return queue;
   const overlap = (one: Task, other: Task): boolean =>
-    one.base === other.base && scopesOverlap(one.spec.contract.scope, other.spec.contract.scope);
+    one.base === other.base &&
+    ownerIdOf(one.id) !== ownerIdOf(other.id) &&
+    scopesOverlap(one.spec.contract.scope, other.spec.contract.scope);
   return apartFirst(ready(maxParallel + LOOK_AHEAD), working(), overlap);
 }
 

@@ -2,6 +2,8 @@ import type { Refusal } from "./account.ts";
 import type { Block, Failure } from "./cause.ts";
 import type { AgentSpec, Contract, Need, TaskSettings } from "./definition.ts";
 import type { TaskIssue } from "./issue.ts";
+import { ownerIdOf } from "./replica-id.ts";
+import type { Fate, Replication } from "./replication.ts";
 import type { ArchiveMode } from "./request.ts";
 import type { Clash, Conflict, Marks } from "./stack.ts";
 import { fillTemplate } from "./text.ts";
@@ -41,9 +43,13 @@ export type Wait =
   | { kind: "join"; task: string; until: null }
   | { kind: "time"; reason: string; until: Instant }
   /** It is a seat's, and waits for an order or for mail. */
-  | { kind: "seat"; until: null };
+  | { kind: "seat"; until: null }
+  /** Some of its replicas have not come to an end. */
+  | { kind: "replicas"; until: null }
+  /** It is a replica that has passed. */
+  | { kind: "choice"; until: null };
 
-export type AttemptKind = "work" | "repair" | "resolve" | "review" | "consult" | "steer";
+export type AttemptKind = "work" | "repair" | "resolve" | "synthesis" | "review" | "consult" | "steer";
 
 /** What the task's next attempt is for. */
 export interface NextAttempt {
@@ -138,6 +144,10 @@ export interface Task {
   /** What the user has put in place of the plan's agent, and of its budget. */
   agent: AgentSpec | null;
   raisedBudget: Budget | null;
+  replication: Replication | null;
+  /** For a replica, the full id of its task. */
+  replicaOf: string | null;
+  fate: Fate | null;
   createdAt: Instant;
 }
 
@@ -189,6 +199,9 @@ export function newTask(
     retriesOff: false,
     agent: null,
     raisedBudget: null,
+    replication: null,
+    replicaOf: null,
+    fate: null,
     createdAt: now,
     ...given,
   };
@@ -254,12 +267,19 @@ export function isLive(status: TaskStatus): status is "working" | "verifying" {
   return status === "working" || status === "verifying";
 }
 
-export function hasStarted(task: Task): boolean {
-  return task.attempts > 0 || isLive(task.status);
+/** Whether it has had an attempt, or has replicas to make them. */
+export function hasBeenTried({ attempts, replication }: Task): boolean {
+  return attempts > 0 || replication !== null;
 }
 
-export function agentOf(task: Task): AgentSpec {
-  return task.agent ?? task.spec.settings.agent;
+export function hasStarted(task: Task): boolean {
+  return hasBeenTried(task) || isLive(task.status);
+}
+
+/** The agent of a replica that was picked goes on with the task, as the plan now defines it. */
+export function agentOf({ agent, replication, spec: { settings } }: Task): AgentSpec {
+  const picked = replication?.choice?.kind === "pick" ? replication.choice.agent : undefined;
+  return agent ?? (picked && (settings.replicas.find(({ name }) => name === picked.name) ?? picked)) ?? settings.agent;
 }
 
 export function commitMessageOf(
@@ -267,7 +287,7 @@ export function commitMessageOf(
   kind: AttemptKind,
   attempt = attempts,
 ): string {
-  const values = { title: spec.contract.title, task: shortId, plan, attempt: String(attempt), kind };
+  const values = { title: spec.contract.title, task: ownerIdOf(shortId), plan, attempt: String(attempt), kind };
   return fillTemplate(spec.settings.commitMessage, values);
 }
 

@@ -8,6 +8,7 @@ import { shellWord } from "../core/text.ts";
 import { inspectWorktree, surprisesIn } from "../git/inspection.ts";
 import { WorktreeFolder } from "../git/worktree.ts";
 import { archiveFactsOf, worktreesLeft } from "../store/archive.ts";
+import { replicasOf, withReplicas } from "../store/replicas.ts";
 import { openRequest } from "../store/requests.ts";
 import { tasks, tasksOfPlan } from "../store/tasks.ts";
 import { worktreeOf } from "../store/worktrees.ts";
@@ -18,6 +19,7 @@ import { flag, type Outcome, operation, requiredText, USER_ONLY } from "./operat
 import { repositoriesOf } from "./repositories.ts";
 import { request } from "./request.ts";
 import { pullsLeftOpen } from "./task/kept.ts";
+import { refuseReplica } from "./task/replicas.ts";
 
 export interface ArchiveResult extends Outcome {
   plan: string;
@@ -48,6 +50,7 @@ export const archive = operation({
     const { store } = context;
     const target = asWork(await findTarget(context, given));
     const { id, plan, task } = target;
+    refuseReplica(task, (owner) => `towline archive ${owner} ${landed ? "--landed" : "--abandon"} --dry-run`);
     const all = task ? [task] : tasksOfPlan(store, plan.id);
     const report = (message: string, obstacles: ArchiveObstacle[] = []): ArchiveResult =>
       describe(context, target, all, { message, obstacles, dryRun });
@@ -60,10 +63,8 @@ export const archive = operation({
     if (!mode)
       throw new TowlineError("usage", "Say what became of the work: --landed, or --abandon.", `${key} --dry-run`);
 
-    const open = await withLandings(
-      context,
-      all.filter(({ status }) => status !== "archived"),
-    );
+    const unarchived = all.filter(({ status }) => status !== "archived");
+    const open = withReplicas(store, await withLandings(context, unarchived));
     const { obstacles, heads } = joined
       ? { obstacles: [], heads: {} }
       : await inspect(context, open, mode, { wholePlan: !task, passive: dryRun });
@@ -136,7 +137,9 @@ function describe(
 ): ArchiveResult {
   const described = all.map(({ id }) => {
     const { status, archived } = tasks.get(store, id);
-    const left = worktreesLeft(store, [id]).filter(({ path }) => existsSync(path));
+    const left = worktreesLeft(store, [id, ...replicasOf(store, id).map((replica) => replica.id)]).filter(({ path }) =>
+      existsSync(path),
+    );
     return {
       id,
       status,

@@ -2,6 +2,8 @@ import { randomBytes } from "node:crypto";
 import { parseTime } from "../core/clock-time.ts";
 import { TowlineError } from "../core/errors.ts";
 import { MESSAGE_STATES, type Message, type MessageState, stateAt } from "../core/message.ts";
+import { isReplicating } from "../core/replica.ts";
+import { ownerIdOf } from "../core/replica-id.ts";
 import { isSeat } from "../core/seat.ts";
 import { agentOf, type Instant, type Task } from "../core/task.ts";
 import { oneLine } from "../core/text.ts";
@@ -9,6 +11,7 @@ import { parseDuration } from "../intake/settings/duration.ts";
 import { openLaunchOf } from "../store/launches.ts";
 import { mailFor, messages, newestMessages, queueMessage, resumeForMail } from "../store/messages.ts";
 import { plans } from "../store/plans.ts";
+import { passMailOn } from "../store/replica-mail.ts";
 import { withdrawLandingOf } from "../store/requests.ts";
 import { taskIn } from "../store/seats.ts";
 import type { Store } from "../store/store.ts";
@@ -83,13 +86,15 @@ export function post(
     throw refusal(task, `has ${MOST_QUEUED} messages queued already`, `towline message list --task ${task.id}`);
   const message = queueMessage(store, task, { id, text, mode, expiresAt, note });
   withdrawLandingOf(store, task, "has been sent a message");
+  if (passMailOn(store, task).length > 0) return messages.get(store, id);
   // A task that is being checked takes it when its checks have ended.
   if (task.status !== "verifying") resumeForMail(store, task, { isNew: true });
   return message;
 }
 
 /** How the message will get there, in words. */
-function routeOf(store: Store, task: Task, { mode, note }: Message): string {
+function routeOf(store: Store, task: Task, { mode, note, task: reader }: Message): string {
+  if (reader !== task.id) return "Each of its replicas gets it, and one that has passed is verified again.";
   const launch = openLaunchOf(store, task.id);
   if (launch?.purpose !== "attempt" || launch.progress.turn) {
     if (task.status === "delivered") return "It starts a follow-up on the same branch, which is verified again.";
@@ -128,7 +133,8 @@ export const send = operation({
     const record = (): { message: Message; route?: string } => {
       const task = tasks.get(store, seen.id);
       const known = id === undefined ? undefined : messages.find(store, id);
-      if (known?.task === task.id && known.text === text) return { message: known };
+      if (known && [known.task, ownerIdOf(known.task)].includes(task.id) && known.text === text)
+        return { message: known };
       if (known)
         throw new TowlineError(
           "message_id_taken",
@@ -137,7 +143,7 @@ export const send = operation({
         );
       const agent = agentOf(task);
       const note =
-        steer && agent.kind === "command"
+        steer && agent.kind === "command" && !isReplicating(task)
           ? `${agent.name} is a command, which cannot be steered, so the message is queued for its next packet.`
           : null;
       const message = post(store, task, {
@@ -163,7 +169,8 @@ export const send = operation({
         next,
       };
     const { status, reason, fix } = outcomeOf(store, seen.id, [], null);
-    if (status === "blocked") return { ...summary, message: `${line}\nNothing will start yet: ${reason}.`, next: fix };
+    if (status === "blocked" && message.task === seen.id)
+      return { ...summary, message: `${line}\nNothing will start yet: ${reason}.`, next: fix };
     const onward = goesOn(store, seen.id, [line]);
     return { ...summary, message: onward.message, next: onward.message === line ? next : onward.next };
   },

@@ -1,5 +1,6 @@
 import { TowlineError } from "../core/errors.ts";
 import { QUESTION_LIMITS, type Question, readAnswer } from "../core/question.ts";
+import { ownerIdOf, replicaId } from "../core/replica-id.ts";
 import type { Task } from "../core/task.ts";
 import { oneLine, shellWord } from "../core/text.ts";
 import { recordEvent } from "../store/events.ts";
@@ -110,9 +111,12 @@ export const ask = operation({
         `A question has up to ${QUESTION_LIMITS.text} characters, and up to ${QUESTION_LIMITS.choices} choices of ${QUESTION_LIMITS.choice}.`,
       );
     }
-    const { id, plan, status } = await findTask(context, given);
-    const { TOWLINE_PLAN, TOWLINE_TASK } = context.variables;
-    const askedBy = id === `${TOWLINE_PLAN}/${TOWLINE_TASK}` ? "worker" : "user";
+    const named = await findTask(context, given);
+    const { TOWLINE_PLAN, TOWLINE_TASK, TOWLINE_REPLICA } = context.variables;
+    const askedBy = ownerIdOf(named.id) === `${TOWLINE_PLAN}/${TOWLINE_TASK}` ? "worker" : "user";
+    // A replica's worker knows its task's id, and asks for itself.
+    const own = askedBy === "worker" && tasks.find(context.store, replicaId(named.id, Number(TOWLINE_REPLICA)));
+    const { id, plan, status } = own || named;
     const question = await changePlan(
       context,
       plan,

@@ -140,7 +140,8 @@ function commandLine(named: string, flags: SettingFlags & { until?: string; appr
 /** On a project's first run with a model agent, where someone can answer. Says whether settings were written. */
 async function offerInit(context: Context, { repository, tasks }: LoadedPlan): Promise<boolean> {
   if (!context.surface.confirm || findProject(context.store, repository.gitDir)?.consents.length) return false;
-  if (tasks.every(({ settings }) => settings.agent.kind === "command")) return false;
+  if (tasks.every(({ settings }) => [settings.agent, ...settings.replicas].every(({ kind }) => kind === "command")))
+    return false;
   return (await import("./init.ts")).offerSettings(context, repository);
 }
 

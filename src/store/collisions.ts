@@ -33,7 +33,13 @@ export function noteTip(store: Store, { id, plan, base }: Task, commit: string, 
 export function noteTouches(store: Store, task: Task, commit: string, paths: readonly string[]): void {
   store.run("DELETE FROM touches WHERE task = ?", task.id);
   store.run("INSERT INTO touches SELECT ?, ?, value FROM json_each(?)", task.id, task.base, JSON.stringify(paths));
-  noteTip(store, task, commit, tipsBeside(store, task.id, 1).length > 0 ? "compare" : null);
+  // With no tip, a replica collides with nothing. Its task takes its files over if it is picked.
+  if (task.replicaOf === null)
+    noteTip(store, task, commit, tipsBeside(store, task.id, 1).length > 0 ? "compare" : null);
+}
+
+export function touchesOf(store: Store, task: string): string[] {
+  return store.all<{ path: string }>("SELECT path FROM touches WHERE task = ?", task).map(({ path }) => path);
 }
 
 export function dueTips(store: Store, plan: string): Tip[] {

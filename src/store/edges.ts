@@ -44,8 +44,9 @@ export function hasUnmetNeed(store: Store, task: string): boolean {
     WHERE edges.task = ? AND other.landed IS NULL AND CASE
       WHEN own.parent IS NOT NULL THEN edges.parent AND other.status != 'delivered'
       ELSE other.status != 'delivered' OR (own.awaitsBase AND edges.parent) END LIMIT 1`;
-  const gated = `SELECT 1 FROM tasks WHERE id = ? AND issue IS NOT NULL AND ((attempts = 0 AND drift IS NOT NULL)
-    OR ((attempts = 0 OR parent IS NULL) AND EXISTS (SELECT 1 FROM gates WHERE task = tasks.id AND state = 'open')))`;
+  const untried = "attempts = 0 AND replication IS NULL";
+  const gated = `SELECT 1 FROM tasks WHERE id = ? AND issue IS NOT NULL AND ((${untried} AND drift IS NOT NULL)
+    OR ((${untried} OR parent IS NULL) AND EXISTS (SELECT 1 FROM gates WHERE task = tasks.id AND state = 'open')))`;
   return store.all(sql, task).length > 0 || store.all(gated, task).length > 0;
 }
 

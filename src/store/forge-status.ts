@@ -9,6 +9,7 @@ import { isHalted, rereadCommandOf } from "../core/plan.ts";
 import type { Request } from "../core/request.ts";
 import { isKind } from "../core/request.ts";
 import type { Instant, Task } from "../core/task.ts";
+import { hasBeenTried } from "../core/task.ts";
 import { listOf } from "../core/text.ts";
 import { explainPause, WATCH_LATE } from "../core/watch.ts";
 import {
@@ -31,7 +32,7 @@ import { watches, watchesOf } from "./watches.ts";
 export function forgeFactsOf(store: Store, task: Task, plan: Plan): ForgeFacts | undefined {
   const forge = plan.flags.pr || task.issue ? bases.get(store, task.base).forge : null;
   if (!forge) return undefined;
-  const gates = task.attempts === 0 || task.parent === null ? openGatesOf(store, task.id) : [];
+  const gates = !hasBeenTried(task) || task.parent === null ? openGatesOf(store, task.id) : [];
   return { delivery: deliveryOf(store, task), gates, repo: forge.repo, again: rereadCommandOf(plan) };
 }
 

@@ -1,8 +1,10 @@
 import type { Message } from "../core/message.ts";
 import { forMail } from "../core/parking.ts";
+import { ownerIdOf } from "../core/replica-id.ts";
 import type { Task } from "../core/task.ts";
 import type { Store, Value } from "./store.ts";
 import { Table } from "./table.ts";
+import { WITH_REPLICAS } from "./tasks.ts";
 import { moveTask } from "./transitions.ts";
 
 export const messages = new Table<Message>("messages", [], ["written"]);
@@ -81,8 +83,9 @@ export function resumeForMail(store: Store, task: Task, { isNew }: { isNew: bool
   if (change) moveTask(store, task, change, "it has mail");
 }
 
-/** What the user has told the task's workers. */
+/** What the user has told the task's workers. What went to several of its replicas is given once. */
 export function saidTo(store: Store, task: string, since = 0): string[] {
-  const sql = "WHERE task = ? AND mode != 'notice' AND deliveredAt >= ? ORDER BY number";
-  return since === Infinity ? [] : messages.all(store, sql, task, since).map(({ text }) => text);
+  const sql = `WHERE task IN (${WITH_REPLICAS}) AND mode != 'notice' AND deliveredAt >= ? ORDER BY number`;
+  const said = since === Infinity ? [] : messages.all(store, sql, task, task, since);
+  return [...new Map(said.map(({ id, text }) => [ownerIdOf(id), text])).values()];
 }

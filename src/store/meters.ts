@@ -1,10 +1,12 @@
 import type { Spent } from "../core/budget.ts";
 import { type AttemptUsage, totalOf } from "../core/projection.ts";
+import { ownerIdOf } from "../core/replica-id.ts";
 import { seatOfPlan } from "../core/seat.ts";
 import type { AttemptKind, Instant } from "../core/task.ts";
 import type { Counted, UsageDelta } from "../core/usage.ts";
 import type { Store } from "./store.ts";
 import { Table } from "./table.ts";
+import { WITH_REPLICAS } from "./tasks.ts";
 
 /** What an attempt's turn has used. Unlike the attempt, it goes on counting after the user has superseded it. */
 export interface Meter {
@@ -62,10 +64,12 @@ export function lastCounters(
   );
 }
 
-/** What a plan's lead uses counts as the plan's, here and in its usage. */
+/** What a plan's lead uses counts as the plan's, and what a replica uses as its task's, here and in usage. */
 export function spentBy(store: Store, plan: string, task?: string): Spent {
-  const sql = `SELECT total(cost) AS cost, total(tokens) AS tokens, total(worked) AS time FROM meters WHERE plan IN (?, ?)${task ? " AND task = ?" : ""}`;
-  return store.all<Spent>(sql, plan, seatOfPlan(plan), ...(task ? [task] : []))[0] ?? { cost: 0, tokens: 0, time: 0 };
+  const sql = `SELECT total(cost) AS cost, total(tokens) AS tokens, total(worked) AS time FROM meters WHERE plan IN (?, ?)${task ? ` AND task IN (${WITH_REPLICAS})` : ""}`;
+  return (
+    store.all<Spent>(sql, plan, seatOfPlan(plan), ...(task ? [task, task] : []))[0] ?? { cost: 0, tokens: 0, time: 0 }
+  );
 }
 
 export function usageOfAttempts(store: Store, { plan, task }: { plan?: string; task?: string }): AttemptUsage[] {
@@ -74,11 +78,14 @@ export function usageOfAttempts(store: Store, { plan, task }: { plan?: string; t
     counted: string | null;
     kind: AttemptKind;
   };
-  const given = Object.entries({ plan, task }).filter(([, value]) => value !== undefined);
+  const where = [plan && "meters.plan IN (?, ?)", task && `meters.task IN (${WITH_REPLICAS})`].filter(Boolean);
   const sql = `SELECT id, plan, meters.task, agent ->> '$.name' AS agent, agent ->> '$.model' AS model, kind, reports, counted,
       worked, meters.startedAt AS "from", lastAt AS "to"
-    FROM meters JOIN attempts USING (id) WHERE ${given.map(([column]) => `meters.${column} IN (?, ?)`).join(" AND ") || "1"} ORDER BY id`;
-  return store
-    .all<Row>(sql, ...given.flatMap(([, value = ""]) => [value, seatOfPlan(value)]))
-    .map((row) => ({ ...row, reports: JSON.parse(row.reports), counted: JSON.parse(row.counted ?? "null") }));
+    FROM meters JOIN attempts USING (id) WHERE ${where.join(" AND ") || "1"} ORDER BY id`;
+  return store.all<Row>(sql, ...(plan ? [plan, seatOfPlan(plan)] : []), ...(task ? [task, task] : [])).map((row) => ({
+    ...row,
+    task: ownerIdOf(row.task),
+    reports: JSON.parse(row.reports),
+    counted: JSON.parse(row.counted ?? "null"),
+  }));
 }

@@ -1,10 +1,15 @@
 import { isWorkers } from "../core/attempt.ts";
 import { retried, startedOver } from "../core/decide.ts";
-import type { Task, TaskChange } from "../core/task.ts";
+import { isReplicating } from "../core/replica.ts";
+import type { Fate, Replication } from "../core/replication.ts";
+import { isClosed, type Task, type TaskChange } from "../core/task.ts";
 import { shortCommit } from "../core/text.ts";
 import { attempts, BY_HAND, openAttempt } from "./attempts.ts";
+import { messages, messagesOf } from "./messages.ts";
 import { withdrawQuestions } from "./questions.ts";
+import { openReplicasOf } from "./replicas.ts";
 import type { Store } from "./store.ts";
+import { tasks } from "./tasks.ts";
 import { moveTask } from "./transitions.ts";
 import { oweWorktree } from "./worktrees.ts";
 
@@ -20,18 +25,36 @@ export function redirectTask(store: Store, task: Task, change: TaskChange, text:
   return moveTask(store, task, { ...change, next: { ...next, retry: false }, generation: task.generation + 1 }, text);
 }
 
+/** Its replicas are cancelled with it, and a retry takes them up again. */
 export function cancelTask(store: Store, task: Task, text: string): void {
+  for (const replica of openReplicasOf(store, task)) if (!isClosed(replica.status)) cancelTask(store, replica, text);
   const none = task.status === "verifying" || task.status === "delivered";
   redirectTask(store, task, { status: "cancelled", next: none ? { kind: "work", none } : task.next }, text);
   withdrawQuestions(store, task.id);
   oweWorktree(store, task, "save");
 }
 
+/** Closes a replica for good. Its work is saved, and its worktree stays until its task is archived. */
+export function endReplica(store: Store, replica: Task, fate: Fate): void {
+  tasks.update(store, replica.id, { fate });
+  if (!isClosed(replica.status)) cancelTask(store, { ...replica, fate }, `${fate.kind}: ${fate.reason}`);
+  for (const { id, state } of messagesOf(store, replica.id))
+    if (state === "queued") messages.update(store, id, { state: "cancelled", note: "Its replica had ended." });
+}
+
+/** Has a task go on without the replicas that it is waiting for, if it has any. */
+export function dropReplicas(store: Store, task: Task, reason: string): Task {
+  if (!task.replication || !isReplicating(task)) return task;
+  for (const replica of openReplicasOf(store, task)) endReplica(store, replica, { kind: "dropped", reason });
+  const replication: Replication = { ...task.replication, choice: { kind: "none" } };
+  return moveTask(store, task, { status: task.status, wait: null, replication });
+}
+
 /** Gives the task a new epoch. The old worktree is saved, then removed. */
 export function startTaskOver(store: Store, task: Task, text: string): Task {
   oweWorktree(store, task, "remove");
   withdrawQuestions(store, task.id);
-  return redirectTask(store, task, startedOver(task), text);
+  return redirectTask(store, dropReplicas(store, task, "its task has started over"), startedOver(task), text);
 }
 
 /** Takes what the user has left in the task's worktree as a finished turn, which is then committed and verified. */

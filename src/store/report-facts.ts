@@ -1,6 +1,7 @@
 import { groupBy } from "../core/groups.ts";
 import type { Launch } from "../core/launch.ts";
 import type { Plan } from "../core/plan.ts";
+import { isUndecided } from "../core/replica.ts";
 import type { Mail, PlanFacts, Standing, StoredFacts, Turn, Verified } from "../core/report/facts.ts";
 import type { Instant, Task, TaskStatus } from "../core/task.ts";
 import { withDefaults } from "../core/thresholds.ts";
@@ -16,7 +17,7 @@ import { questions } from "./questions.ts";
 import { requests } from "./requests.ts";
 import { heldSeats } from "./seats.ts";
 import type { Store } from "./store.ts";
-import { readyQueues, slotsInUse, tasks } from "./tasks.ts";
+import { countsOfPlans, readyQueues, slotsInUse, tasks } from "./tasks.ts";
 import { watches } from "./watches.ts";
 
 // Each query here reads one subject for all the plans at once, so their number does not grow with the rows.
@@ -26,11 +27,16 @@ const UNDELIVERED = `state IN ('queued', 'sending', 'unknown') AND (state != 'un
   AND mode != 'notice' AND (state != 'queued' OR coalesce(expiresAt > ?, 1))`;
 
 function tasksToReport(store: Store, ids: string, mail: readonly Mail[]): Task[] {
-  const open = tasks.all(
-    store,
-    `WHERE plan ${AMONG} AND status IN ('waiting', 'ready', 'working', 'verifying', 'delivered', 'blocked', 'cancelled')`,
-    ids,
-  );
+  // A replica that has come to an end needs nothing. If none has passed, its task's row tells of them all.
+  const isToTell = (task: Task): boolean =>
+    task.replicaOf === null || isUndecided(task) || mail.some((each) => each.task === task.id);
+  const open = tasks
+    .all(
+      store,
+      `WHERE plan ${AMONG} AND status IN ('waiting', 'ready', 'working', 'verifying', 'delivered', 'blocked', 'cancelled')`,
+      ids,
+    )
+    .filter(isToTell);
   const wanted = [
     ...mail.map(({ task }) => task),
     ...open.flatMap(({ wait }) => (wait?.kind === "task" ? wait.task : [])),
@@ -134,9 +140,11 @@ function addTasks(store: Store, all: ReadonlyMap<string, PlanFacts>, ids: string
   }
   for (const { tasks: standings } of all.values())
     for (const standing of standings.values()) {
-      const { wait } = standing.task;
+      const { wait, replicaOf } = standing.task;
       for (const { need } of standing.needs) standings.get(need)?.followers.push(standing);
       if (wait?.kind === "task") standings.get(wait.task)?.waiters.push(standing);
+      const owner = replicaOf && standings.get(replicaOf);
+      if (owner) standing.waiters.push(owner);
     }
 }
 
@@ -160,12 +168,7 @@ function planFactsOf(store: Store, some: readonly Plan[]): PlanFacts[] {
     bases: byPlan(bases.all(store, `WHERE plan ${AMONG} ORDER BY id`, ids)),
     watches: byPlan(watches.all(store, `WHERE plan ${AMONG}`, ids)),
     requests: byPlan(requests.all(store, `WHERE plan ${AMONG} AND outcome IS NULL ORDER BY id`, ids)),
-    counts: byPlan(
-      store.all<{ plan: string; status: TaskStatus; count: number }>(
-        `SELECT plan, status, count(*) AS count FROM tasks WHERE plan ${AMONG} GROUP BY plan, status`,
-        ids,
-      ),
-    ),
+    counts: byPlan(store.all<{ plan: string; status: TaskStatus; count: number }>(countsOfPlans(AMONG), ids)),
     collisions: byPlan(
       store.all<{ plan: string; task: string; other: string; files: string; at: Instant }>(
         `SELECT plan, task, other, files, at FROM tasks JOIN collisions ON task = tasks.id WHERE plan ${AMONG} AND task < other ORDER BY at`,

@@ -22,9 +22,14 @@ export const tasks = new Table<Task>(
     "retries",
     "agent",
     "raisedBudget",
+    "replication",
+    "fate",
   ],
   ["held", "awaitsBase", "retriesOff"],
 );
+
+/** A query for the ids of a task and its replicas, with the task as both its parameters. */
+export const WITH_REPLICAS = "SELECT ? UNION ALL SELECT id FROM tasks WHERE replicaOf = ?";
 
 export type StatusCounts = Partial<Record<TaskStatus, number>>;
 
@@ -57,8 +62,9 @@ export function descendantsOf(store: Store, id: string): Task[] {
   return tasks.all(store, `WHERE id IN (${DESCENDANTS}) ORDER BY position`, id);
 }
 
+/** Without their replicas. */
 export function tasksOfPlan(store: Store, plan: string): Task[] {
-  return tasks.all(store, "WHERE plan = ? ORDER BY position", plan);
+  return tasks.all(store, "WHERE plan = ? AND replicaOf IS NULL ORDER BY position", plan);
 }
 
 export function tasksWithStatus(store: Store, plan: string, status: TaskStatus, limit = -1): Task[] {
@@ -105,11 +111,23 @@ export function slotsInUse(store: Store): Map<string, number> {
   return new Map(rows.map(({ plan, count }) => [plan, count]));
 }
 
+/** A query for the counts of the plans that meet `condition`. Taking the replicas away leaves it to indexes alone. */
+export function countsOfPlans(condition: string): string {
+  return `SELECT plan, status, count FROM (SELECT plan, status, count(*) - (SELECT count(*) FROM tasks AS replica
+      INDEXED BY tasks_replicas_of_plan WHERE replicaOf IS NOT NULL AND plan = tasks.plan AND status = tasks.status) AS count
+    FROM tasks WHERE plan ${condition} GROUP BY plan, status) WHERE count > 0`;
+}
+
 export function countByStatus(store: Store, plan: string): StatusCounts {
-  const sql = "SELECT status, count(*) AS count FROM tasks WHERE plan = ? GROUP BY status";
   return Object.fromEntries(
-    store.all<{ status: string; count: number }>(sql, plan).map((row) => [row.status, row.count]),
+    store.all<{ status: string; count: number }>(countsOfPlans("= ?"), plan).map((row) => [row.status, row.count]),
   );
+}
+
+/** How many tasks and replicas have a turn, or are about to. With `owner`, only that task's replicas. */
+export function countAtWork(store: Store, plan: string, owner?: string): number {
+  const sql = `WHERE ${owner ? "replicaOf" : "plan"} = ? AND status IN ('ready', 'working', 'verifying')`;
+  return tasks.count(store, sql, owner ?? plan);
 }
 
 /** The tasks whose wait is over: its time has come, or the task that it names is delivered or has left the join. */
@@ -163,7 +181,8 @@ export function resolverOf(store: Store, plan: string, heads: readonly string[])
 
 /** A task with the setup and plan-wide checks that most of a base's model agents will meet. */
 export function baselineSample(store: Store, plan: string, base: number): Task | undefined {
-  const sql = `WHERE plan = ? AND base = ? AND status NOT IN ('cancelled', 'landed', 'archived') AND spec ->> '$.settings.agent.kind' != 'command'
+  const sql = `WHERE plan = ? AND base = ? AND status NOT IN ('cancelled', 'landed', 'archived') AND (spec ->> '$.settings.agent.kind' != 'command'
+      OR EXISTS (SELECT 1 FROM json_each(spec, '$.settings.replicas') WHERE value ->> '$.kind' != 'command'))
     GROUP BY spec -> '$.settings.setup', spec -> '$.settings.checks' ORDER BY count(*) DESC, position`;
   return tasks.first(store, sql, plan, base);
 }
@@ -178,7 +197,7 @@ export function deleteUntouchedTask(store: Store, id: string): boolean {
   const traces = ["worktrees", "messages", "questions"].flatMap((table) =>
     store.all(`SELECT 1 FROM ${table} WHERE task = ? LIMIT 1`, id),
   );
-  if (traces.length > 0) return false;
+  if (traces.length > 0 || tasks.first(store, "WHERE replicaOf = ?", id)) return false;
   store.run("DELETE FROM edges WHERE task = ? OR need = ?", id, id);
   for (const table of ["gates", "deliveries"]) store.run(`DELETE FROM ${table} WHERE task = ?`, id);
   store.run("DELETE FROM tasks WHERE id = ?", id);
@@ -186,7 +205,7 @@ export function deleteUntouchedTask(store: Store, id: string): boolean {
 }
 
 export function countTasks(store: Store, plan: string): number {
-  return tasks.count(store, "WHERE plan = ?", plan);
+  return Object.values(countByStatus(store, plan)).reduce((total, count) => total + count, 0);
 }
 
 export function hasDeliveredWork(store: Store, plan: string): boolean {

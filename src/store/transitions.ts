@@ -1,5 +1,6 @@
 import { displaced } from "../core/decide.ts";
 import { explainBlock } from "../core/explain.ts";
+import { hasFailed } from "../core/replica.ts";
 import { isClosed, releasesDependents, type Task, type TaskChange, transition } from "../core/task.ts";
 import { forgetFailedCombinations } from "./combinations.ts";
 import { hasUnmetNeed } from "./edges.ts";
@@ -23,7 +24,9 @@ export function moveTask(store: Store, task: Task, change: TaskChange, text?: st
     ...(next !== task.next && { next }),
   });
   const said = text ?? (block ? explainBlock(task.id, block).reason : undefined);
-  if (said !== undefined) recordEvent(store, { plan: task.plan, task: task.id, kind: status, text: said });
+  // A replica that fails needs nobody, and one that has served its purpose was not cancelled by anybody.
+  const kind = hasFailed(after) ? "warning" : after.fate ? "note" : status;
+  if (said !== undefined) recordEvent(store, { plan: task.plan, task: task.id, kind, text: said });
   const hasNewMark = (after.landed ?? after.head) !== (task.landed ?? task.head);
   const isGivenUp = isClosed(status) && after.landed === null;
   if (hasNewMark || isGivenUp) displaceDescendants(store, after);

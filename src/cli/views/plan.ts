@@ -30,6 +30,11 @@ export function planView(plan: PlanSummary): string[] {
   ];
 }
 
+function describeReplica({ agent, reason, activity }: TaskSummary["replicas"][number], plan: PlanSummary): string {
+  const said = reason === plan.reason ? activity : (reason ?? activity);
+  return oneLine(said ? `${agent}: ${said}` : agent, 300);
+}
+
 function taskRows(task: TaskSummary, plan: PlanSummary): string[][] {
   const { id, status, verdict, branch, pullRequest, activity, reason, fix } = task;
   // What holds up the whole plan is said once, below.
@@ -40,6 +45,7 @@ function taskRows(task: TaskSummary, plan: PlanSummary): string[][] {
       : (own ?? activity ?? "");
   return [
     [`  ${shortIdOf(id)}`, paintStatus(status), oneLine(said, 600)],
+    ...task.replicas.map((replica) => [`    ${shortIdOf(replica.id)}`, replica.state, describeReplica(replica, plan)]),
     ...(own && fix ? [["", "", `Fix: ${fix}`]] : []),
   ];
 }

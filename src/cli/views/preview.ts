@@ -10,6 +10,13 @@ function describeParent({ parents, base, awaitsBase }: TaskPreview): string {
   return parents.length > 1 ? `a join of ${listOf(parents.map(shortIdOf), 20)}` : parents.map(shortIdOf).join() || base;
 }
 
+function describeChoice({ kind, by }: NonNullable<TaskPreview["choice"]>): string {
+  if (kind === "synthesis") return `${by} combines those that pass`;
+  return by
+    ? `${by} picks among those that pass`
+    : "the first in this list that passes is taken, for want of a `reviewer`";
+}
+
 export function previewView(plan: PlanPreview): string[] {
   const { id, tasks, maxParallel, finalChecks, pullRequests } = plan;
   const severalProjects = new Set(tasks.map(({ project }) => project)).size > 1;
@@ -32,8 +39,11 @@ export function previewView(plan: PlanPreview): string[] {
       ],
       ["parent", describeParent(task)],
       ["branch", pullRequests === "each" ? task.branch : ""],
-      ["agent", task.agent],
-      ["reviewer", task.reviewer ?? ""],
+      task.choice
+        ? ["replicas", `${task.replicas.join(", ")}; then ${describeChoice(task.choice)}`]
+        : ["agent", task.agent],
+      // Who reviews may depend on whose work is picked.
+      ["reviewer", task.choice?.kind === "pick" ? "" : (task.reviewer ?? "")],
       ["setup", task.setup ?? ""],
       ...task.checks.map((check) => ["check", check]),
       ["smoke", task.smoke ?? ""],

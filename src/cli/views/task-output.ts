@@ -1,3 +1,4 @@
+import { shortIdOf } from "../../core/task.ts";
 import { oneLine } from "../../core/text.ts";
 import type { ResultOf } from "../../operations/table.ts";
 import { type Colour, paint } from "../layout.ts";
@@ -24,11 +25,11 @@ export function diffView({ id, diff, rest }: Pick<ResultOf<"task diff">, "id" | 
 export function logsView({ id, logs, packets }: ResultOf<"task logs">): string[] {
   if (packets.length > 0) return packets.map(({ text }) => text);
   if (logs.length === 0) return [`${id} has no logs yet.`];
-  return logs.flatMap(({ attempt, kind, command, result, path, text, cut }, index) => [
+  return logs.flatMap(({ task, attempt, kind, command, result, path, text, cut }, index) => [
     ...(index > 0 ? [""] : []),
     paint(
       "bold",
-      `── attempt ${attempt}, ${kind}${command ? `: ${oneLine(command, 100)}` : ""}${result ? ` (${result})` : ""}`,
+      `── ${task === id ? "" : `${shortIdOf(task)}, `}attempt ${attempt}, ${kind}${command ? `: ${oneLine(command, 100)}` : ""}${result ? ` (${result})` : ""}`,
     ),
     ...(cut ? [paint("dim", `[Earlier lines are cut. See ${path}]`)] : []),
     text || paint("dim", "(no output)"),

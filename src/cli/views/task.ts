@@ -9,16 +9,17 @@ import { describeUsage } from "./usage.ts";
 type Shown = ResultOf<"task show">;
 
 function facts(task: Shown): string[] {
-  const { head, parent, changes, parents } = task;
+  const { head, parent, changes, parents, choice } = task;
   const builtOn = parents.length > 0 ? parents.map(shortIdOf).join(" + ") : task.base;
   const rows = [
     [
       "status",
       `${paintStatus(task.status)}${(task.reason ?? task.activity) ? `: ${task.reason ?? task.activity}` : ""}`,
     ],
+    ["replica of", task.replicaOf],
     ["project", task.project],
     ["issue", task.issueUrl],
-    ["branch", task.branch],
+    ["branch", !task.replicaOf && task.branch],
     ["pull request", task.pullRequest && describePull(task.pullRequest)],
     ["head", head && `${shortCommit(head)}, ${plural(changes?.total ?? 0, "file")} changed`],
     ["parent", parent ? `${shortCommit(parent)} (${builtOn})` : builtOn],
@@ -31,6 +32,11 @@ function facts(task: Shown): string[] {
       ? []
       : task.collisions.map(({ task: other, files }) => ["collided", `with ${shortIdOf(other)} in ${listOf(files)}`])),
     ["agent", task.agent],
+    [
+      "picked",
+      choice?.kind === "pick" &&
+        `${shortIdOf(choice.replica)}${choice.by ? `, by ${choice.by}` : ""}. ${choice.reason}`,
+    ],
     ["reviewer", task.reviewer],
     ["used", task.usage.attempts > 0 && describeUsage(task.usage)],
     ["worktree", task.worktree],
@@ -51,6 +57,14 @@ export function taskView(task: Shown): string[] {
     formatDuration((endedAt ?? Date.now()) - startedAt),
     oneLine(summary ?? "", 100),
   ]);
+  const replicas = task.replicas.map(({ id, agent, state, head, usage, reason, activity }) => [
+    shortIdOf(id),
+    agent,
+    state,
+    head ? shortCommit(head) : "",
+    usage.tokens.total ? describeUsage(usage) : "",
+    oneLine(reason ?? activity ?? "", 200),
+  ]);
   const next = task.fix ?? (task.head ? `towline task diff ${task.id}` : null);
   return [
     `${paint("bold", task.id)}: ${task.title}`,
@@ -58,6 +72,7 @@ export function taskView(task: Shown): string[] {
     ...section("Goal", contract.goal && contract.goal !== task.title ? [contract.goal] : []),
     ...section("Scope", contract.scope),
     ...section("Acceptance", task.evidence ? [] : contract.acceptance),
+    ...section("Replicas", table(replicas)),
     ...section("Attempts", table(attempts)),
     ...evidenceLines(task),
     ...section(

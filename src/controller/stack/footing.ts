@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Base } from "../../core/plan.ts";
+import { isReplicating } from "../../core/replica.ts";
 import { type Marks, marksOf, mayMove, outdatedAmong } from "../../core/stack.ts";
 import { commitMessageOf, type Task } from "../../core/task.ts";
 import { listOf, shortCommit } from "../../core/text.ts";
@@ -18,6 +19,8 @@ import { applyMove, type Move, takeFooting, workOf } from "./move.ts";
 
 /** Whether the task must be given a parent, or another, before it goes on. */
 export function lacksFooting(store: Store, task: Task): boolean {
+  // Replicas are compared on one parent. What comes of them is restacked.
+  if (task.replicaOf || isReplicating(task)) return false;
   if (task.conflict || (task.parent !== null && !mayMove(task))) return false;
   return (
     task.parent === null || task.next.restack !== undefined || outdatedAmong(task, parentsOf(store, task.id)).length > 0

@@ -1,3 +1,4 @@
+import { wantsReplicas } from "../../core/replica.ts";
 import type { Conflict } from "../../core/stack.ts";
 import { commitMessageOf, shortIdOf, type Task, type TaskChange } from "../../core/task.ts";
 import { listOf } from "../../core/text.ts";
@@ -21,7 +22,7 @@ export async function footingAfter(
   if (conflict.kind === "join") {
     const tree = await resolutionOf(mirror, conflict, resolved);
     const parent = await keepJoin(mirror, conflict.heads, tree, mergeMessage(task, conflict));
-    if (task.head !== null || tree === (await treeOf(mirror, resolved))) return null;
+    if (task.head !== null || wantsReplicas(task) || tree === (await treeOf(mirror, resolved))) return null;
     // The worker has begun on the task as well. That is no part of a join that other tasks share.
     const head = await keep(mirror, await makeCommit(mirror, resolved, [parent], title));
     return { parent, builtOn: {}, work: await workOf(mirror, parent, head) };

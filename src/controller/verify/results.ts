@@ -2,6 +2,7 @@ import { isWorkers } from "../../core/attempt.ts";
 import { TASK_VARIABLES } from "../../core/diagnosis.ts";
 import type { JobResult } from "../../core/evidence.ts";
 import type { Launch } from "../../core/launch.ts";
+import { ownerIdOf } from "../../core/replica-id.ts";
 import type { Task } from "../../core/task.ts";
 import type { Git } from "../../git/git.ts";
 import { mentions } from "../../git/history.ts";
@@ -34,7 +35,11 @@ export function attemptNumberOf(store: Store, task: Task): number {
 }
 
 export function checkJobOf(store: Store, { task, kind, command }: TaskJob): CheckJob {
-  return { kind, command, env: { TOWLINE_TASK: task.shortId, TOWLINE_ATTEMPT: String(attemptNumberOf(store, task)) } };
+  return {
+    kind,
+    command,
+    env: { TOWLINE_TASK: ownerIdOf(task.shortId), TOWLINE_ATTEMPT: String(attemptNumberOf(store, task)) },
+  };
 }
 
 function keyOf(store: Store, environment: string, tree: string, { task, command }: TaskJob): string {

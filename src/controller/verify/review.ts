@@ -1,4 +1,4 @@
-import type { TurnEnd } from "../../core/attempt.ts";
+import type { Attempt, TurnEnd } from "../../core/attempt.ts";
 import { describeFailure } from "../../core/cause.ts";
 import { afterFailure, blocked, MAX_INTERRUPTIONS, withWorkDone } from "../../core/decide.ts";
 import { type Evidence, passingVerdict, reviewFailure } from "../../core/evidence.ts";
@@ -81,19 +81,24 @@ export async function startReview(controller: Controller, task: Task): Promise<v
 }
 
 export function concludeReview({ store }: Controller, launch: Launch): void {
-  const { reviewed, turnStarted } = launch.progress;
+  const { reviewed } = launch.progress;
   retireIfTroubled(store, launch);
   closeLaunch(store, launch, (task) => {
-    const attempt = attempts.get(store, launch.attempt);
-    const turn = attempt.turn ?? { outcome: "interrupted", message: "Its host ended early." };
-    if (turnStarted) attempts.update(store, attempt.id, { turn, endedAt: store.now() });
-    else withdrawAttempt(store, attempt);
+    const { attempt, turn } = endReview(store, launch);
     const found = currentEvidence(store, task);
     if (found?.head !== attempt.head) return;
     if (reviewed && "review" in reviewed)
       takeReview(store, task, found, { ...reviewed.review, by: attempt.agent.name, attempt: attempt.number });
-    else retryReview(store, task, turn, launch);
+    else retryReview(store, task, turn, launch, reviewed?.problem);
   });
+}
+
+export function endReview(store: Store, launch: Launch): { attempt: Attempt; turn: TurnEnd } {
+  const attempt = attempts.get(store, launch.attempt);
+  const turn = attempt.turn ?? { outcome: "interrupted", message: "Its host ended early." };
+  if (launch.progress.turnStarted) attempts.update(store, attempt.id, { turn, endedAt: store.now() });
+  else withdrawAttempt(store, attempt);
+  return { attempt, turn };
 }
 
 function takeReview(store: Store, task: Task, found: Evidence, review: NonNullable<Evidence["review"]>): void {
@@ -105,14 +110,20 @@ function takeReview(store: Store, task: Task, found: Evidence, review: NonNullab
   moveTask(store, task, { ...change, retries: null }, failure ? repairNote(task, change) : `${review.by} approves`);
 }
 
-/** A review that gave no verdict uses up no repair, and passes nothing. */
-function retryReview(store: Store, seen: Task, turn: TurnEnd, { progress, account, halt }: Launch): void {
+/** A review that gave no verdict uses up no repair, and passes nothing. `problem` is what was wrong with its answer. */
+export function retryReview(
+  store: Store,
+  seen: Task,
+  turn: TurnEnd,
+  { progress, account, halt }: Launch,
+  problem: string | undefined,
+): void {
   const task = withWorkDone({ ...seen, next: { ...seen.next, retry: false } });
-  const { reviewed, obstacle } = progress;
+  const { obstacle } = progress;
   const message = obstacle
     ? explainCause(task.id, obstacle).reason
-    : reviewed && "problem" in reviewed
-      ? reviewed.problem
+    : problem !== undefined
+      ? problem
       : turn.outcome === "failed"
         ? describeFailure(turn.failure)
         : "message" in turn
@@ -125,7 +136,7 @@ function retryReview(store: Store, seen: Task, turn: TurnEnd, { progress, accoun
     const interruptions = task.interruptions + Number(!isPlanned);
     return interruptions > MAX_INTERRUPTIONS
       ? blocked(task, { kind: "unreviewed", message })
-      : { status: "verifying", interruptions };
+      : { status: seen.status, interruptions };
   })();
   const text = change.wait
     ? explainWaitFor({ ...task, ...change }, change.wait, store.now())

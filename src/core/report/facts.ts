@@ -40,7 +40,7 @@ export interface Standing {
   needs: (Edge & Pick<Task, "status" | "landed">)[];
   /** Those that come directly after it. */
   followers: Standing[];
-  /** Those whose workers are parked until it is delivered. */
+  /** Those whose workers are parked until it is delivered. For a replica, its task. */
   waiters: Standing[];
   /** The one that is open, or failing that the worker's last. */
   turn: Turn | undefined;

@@ -169,6 +169,12 @@ export function homeFinding(
   };
 }
 
+/** A task waits for all its replicas, and goes on without one that is cancelled. */
+function withoutReplicas(some: readonly Standing[]): string[] {
+  const replicas = some.filter(({ task }) => task.replicaOf !== null && (task.block || task.wait));
+  return replicas.length > 0 ? [forEach(replicas, ({ task }) => `towline task cancel ${task.id}`)] : [];
+}
+
 /** A finding about some tasks of a plan that share a cause, or with none, about the plan itself. */
 export function planFinding(
   kind: FindingKind,
@@ -186,6 +192,7 @@ export function planFinding(
       agent,
       ...row,
       evidence: row.evidence + held,
+      alternatives: [...(row.alternatives ?? []), ...withoutReplicas(some)],
     }),
     project: some[0]?.base.projectName ?? project,
     plan: plan.id,

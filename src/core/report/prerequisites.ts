@@ -4,7 +4,7 @@ import { describeGate } from "../gate.ts";
 import { groupBy } from "../groups.ts";
 import { nameOf } from "../issue.ts";
 import { rereadCommandOf } from "../plan.ts";
-import { isClosed, releasesDependents } from "../task.ts";
+import { hasBeenTried, isClosed, releasesDependents } from "../task.ts";
 import { listOf, oneLine } from "../text.ts";
 import type { Gate } from "../work.ts";
 import type { PlanFacts, Standing } from "./facts.ts";
@@ -28,8 +28,9 @@ export function lostNeeds(of: PlanFacts): Finding[] {
 /** A hold is the user's own doing, and is worth a row only for what else it stops. */
 export function holds(of: PlanFacts): Finding[] {
   return tasksIn(of, "waiting", "ready").flatMap((standing) => {
-    const { id, held } = standing.task;
-    const dependents = held ? heldUpBy(standing) : [];
+    const { id, held, replicaOf } = standing.task;
+    const isOwn = held && !of.tasks.get(replicaOf ?? "")?.task.held;
+    const dependents = isOwn ? heldUpBy(standing) : [];
     const way = { fix: `towline task release ${id}`, waiting: "That was your choice." };
     return dependents.length > 0
       ? taskFinding("held", standing, { since: null, evidence: "It is held.", dependents, ...way })
@@ -66,7 +67,7 @@ export function gates(of: PlanFacts): Finding[] {
   const shut = ({ gates }: Standing): (TaskGate & { gate: Gate })[] =>
     gates.flatMap(({ gate, ...rest }) => (gate.kind === "question" ? [] : { ...rest, gate }));
   const gated = tasksIn(of, "waiting").filter(
-    (each) => (each.task.attempts === 0 || each.task.parent === null) && shut(each).length > 0,
+    (each) => (!hasBeenTried(each.task) || each.task.parent === null) && shut(each).length > 0,
   );
   return [
     ...groupBy(gated, (each) =>
@@ -88,14 +89,14 @@ export function gates(of: PlanFacts): Finding[] {
 /** One consent covers all that has not started. A task that has started keeps its packet, and is decided by itself. */
 export function drift(of: PlanFacts): Finding[] {
   const drifted = [...of.tasks.values()].filter(({ task }) => task.drift && !isClosed(task.status));
-  const unstarted = drifted.filter(({ task }) => task.attempts === 0);
+  const unstarted = drifted.filter(({ task }) => !hasBeenTried(task));
   const repo = of.bases[0]?.forge?.repo ?? "";
   const changes = [
     ...of.added.map((ref) => `${nameOf(ref, repo)} is new`),
     ...unstarted.map(({ task }) => `that of ${task.shortId} ${describeDrift(task.drift ?? [])}`),
   ];
   const started = drifted.flatMap((standing) => {
-    const { reason, fix } = (standing.task.attempts > 0 && explainDrift(standing.task)) || {};
+    const { reason, fix } = (hasBeenTried(standing.task) && explainDrift(standing.task)) || {};
     return reason && fix ? taskFinding("drift", standing, { since: null, evidence: sentence(reason), fix }) : [];
   });
   if (changes.length === 0) return started;

@@ -48,6 +48,7 @@ export function settle(
     agent,
     agents,
     reviewer,
+    replicas: listed,
     smoke,
     maxParallel: _cap,
     maxChecks: _checks,
@@ -67,8 +68,11 @@ export function settle(
     ...rest
   } = applyLayers(inherited, own, { taskBudget: ownBudget }, flags);
   const [fallback = "claude"] = installed;
+  // Whoever names one agent for a task means that one, and not the replicas that the task would inherit.
+  const replicas = flags.agent || (own.agent && !own.replicas) ? [] : listed;
   const settings: TaskSettings = {
-    agent: findAgent(agent, agents, fallback),
+    agent: findAgent(agent ?? replicas[0] ?? null, agents, fallback),
+    replicas: replicas.map((name) => findAgent(name, agents, fallback)),
     reviewer: reviewer && findAgent(reviewer, agents, fallback),
     reviewers: installed.map((kind) => findAgent(null, agents, kind)),
     ...rest,
@@ -97,5 +101,10 @@ export function leadSettings(settings: Settings, installed: readonly NativeKind[
     installed,
   );
   const bare = { setup: null, teardown: null, checks: [], finalChecks: [], review: false, taskBudget: NO_BUDGET };
-  return { stays: lead, wakes: leadWakes, budget: leadBudget, settings: { ...task, ...bare, agent: own } };
+  return {
+    stays: lead,
+    wakes: leadWakes,
+    budget: leadBudget,
+    settings: { ...task, ...bare, agent: own, replicas: [] },
+  };
 }

@@ -14,6 +14,7 @@ import { readChecks, readScript } from "./commands.ts";
 import { readRetention, readSize } from "./disk.ts";
 import { readDuration } from "./duration.ts";
 import { readForge } from "./forge.ts";
+import { readReplicas } from "./replicas.ts";
 import { readBranch, readCommitMessage, readEnv, readPullTitle } from "./templates.ts";
 import { readThresholds } from "./thresholds.ts";
 
@@ -46,6 +47,8 @@ const TABLE = {
   layout: setting<Layout>({ read: choice(["join", "chain", "wait"]), initial: "join" }),
   agent: setting<AgentName | null>({ read: readAgentName, initial: null }),
   agents: setting<Agents>({ read: readAgents, initial: BUILT_IN_AGENTS, merge: (a, b) => new Map([...a, ...b]) }),
+  replicas: setting<AgentName[]>({ read: readReplicas, initial: [] }),
+  synthesis: setting({ read: readBoolean, initial: false }),
   setup: setting({ read: readScript, initial: null }),
   teardown: setting({ read: readScript, initial: null }),
   checks: setting({ read: readChecks, initial: [] }),

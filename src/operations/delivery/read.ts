@@ -11,6 +11,7 @@ import type { Context } from "../context.ts";
 import { findTask, taskField } from "../find.ts";
 import { EVERYONE, operation } from "../operation.ts";
 import { outcomeOf, refusal } from "../task/outcome.ts";
+import { refuseReplica } from "../task/replicas.ts";
 
 export interface DeliveryShown {
   task: string;
@@ -38,6 +39,7 @@ export async function findDelivery(
   given: string,
 ): Promise<{ task: Task; delivery: Delivery; link: ForgeLink }> {
   const task = await findTask(context, given);
+  refuseReplica(task, (owner) => `towline delivery show ${owner}`);
   const { forge: link } = bases.get(context.store, task.base);
   const delivery = deliveryOf(context.store, task);
   if (!link?.pullRequests)

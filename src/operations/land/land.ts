@@ -6,6 +6,7 @@ import { openRequest } from "../../store/requests.ts";
 import { tasks, tasksOfPlan } from "../../store/tasks.ts";
 import { asWork, findTarget } from "../find.ts";
 import { flag, operation, text, USER_ONLY } from "../operation.ts";
+import { refuseReplica } from "../task/replicas.ts";
 import { chooseTasks } from "./choose.ts";
 import { landLocally, previewLanding } from "./local.ts";
 import { mergePulls } from "./on-forge.ts";
@@ -25,6 +26,7 @@ export const land = operation({
   async run({ target: given, squash = false, dryRun = false }, context): Promise<LandResult> {
     const { store } = context;
     const target = asWork(await findTarget(context, given));
+    refuseReplica(target.task, (owner) => `towline land ${owner}`);
     const plan = target.plan.id;
     const key = `towline land ${shellWord(target.id)}${squash ? " --squash" : ""}`;
     const since = lastEventId(store, plan);

@@ -1,7 +1,9 @@
 import { NO_BUDGET, withRaise } from "../../core/budget.ts";
+import { isReplicating, wantsReplicas } from "../../core/replica.ts";
 import { agentOf, isClosed } from "../../core/task.ts";
 import { basesOf, plans } from "../../store/plans.ts";
 import { projects } from "../../store/projects.ts";
+import { openReplicasOf } from "../../store/replicas.ts";
 import { tasksOfPlan } from "../../store/tasks.ts";
 import { findPlan, planField } from "../find.ts";
 import { flag, type Outcome, operation, STEERING } from "../operation.ts";
@@ -33,12 +35,15 @@ export const start = operation({
     refuseIfEnded(plan);
     const projectOf = new Map(basesOf(store, plan.id).map(({ id, project }) => [id, projects.get(store, project)]));
     const [until, budget] = [readUntil(input.until, store.now()), readRaise(input.budget)];
-    const uses = tasksOfPlan(store, plan.id).flatMap((task) => {
-      const project = projectOf.get(task.base);
-      return project && task.status !== "delivered" && !isClosed(task.status)
-        ? { project, settings: { ...task.spec.settings, agent: agentOf(task) } }
-        : [];
-    });
+    const uses = tasksOfPlan(store, plan.id)
+      .flatMap((task) => [task, ...openReplicasOf(store, task)])
+      .flatMap((task) => {
+        const replicas = wantsReplicas(task) || isReplicating(task) ? task.spec.settings.replicas : [];
+        const project = projectOf.get(task.base);
+        return project && task.status !== "delivered" && !isClosed(task.status)
+          ? { project, settings: { ...task.spec.settings, agent: agentOf(task), replicas } }
+          : [];
+      });
     const supply = supplyFor(context, plan.id);
     await clearAgents(context, uses, supply.environment, { yes: input.yes, again: `towline plan start ${plan.id}` });
     const pins = await repinBases(context, plan.id);

@@ -15,6 +15,7 @@ import { usageOfAttempts } from "../../store/meters.ts";
 import { bases, basesOf, plans } from "../../store/plans.ts";
 import { projects } from "../../store/projects.ts";
 import { openQuestionOf } from "../../store/questions.ts";
+import { currentReplicasOf } from "../../store/replicas.ts";
 import type { Store } from "../../store/store.ts";
 import {
   countByStatus,
@@ -24,6 +25,7 @@ import {
   tasksOfPlan,
   tasksWithStatus,
 } from "../../store/tasks.ts";
+import { explainAwaited, type ReplicaSummary, summariseReplica } from "./replicas.ts";
 
 export interface TaskSummary extends Explanation {
   id: string;
@@ -41,6 +43,8 @@ export interface TaskSummary extends Explanation {
   drift: DriftChange[] | null;
   /** `checks` is null until they have been read for its present head. */
   pullRequest: { number: number; url: string | null; checks: CiVerdict["kind"] | null } | null;
+  /** Those since it last started over. */
+  replicas: ReplicaSummary[];
 }
 
 /** A base's delivered tasks put together, once no other is to come. */
@@ -101,7 +105,9 @@ export function summariseTask(store: Store, task: Task, plan: Plan, controllerRu
   const forge = forgeFactsOf(store, task, plan);
   const { number, url = null, ci } = forge?.delivery ?? {};
   const baseName = forge || task.awaitsBase || task.clash || task.landingDoubt ? bases.get(store, task.base).name : "";
-  return {
+  const replicas = currentReplicasOf(store, task);
+  const summaries = replicas.map((each) => summariseReplica(each, summariseTask(store, each, plan, controllerRunning)));
+  const summary: TaskSummary = {
     id,
     title: task.spec.contract.title,
     status,
@@ -113,6 +119,7 @@ export function summariseTask(store: Store, task: Task, plan: Plan, controllerRu
     issue: task.issue?.number ?? null,
     drift: isClosed(status) ? null : task.drift,
     pullRequest: number ? { number, url, checks: ci?.verdict?.kind ?? null } : null,
+    replicas: summaries,
     ...explainTask({
       task,
       forge,
@@ -126,6 +133,9 @@ export function summariseTask(store: Store, task: Task, plan: Plan, controllerRu
       now: store.now(),
     }),
   };
+  return task.wait?.kind === "replicas" && !summary.fix
+    ? { ...summary, ...explainAwaited(replicas, summaries) }
+    : summary;
 }
 
 function summariseCombination(store: Store, base: Base, delivered: readonly Task[]): CombinedSummary | null {
@@ -197,7 +207,8 @@ export function boardOf(store: Store, id: string, rows: number): Board {
   return store.read(() => {
     const plan = plans.get(store, id);
     const shown: Task[] = [];
-    for (const status of BY_INTEREST) shown.push(...tasksWithStatus(store, id, status, rows - shown.length));
+    for (const status of BY_INTEREST)
+      shown.push(...tasksWithStatus(store, id, status, rows - shown.length).filter(({ fate }) => !fate));
     const tasks = shown.sort((a, b) => a.position - b.position).map((task) => summariseTask(store, task, plan, true));
     return { counts: countByStatus(store, id), tasks };
   });

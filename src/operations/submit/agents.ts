@@ -5,6 +5,7 @@ import { type Consent, lackingConsents } from "../../core/consent.ts";
 import type { AgentSpec, ModelAgent, NativeKind, Reach, TaskSettings } from "../../core/definition.ts";
 import { TowlineError } from "../../core/errors.ts";
 import type { Environment, Project } from "../../core/plan.ts";
+import { pickerFor } from "../../core/replica.ts";
 import { reviewerFor } from "../../core/reviewer.ts";
 import { listOf } from "../../core/text.ts";
 import { findProject, recordConsent, registerProject } from "../../store/projects.ts";
@@ -64,10 +65,19 @@ function withReviewer(use: AgentUse): AgentUse[] {
   return isOther ? [use, { ...use, reviews: true, settings: { ...use.settings, agent } }] : [use];
 }
 
+/** Any replica may be picked, and then have its work reviewed as the task's. */
+function withReplicas(use: AgentUse): AgentUse[] {
+  const { settings } = use;
+  const as = (agent: AgentSpec): AgentUse => ({ ...use, settings: { ...settings, agent } });
+  const workers = [...settings.replicas.map(as), use].flatMap(withReviewer);
+  const picker = settings.replicas.length > 0 && !settings.synthesis ? pickerFor(settings) : null;
+  return picker ? [...workers, { ...as(picker), reviews: true }] : workers;
+}
+
 /** Each different way in which a model agent is used, with its profile. */
 function profiled(uses: readonly AgentUse[], environment: Environment): (AgentUse & { profile: Profile })[] {
   const distinct = new Map<string, AgentUse>();
-  for (const use of uses.flatMap(withReviewer)) {
+  for (const use of uses.flatMap(withReplicas)) {
     const { agent, permissions, network, env } = use.settings;
     const key = JSON.stringify([use.project.gitDir, agent, permissions, network, env]);
     if (agent.kind !== "command" && !(use.reviews && distinct.has(key))) distinct.set(key, use);
@@ -97,7 +107,7 @@ export async function clearAgents(
     const where = program.includes("/") ? `${program} is not a program` : `there is no \`${program}\` on PATH`;
     throw new TowlineError(
       "no_agent",
-      `The plan needs ${product}, and ${where}. Install it, or set another \`${reviews ? "reviewer" : "agent"}\`.`,
+      `The plan needs ${product}, and ${where}. Install it, or set another \`${reviews ? "reviewer" : settings.replicas.includes(settings.agent) ? "replicas" : "agent"}\`.`,
       installCommand,
     );
   }
@@ -131,9 +141,11 @@ export function warnOfBlindBudgets(context: Context, { tasks, budget }: LoadedPl
   const blind = new Map<string, string>();
   for (const kind of ["cost", "tokens"] as const) {
     const limited = tasks.filter(({ settings }) => budget[kind] !== null || settings.taskBudget[kind] !== null);
-    for (const { settings } of new Map(limited.map((task) => [task.settings.agent.name, task])).values()) {
-      const { name } = settings.agent;
-      if (profileOf(settings.agent, settings, context.environment()).capabilities[kind]) continue;
+    const uses = limited.flatMap(({ settings }) =>
+      [settings.agent, ...settings.replicas].map((agent) => ({ agent, settings })),
+    );
+    for (const [name, { agent, settings }] of new Map(uses.map((use) => [use.agent.name, use]))) {
+      if (profileOf(agent, settings, context.environment()).capabilities[kind]) continue;
       blind.set(name, blind.has(name) ? `cost or ${kind}` : kind);
     }
   }

@@ -1,8 +1,9 @@
 import { branchFor } from "../../core/branch-name.ts";
-import type { Need } from "../../core/definition.ts";
+import type { Need, TaskSettings } from "../../core/definition.ts";
 import type { PullRequests } from "../../core/delivery.ts";
 import { sortGraph } from "../../core/graph.ts";
 import { layOut } from "../../core/layout.ts";
+import { pickerFor } from "../../core/replica.ts";
 import { reviewerFor } from "../../core/reviewer.ts";
 import type { GatePreview, IssuesPreview } from "./issue-preview.ts";
 import { NO_ISSUES, previewGates, previewIssues } from "./issue-preview.ts";
@@ -27,6 +28,10 @@ export interface TaskPreview {
   base: string;
   agent: string;
   reviewer: string | null;
+  /** The agent of each replica. */
+  replicas: string[];
+  /** What is made of the replicas that pass, and by whom. With nobody to pick, the first is taken. */
+  choice: { kind: "pick" | "synthesis"; by: string | null } | null;
   setup: string | null;
   checks: string[];
   smoke: string | null;
@@ -41,6 +46,13 @@ export interface PlanPreview extends IssuesPreview {
   tasks: TaskPreview[];
   /** Null when the work is not to be published. */
   pullRequests: PullRequests | null;
+}
+
+function previewChoice(settings: TaskSettings): TaskPreview["choice"] {
+  if (settings.replicas.length === 0) return null;
+  return settings.synthesis
+    ? { kind: "synthesis", by: settings.agent.name }
+    : { kind: "pick", by: pickerFor(settings)?.name ?? null };
 }
 
 /** The graph that a plan would run as, with each task after all that it waits for. */
@@ -80,6 +92,8 @@ export function previewPlan(id: string, plan: LoadedPlan): PlanPreview {
         base: pin.name,
         agent: settings.agent.name,
         reviewer: reviewerFor(settings.agent, settings)?.name ?? null,
+        replicas: settings.replicas.map(({ name }) => name),
+        choice: previewChoice(settings),
         setup: settings.setup,
         checks: contract.checks,
         smoke: contract.smoke,

@@ -9,6 +9,7 @@ import { listOf } from "../../core/text.ts";
 import { dropUnusedBases, plans } from "../../store/plans.ts";
 import { registerProject } from "../../store/projects.ts";
 import { cancelTask, startTaskOver } from "../../store/redirect.ts";
+import { openReplicasOf, syncReplicas } from "../../store/replicas.ts";
 import type { Store } from "../../store/store.ts";
 import { deleteUntouchedTask, tasks } from "../../store/tasks.ts";
 import { moveTask, refreshReadiness } from "../../store/transitions.ts";
@@ -104,6 +105,7 @@ export function revisePlan(
       if (stored.position !== position || stored.rank !== rank) tasks.update(store, task.id, { position, rank });
     } else {
       tasks.update(store, task.id, { position, rank, ...terms });
+      syncReplicas(store, { ...stored, ...terms });
       changed.push(wanted.id);
       if (!isDeepStrictEqual(stored.spec.settings.taskBudget, spec.settings.taskBudget))
         takeUpBudget(store, stored, task.id === edited);
@@ -165,4 +167,5 @@ function takeUpBudget(store: Store, task: Task, isRetried: boolean): void {
   tasks.update(store, task.id, { raisedBudget: null });
   if (task.block?.cause.kind === "budget" && !isRetried)
     moveTask(store, task, retried(task), "Its budget has changed.");
+  for (const replica of openReplicasOf(store, task)) takeUpBudget(store, replica, isRetried);
 }

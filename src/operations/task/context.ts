@@ -42,11 +42,11 @@ export const briefing = operation({
       const { reason, fix, activity } = stall ? { ...summary, reason: stall.evidence, fix: stall.fix } : summary;
       return brief({
         task,
-        ref: refOf(store, id),
+        ref: refOf(store, task.replicaOf ?? id),
         reason,
         fix,
         activity,
-        needs: edgesFrom(store, id).map(({ need, status, landed }) => ({ id: need, status, landed })),
+        needs: edgesFrom(store, task.replicaOf ?? id).map(({ need, status, landed }) => ({ id: need, status, landed })),
         messages: messagesOf(store, id),
         questions: questionsOf(store, id),
         now: store.now(),

@@ -1,4 +1,5 @@
 import { TowlineError } from "../../core/errors.ts";
+import { ownerIdOf } from "../../core/replica-id.ts";
 import { oneLine } from "../../core/text.ts";
 import { refOf } from "../../store/catalog.ts";
 import { tasks } from "../../store/tasks.ts";
@@ -14,7 +15,7 @@ export const inspect = operation({
   roles: STEERING,
   async run({ task: given, digest }, context) {
     const { store } = context;
-    const { id } = await findTask(context, given);
+    const id = ownerIdOf((await findTask(context, given)).id);
     const fix = `towline task inspect ${id}`;
     if (digest !== undefined && !/^[0-9a-f]{64}$/.test(digest)) {
       const message = `--digest must be the 64 characters of a ref's \`digest\`, not "${oneLine(digest, 80)}".`;

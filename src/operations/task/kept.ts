@@ -1,3 +1,4 @@
+import { ownerIdOf } from "../../core/replica-id.ts";
 import { hasStarted, isClosed, shortIdOf, type Task } from "../../core/task.ts";
 import { listOf } from "../../core/text.ts";
 import { deliveryOf } from "../../store/deliveries.ts";
@@ -10,7 +11,10 @@ const SHOWN = 20;
 /** What the controller has said since event `since` about saving work, and about what it could not save. */
 export function whatWasKept(store: Store, plan: string, since: number, task?: string): string[] {
   const events = eventsAfter(store, plan, since).filter(
-    (event) => (event.kind === "note" || event.kind === "warning") && event.task && (task ?? event.task) === event.task,
+    (event) =>
+      (event.kind === "note" || event.kind === "warning") &&
+      event.task &&
+      (!task || task === event.task || task === ownerIdOf(event.task)),
   );
   const lines = events.slice(0, SHOWN).map((event) => `${shortIdOf(event.task ?? "")}: ${event.text}`);
   return events.length > SHOWN ? [...lines, "`towline task show` has the rest."] : lines;

@@ -12,6 +12,7 @@ import { sessionToResume } from "../../store/attempts.ts";
 import { openLaunchOf } from "../../store/launches.ts";
 import { plans } from "../../store/plans.ts";
 import { redirectTask, takeWorkByHand } from "../../store/redirect.ts";
+import { openReplicasOf } from "../../store/replicas.ts";
 import { tasks } from "../../store/tasks.ts";
 import { moveTask } from "../../store/transitions.ts";
 import { awaitsUpdate, oweWorktree, worktreeOf, worktrees } from "../../store/worktrees.ts";
@@ -65,6 +66,9 @@ export const open = operation({
     refuseIfFinal(seen);
     const worktree = worktreeOf(store, seen);
     if (!surface.handOver) throw refusal(seen, "can be opened only from a command line");
+    const [replica] = openReplicasOf(store, seen);
+    if (replica)
+      throw refusal(seen, "is being done by its replicas, so open one of those", `towline task open ${replica.id}`);
     if (!worktree || !existsSync(worktree.path) || seen.block?.cause.kind === "folder-taken")
       throw refusal(seen, "has no worktree yet");
     const env = { ...supplyFor(context, plan).environment, ...variablesOf(worktree), PWD: worktree.path };

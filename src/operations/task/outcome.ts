@@ -36,6 +36,12 @@ export function refusal({ id }: Task, why: string, fix = `towline task show ${id
 /** For a command that would cause more work on the task. */
 export function refuseIfFinal(task: Task): void {
   if (task.status === "archived") throw refusal(task, "is archived, which is final");
+  if (task.fate)
+    throw refusal(
+      task,
+      `is a replica that has ended, so more work is for ${task.replicaOf}`,
+      `towline task show ${task.replicaOf}`,
+    );
   if (task.status === "landed") throw refusal(task, "has landed, so more work on it is a new task in the plan");
 }
 

@@ -2,9 +2,11 @@ import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { TowlineError } from "../../core/errors.ts";
 import type { Launch } from "../../core/launch.ts";
-import { plural, shellWord } from "../../core/text.ts";
+import { listOf, plural, shellWord } from "../../core/text.ts";
 import { attemptsOf } from "../../store/attempts.ts";
 import { launchesOf } from "../../store/launches.ts";
+import { currentReplicasOf, replicasOf } from "../../store/replicas.ts";
+import type { Store } from "../../store/store.ts";
 import { worktreeOf } from "../../store/worktrees.ts";
 import { readFrom } from "../../system/files.ts";
 import { TRANSCRIPT } from "../../system/home.ts";
@@ -24,6 +26,11 @@ export const diff = operation({
     const task = await findTask(context, given);
     const { id, parent, head } = task;
     if (!parent || !head) {
+      const replicas = currentReplicasOf(context.store, task).flatMap((each) => (each.head ? each.id : []));
+      if (replicas.length > 0) {
+        const message = `${id} has no commit of its own yet. Among its replicas, ${listOf(replicas)} can be shown.`;
+        throw new TowlineError("refused", message, `towline task diff ${replicas[0]}`);
+      }
       const path = worktreeOf(context.store, task)?.path;
       const fix = path && existsSync(path) ? `git -C ${shellWord(path)} status` : `towline task show ${id}`;
       throw new TowlineError("refused", `${id} is ${task.status}, and has no collected commit yet.`, fix);
@@ -34,6 +41,8 @@ export const diff = operation({
 });
 
 export interface Log {
+  /** The task, or one of its replicas. */
+  task: string;
   attempt: number;
   /** `transcript`, or the kind of job. */
   kind: string;
@@ -47,7 +56,7 @@ export interface Log {
 }
 
 /** A launch's logs in the order in which they were begun. */
-function logsOf(folder: string, { progress }: Launch, attempt: number, tail: number): Log[] {
+function logsOf(folder: string, { task, progress }: Launch, attempt: number, tail: number): Log[] {
   const names = existsSync(folder) ? readdirSync(folder).filter((name) => name.endsWith(".log")) : [];
   const place = (name: string): number =>
     name === TRANSCRIPT ? 0 : name.includes("setup") ? -1 : Number.parseInt(name, 10);
@@ -62,6 +71,7 @@ function logsOf(folder: string, { progress }: Launch, attempt: number, tail: num
       const kind = name.replace(/^\d+-|\.log$/g, "");
       const result = job ? (job.problem ?? "passed") : null;
       return {
+        task: task ?? "",
         attempt,
         kind,
         command: job?.command ?? null,
@@ -71,6 +81,20 @@ function logsOf(folder: string, { progress }: Launch, attempt: number, tail: num
         cut: start > 0 || lines.length > tail,
       };
     });
+}
+
+/** A task's launches, each with the number of the attempt that it belongs to. */
+function numberedLaunches(store: Store, task: string): { launch: Launch; number: number }[] {
+  const attempts = attemptsOf(store, task);
+  let last = 0;
+  return launchesOf(store, task).map((launch) => {
+    const own = attempts.find((attempt) => attempt.id === launch.attempt)?.number;
+    // The work that was taken from a replica is an attempt with no launch.
+    const next = attempts[last];
+    last = own ?? (launch.commit !== null && next?.packet === "" && next.head === launch.commit ? next.number : last);
+    // A launch whose setup failed has no attempt, and counts towards the next.
+    return { launch, number: launch.purpose === "attempt" && !own ? last + 1 : last };
+  });
 }
 
 export const logs = operation({
@@ -95,25 +119,22 @@ export const logs = operation({
       );
     }
     const isWanted = (number: number): boolean => (wanted ?? number) === number;
+    const sources = [...(wanted === undefined ? replicasOf(store, id).map((replica) => replica.id) : []), id];
     if (packet)
       return {
         id,
         logs: [],
-        packets: attempts
+        packets: sources
+          .flatMap((source) => attemptsOf(store, source))
           .filter(({ number }) => isWanted(number))
-          .map(({ number, packet }) => ({ attempt: number, text: packet })),
+          .map(({ task, number, packet }) => ({ task, attempt: number, text: packet })),
       };
 
-    let last = 0;
-    const launches = launchesOf(store, id);
-    const found = launches.flatMap((launch) => {
-      const own = attempts.find((attempt) => attempt.id === launch.attempt)?.number;
-      last = own ?? last;
-      // A launch whose setup failed has no attempt, and counts towards the next.
-      const number = launch.purpose === "attempt" && !own ? last + 1 : last;
-      return isWanted(number) ? logsOf(home.launch(launch.id), launch, number, tail) : [];
-    });
-    if (launches.some(({ expired }) => expired))
+    const launches = sources.flatMap((source) => numberedLaunches(store, source));
+    const found = launches.flatMap(({ launch, number }) =>
+      isWanted(number) ? logsOf(home.launch(launch.id), launch, number, tail) : [],
+    );
+    if (launches.some(({ launch }) => launch.expired))
       context.surface.warn("Logs that were older than `keepLogs` have been removed.");
     return { id, logs: found, packets: [] };
   },

@@ -2,6 +2,7 @@ import { ciFailure } from "../../core/ci.ts";
 import { describeRemarks } from "../../core/comments.ts";
 import { edited, mendingClash, retried } from "../../core/decide.ts";
 import type { AgentSpec } from "../../core/definition.ts";
+import { isReplicating } from "../../core/replica.ts";
 import type { Difference } from "../../core/revision.ts";
 import type { Clash } from "../../core/stack.ts";
 import { hasStarted, shortIdOf, type Task } from "../../core/task.ts";
@@ -11,12 +12,14 @@ import { handOverComments, restackOnBase, startRepair } from "../../store/delive
 import { stackOn } from "../../store/edges.ts";
 import { bases } from "../../store/plans.ts";
 import { withdrawQuestions } from "../../store/questions.ts";
-import { redirectTask, startTaskOver } from "../../store/redirect.ts";
+import { dropReplicas, redirectTask, startTaskOver } from "../../store/redirect.ts";
 import type { Store } from "../../store/store.ts";
 import { moveTask } from "../../store/transitions.ts";
 import { refusal } from "./outcome.ts";
+import { retryReplicas } from "./replicas.ts";
 
-export function switchAgent(store: Store, task: Task, { name }: AgentSpec): string {
+export function switchAgent(store: Store, seen: Task, { name }: AgentSpec): string {
+  const task = dropReplicas(store, seen, `its task goes on with ${name} alone`);
   const change = retried(task);
   const next = { ...change.next, kind: change.next?.kind ?? "work", none: false, followUp: false };
   withdrawQuestions(store, task.id);
@@ -26,11 +29,14 @@ export function switchAgent(store: Store, task: Task, { name }: AgentSpec): stri
     { ...change, status: task.parent === null ? "waiting" : "ready", next, retries: null },
     `It goes on with ${name}.`,
   );
-  return `${task.id} goes on with ${name}, on the same branch.`;
+  return isReplicating(seen)
+    ? `${task.id} goes on with ${name} alone, from its parent. The work of its replicas is kept.`
+    : `${task.id} goes on with ${name}, on the same branch.`;
 }
 
 export function startOver(store: Store, task: Task): string {
   startTaskOver(store, task, "It starts over from its parent.");
+  if (isReplicating(task)) return `${task.id} starts over from its parent. The work of its earlier replicas is kept.`;
   return `${task.id} starts over from its parent. Its earlier work will be saved under refs/towline/saved/${task.id}/.`;
 }
 
@@ -66,6 +72,8 @@ function mendPull(store: Store, task: Task): string | undefined {
 
 export function goOn(store: Store, task: Task, differences: readonly Difference[], wasRead: boolean): string {
   const { id, status } = task;
+  const byReplicas = retryReplicas(store, task, differences);
+  if (byReplicas) return byReplicas;
   if (differences.length > 0 && hasStarted(task)) {
     const after = redirectTask(
       store,

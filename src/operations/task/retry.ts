@@ -4,6 +4,7 @@ import { formatTime } from "../../core/clock-time.ts";
 import type { AgentSpec } from "../../core/definition.ts";
 import { TowlineError } from "../../core/errors.ts";
 import { explainMismatch } from "../../core/mismatch.ts";
+import { ownerIdOf } from "../../core/replica-id.ts";
 import { retryState } from "../../core/retry.ts";
 import { changesFooting, type Difference, describeDifference } from "../../core/revision.ts";
 import { hasStarted, isDelivered, type Task } from "../../core/task.ts";
@@ -14,6 +15,7 @@ import { consentToMend } from "../../store/delivery-turns.ts";
 import { openGatesOf } from "../../store/gates.ts";
 import { bases, plans } from "../../store/plans.ts";
 import { projects } from "../../store/projects.ts";
+import { openReplicasOf, ownerOf } from "../../store/replicas.ts";
 import { withdrawLandingOf } from "../../store/requests.ts";
 import type { Store } from "../../store/store.ts";
 import { tasks } from "../../store/tasks.ts";
@@ -32,6 +34,7 @@ import { repinBases } from "../submit/repin.ts";
 import { revisePlan } from "../submit/revise.ts";
 import { effectOnDescendants } from "./kept.ts";
 import { goesOn, refusal, refuseIfFinal } from "./outcome.ts";
+import { refuseIfOwnerCancelled, refuseReplica } from "./replicas.ts";
 import { goOn, startOver, switchAgent } from "./retry-ways.ts";
 import { switchPull } from "./switch-pull.ts";
 import { isOpened } from "./worktree.ts";
@@ -57,6 +60,7 @@ export const retry = operation({
     const { id, plan } = edit || fresh || name || pr ? asWork(seen) : seen;
     refuseIfEnded(plans.get(context.store, plan));
     refuseIfBusy(context.store, seen);
+    if (edit || pr) refuseReplica(seen, (owner) => `towline task ${edit ? `retry ${owner} --edit` : `show ${owner}`}`);
     if (pr && (edit || fresh || name || raise))
       throw new TowlineError("usage", "Give --pr by itself.", "towline task retry --help");
     if (pr) return goesOn(context.store, id, await switchPull(context, seen, pr));
@@ -81,7 +85,9 @@ export const retry = operation({
     const lines = await changePlan(context, plan, (store) => {
       const before = tasks.get(store, id);
       refuseIfBusy(store, before);
-      tasks.update(store, id, { agent, raisedBudget: budget && withRaise(before.raisedBudget ?? NO_BUDGET, budget) });
+      const owner = ownerOf(store, before);
+      tasks.update(store, id, { agent });
+      tasks.update(store, owner.id, { raisedBudget: budget && withRaise(owner.raisedBudget ?? NO_BUDGET, budget) });
       consentToMend(store, before);
       withdrawLandingOf(store, before, "is retried");
       const wasOnBase = before.parent === bases.get(store, before.base).commit;
@@ -90,7 +96,7 @@ export const retry = operation({
         ? takeEdit(store, before, loaded, fresh)
         : { differences: [], notes: [] as string[] };
       const task = tasks.get(store, id);
-      const baseMoved = task.attempts === 0 && wasOnBase && task.parent !== bases.get(store, task.base).commit;
+      const baseMoved = isUntouched(store, task) && wasOnBase && task.parent !== bases.get(store, task.base).commit;
       const startsOver =
         (fresh || baseMoved || changesFooting(differences)) && (task.parent !== null || hasStarted(task));
       const said = startsOver
@@ -116,19 +122,26 @@ export const retry = operation({
   },
 });
 
+/** Whether no agent has been at the task, so that nothing is lost if it moves to a newer base. */
+function isUntouched(store: Store, task: Task): boolean {
+  return task.replicaOf === null && [task, ...openReplicasOf(store, task)].every(({ attempts }) => attempts === 0);
+}
+
 /** These are often mended by a commit to the base, or are caused by one. */
 function wantsNewBase(store: Store, task: Task): boolean {
-  const { attempts, block, clash } = task;
+  const { block, clash } = task;
+  const causes = block?.cause.kind === "replicas" ? block.cause.failures.map(({ cause }) => cause) : [block?.cause];
   return (
     deliveryOf(store, task)?.ci.verdict?.kind === "conflict" ||
     clash !== null ||
     block?.cause.kind === "inherited" ||
-    (attempts === 0 && block?.cause.kind === "setup")
+    (causes.some((cause) => cause?.kind === "setup") && isUntouched(store, task))
   );
 }
 
 function refuseIfBusy(store: Store, task: Task): void {
   refuseIfFinal(task);
+  refuseIfOwnerCancelled(store, task);
   if (isOpened(task)) throw refusal(task, "is open by hand; close that first");
   const state = retryState(task);
   if (!state) return;
@@ -160,13 +173,13 @@ async function agentNamed(
   consent: { yes?: boolean; again: string },
 ): Promise<AgentSpec> {
   const { tasks: listed } = await reloadPlan(context, plans.get(context.store, task.plan), { flags: { agent: name } });
-  const entry = listed.find(({ id }) => id === task.shortId) ?? listed[0];
+  const entry = listed.find(({ id }) => id === ownerIdOf(task.shortId)) ?? listed[0];
   if (!entry) throw new TowlineError("bad_plan", "The plan's file has no task.");
   const { agent } = entry.settings;
   const project = projects.get(context.store, bases.get(context.store, task.base).project);
   await clearAgents(
     context,
-    [{ project, settings: { ...task.spec.settings, agent } }],
+    [{ project, settings: { ...task.spec.settings, agent, replicas: [] } }],
     supplyFor(context, task.plan).environment,
     consent,
   );

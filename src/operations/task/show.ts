@@ -12,11 +12,13 @@ import { gatesOf } from "../../store/gates.ts";
 import { usageOfAttempts } from "../../store/meters.ts";
 import { bases, plans } from "../../store/plans.ts";
 import { projects } from "../../store/projects.ts";
+import { replicasOf } from "../../store/replicas.ts";
 import { tasks } from "../../store/tasks.ts";
 import { savesOf, worktreeOf, worktreesOf } from "../../store/worktrees.ts";
 import { isControllerUp } from "../../system/doorbell.ts";
 import { findTask, taskField } from "../find.ts";
 import { EVERYONE, operation } from "../operation.ts";
+import { summariseReplica } from "../plan/replicas.ts";
 import { summariseTask } from "../plan/summary.ts";
 
 export const show = operation({
@@ -31,11 +33,19 @@ export const show = operation({
     return store.read(() => {
       const task = tasks.get(store, id);
       const base = bases.get(store, task.base);
-      const edges = edgesFrom(store, id);
+      const edges = edgesFrom(store, task.replicaOf ?? id);
       const cause = task.block?.cause;
       const worktree = worktreeOf(store, task);
+      const plan = plans.get(store, task.plan);
+      const choice = task.replication?.choice;
       return {
-        ...summariseTask(store, task, plans.get(store, task.plan), controllerRunning),
+        ...summariseTask(store, task, plan, controllerRunning),
+        replicaOf: task.replicaOf,
+        replicas: replicasOf(store, id).map((replica) => ({
+          ...summariseReplica(replica, summariseTask(store, replica, plan, controllerRunning)),
+          usage: projectUsage(usageOfAttempts(store, { plan: task.plan, task: replica.id })),
+        })),
+        choice: choice?.kind === "pick" ? { ...choice, agent: choice.agent.name } : (choice ?? null),
         plan: task.plan,
         project: projects.get(store, base.project).root,
         base: base.name,

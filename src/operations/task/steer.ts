@@ -8,6 +8,7 @@ import { clearGate, openGatesOf } from "../../store/gates.ts";
 import { openLaunchOf } from "../../store/launches.ts";
 import { bases } from "../../store/plans.ts";
 import { cancelTask } from "../../store/redirect.ts";
+import { holdReplicas, withReplicas } from "../../store/replicas.ts";
 import { tasks } from "../../store/tasks.ts";
 import { moveTask } from "../../store/transitions.ts";
 import { worktreeOf } from "../../store/worktrees.ts";
@@ -33,6 +34,7 @@ export const hold = operation({
       const task = tasks.get(store, id);
       if (task.status === "delivered" || isClosed(task.status))
         throw refusal(task, `is ${task.status}, so there is nothing to hold`);
+      holdReplicas(store, task, true);
       return moveTask(store, task, { status: task.status, held: true });
     });
     const message = isLive(status)
@@ -51,7 +53,10 @@ export const release = operation({
   async run(input, context) {
     const { id, plan, held } = asWork(await findTask(context, input.task));
     if (!held) return clearGates(context, id, plan);
-    await changePlan(context, plan, (store) => tasks.update(store, id, { held: false }));
+    await changePlan(context, plan, (store) => {
+      tasks.update(store, id, { held: false });
+      holdReplicas(store, tasks.get(store, id), false);
+    });
     return goesOn(context.store, id, [`${id} is released.`]);
   },
 });
@@ -98,11 +103,15 @@ export const cancel = operation({
       if (before.status !== "cancelled") cancelTask(store, before, "It was cancelled.");
       return before;
     });
-    await awaitEffect(context, plan, "its processes to end and its work to be saved", () => {
-      const worktree = worktreeOf(store, task);
-      return !openLaunchOf(store, id) && !(worktree && isAwaitingRelease(worktree));
-    });
-    const effects = effectOnDescendants(store, task, "it is retried, or removed from the plan");
+    await awaitEffect(context, plan, "its processes to end and its work to be saved", () =>
+      withReplicas(store, [task]).every((each) => {
+        const worktree = worktreeOf(store, each);
+        return !openLaunchOf(store, each.id) && !(worktree && isAwaitingRelease(worktree));
+      }),
+    );
+    const effects = task.replicaOf
+      ? [`${task.replicaOf} goes on without it.`]
+      : effectOnDescendants(store, task, "it is retried, or removed from the plan");
     const lines = [
       `Cancelled ${id}.`,
       ...whatWasKept(store, plan, since, id),
