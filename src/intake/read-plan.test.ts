@@ -43,6 +43,8 @@ test("a plan of one title gets every default", async () => {
           review: null,
           reviewer: null,
           reviewers: [{ name: "codex", kind: "codex", model: null, command: null }],
+          replicas: [],
+          synthesis: false,
           restack: "merge",
           env: {},
           repairs: 2,

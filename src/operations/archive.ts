@@ -104,7 +104,7 @@ async function inspect(
     const mode = modeFor(task, wanted, wholePlan);
     obstacles.push(...obstaclesOf(archiveFactsOf(context.store, task), mode));
     const worktree = worktreeOf(context.store, task);
-    const folder = worktree && mode !== "forced" ? folderOf(context, worktree) : undefined;
+    const folder = worktree && mode !== "forced" && !task.fate ? folderOf(context, worktree) : undefined;
     if (!worktree || folder?.state !== "ours" || !folder.notes.populated) continue;
     const found = await inspectWorktree(folder, { passive });
     const branch = task.branch;

@@ -1,9 +1,12 @@
 import { TowlineError } from "../core/errors.ts";
 import type { Message } from "../core/message.ts";
 import { stateAt } from "../core/message.ts";
+import { ownerIdOf } from "../core/replica-id.ts";
 import type { Task } from "../core/task.ts";
 import { listOf, plural } from "../core/text.ts";
 import { messages, messagesOf } from "../store/messages.ts";
+import { withCopies } from "../store/replica-mail.ts";
+import { withReplicas } from "../store/replicas.ts";
 import type { Store } from "../store/store.ts";
 import { tasks } from "../store/tasks.ts";
 import { findTask } from "./find.ts";
@@ -23,8 +26,10 @@ function cancelAll(
 ): Pick<Cancelled, "cancelled" | "sent"> {
   const queued = some.filter((message) => stateAt(message, store.now()) === "queued");
   for (const { id } of queued) messages.update(store, id, { state: "cancelled" });
+  // What several replicas were to get is one message.
+  const distinct = [...new Map(queued.map((message) => [ownerIdOf(message.id), message])).values()];
   const sent = to
-    ? queued.map(
+    ? distinct.map(
         ({ text, expiresAt, task }) =>
           post(store, tasks.get(store, to.id), { text, expiresAt, note: `It was first sent to ${task}.` }).id,
       )
@@ -62,7 +67,11 @@ export const cancel = operation({
     const change = (): Pick<Cancelled, "cancelled" | "sent"> =>
       cancelAll(
         store,
-        task ? messagesOf(store, task.id).filter(({ mode }) => mode !== "notice") : [refuseIfGone(store, id ?? "")],
+        task
+          ? withReplicas(store, [task])
+              .flatMap(({ id }) => messagesOf(store, id))
+              .filter(({ mode }) => mode !== "notice")
+          : withCopies(store, refuseIfGone(store, id ?? "")),
         to,
       );
     const done = to ? await changePlan(context, to.plan, change, { light: true }) : store.write(change);

@@ -6,6 +6,7 @@ import { oneLine, shellWord } from "../core/text.ts";
 import { recordEvent } from "../store/events.ts";
 import { openGatesOf } from "../store/gates.ts";
 import { askQuestion, newestQuestions, openQuestionOf, questions } from "../store/questions.ts";
+import { openReplicasOf } from "../store/replicas.ts";
 import type { Store } from "../store/store.ts";
 import { tasks } from "../store/tasks.ts";
 import type { Context } from "./context.ts";
@@ -44,9 +45,11 @@ function summarise({ permit, suspends: _suspends, key: _key, ...question }: Ques
 
 const questionField = requiredText("A question's number, or the id of a task that has one open");
 
-function questionHolding(store: Store, { id }: Task): Question | undefined {
+function questionHolding(store: Store, task: Task): Question | undefined {
+  const { id } = task;
+  const [ofReplica] = openReplicasOf(store, task).flatMap((replica) => openQuestionOf(store, replica.id) ?? []);
   const [gated] = openGatesOf(store, id).flatMap(({ gate }) => (gate.kind === "question" ? gate.id : []));
-  return openQuestionOf(store, id) ?? questions.find(store, gated ?? null);
+  return openQuestionOf(store, id) ?? ofReplica ?? questions.find(store, gated ?? null);
 }
 
 async function findQuestion(context: Context, given: string): Promise<Question> {

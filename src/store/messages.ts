@@ -69,8 +69,9 @@ export function newestMessages(
   limit: number,
 ): { page: Message[]; total: number } {
   const state = "CASE WHEN state = 'queued' AND expiresAt <= ? THEN 'expired' ELSE state END";
-  const where = `WHERE coalesce(task = ?, 1) AND coalesce(${state} = ?, 1)`;
-  const values: Value[] = [filter.task ?? null, store.now(), filter.state ?? null];
+  const where = `WHERE (? IS NULL OR task IN (${WITH_REPLICAS})) AND coalesce(${state} = ?, 1)`;
+  const task = filter.task ?? null;
+  const values: Value[] = [task, task, task, store.now(), filter.state ?? null];
   return {
     page: messages.all(store, `${where} ORDER BY number DESC LIMIT ?`, ...values, limit).reverse(),
     total: messages.count(store, where, ...values),

@@ -1,8 +1,10 @@
+import { createHash } from "node:crypto";
 import { expect, onTestFinished, test } from "vitest";
 import { explainCause } from "../core/explain.ts";
 import { outdatedAmong } from "../core/stack.ts";
 import { testFolder } from "../system/fixtures/folder.ts";
 import { Home } from "../system/home.ts";
+import { refOf } from "./catalog.ts";
 import { MIGRATIONS } from "./migrations.ts";
 import { plans } from "./plans.ts";
 import { connect } from "./sqlite.ts";
@@ -33,6 +35,19 @@ function firstStore(rows: Record<string, object[]>) {
   onTestFinished(() => store.close());
   return store;
 }
+
+test("a store from before replicas gains their settings, and its digests are those of the new records", () => {
+  const store = firstStore({
+    projects: [{ id: 1 }],
+    plans: [{ id: "p" }],
+    bases: [{ id: 1, plan: "p" }],
+    tasks: [{ id: "p/a", plan: "p", spec: { settings: {} } }],
+  });
+  const { spec, replication, replicaOf } = tasks.get(store, "p/a");
+
+  expect([spec.settings.replicas, spec.settings.synthesis, replication, replicaOf]).toEqual([[], false, null, null]);
+  expect(refOf(store, "p/a").digest).toBe(createHash("sha256").update(JSON.stringify(spec)).digest("hex"));
+});
 
 test("a store from before restacking keeps what each task was built on, and gains the new settings", () => {
   const task = (id: string, rest: object) => ({

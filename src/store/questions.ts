@@ -3,6 +3,7 @@ import { oneLine } from "../core/text.ts";
 import { recordEvent } from "./events.ts";
 import type { Store } from "./store.ts";
 import { Table } from "./table.ts";
+import { WITH_REPLICAS } from "./tasks.ts";
 
 export const questions = new Table<Question>("questions", ["choices", "permit"], ["suspends"]);
 
@@ -50,11 +51,11 @@ export function newestQuestions(
   filter: { task?: string; all?: boolean },
   limit: number,
 ): { page: Question[]; total: number } {
-  const where = `WHERE coalesce(task = ?, 1)${filter.all ? "" : " AND state = 'open'"}`;
-  const task = filter.task ?? null;
+  const where = `WHERE (? IS NULL OR task IN (${WITH_REPLICAS}))${filter.all ? "" : " AND state = 'open'"}`;
+  const task = Array<string | null>(3).fill(filter.task ?? null);
   return {
-    page: questions.all(store, `${where} ORDER BY id DESC LIMIT ?`, task, limit).reverse(),
-    total: questions.count(store, where, task),
+    page: questions.all(store, `${where} ORDER BY id DESC LIMIT ?`, ...task, limit).reverse(),
+    total: questions.count(store, where, ...task),
   };
 }
 

@@ -1,8 +1,8 @@
 import type { Message } from "../core/message.ts";
-import { replicaId, replicaNumberOf } from "../core/replica-id.ts";
+import { ownerIdOf, replicaId, replicaNumberOf } from "../core/replica-id.ts";
 import { isClosed, type Task } from "../core/task.ts";
 import { mailFor, messages, queueMessage, resumeForMail } from "./messages.ts";
-import { openReplicasOf } from "./replicas.ts";
+import { openReplicasOf, replicasOf } from "./replicas.ts";
 import type { Store } from "./store.ts";
 
 /**
@@ -20,6 +20,12 @@ export function passMailOn(store: Store, task: Task): Task[] {
     if (replica.status !== "verifying") resumeForMail(store, replica, { isNew: true });
   }
   return readers;
+}
+
+/** A message, and the copies of it that other replicas were given. */
+export function withCopies(store: Store, message: Message): Message[] {
+  const others = replicasOf(store, ownerIdOf(message.task)).map(({ id }) => replicaId(message.id, replicaNumberOf(id)));
+  return [message, ...others.flatMap((id) => messages.find(store, id) ?? [])];
 }
 
 function copyFor(replica: Task, { id, text, mode, expiresAt, note }: Message): Parameters<typeof queueMessage>[2] {

@@ -1,4 +1,5 @@
 import { sortGraph } from "../core/graph.ts";
+import { replicaId } from "../core/replica-id.ts";
 import type { Task, TaskStatus } from "../core/task.ts";
 import { ANCESTORS, DESCENDANTS, edgesFrom } from "./edges.ts";
 import type { Store } from "./store.ts";
@@ -197,7 +198,7 @@ export function deleteUntouchedTask(store: Store, id: string): boolean {
   const traces = ["worktrees", "messages", "questions"].flatMap((table) =>
     store.all(`SELECT 1 FROM ${table} WHERE task = ? LIMIT 1`, id),
   );
-  if (traces.length > 0 || tasks.first(store, "WHERE replicaOf = ?", id)) return false;
+  if (traces.length > 0 || tasks.find(store, replicaId(id, 1))) return false;
   store.run("DELETE FROM edges WHERE task = ? OR need = ?", id, id);
   for (const table of ["gates", "deliveries"]) store.run(`DELETE FROM ${table} WHERE task = ?`, id);
   store.run("DELETE FROM tasks WHERE id = ?", id);

@@ -34,6 +34,15 @@ test("a message goes to every replica, and voids a choice that is under way", as
   expect((await towline.ok("message", "show", "again")).state).toBe("delivered");
 });
 
+test("a message that is taken back is taken from every replica", async ({ sandbox, repo, towline }) => {
+  await begin(sandbox, repo, towline);
+  const { id } = await towline.ok("send", "a", "Never mind");
+  await towline.ok("message", "cancel", id);
+
+  const { messages } = await towline.ok("message", "list", "--task", "a");
+  expect(messages.map(({ task, state }) => `${task} ${state}`)).toEqual(["p/a+1 cancelled", "p/a+2 cancelled"]);
+});
+
 test("cancelling the task ends its replicas and saves their work, and a retry goes on from it", async ({
   sandbox,
   repo,
@@ -103,6 +112,10 @@ test("--agent changes one replica's agent, or has the task go on without replica
   const task = await towline.reaches("a", "delivered");
   expect([turnsOf(task), statesOf(task)]).toEqual([["work by script"], ["dropped", "dropped"]]);
   expect(repo.files("towline/p/a")).toEqual(["README.md", "a.txt"]);
+  await towline.settled();
+  await towline.ok("archive", "a", "--abandon");
+  const unfinished = await towline.task("a+2");
+  expect([unfinished.worktree, repo.show(unfinished.saves[0].ref, "draft")]).toEqual([null, "two"]);
 });
 
 test("a hold and a stop let replicas finish, and start neither a repair nor the choice", async ({
@@ -147,5 +160,6 @@ test("a replica that is accepted is delivered as that", async ({ repo, towline }
   await towline.ok("task", "accept", "a+2");
 
   expect((await towline.reaches("a", "delivered")).verdict).toBe("accepted");
-  expect(repo.show("towline/p/a", "a.txt")).toBe("two");
+  await towline.paste((await towline.json("task", "open", "a", "--shell")).error.fix);
+  expect(repo.show("HEAD", "a.txt")).toBe("two");
 });

@@ -133,8 +133,11 @@ test("a replica's question holds the choice, and is in the report", async ({ rep
   expect(findings).toMatchObject([
     { kind: "question", subject: "p/a+2", dependents: ["p/a"], alternatives: ["towline task cancel p/a+2"] },
   ]);
+  const asking = async () => (await towline.ok("task", "list", "--attention", "questions")).tasks.map(({ id }) => id);
+  expect([await asking(), (await towline.ok("question", "list", "--task", "a")).total]).toEqual([["p/a"], 1]);
   await towline.paste(findings[0].fix);
   await towline.reaches("a", "delivered");
+  expect(await asking()).toEqual([]);
   expect(repo.show("towline/p/a", "a.txt")).toBe("two");
 });
 

@@ -34,7 +34,8 @@ export function archive({ store }: Controller, request: ArchiveRequest): void {
         obstacles[0]?.fix ?? null,
       );
 
-    if (!cleaning) for (const task of open) oweWorktree(store, task, "tidy");
+    // What a replica has left unfinished is nobody's to go on with. It is saved, and is then no obstacle.
+    if (!cleaning) for (const task of open) oweWorktree(store, task, task.fate ? "remove" : "tidy");
     if (cleaning || mode === "forced")
       for (const task of open) archiveTask(store, tasks.get(store, task.id), modeFor(task, mode, wholePlan));
     if (!cleaning) return requests.update(store, request.id, { progress: { cleaning: true } });

@@ -8,9 +8,10 @@ import { variablesOf } from "../../core/launch.ts";
 import type { Environment } from "../../core/plan.ts";
 import { startOf } from "../../core/stack.ts";
 import { agentOf, type Task, type TaskChange } from "../../core/task.ts";
+import { shellWord } from "../../core/text.ts";
 import { sessionToResume } from "../../store/attempts.ts";
 import { openLaunchOf } from "../../store/launches.ts";
-import { plans } from "../../store/plans.ts";
+import { bases, plans } from "../../store/plans.ts";
 import { redirectTask, takeWorkByHand } from "../../store/redirect.ts";
 import { openReplicasOf } from "../../store/replicas.ts";
 import { tasks } from "../../store/tasks.ts";
@@ -69,6 +70,10 @@ export const open = operation({
     const [replica] = openReplicasOf(store, seen);
     if (replica)
       throw refusal(seen, "is being done by its replicas, so open one of those", `towline task open ${replica.id}`);
+    if (!worktree && seen.status === "delivered" && seen.replication) {
+      const fix = ["git", "-C", bases.get(store, seen.base).checkout, "switch", seen.branch].map(shellWord).join(" ");
+      throw refusal(seen, "was done by a replica, and has no worktree; commit to its branch instead", fix);
+    }
     if (!worktree || !existsSync(worktree.path) || seen.block?.cause.kind === "folder-taken")
       throw refusal(seen, "has no worktree yet");
     const env = { ...supplyFor(context, plan).environment, ...variablesOf(worktree), PWD: worktree.path };
