@@ -48,7 +48,7 @@ export interface Terms {
 
 export function taskGrants({ contract, settings }: Terms): Grant[] {
   return [
-    ...agentGrants([settings.agent, settings.reviewer, ...settings.reviewers]),
+    ...agentGrants([settings.agent, settings.reviewer, ...settings.reviewers, ...settings.replicas]),
     ...settingGrants(settings),
     ...commandGrants([...contract.checks, contract.smoke]),
   ];

@@ -7,6 +7,7 @@ import { oneLine, shellWord } from "../core/text.ts";
 import { recordEvent } from "../store/events.ts";
 import { openGatesOf } from "../store/gates.ts";
 import { askQuestion, newestQuestions, openQuestionOf, questions } from "../store/questions.ts";
+import { openReplicasOf } from "../store/replicas.ts";
 import { seesTask } from "../store/sight.ts";
 import type { Store } from "../store/store.ts";
 import { tasks } from "../store/tasks.ts";
@@ -48,9 +49,11 @@ function summarise({ permit, suspends: _suspends, key: _key, ...question }: Ques
 
 const questionField = requiredText("A question's number, or the id of a task that has one open");
 
-function questionHolding(store: Store, { id }: Task): Question | undefined {
+function questionHolding(store: Store, task: Task): Question | undefined {
+  const { id } = task;
+  const [ofReplica] = openReplicasOf(store, task).flatMap((replica) => openQuestionOf(store, replica.id) ?? []);
   const [gated] = openGatesOf(store, id).flatMap(({ gate }) => (gate.kind === "question" ? gate.id : []));
-  return openQuestionOf(store, id) ?? questions.find(store, gated ?? null);
+  return openQuestionOf(store, id) ?? ofReplica ?? questions.find(store, gated ?? null);
 }
 
 async function findQuestion(context: Context, given: string): Promise<Question> {
@@ -124,8 +127,11 @@ export const ask = operation({
         `A question has up to ${QUESTION_LIMITS.text} characters, and up to ${QUESTION_LIMITS.choices} choices of ${QUESTION_LIMITS.choice}.`,
       );
     }
-    const { id, plan, status } = await findTask(context, given);
-    const askedBy = context.identity.role;
+    const named = await findTask(context, given);
+    const { identity } = context;
+    const askedBy = identity.role;
+    // A replica's worker knows its task's id, and asks for itself.
+    const { id, plan, status } = "task" in identity ? tasks.get(context.store, identity.task) : named;
     const question = await changePlan(
       context,
       plan,

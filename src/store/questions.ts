@@ -5,6 +5,7 @@ import { recordEvent } from "./events.ts";
 import { tasksInSight } from "./sight.ts";
 import type { Store } from "./store.ts";
 import { Table } from "./table.ts";
+import { WITH_REPLICAS } from "./tasks.ts";
 
 export const questions = new Table<Question>("questions", ["choices", "permit"], ["suspends"]);
 
@@ -53,11 +54,11 @@ export function newestQuestions(
   limit: number,
 ): { page: Question[]; total: number } {
   const [inSight, ...seen] = tasksInSight(reader, "questions.task");
-  const where = `WHERE coalesce(task = ?, 1) AND ${inSight}${filter.all ? "" : " AND state = 'open'"}`;
-  const task = filter.task ?? null;
+  const where = `WHERE (? IS NULL OR task IN (${WITH_REPLICAS})) AND ${inSight}${filter.all ? "" : " AND state = 'open'"}`;
+  const values = [...Array<string | null>(3).fill(filter.task ?? null), ...seen];
   return {
-    page: questions.all(store, `${where} ORDER BY id DESC LIMIT ?`, task, ...seen, limit).reverse(),
-    total: questions.count(store, where, task, ...seen),
+    page: questions.all(store, `${where} ORDER BY id DESC LIMIT ?`, ...values, limit).reverse(),
+    total: questions.count(store, where, ...values),
   };
 }
 

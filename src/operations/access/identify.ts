@@ -2,6 +2,7 @@ import { TowlineError } from "../../core/errors.ts";
 import type { Identity, OperatorMark } from "../../core/identity.ts";
 import { AS_USER, CLAIMS, LAUNCH_HOME, OPERATOR, USER } from "../../core/identity.ts";
 import type { Launch } from "../../core/launch.ts";
+import { ownerIdOf } from "../../core/replica-id.ts";
 import { isSeat } from "../../core/seat.ts";
 import { listOf } from "../../core/text.ts";
 import { attempts } from "../../store/attempts.ts";
@@ -29,7 +30,7 @@ function variablesOf(store: Store, { plan, task, attempt: id }: Launch): Record<
   const attempt = attempts.find(store, id);
   return {
     TOWLINE_PLAN: plan,
-    TOWLINE_TASK: tasks.find(store, task)?.shortId ?? "",
+    TOWLINE_TASK: ownerIdOf(tasks.find(store, task)?.shortId ?? ""),
     ...(attempt && { TOWLINE_ATTEMPT: String(attempt.number), TOWLINE_ATTEMPT_KIND: attempt.kind }),
   };
 }

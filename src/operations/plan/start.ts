@@ -1,7 +1,9 @@
 import { NO_BUDGET, withRaise } from "../../core/budget.ts";
+import { isReplicating, wantsReplicas } from "../../core/replica.ts";
 import { agentOf, isClosed } from "../../core/task.ts";
 import { basesOf, plans } from "../../store/plans.ts";
 import { projects } from "../../store/projects.ts";
+import { openReplicasOf } from "../../store/replicas.ts";
 import { tasksOfPlan } from "../../store/tasks.ts";
 import { requireApprovedDraft } from "../access/approval.ts";
 import { findPlan, planField } from "../find.ts";
@@ -35,12 +37,15 @@ export const start = operation({
     await requireApprovedDraft(context, plan);
     const projectOf = new Map(basesOf(store, plan.id).map(({ id, project }) => [id, projects.get(store, project)]));
     const [until, budget] = [readUntil(input.until, store.now()), readRaise(input.budget)];
-    const uses = tasksOfPlan(store, plan.id).flatMap((task) => {
-      const project = projectOf.get(task.base);
-      return project && task.status !== "delivered" && !isClosed(task.status)
-        ? { project, settings: { ...task.spec.settings, agent: agentOf(task) } }
-        : [];
-    });
+    const uses = tasksOfPlan(store, plan.id)
+      .flatMap((task) => [task, ...openReplicasOf(store, task)])
+      .flatMap((task) => {
+        const replicas = wantsReplicas(task) || isReplicating(task) ? task.spec.settings.replicas : [];
+        const project = projectOf.get(task.base);
+        return project && task.status !== "delivered" && !isClosed(task.status)
+          ? { project, settings: { ...task.spec.settings, agent: agentOf(task), replicas } }
+          : [];
+      });
     // An agent that Towline runs may give its server next to no environment.
     const supply = { ...supplyFor(context, plan.id), replace: !("seat" in context.identity && context.identity.seat) };
     await clearAgents(context, uses, supply.environment, { yes: input.yes, again: `towline plan start ${plan.id}` });
