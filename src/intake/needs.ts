@@ -1,6 +1,8 @@
+import type { Need } from "../core/definition.ts";
 import { sortGraph } from "../core/graph.ts";
 import { listOf } from "../core/text.ts";
 import { quote, type Report } from "./faults.ts";
+import type { NeedEntry } from "./need-entries.ts";
 import type { TaskEntry } from "./task-entries.ts";
 import { bare, TaskNames } from "./task-names.ts";
 
@@ -10,32 +12,39 @@ const NOTHING = /^(|none|nothing|n\/a|[-–—])$/i;
 const MAX_SEPARATORS = 8;
 const MAX_CYCLE_SHOWN = 12;
 
-/** For each task's id, the ids that it needs. Reports clashing ids, needs that name no one task, and cycles. */
-export function resolveNeeds(tasks: readonly TaskEntry[], report: Report): Map<string, string[]> {
+/** For each task's id, its needs. Reports clashing ids, needs that name no one task, and cycles. */
+export function resolveNeeds(tasks: readonly TaskEntry[], report: Report): Map<string, Need[]> {
   const names = new TaskNames(tasks, report);
   const graph = new Map<string, string[]>();
+  const resolved = new Map<string, Need[]>();
   for (const task of tasks) {
     const needs = placeNeeds(task, names, report);
-    if (names.byId.get(task.id) === task) graph.set(task.id, [...needs.keys()]);
+    if (names.byId.get(task.id) !== task) continue;
+    graph.set(task.id, [...needs.keys()]);
+    resolved.set(
+      task.id,
+      [...needs].map(([id, { provenance, evidence }]) => ({ task: id, provenance, evidence })),
+    );
   }
   for (const cycle of sortGraph(graph).cycles) {
     const [id = "", need = ""] = cycle;
     const task = names.byId.get(id);
-    const at = (task && placeNeeds(task, names, report).get(need)) ?? 0;
+    const at = (task && placeNeeds(task, names, report).get(need)?.at) ?? 0;
     if (id === need) report(at, `task ${quote(id)} needs itself.`, "Remove this need.");
     else report(at, `these tasks need each other in a cycle: ${pathOf(cycle)}.`, "Remove one of these needs.");
   }
-  return graph;
+  return resolved;
 }
 
-/** The ids that `task` needs, each with where it is named. */
-function placeNeeds(task: TaskEntry, names: TaskNames, report: Report): Map<string, number> {
-  const places = new Map<string, number>();
-  for (const { text, at } of task.needs) {
+/** The ids that `task` needs, each with the entry that names it. */
+function placeNeeds(task: TaskEntry, names: TaskNames, report: Report): Map<string, NeedEntry> {
+  const places = new Map<string, NeedEntry>();
+  for (const entry of task.needs) {
+    const { text, at } = entry;
     for (const name of splitNames(text, (candidate) => names.find(candidate).length > 0)) {
       const found = names.find(name);
       const [need] = found;
-      if (need && found.length === 1) places.set(need.id, at);
+      if (need && found.length === 1) places.set(need.id, entry);
       else if (need) {
         const message = `task ${quote(task.id)} needs ${quote(name)}, which is the title of ${found.length} tasks.`;
         report(at, message, () => `Name one by its id. They are ${listOf(found.map(({ id }) => quote(id)))}.`);

@@ -26,11 +26,11 @@ const fromYaml: Parse = (text, report) => {
 };
 
 /** Undefined when the file cannot be parsed, which is reported. */
-export async function parsePlanFile(path: string, file: FileFaults): Promise<PlanTree | undefined> {
+export async function parsePlanFile(path: string, file: FileFaults, text?: string): Promise<PlanTree | undefined> {
   const extension = extname(path).toLowerCase();
   const parse = await parserFor(extension);
   return file.attempt(() => {
-    const source = readSource(path);
+    const source = text === undefined ? readSource(path) : { bytes: Buffer.from(text) };
     if (!source) throw missingFile(path);
     if (!parse) {
       const suggestion = "End the file's name in .yaml, .yml, .json, .md or .markdown.";

@@ -19,6 +19,8 @@ export type { SourceFile } from "./source.ts";
 export interface PlanRequest {
   /** An absolute path. */
   file: string;
+  /** What the file is to hold, for a plan that is checked before it is saved. */
+  text?: string;
   /** Faults name a file relative to this, when it is inside. */
   cwd: string;
   flags: SettingFlags;
@@ -37,7 +39,7 @@ export async function readPlan(request: PlanRequest): Promise<PlanDefinition> {
   const flags = readFlags(request.flags);
   const faults = new Faults(request.cwd);
   const file = faults.in(request.file);
-  const tree = await parsePlanFile(request.file, file);
+  const tree = await parsePlanFile(request.file, file, request.text);
   const plan = tree && file.attempt(() => readPlanEntry(tree, file.report));
   if (!plan) throw faults.toError("bad_plan");
 
@@ -63,12 +65,12 @@ export async function readPlan(request: PlanRequest): Promise<PlanDefinition> {
     return found ?? request.project;
   };
 
-  const graph = resolveNeeds(plan.tasks, file.report);
+  const needs = resolveNeeds(plan.tasks, file.report);
   const tasks = plan.tasks.map((task): TaskDefinition => {
     const project = projectOf(task);
     return {
       id: task.id,
-      needs: (graph.get(task.id) ?? []).map((id) => ({ task: id, provenance: "declared", evidence: EVIDENCE })),
+      needs: needs.get(task.id) ?? [],
       checkout: project.root,
       priority: task.priority,
       tags: task.tags,
@@ -86,9 +88,6 @@ export async function readPlan(request: PlanRequest): Promise<PlanDefinition> {
   const idIsDefault = givenId === undefined;
   return { id, idIsDefault, title: plan.title || id, brief: plan.brief, ...own, tasks };
 }
-
-/** It names no line or path, so that moving a task or the file changes no task. */
-const EVIDENCE = "named in the plan";
 
 function idFromPath(path: string): string {
   const name = parse(path).name.normalize("NFC");

@@ -1,6 +1,7 @@
 import { oneLine } from "../core/text.ts";
 import { quote, type Report } from "./faults.ts";
 import { readId, slug } from "./ids.ts";
+import { type NeedEntry, readNeedEntry } from "./need-entries.ts";
 import { readPullNumber } from "./settings/forge.ts";
 import { type Layer, PLAN_WIDE_NAMES, readLayer, SETTING_NAMES } from "./settings/table.ts";
 import { defineKeys, readKeys, type Value } from "./tree.ts";
@@ -20,7 +21,7 @@ export interface TaskEntry {
   goal: string;
   scope: string[];
   acceptance: string[];
-  needs: Mention[];
+  needs: NeedEntry[];
   project: Mention | undefined;
   priority: number;
   tags: string[];
@@ -80,7 +81,7 @@ export function readTaskEntry(task: Value, ticked: boolean, report: Report): Tas
     goal,
     scope: readWords(values.get("scope"), "scope", report),
     acceptance: readTexts(values.get("acceptance"), "acceptance", report),
-    needs: itemsOf(values.get("needs")).flatMap((need) => mention(need, "needs") ?? []),
+    needs: itemsOf(values.get("needs")).flatMap((need) => readNeedEntry(need, report) ?? []),
     project: mention(values.get("project"), "project"),
     priority: (priority && readPriority(priority, "priority", report)) ?? 0,
     tags: readWords(values.get("tags"), "tags", report),
