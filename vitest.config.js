@@ -16,6 +16,7 @@ export default defineConfig({
       project("git", ["test/git/**/*.test.ts"], 3 * MINUTE),
       project("pulls", ["test/pulls/**/*.test.ts"], 6 * MINUTE),
       project("report", ["test/report/**/*.test.ts"], 3 * MINUTE),
+      project("steering", ["test/steering/**/*.test.ts"], 3 * MINUTE),
       project("real", ["test/real/**/*.test.ts"], 3 * MINUTE, { globalSetup: "test/real/support/install.ts" }),
     ],
   },

@@ -9,6 +9,18 @@ async function confirm(question: string, details: string, initialValue = true): 
   return (await prompts.confirm({ message: printable(question), initialValue })) === true;
 }
 
+async function choose(question: string, choices: readonly string[]): Promise<number | undefined> {
+  const prompts = await import("@clack/prompts");
+  const options = choices.map((label, value) => ({ value, label: printable(label) }));
+  const picked = await prompts.select({ message: printable(question), options });
+  return typeof picked === "number" ? picked : undefined;
+}
+
+async function ask(question: string): Promise<string | undefined> {
+  const words = await (await import("@clack/prompts")).text({ message: printable(question) });
+  return (typeof words === "string" && words.trim()) || undefined;
+}
+
 const handOver: Surface["handOver"] = async ([program = "", ...args], { cwd, env, started }) => {
   const { spawn } = await import("node:child_process");
   return new Promise((resolve, reject) => {
@@ -33,7 +45,7 @@ export function terminalSurface(json: boolean): Surface {
       const stderr = output("stderr");
       stderr.write(`${paint("yellow", "Warning:", stderr)} ${printable(text)}\n`);
     },
-    confirm: !json && terminal() && process.stdin.isTTY ? confirm : undefined,
+    ...(!json && terminal() && process.stdin.isTTY && { confirm, choose, ask }),
     handOver,
     async display() {
       const { createDisplay } = await import("./display.ts");

@@ -1,4 +1,5 @@
 import type { Board } from "./forge.ts";
+import type { Inference } from "./inference.ts";
 import type { Issue, IssueRef } from "./issue.ts";
 
 /** A card on a board. Drafts and the like have no `ref`. */
@@ -22,6 +23,8 @@ export interface IssueWork {
   ignored: Ignored[];
   questions: WorkQuestion[];
   unread: Unread[];
+  /** Its one issue is called a tracker, and lists no other. */
+  listsNothing?: true;
 }
 
 export interface IssueTask {
@@ -119,6 +122,7 @@ export interface Reading {
   work: IssueWork;
   /** The commands from the issues that the user has approved as checks. */
   approved: string[];
+  inference: Inference | null;
   /** Open members that the plan does not have. */
   added: IssueRef[];
 }

@@ -1,4 +1,5 @@
 import { isAbsolute, relative, sep } from "node:path";
+import { isFields } from "../core/answer.ts";
 import { type ErrorCode, TowlineError } from "../core/errors.ts";
 import { oneLine, plural, printable } from "../core/text.ts";
 
@@ -35,6 +36,12 @@ export class Refusal extends Error {
 /** The user's own text, fit for a message. */
 export function quote(text: string): string {
   return `"${oneLine(text.slice(0, 1000), 80)}"`;
+}
+
+/** Those that an error of `Faults` has, and none for any other. */
+export function faultsIn(error: unknown): Fault[] {
+  const data = error instanceof TowlineError ? error.data : undefined;
+  return isFields(data) && Array.isArray(data.faults) ? data.faults : [];
 }
 
 /** The faults of one file. */

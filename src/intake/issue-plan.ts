@@ -1,4 +1,5 @@
 import type { PlanDefinition, TaskDefinition } from "../core/definition.ts";
+import { type Inference, mergeNeeds } from "../core/inference.ts";
 import type { SeatSettings } from "../core/seat.ts";
 import type { IssueWork } from "../core/work.ts";
 import { Faults } from "./faults.ts";
@@ -16,8 +17,10 @@ function settingsFor({ homeSettingsFile, project }: IssueSources, faults: Faults
   return applyLayers(DEFAULTS, readSettingsAt(homeSettingsFile, faults), readSettings(project.settings, faults));
 }
 
-/** The settings that are needed before the issues have been read. */
-export function readIssueSettings(sources: IssueSources): Pick<Settings, "forge" | "base" | "pullRequests"> {
+/** The settings that are needed before the issues have been read, or a plan drafted. */
+export function readIssueSettings(
+  sources: IssueSources,
+): Pick<Settings, "forge" | "base" | "pullRequests" | "setup" | "checks"> {
   const faults = new Faults(sources.cwd);
   const settings = applyLayers(settingsFor(sources, faults), readFlags(sources.flags).layer);
   if (faults.count > 0) throw faults.toError("bad_settings");
@@ -45,25 +48,37 @@ export function planIdOfWork(work: IssueWork): string {
 }
 
 /** The plan that issues make, with the project's settings. Of their commands, only those `approved` become checks. */
-export function defineIssuePlan(work: IssueWork, approved: readonly string[], sources: IssueSources): PlanDefinition {
+export function defineIssuePlan(
+  work: IssueWork,
+  approved: readonly string[],
+  sources: IssueSources,
+  inference: Inference | null = null,
+): PlanDefinition {
   const flags = readFlags(sources.flags);
   const faults = new Faults(sources.cwd);
-  const settings = settingsFor(sources, faults);
-  const tasks = work.tasks.map(
-    ({ id, issue, url, title, goal, acceptance, offeredChecks, needs, gates }): TaskDefinition => {
-      const checks = offeredChecks.filter((command) => approved.includes(command));
-      const entry = { title: title || `Issue ${issue.number}`, goal, acceptance, scope: [], layer: { checks } };
-      const place = { checkout: sources.project.root, priority: 0, tags: [], ticked: false, pr: null };
-      return {
-        id,
-        needs,
-        gates,
-        issue: { ...issue, url },
-        ...place,
-        ...settle(entry, settings, flags.layer, sources.installed),
-      };
-    },
-  );
+  const settings = applyLayers(settingsFor(sources, faults), { layout: inference?.layout ?? undefined });
+  const additions = new Map(inference?.tasks.map((task) => [task.id, task]));
+  const { needs } = mergeNeeds(work.tasks, inference?.tasks ?? []);
+  const tasks = work.tasks.map(({ id, issue, url, title, goal, acceptance, offeredChecks, gates }): TaskDefinition => {
+    const added = additions.get(id);
+    const checks = [...offeredChecks.filter((command) => approved.includes(command)), ...(added?.checks ?? [])];
+    const entry = {
+      title: title || `Issue ${issue.number}`,
+      goal,
+      acceptance: [...acceptance, ...(added?.acceptance.filter((each) => !acceptance.includes(each)) ?? [])],
+      scope: added?.scope ?? [],
+      layer: { checks, ...(added?.smoke && { smoke: added.smoke }) },
+    };
+    const place = { checkout: sources.project.root, priority: 0, tags: [], ticked: false, pr: null };
+    return {
+      id,
+      needs: needs.get(id) ?? [],
+      gates,
+      issue: { ...issue, url },
+      ...place,
+      ...settle(entry, settings, flags.layer, sources.installed),
+    };
+  });
   const lead = leadSettings(applyLayers(settings, flags.layer), sources.installed);
   if (faults.count > 0) throw faults.toError("bad_settings");
   const { tracker } = work;

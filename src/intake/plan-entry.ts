@@ -32,6 +32,7 @@ const KEYS = defineKeys("a plan", ["id", "title", "brief", "tasks", ...SETTING_N
   },
 });
 
+export const NO_TASKS = "this plan has no tasks.";
 const ADD_TASKS = 'List them under "tasks:", each with a title. In Markdown, write "##" headings or a list.';
 
 export function readPlanEntry({ root, ticked }: PlanTree, report: Report): PlanEntry {
@@ -47,7 +48,7 @@ export function readPlanEntry({ root, ticked }: PlanTree, report: Report): PlanE
   if (surplus) throw tooManyTasks(surplus.at);
   const tasksAt = values.get("tasks")?.at ?? root.at;
   if (root.kind === "list") report(root.at, "this plan is a bare list.", 'Put the list under the key "tasks".');
-  else if (items.length === 0) report(tasksAt, "this plan has no tasks.", ADD_TASKS);
+  else if (items.length === 0) report(tasksAt, NO_TASKS, ADD_TASKS);
   else if (items.every((item) => ticked?.has(item))) {
     report(tasksAt, "every task in this plan is ticked, so there is nothing to run.", "Untick a task, or add one.");
   }

@@ -1,5 +1,5 @@
 import { closeSync, openSync, readdirSync, readSync, statSync } from "node:fs";
-import { basename, dirname } from "node:path";
+import { basename, dirname, parse } from "node:path";
 import { hasCode, messageOf } from "../core/errors.ts";
 import { Refusal, WHOLE_FILE } from "./faults.ts";
 import { MAX_BYTES } from "./limits.ts";
@@ -49,6 +49,13 @@ function readBounded(path: string): Uint8Array {
 export function missingFile(path: string): Refusal {
   const meant = nearest(basename(path), neighbours(path));
   return new Refusal(WHOLE_FILE, "this file does not exist.", didYouMean(meant, "Check the path."));
+}
+
+/** The file beside it that a name with spaces may be meant for, with or without its extension. */
+export function similarFile(path: string, extensions: readonly string[]): string | undefined {
+  const names = neighbours(path).filter((name) => extensions.includes(parse(name).ext.toLowerCase()));
+  const stems = new Map(names.map((name) => [parse(name).name, name]));
+  return nearest(basename(path), names) ?? stems.get(nearest(basename(path), [...stems.keys()]) ?? "");
 }
 
 function neighbours(path: string): string[] {

@@ -20,6 +20,9 @@ export interface Surface {
   warn(text: string): void;
   /** Absent where nobody can answer. */
   confirm?(question: string, details: string, byDefault?: boolean): Promise<boolean>;
+  /** Absent as `confirm` is. These give the choice's index and the user's words, or undefined when the user backs out. */
+  choose?(question: string, choices: readonly string[]): Promise<number | undefined>;
+  ask?(question: string): Promise<string | undefined>;
   display(): Promise<Display>;
   /** Shows one of the many results of an operation that goes on. Absent where only one can be given. */
   emit?(result: unknown): Promise<void>;

@@ -2,6 +2,7 @@ import { TowlineError } from "../core/errors.ts";
 import { QUESTION_LIMITS, type Question, readAnswer } from "../core/question.ts";
 import type { Task } from "../core/task.ts";
 import { oneLine, shellWord } from "../core/text.ts";
+import { draftInSeat } from "../store/drafts.ts";
 import { recordEvent } from "../store/events.ts";
 import { openGatesOf } from "../store/gates.ts";
 import { askQuestion, newestQuestions, openQuestionOf, questions } from "../store/questions.ts";
@@ -30,7 +31,7 @@ export type QuestionSummary = Omit<Question, "permit" | "suspends" | "key"> & {
   answers: string[];
 };
 
-function summarise({ permit, suspends: _suspends, key: _key, ...question }: Question): QuestionSummary {
+export function summariseQuestion({ permit, suspends: _suspends, key: _key, ...question }: Question): QuestionSummary {
   const answers =
     question.state === "open"
       ? question.choices.map(
@@ -76,7 +77,7 @@ export const list = operation({
       { task: given && (await findTask(context, given)).id, all },
       limit,
     );
-    return { questions: page.map(summarise), total };
+    return { questions: page.map(summariseQuestion), total };
   },
 });
 
@@ -85,7 +86,8 @@ export const show = operation({
   positionals: ["question"],
   example: "towline question show 3",
   roles: EVERYONE,
-  run: async ({ question }, context): Promise<QuestionSummary> => summarise(await findQuestion(context, question)),
+  run: async ({ question }, context): Promise<QuestionSummary> =>
+    summariseQuestion(await findQuestion(context, question)),
 });
 
 export const ask = operation({
@@ -125,7 +127,7 @@ export const ask = operation({
       { light: true },
     );
     return {
-      ...summarise(question),
+      ...summariseQuestion(question),
       message: `Asked question ${question.id} about ${id}.${status === "delivered" ? " That task is delivered already, so the answer will start a follow-up." : ""}`,
       next: `towline question show ${question.id}`,
     };
@@ -176,6 +178,6 @@ export const answer = operation({
     };
     await changePlan(context, plan, record, { light: !revise });
     const { message, next } = goesOn(store, task, [`Answered question ${id}.`]);
-    return { ...summarise(questions.get(store, id)), message, next };
+    return { ...summariseQuestion(questions.get(store, id)), message, next: draftInSeat(store, plan)?.command ?? next };
   },
 });

@@ -1,17 +1,18 @@
-import { resolve } from "node:path";
 import type { SettingFlags } from "../core/definition.ts";
 import { TowlineError } from "../core/errors.ts";
 import { describeCounts } from "../core/explain.ts";
 import { runCommandOf } from "../core/plan.ts";
 import { seatOfPlan } from "../core/seat.ts";
 import { isClosed } from "../core/task.ts";
-import { kebabCase, plural, shellWord } from "../core/text.ts";
+import { plural } from "../core/text.ts";
 import { lastEventId } from "../store/events.ts";
 import { plans } from "../store/plans.ts";
 import { findProject } from "../store/projects.ts";
 import { countByStatus } from "../store/tasks.ts";
 import { realPath } from "../system/home.ts";
 import type { Context } from "./context.ts";
+import type { Asking } from "./draft/put-question.ts";
+import type { DraftReview } from "./draft/review.ts";
 import { choice, count, flag, list, operation, STEERING, text } from "./operation.ts";
 import { currentSummary, followPlan, requireDone } from "./plan/follow.ts";
 import type { PlanSummary } from "./plan/summary.ts";
@@ -25,28 +26,35 @@ import type { Comparison } from "./submit/compare.ts";
 import { comparePlan, describeEdit, editFix, isEditOfStarted, refuseEditsOfStarted } from "./submit/compare.ts";
 import { planIdFor, storedPlan } from "./submit/identity.ts";
 import { describeUnread } from "./submit/issue-preview.ts";
-import { announceIssues, askingFor } from "./submit/issue-talk.ts";
-import { type LoadedPlan, loadPlan, requireRepository } from "./submit/load.ts";
+import { announceIssues } from "./submit/issue-talk.ts";
+import { type LoadedPlan, requireRepository } from "./submit/load.ts";
 import { NAMING_FIELDS, PUBLISHING_FIELDS, readNaming } from "./submit/naming.ts";
+import { type Obtained, obtainPlan } from "./submit/obtain.ts";
 import { type PlanPreview, previewPlan } from "./submit/preview.ts";
 import { refuseUnpublishable } from "./submit/remote-base.ts";
 import { createPlan, revisePlan } from "./submit/revise.ts";
 
-export type RunResult = (PlanSummary | PlanPreview) & { warnings: string[] };
+export type RunResult =
+  | (((PlanSummary & { draft?: DraftReview }) | PlanPreview) & { warnings: string[] })
+  | Asking
+  /** Shown on the way. */
+  | { review: DraftReview };
 
 const SETTING_FLAGS = ["id", "agent", "base", "layout", "maxParallel", "repairs"] as const;
 
 export const run = operation({
   input: {
-    file: text("A plan in YAML, JSON or Markdown, or the URL of an issue or a board"),
+    file: text("A plan's file, the URL of an issue or a board, or a sentence or document for a lead to plan"),
     ...NAMING_FIELDS,
     ...PUBLISHING_FIELDS,
     approve: list("Run this command from an issue as a check; --dry-run gives the ids"),
+    infer: flag("Have a lead add contracts, needs and a layout to the issues, or plan from a Markdown file's text"),
+    change: text("Ask the lead for this change to its draft"),
     dryRun: flag("Show the tasks with their parents, agents and checks, and change nothing"),
     draft: flag("Store the plan, for `plan start` to start later"),
     detach: flag("Start the plan and return at once"),
     yes: flag(
-      "Agree to run the plan's agents and to changes in its issues, and go on even if the base fails its checks",
+      "Agree to run the plan's agents, to a lead's draft and to changes in its issues, and go on even if the base fails its checks",
     ),
     until: untilField,
     id: text("The plan's id, in place of the one in its file"),
@@ -58,47 +66,43 @@ export const run = operation({
   },
   positionals: ["file"],
   details:
-    "It returns when nothing more can move without a person: with 0 if every task is delivered and no pull request is red, and otherwise with 1. Ctrl-C leaves the plan running. Running the file again resumes the plan, and takes in edits to tasks that have not started.",
+    "It returns when nothing more can move without a person: with 0 if every task is delivered and no pull request is red, and otherwise with 1. Ctrl-C leaves the plan running. Running the file again resumes the plan, and takes in edits to tasks that have not started. A lead's draft starts only once you approve it, in a terminal or with --yes.",
   example: "towline run plan.yaml --max-parallel 4",
   roles: STEERING,
   async run(input, context): Promise<RunResult> {
-    const { dryRun, draft, detach, yes, until: time } = input;
+    const { dryRun, detach, yes, until: time } = input;
     const until = readUntil(time, Date.now());
-    if (draft && time) throw new TowlineError("usage", "A draft starts nothing. Give --until to `towline plan start`.");
+    if (input.draft && time)
+      throw new TowlineError("usage", "A draft starts nothing. Give --until to `towline plan start`.");
     const { work, flags: publishing } = readNaming(input);
     const settings = SETTING_FLAGS.flatMap((name) => (input[name] === undefined ? [] : [[name, input[name]]]));
     const flags: SettingFlags = { ...Object.fromEntries(settings), ...publishing };
     const repository = await requireRepository(context, context.cwd);
-    const load = async (): Promise<LoadedPlan> =>
-      "file" in work
-        ? loadPlan(context, repository, resolve(context.cwd, work.file), flags, { dryRun })
-        : (await import("./submit/issues.ts")).loadIssues(context, repository, work, flags, askingFor(context, input));
-    let loaded = await load();
+    const obtain = (): Promise<Obtained> => obtainPlan(context, repository, work, flags, input);
+    const { again, review, isApproved, isDrafted, ...obtained } = await obtain();
+    let { loaded } = obtained;
     if (dryRun) {
       const warnings = await announce(context, loaded);
       const id = planIdFor(context.store, loaded);
       warnings.push(...compareDryRun(context, id, loaded));
       return { ...previewPlan(id, loaded), warnings };
     }
-    if (!draft && !yes && (await offerInit(context, loaded))) loaded = await load();
+    const draft = input.draft || !isApproved;
+    if (!draft && !yes && !isDrafted && (await offerInit(context, loaded))) ({ loaded } = await obtain());
     const wanted = planIdFor(context.store, loaded);
     await refuseUnpublishable(context, wanted, loaded.pins);
     if (loaded.issues) announceIssues(context, previewPlan(wanted, loaded), loaded.issues.kept);
-    const named = loaded.selector ?? shellWord(input.file ?? "");
-    const again = commandLine(named, {
-      ...flags,
-      until: time,
-      approve: input.approve?.join(),
-      ...("board" in work && { board: undefined }),
-    });
     if (!draft) await clearPlan(context, loaded, yes, again);
     const warnings = [...(await announce(context, loaded)), ...warnOfBlindBudgets(context, loaded)];
     const { id, since, others } = submit(context, loaded, { draft, yes, until });
     await ringForOthers(context, others);
 
     if (plans.get(context.store, id).moving) await ringFor(context, [supplyFor(context, id)]);
-    if (draft || detach) return { ...(await currentSummary(context, id)), warnings };
-    return requireDone({ ...(await followPlan(context, id, since)), warnings });
+    const rest = { warnings, ...(review && { draft: review }) };
+    if (!draft && !detach) return requireDone({ ...(await followPlan(context, id, since)), ...rest });
+    const result = { ...(await currentSummary(context, id)), ...rest };
+    if (input.draft || isApproved) return result;
+    throw new TowlineError("unfinished", `${id} is a draft, which needs the user's approval.`, review?.approve, result);
   },
 });
 
@@ -127,14 +131,6 @@ function compareDryRun({ store, surface }: Context, id: string, loaded: LoadedPl
 function refuseEdits(id: string, { issues }: LoadedPlan, comparison: Comparison): void {
   const listed = comparison.listed.filter(({ wanted }) => !issues?.kept.has(wanted.id));
   refuseEditsOfStarted(id, { ...comparison, listed });
-}
-
-function commandLine(named: string, flags: SettingFlags & { until?: string; approve?: string }): string {
-  const words = Object.entries(flags).flatMap(([name, value]) => {
-    if (typeof value === "boolean") return `--${value ? "" : "no-"}${name}`;
-    return value === undefined ? [] : [`--${kebabCase(name)}`, shellWord(String(value))];
-  });
-  return ["towline run", named, ...words].join(" ");
 }
 
 /** On a project's first run with a model agent, where someone can answer. Says whether settings were written. */

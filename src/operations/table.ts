@@ -15,7 +15,7 @@ function entry<Module, Name extends keyof Module>(
 
 /** Every operation. Each surface is derived from this table, and loads only the one that is called. */
 export const OPERATIONS = {
-  run: entry("Run a plan, or resume it", () => import("./run.ts"), "run"),
+  run: entry("Run a plan, a sentence or issues, or resume them", () => import("./run.ts"), "run"),
   report: entry("Say what is stuck, and how to fix it", () => import("./report/report.ts"), "report"),
   send: entry("Send a message to a task's agent", () => import("./message.ts"), "send"),
   answer: entry("Answer a question", () => import("./question.ts"), "answer"),

@@ -1,4 +1,5 @@
 import { CATALOG_MIGRATION } from "./catalog-migration.ts";
+import { DRAFTS_MIGRATION } from "./drafts-migration.ts";
 import { SEATS_MIGRATION } from "./seats-migration.ts";
 
 /** The store's version is the number of these that have been applied. A released one is never edited. */
@@ -252,4 +253,5 @@ export const MIGRATIONS: readonly string[] = [
   ) STRICT;
   `,
   SEATS_MIGRATION,
+  DRAFTS_MIGRATION,
 ];

@@ -1,3 +1,4 @@
+import { type Inference, withoutNeedsOn } from "../core/inference.ts";
 import type { IssueRef, TaskIssue } from "../core/issue.ts";
 import type { Plan } from "../core/plan.ts";
 import type { Task } from "../core/task.ts";
@@ -7,13 +8,19 @@ import type { Store } from "./store.ts";
 import { Table } from "./table.ts";
 import { tasks } from "./tasks.ts";
 
-export const readings = new Table<Reading>("readings", ["selection", "approved", "added", "work"]);
+export const readings = new Table<Reading>("readings", ["selection", "approved", "added", "work", "inference"]);
 
 const LIVE = "plans.status NOT IN ('cancelled', 'archived')";
 
 export function storeReading(store: Store, reading: Reading): void {
   store.run("DELETE FROM readings WHERE id = ?", reading.id);
   readings.insert(store, reading);
+}
+
+/** What a lead has added to the plan's issues, and still holds. */
+export function inferenceOf(store: Store, plan: string): Inference | null {
+  const { inference } = readings.get(store, plan);
+  return inference && withoutNeedsOn(inference, (task) => tasks.find(store, `${plan}/${task}`)?.issue?.closed === true);
 }
 
 /** The plan of these issues. Failing that, the live one of the same tracker or board, whose members have changed. */

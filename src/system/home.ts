@@ -56,6 +56,11 @@ export class Home {
     return join(this.root, "controller.pid");
   }
 
+  /** Where a lead's drafts are saved. */
+  get plans(): string {
+    return join(this.root, "plans");
+  }
+
   get timings(): string {
     return join(this.root, "timings");
   }

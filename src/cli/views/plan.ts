@@ -6,13 +6,17 @@ import { BY_INTEREST, type PlanSummary, type TaskSummary } from "../../operation
 import type { ResultOf } from "../../operations/table.ts";
 import { headed, indented, nextLine, paint, paintStatus, table } from "../layout.ts";
 import { describePull } from "./delivery.ts";
+import { askingView, keptView, reviewView } from "./draft.ts";
 import { previewView } from "./preview.ts";
 import { describeUsage } from "./usage.ts";
 
 const MOST_ROWS = 200;
 
 export function runView(result: ResultOf<"run">): string[] {
-  return ["", ...("dryRun" in result ? previewView(result) : summaryLines(result))];
+  if ("review" in result) return ["", ...reviewView(result.review)];
+  if ("question" in result) return ["", ...askingView(result)];
+  if ("dryRun" in result) return ["", ...previewView(result)];
+  return ["", ...(result.draft && result.status === "draft" ? keptView(result.draft) : summaryLines(result))];
 }
 
 export function publishView(plan: PlanSummary): string[] {

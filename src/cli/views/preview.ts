@@ -5,7 +5,7 @@ import { paint, section, table } from "../layout.ts";
 
 const MOST_ROWS = 200;
 
-function describeParent({ parents, base, awaitsBase }: TaskPreview): string {
+export function describeParent({ parents, base, awaitsBase }: TaskPreview): string {
   if (awaitsBase) return `${base}, once its needs are merged into it`;
   return parents.length > 1 ? `a join of ${listOf(parents.map(shortIdOf), 20)}` : parents.map(shortIdOf).join() || base;
 }
@@ -16,7 +16,7 @@ export function previewView(plan: PlanPreview): string[] {
   const blocks = tasks.slice(0, MOST_ROWS).flatMap((task) => {
     const rows = [
       ["project", severalProjects ? task.project : ""],
-      ...(task.issue === null
+      ...(task.issue === null && task.needs.every(({ provenance }) => provenance === "declared")
         ? [["needs", task.needs.map((need) => shortIdOf(need.task)).join(", ")]]
         : task.needs.map(({ task, provenance, evidence }) => [
             "needs",

@@ -25,6 +25,7 @@ export interface Members {
   /** Trackers that were named among the members. */
   nested: Candidate[];
   ignored: Ignored[];
+  listsNothing?: boolean;
 }
 
 const TRACKER_TITLE =
@@ -59,7 +60,7 @@ export async function readMembers(issues: Issues, request: WorkRequest): Promise
   if (declared.length + native.length === 0) {
     const none = { tracker: null, nested: [], open: [], closed: [], ignored: [] };
     return issue.state === "open"
-      ? { ...none, open: [candidate] }
+      ? { ...none, open: [candidate], listsNothing: isCalledTracker(issue) }
       : { ...none, closed: [issue], ignored: [closed(issue)] };
   }
 
@@ -126,8 +127,7 @@ export function rowsOf({ issue, declared }: Candidate): IssueRef[] {
 function listsWork(candidate: Candidate, enough: number, siblings: ReadonlySet<string> = new Set()): boolean {
   const { issue, native } = candidate;
   const count = rowsOf(candidate).length;
-  const isCalledOne = TRACKER_TITLE.test(issue.title) || issue.labels.some((label) => TRACKER_LABEL.test(label));
-  if (count >= enough || (count > 0 && (isCalledOne || native.length > 0))) return true;
+  if (count >= enough || (count > 0 && (isCalledTracker(issue) || native.length > 0))) return true;
   // Under "Scope", a member often says what its siblings do.
   const plainly = plainRowsOf(candidate).filter(
     ([line, refs]) => line.checkbox || !refs.every((ref) => siblings.has(keyOf(ref))),
@@ -135,6 +135,10 @@ function listsWork(candidate: Candidate, enough: number, siblings: ReadonlySet<s
   const others = distinct(plainly.flatMap(([, refs]) => refs)).filter((ref) => keyOf(ref) !== keyOf(issue));
   const leads = plainly.some(([line]) => /^\S*#\d/.test(line.text));
   return others.length >= 2 || (others.length === 1 && leads && Number.isFinite(enough));
+}
+
+function isCalledTracker({ title, labels }: Issue): boolean {
+  return TRACKER_TITLE.test(title) || labels.some((label) => TRACKER_LABEL.test(label));
 }
 
 function plainRowsOf({ declared }: Candidate): [Line, IssueRef[]][] {

@@ -65,6 +65,7 @@ export async function readWork(reader: IssueReader, request: WorkRequest): Promi
     ignored: ignoredOf(members, tasks, issues),
     questions: firstOfEach([...found.questions, ...questions], ({ key }) => key),
     unread: issues.unread.sort((a, b) => compareRefs(a.ref, b.ref) || compareText(a.list, b.list)),
+    ...(members.listsNothing && { listsNothing: true }),
   };
 }
 

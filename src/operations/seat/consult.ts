@@ -9,18 +9,24 @@ import { outcomeOf } from "../task/outcome.ts";
 
 /**
  * Waits until the seat's agent has answered its `consult`, and gives the answer, unchecked. Leaving cancels nothing.
- * Throws, with the fix, when the agent cannot go on.
+ * Gives null once `isOvertaken`, as when another command has acted on the answer. Throws, with the fix, when the agent cannot go on.
  */
-export async function awaitAnswer(context: Context, { id }: Pick<Seat, "id">): Promise<unknown> {
+export async function awaitAnswer(
+  context: Context,
+  { id }: Pick<Seat, "id">,
+  isOvertaken: () => boolean,
+): Promise<Seat["answer"]> {
   const { store } = context;
   const hasAnswered = (): boolean => seats.get(store, id).answer !== null && isAtRest(store, { id });
   if (plans.get(store, id).moving) await ringFor(context, [supplyFor(context, id)]);
-  await watchPlan(context, id, hasAnswered, new Promise(() => {}));
-  if (hasAnswered()) return seats.get(store, id).answer?.value;
+  await watchPlan(context, id, () => hasAnswered() || isOvertaken(), new Promise(() => {}));
+  const answer = store.read(() => (hasAnswered() ? seats.get(store, id).answer : null));
+  if (isOvertaken()) return null;
+  if (answer) return answer;
   const { reason, fix } = outcomeOf(store, taskOfSeat(id), [], null);
   throw new TowlineError(
     "refused",
-    `The lead cannot go on: ${(reason ?? "the controller was stopped").replace(/\.$/, "")}.`,
+    `The lead cannot go on: ${(reason ?? "the controller was stopped").replace(/\.$/, "")}. Once that is mended, run this command again.`,
     fix,
   );
 }

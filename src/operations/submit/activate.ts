@@ -13,6 +13,7 @@ import { accountsAwaitedBy, baselineSample, tasksWithStatus } from "../../store/
 import { refreshCompletion } from "../../store/transitions.ts";
 import type { Context } from "../context.ts";
 import { type Field, text } from "../operation.ts";
+import { approveDraft } from "./approval.ts";
 import { type Pin, storeBase } from "./bases.ts";
 
 export function refuseIfEnded(plan: Plan): void {
@@ -44,13 +45,10 @@ export interface Activation {
  * Makes a plan active on the pinned bases, and reopens the accounts that block it. Gives the other plans that this sets
  * moving. It belongs inside a transaction, and the controller must be rung after.
  */
-export function activate(
-  { store, home }: Context,
-  plan: Plan,
-  pins: Iterable<Pin>,
-  { yes, until }: Activation,
-): string[] {
+export function activate(context: Context, plan: Plan, pins: Iterable<Pin>, { yes, until }: Activation): string[] {
+  const { store, home } = context;
   refuseIfEnded(plan);
+  approveDraft(context, plan);
   const seenToFail = plan.stop?.kind === "baseline" ? plan.stop.base : undefined;
   const before = new Map(basesOf(store, plan.id).map(({ id, commit }) => [id, commit]));
   for (const pin of pins) storeBase(store, plan.id, pin);

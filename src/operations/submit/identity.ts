@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { TowlineError } from "../../core/errors.ts";
 import type { Plan } from "../../core/plan.ts";
 import { runCommandOf } from "../../core/plan.ts";
+import { draftNamed, drafts } from "../../store/drafts.ts";
 import { planLike, planNamed } from "../../store/plans.ts";
 import { findProject, projects } from "../../store/projects.ts";
 import { readings } from "../../store/readings.ts";
@@ -15,15 +16,28 @@ export function storedPlan(store: Store, { repository, id }: LoadedPlan): Plan |
   return project && planNamed(store, project.id, id);
 }
 
+/** A draft keeps its id for the plan that it is to become. */
+export function isIdTaken(store: Store, id: string): boolean {
+  return planLike(store, id) !== undefined || drafts.find(store, id) !== undefined;
+}
+
+export function spareId(store: Store, stem: string): string {
+  let spare = stem;
+  for (let number = 2; isIdTaken(store, spare); number++) spare = `${stem}-${number}`;
+  return spare;
+}
+
 /** Ids are shared by the whole home, and many projects have a `plan.yaml`: such a plan gets its project's name too. */
 export function planIdFor(store: Store, loaded: LoadedPlan): string {
   const stored = storedPlan(store, loaded);
-  const rival = planLike(store, loaded.id);
+  const project = findProject(store, loaded.repository.gitDir);
+  const drafted = project && !stored ? draftNamed(store, project.id, loaded.id) : undefined;
+  if (drafted) return drafted.id;
+  const rival = planLike(store, loaded.id) ?? drafts.find(store, loaded.id);
   if (!rival && !stored) return loaded.id;
   if (stored && !isNamesake(store, stored, loaded)) return stored.id;
   const stem = stored ? loaded.id : `${loaded.id}-${loaded.repository.name.replaceAll(".", "-")}`;
-  let spare = stem;
-  for (let number = 2; planLike(store, spare); number++) spare = `${stem}-${number}`;
+  const spare = spareId(store, stem);
   if (loaded.idIsDefault && !stored) return spare;
   const owner = (stored && (stored.selector ?? stored.file)) ?? (rival && projects.get(store, rival.project).root);
   const message = `The id "${loaded.id}" belongs to another plan, from ${owner}.`;

@@ -16,7 +16,7 @@ import { parseIssueArguments } from "../../intake/tracker/arguments.ts";
 import { identityOf } from "../../intake/tracker/identity.ts";
 import { parseBoard } from "../../intake/tracker/selection.ts";
 import { findProject } from "../../store/projects.ts";
-import { planOfIssues, readings } from "../../store/readings.ts";
+import { inferenceOf, planOfIssues, readings } from "../../store/readings.ts";
 import type { Context } from "../context.ts";
 import type { OpenedForge } from "../forge.ts";
 import { openLink, requireLink, requireTokenFor } from "../forge.ts";
@@ -145,6 +145,7 @@ export async function loadIssues(
     identity: identityOf(work),
     work,
     approved,
+    inference: stored ? inferenceOf(store, stored.id) : null,
     sights,
     kept,
     resumes: stored?.id ?? null,
@@ -179,7 +180,7 @@ export function planFrom(
   selector: string,
   stored: Plan | undefined,
 ): LoadedPlan {
-  const definition = defineIssuePlan(issues.work, issues.approved, sources);
+  const definition = defineIssuePlan(issues.work, issues.approved, sources, issues.inference);
   const tasks = definition.tasks.map((task) => ({ ...task, pin }));
   return {
     ...definition,

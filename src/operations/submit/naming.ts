@@ -42,8 +42,8 @@ export function readNaming({ file, issue, issues, board, pr, noPr, boardStatus }
   );
   // Beside other issues, a board is only where their status goes.
   const [work, ...others] = board && !(boardStatus && named.length > 0) ? [...named, { board }] : named;
-  if (!work) throw misuse("`towline run` needs a plan's file, --issue, --issues or --board.");
-  if (others.length > 0) throw misuse("Give one of a plan's file, --issue, --issues and --board.");
+  if (!work) throw misuse("`towline run` needs a plan's file, a sentence in quotes, --issue, --issues or --board.");
+  if (others.length > 0) throw misuse("Give one of a plan's file, a sentence, --issue, --issues and --board.");
   if (pr && noPr) throw misuse("Give --pr or --no-pr, not both.");
   if (boardStatus && (noPr || "file" in work)) throw misuse("--board-status is for issues that get pull requests.");
   if (boardStatus && !board && !("board" in work)) throw misuse("--board-status needs the board's URL, as --board.");

@@ -6,7 +6,7 @@ import type { Standing } from "../../intake/tracker/agreed.ts";
 import { withAnswers } from "../../intake/tracker/agreed.ts";
 import { bases, basesOf } from "../../store/plans.ts";
 import { answersOnIssues } from "../../store/questions.ts";
-import { readings } from "../../store/readings.ts";
+import { inferenceOf, readings } from "../../store/readings.ts";
 import type { Context } from "../context.ts";
 import { openLink } from "../forge.ts";
 import { planFrom, sourcesFor } from "./issues.ts";
@@ -46,6 +46,7 @@ export async function reopenIssues(
         identity,
         approved: [...new Set([...approved, ...approves])],
         work: change(work, standingOf(store, plan.id)),
+        inference: inferenceOf(store, plan.id),
         sights: new Map(),
         kept: new Set<string>(),
         resumes: plan.id,

@@ -15,10 +15,10 @@ import type { LoadedIssues } from "./load.ts";
 
 /** Stores what was agreed of a plan's issues, asks what they leave in doubt, and gives each unstarted task its gates. */
 export function wireIssues(store: Store, plan: string, issues: LoadedIssues, edited: string | undefined): void {
-  const { selection, identity, work, approved, sights } = issues;
+  const { selection, identity, work, approved, inference, sights } = issues;
   const before = readings.find(store, plan);
   const added = before?.added.filter((ref) => !work.tasks.some(({ issue }) => keyOf(issue) === keyOf(ref))) ?? [];
-  storeReading(store, { id: plan, selection, identity, work, approved, added });
+  storeReading(store, { id: plan, selection, identity, work, approved, inference, added });
 
   const open = questionsOnIssues(store, plan).filter(({ state }) => state === "open");
   for (const { id, key } of open)
