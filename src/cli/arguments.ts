@@ -39,7 +39,10 @@ export function parseInput(
   for (const token of parseArgs({ args: masked, options, strict: false, tokens: true }).tokens) {
     if (token.kind === "positional") {
       const key = free.shift();
-      if (!key) throw refuse(`"${oneLine(token.value, 80)}" is one argument too many for \`towline ${name}\`.`);
+      if (!key)
+        throw refuse(
+          `"${oneLine(token.value, 80)}" is one argument too many for \`towline ${name}\`. Put words that belong together in quotes.`,
+        );
       given.set(key, args[token.index] ?? "");
     } else if (token.kind === "option" && token.name !== "json") {
       const flag = flags.get(token.name);

@@ -50,6 +50,7 @@ describe.concurrent("a sentence", () => {
       draft: { tasks: [{ scope: ["c.txt"] }] },
     });
     expect(packetOf(sandbox, 2)).toMatch(/as it stands.*id: b.*asks for a change\s+One task is enough/s);
+    expect(sandbox.read(`home/plans/${ID}.yaml.previous`)).toContain("id: b");
     expect([sandbox.lines("worked"), sandbox.lines("checked")]).toEqual([[], []]);
 
     await towline.paste(error.fix);
@@ -144,7 +145,13 @@ describe.concurrent("a sentence", () => {
     operator.close();
     expect((await towline.ok("plan", "list")).plans).toMatchObject([{ id: ID, status: "draft" }]);
 
-    await towline.with({ cwd: sandbox.root }).paste(drafting.fix);
+    // The command for the user shows the draft before it starts anything.
+    const user = towline.with({ cwd: sandbox.root });
+    expect(await user.spawn("/bin/sh", ["-c", drafting.fix]).done).toMatchObject({
+      code: 1,
+      stdout: expect.stringContaining("test -f b.txt"),
+    });
+    await user.paste(`${drafting.fix} --yes`);
     expect(sandbox.lines("worked")).toEqual(["a", "b"]);
   });
 });
@@ -154,7 +161,12 @@ describe.concurrent("no lead is called", () => {
     useLead(sandbox, [PLAN]);
     repo.write({ "my plan.yaml": "tasks: [a]", "empty.md": "\n", "bare.md": "---\nrepairs: 1\n---\nWords." });
     const names = ["plan.yaml", "plan", "my plna.yaml", "my plan", "Big New Release Plan.md", "notes.txt"];
-    for (const args of [...names, "empty.md", "bare.md"].map((name) => [name]).concat([[SENTENCE, "--dry-run"]]))
+    for (const args of [...names, "empty.md", "bare.md"]
+      .map((name) => [name])
+      .concat([
+        [SENTENCE, "--dry-run"],
+        [SENTENCE, "--pr"],
+      ]))
       expect([args, (await towline.exec("run", ...args, "--yes")).code]).toEqual([args, 2]);
     for (const flags of [["--infer"], ["--change", "More"]])
       expect((await towline.json("run", "my plan.yaml", ...flags)).error.code).toBe("usage");

@@ -51,6 +51,20 @@ describe.concurrent("--infer", () => {
     expect(sandbox.lines("worked")).toEqual(["issue-2", "issue-1"]);
   });
 
+  test("holds no task for an inferred need whose issue is closed", async ({ forge, sandbox, towline }) => {
+    const tracker = await addTracker(forge, ["", ""]);
+    forge.settings(leadSettings(sandbox, [adds({ id: "issue-2", ...needing("issue-1") })]));
+    await towline.run("--issue", tracker, "--infer", "--draft", "--no-pr");
+    await forge.editIssue(1, { state: "closed" });
+
+    expect(statuses(await towline.run("--issue", tracker, "--yes"))).toEqual({
+      "issue-1": "cancelled",
+      "issue-2": "delivered",
+    });
+    const again = await towline.exec("run", "--issue", tracker);
+    expect([again.code, again.output.includes("something else")]).toEqual([0, false]);
+  });
+
   test("approves no command of an issue's, and is too late for a started plan", async ({ forge, sandbox, towline }) => {
     const command = "npm test -- tags";
     await addTracker(forge, [`## Checks\n\n\`\`\`sh\n${command}\n\`\`\``, ""]);

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, renameSync, writeFileSync } from "node:fs";
+import { copyFileSync, existsSync, mkdirSync, renameSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import type { Draft, Judgement } from "../../core/draft.ts";
 import { afterJudgement, DRAFT_LIMITS, withinLimits } from "../../core/draft.ts";
@@ -20,6 +20,8 @@ import type { Subject } from "./subject.ts";
 function save(file: string, text: string): void {
   mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
   writeFileSync(`${file}.new`, text);
+  // The user may have edited it.
+  if (existsSync(file)) copyFileSync(file, `${file}.previous`);
   renameSync(`${file}.new`, file);
 }
 

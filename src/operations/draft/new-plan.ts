@@ -15,6 +15,7 @@ import { planNamed, plans } from "../../store/plans.ts";
 import { findProject } from "../../store/projects.ts";
 import { hashOf } from "../../system/hash.ts";
 import type { Context } from "../context.ts";
+import { requireLink } from "../forge.ts";
 import { readSeatSource } from "../seat/store-seat.ts";
 import { isIdTaken, spareId } from "../submit/identity.ts";
 import { sourcesFor } from "../submit/issues.ts";
@@ -82,7 +83,12 @@ export function newPlan(
     asDraft,
     schema: PLAN_SCHEMA,
     judge,
-    seat: () => readSeatSource(context, repository, flags),
+    async seat() {
+      // A plan that has no forge to go to is refused before a lead is paid for it.
+      if (flags.pr)
+        await requireLink(repository, readIssueSettings(await sourcesFor(context, repository, flags)).forge);
+      return readSeatSource(context, repository, flags);
+    },
     find() {
       const { store } = context;
       const project = findProject(store, repository.gitDir);

@@ -39,7 +39,8 @@ export interface ReviewOptions {
 const CHOICES = { approve: "Start it", edit: "Edit it", change: "Ask for a change", keep: "Keep it as a draft" };
 type Choice = keyof typeof CHOICES;
 
-function reviewOf({ id, file }: Draft, loaded: LoadedPlan, again: string): DraftReview {
+/** `own` is the caller's command, if they are the user. An agent gets one that shows the user the draft first. */
+function reviewOf({ id, file, command }: Draft, loaded: LoadedPlan, own: string | undefined): DraftReview {
   const { title, finalChecks, pullRequests, tasks } = previewPlan(id, loaded);
   const contracts = new Map(loaded.tasks.map((task) => [task.id, task.contract]));
   const inference = loaded.issues?.inference;
@@ -49,8 +50,8 @@ function reviewOf({ id, file }: Draft, loaded: LoadedPlan, again: string): Draft
     layout: inference?.layout && !loaded.flags.layout ? { name: inference.layout, reasons: inference.reasons } : null,
     // An issue's goal is its whole body, which is not the lead's.
     tasks: tasks.map((task) => ({ ...task, ...contracts.get(shortIdOf(task.id)), ...(loaded.issues && { goal: "" }) })),
-    approve: `${again} --yes`,
-    change: `${again} --change`,
+    approve: own ? `${own} --yes` : command,
+    change: `${own ?? command} --change`,
   };
 }
 
@@ -91,7 +92,7 @@ export async function draftAndReview(context: Context, subject: Subject, options
     const shown =
       loaded instanceof TowlineError
         ? undefined
-        : { loaded, review: reviewOf(draft, loaded, isUser ? subject.again : draft.command) };
+        : { loaded, review: reviewOf(draft, loaded, isUser ? subject.again : undefined) };
     if (loaded instanceof TowlineError) surface.warn(loaded.message);
     else await surface.emit?.({ review: shown?.review });
 
