@@ -18,6 +18,12 @@ test("a plan of one title gets every default", async () => {
     budget: { cost: null, tokens: null, time: null },
     notify: null,
     thresholds: {},
+    lead: {
+      stays: false,
+      wakes: 20,
+      budget: { cost: 10, tokens: null, time: 7_200_000 },
+      settings: expect.objectContaining({ agent: expect.objectContaining({ name: "codex" }), review: false }),
+    },
     pullRequests: "each",
     tasks: [
       {

@@ -1,7 +1,9 @@
 import { TowlineError } from "../core/errors.ts";
 import type { Plan, Project } from "../core/plan.ts";
+import { ownerIdOf } from "../core/replica-id.ts";
 import { isSeat, taskOfSeat } from "../core/seat.ts";
 import type { Task } from "../core/task.ts";
+import { shortIdOf } from "../core/task.ts";
 import { listOf, oneLine } from "../core/text.ts";
 import { newestPlans, planNamed, plans } from "../store/plans.ts";
 import { findProject } from "../store/projects.ts";
@@ -31,6 +33,9 @@ export async function findTask(context: Context, given: string): Promise<Task> {
 async function taskNamed(context: Context, given: string): Promise<Task> {
   const { store, identity } = context;
   const id = given.normalize("NFC");
+  // A replica's worker knows only its task's id.
+  const own = "task" in identity && [ownerIdOf(identity.task), shortIdOf(ownerIdOf(identity.task))].includes(id);
+  if (own) return tasks.get(store, identity.task);
   const exact =
     tasks.find(store, isSeat(id) && !id.includes("/") ? taskOfSeat(id) : given) ??
     tasks.find(store, id) ??

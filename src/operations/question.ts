@@ -4,6 +4,7 @@ import { QUESTION_LIMITS, type Question, readAnswer } from "../core/question.ts"
 import { isSeat } from "../core/seat.ts";
 import type { Task } from "../core/task.ts";
 import { oneLine, shellWord } from "../core/text.ts";
+import { draftInSeat } from "../store/drafts.ts";
 import { recordEvent } from "../store/events.ts";
 import { openGatesOf } from "../store/gates.ts";
 import { askQuestion, newestQuestions, openQuestionOf, questions } from "../store/questions.ts";
@@ -36,7 +37,7 @@ export type QuestionSummary = Omit<Question, "permit" | "suspends" | "key"> & {
   answers: string[];
 };
 
-function summarise({ permit, suspends: _suspends, key: _key, ...question }: Question): QuestionSummary {
+export function summariseQuestion({ permit, suspends: _suspends, key: _key, ...question }: Question): QuestionSummary {
   const answers =
     question.state === "open"
       ? question.choices.map(
@@ -92,7 +93,7 @@ export const list = operation({
       { task: given && (await findTask(context, given)).id, all, reader: context.identity },
       limit,
     );
-    return { questions: page.map(summarise), total };
+    return { questions: page.map(summariseQuestion), total };
   },
 });
 
@@ -102,7 +103,8 @@ export const show = operation({
   example: "towline question show 3",
   roles: EVERYONE,
   effect: "reads",
-  run: async ({ question }, context): Promise<QuestionSummary> => summarise(await findQuestion(context, question)),
+  run: async ({ question }, context): Promise<QuestionSummary> =>
+    summariseQuestion(await findQuestion(context, question)),
 });
 
 export const ask = operation({
@@ -127,11 +129,8 @@ export const ask = operation({
         `A question has up to ${QUESTION_LIMITS.text} characters, and up to ${QUESTION_LIMITS.choices} choices of ${QUESTION_LIMITS.choice}.`,
       );
     }
-    const named = await findTask(context, given);
-    const { identity } = context;
-    const askedBy = identity.role;
-    // A replica's worker knows its task's id, and asks for itself.
-    const { id, plan, status } = "task" in identity ? tasks.get(context.store, identity.task) : named;
+    const { id, plan, status } = await findTask(context, given);
+    const askedBy = context.identity.role;
     const question = await changePlan(
       context,
       plan,
@@ -144,7 +143,7 @@ export const ask = operation({
       { light: true },
     );
     return {
-      ...summarise(question),
+      ...summariseQuestion(question),
       message: `Asked question ${question.id} about ${id}.${status === "delivered" ? " That task is delivered already, so the answer will start a follow-up." : ""}`,
       next: `towline question show ${question.id}`,
     };
@@ -198,6 +197,6 @@ export const answer = operation({
     };
     await changePlan(context, plan, record, { light: !revise });
     const { message, next } = goesOn(store, task, [`Answered question ${id}.`]);
-    return { ...summarise(questions.get(store, id)), message, next };
+    return { ...summariseQuestion(questions.get(store, id)), message, next: draftInSeat(store, plan)?.command ?? next };
   },
 });

@@ -1,4 +1,5 @@
 import { CATALOG_MIGRATION } from "./catalog-migration.ts";
+import { DRAFTS_MIGRATION } from "./drafts-migration.ts";
 import { REPLICAS_MIGRATION } from "./replicas-migration.ts";
 import { ROLES_MIGRATION } from "./roles-migration.ts";
 import { SEATS_MIGRATION } from "./seats-migration.ts";
@@ -256,4 +257,5 @@ export const MIGRATIONS: readonly string[] = [
   SEATS_MIGRATION,
   ROLES_MIGRATION,
   REPLICAS_MIGRATION,
+  DRAFTS_MIGRATION,
 ];

@@ -4,6 +4,7 @@ import { AT_REST, taskOfSeat } from "../core/seat.ts";
 import type { Task } from "../core/task.ts";
 import { processTable } from "../system/process-table.ts";
 import { isAlive } from "../system/process-tree.ts";
+import { attempts } from "./attempts.ts";
 import { mailFor, messages } from "./messages.ts";
 import { nudgePlan } from "./plans.ts";
 import { withdrawQuestions } from "./questions.ts";
@@ -49,6 +50,11 @@ export function collectMail(store: Store, seat: Pick<Seat, "id">): Message[] {
 
 export function taskIn(store: Store, { id }: Pick<Seat, "id">): Task {
   return tasks.get(store, taskOfSeat(id));
+}
+
+/** Whether its agent has ever been woken to steer, and so has used some of what the user allowed it. */
+export function hasSteered(store: Store, seat: string): boolean {
+  return attempts.first(store, "WHERE task = ? AND kind = 'steer'", taskOfSeat(seat)) !== undefined;
 }
 
 /** Whether its agent has no turn running or due, and nothing stands in the way of one. */

@@ -100,7 +100,15 @@ export function leadSettings(settings: Settings, installed: readonly NativeKind[
     {},
     installed,
   );
-  const bare = { setup: null, teardown: null, checks: [], finalChecks: [], review: false, taskBudget: NO_BUDGET };
+  const bare = {
+    setup: null,
+    teardown: null,
+    checks: [],
+    finalChecks: [],
+    review: false,
+    replicas: [],
+    taskBudget: NO_BUDGET,
+  };
   return {
     stays: lead,
     wakes: leadWakes,

@@ -12,7 +12,7 @@ import type { Settings } from "../../intake/settings/table.ts";
 import { grantsOfStartedPlans } from "../../store/approvals.ts";
 import { basesOf, planLike, plans } from "../../store/plans.ts";
 import { findProject } from "../../store/projects.ts";
-import { seats } from "../../store/seats.ts";
+import { hasSteered, seats } from "../../store/seats.ts";
 import { seesPlan, seesProject } from "../../store/sight.ts";
 import { tasks, tasksOfPlan } from "../../store/tasks.ts";
 import type { Context } from "../context.ts";
@@ -75,8 +75,8 @@ function faultsOfLead(
   const { store } = context;
   const seat = stored && plans.find(store, seatOfPlan(stored.id));
   const before = seat && tasks.get(store, taskOfSeat(seat.id));
-  // Once it has had a turn, an agent's `run` leaves it as it is.
-  if (!lead.stays || (before && before.attempts > 0)) return [];
+  // Once it has steered, an agent's `run` leaves it as it is.
+  if (!lead.stays || (seat && hasSteered(store, seat.id))) return [];
   const grantsOf = ({ settings: own }: Pick<LeadSettings, "settings">): Grant[] => [
     ...agentGrants([own.agent]),
     ...settingGrants(own),

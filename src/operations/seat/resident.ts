@@ -3,7 +3,7 @@ import { plural, shellWord } from "../../core/text.ts";
 import type { Repository } from "../../git/repository.ts";
 import { mailFor } from "../../store/messages.ts";
 import { nudgePlan } from "../../store/plans.ts";
-import { heldSeats, seats, setHolder, taskIn } from "../../store/seats.ts";
+import { hasSteered, heldSeats, seats, setHolder } from "../../store/seats.ts";
 import type { Context } from "../context.ts";
 import type { Outcome } from "../operation.ts";
 import { changePlan } from "../ring.ts";
@@ -24,12 +24,7 @@ export function settleLead(context: Context, plan: string, loaded: LoadedPlan): 
     return [];
   }
   // Its wakes and its budget are the user's to renew.
-  if (
-    identity.role !== "user" &&
-    seats.find(store, seatOfPlan(plan)) &&
-    taskIn(store, { id: seatOfPlan(plan) }).attempts > 0
-  )
-    return [];
+  if (identity.role !== "user" && hasSteered(store, seatOfPlan(plan))) return [];
   const seat = storeSeat(store, plan, { settings: loaded, pin });
   if (held?.isLive && !isResident) return [`No lead is started, since ${seat.id} is held by ${describeHolder(held)}.`];
   if (isResident) seats.update(store, seat.id, { wakesLeft: lead.wakes });
