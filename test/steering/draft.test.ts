@@ -140,8 +140,8 @@ describe.concurrent("a sentence", () => {
 
     const drafting = await refusalOf(run.run({ file: SENTENCE, yes: true } as never, operator));
     for (const input of [{ file }, { file, id: "other" }])
-      expect(await refusalOf(run.run(input as never, operator))).toMatchObject({ code: "refused" });
-    expect(await refusalOf(start.run({ plan: ID } as never, operator))).toMatchObject({ code: "refused" });
+      expect(await refusalOf(run.run(input as never, operator))).toMatchObject({ code: "forbidden" });
+    expect(await refusalOf(start.run({ plan: ID } as never, operator))).toMatchObject({ code: "forbidden" });
     operator.close();
     expect((await towline.ok("plan", "list")).plans).toMatchObject([{ id: ID, status: "draft" }]);
 

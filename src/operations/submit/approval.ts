@@ -10,7 +10,7 @@ export function approveDraft({ store, identity }: Pick<Context, "store" | "ident
   if (!draft || draft.state === "approved") return;
   if (identity.role !== "user")
     throw new TowlineError(
-      "refused",
+      "forbidden",
       `${draft.id} is a lead's draft, and only the user can approve its commands.`,
       draft.command,
     );
