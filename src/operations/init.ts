@@ -6,7 +6,7 @@ import { TowlineError } from "../core/errors.ts";
 import type { Repository } from "../git/repository.ts";
 import { type Proposal, proposeSettings, renderSettings } from "../intake/detect.ts";
 import type { Context } from "./context.ts";
-import { flag, type Outcome, operation, USER_ONLY } from "./operation.ts";
+import { choice, flag, type Outcome, operation, USER_ONLY } from "./operation.ts";
 import { DEFAULT_REACH, describeConsent, grantConsent, installedAgents } from "./submit/agents.ts";
 import { requireRepository, SETTINGS_FILE } from "./submit/load.ts";
 
@@ -25,13 +25,22 @@ export const init = operation({
   input: {
     yes: flag("Write the proposal, and agree to run the installed agents here, without asking"),
     dryRun: flag("Only show the proposal"),
+    agent: choice("In place of settings, propose the files that make this agent the project's operator", [
+      "claude",
+      "codex",
+    ]),
   },
   details: `It reads package.json, pyproject.toml, Cargo.toml, go.mod or a Makefile, and writes ${SETTINGS_FILE}. One that exists is never replaced.`,
   example: "towline init",
   roles: USER_ONLY,
-  async run({ yes, dryRun }, context): Promise<Proposal & Outcome & { file: string; written: boolean }> {
+  async run(
+    { yes, dryRun, agent: own },
+    context,
+  ): Promise<Outcome & { written: boolean } & ((Proposal & { file: string }) | { files: string[] })> {
     const { surface } = context;
     const repository = await requireRepository(context, context.cwd);
+    if (own)
+      return (await import("./operator/install.ts")).installFor(context, repository.checkout, own, { yes, dryRun });
     const environment = context.environment([repository.checkout]);
     const agents = installedAgents(environment).map((agent) => ({
       agent,

@@ -23,6 +23,7 @@ export const OPERATIONS = {
   archive: entry("Close work for good, and remove its worktrees", () => import("./archive.ts"), "archive"),
   usage: entry("Show tokens, cost and time, and each account's limits", () => import("./usage.ts"), "usage"),
   mcp: entry("Serve these commands to an agent, as MCP tools", () => import("./operator/mcp.ts"), "mcp"),
+  operator: entry("Open your own agent, with those tools", () => import("./operator/open.ts"), "operator"),
   init: entry("Propose setup and checks for this project", () => import("./init.ts"), "init"),
   doctor: entry("Check this machine, the home and this project", () => import("./doctor.ts"), "doctor"),
   completion: entry("Print a completion script for your shell", () => import("./completion.ts"), "completion"),

@@ -17,7 +17,7 @@ export const projectsField: Field<string[] | undefined> = list(
 export async function asOperator(
   context: Context,
   folders: readonly string[] = [],
-): Promise<{ cwd: string; variables: Environment }> {
+): Promise<{ cwd: string; variables: Environment; projects: OperatorMark["projects"] }> {
   const { cwd, home } = context;
   const others = await Promise.all(folders.map((folder) => requireRepository(context, resolve(cwd, folder))));
   const here = await (others.length > 0 ? findRepository(cwd, context.environment()) : requireRepository(context, cwd));
@@ -31,6 +31,7 @@ export async function asOperator(
     value === undefined || isIdentityVariable(name) ? [] : [[name, value]],
   );
   return {
+    projects: mark.projects,
     cwd: here ? cwd : (others[0]?.checkout ?? cwd),
     variables: { ...Object.fromEntries(kept), TOWLINE_HOME: home.root, [OPERATOR]: JSON.stringify(mark) },
   };
