@@ -116,7 +116,7 @@ export async function clearAgents(
     else if (!context.surface.confirm) {
       throw new TowlineError(
         "consent_needed",
-        `${details}\nThere is no terminal to ask in. Pass --yes to agree.`,
+        `${details}\n${context.identity.role === "user" ? "There is no terminal to ask in. Pass --yes to agree." : "Only the user can agree, with this command."}`,
         `${again} --yes`,
       );
     } else if (!(await context.surface.confirm(`Let this agent work on ${project.name}?`, details))) {
