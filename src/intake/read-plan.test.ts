@@ -17,6 +17,13 @@ test("a plan of one title gets every default", async () => {
     keepAwake: true,
     budget: { cost: null, tokens: null, time: null },
     notify: null,
+    thresholds: {},
+    lead: {
+      stays: false,
+      wakes: 20,
+      budget: { cost: 10, tokens: null, time: 7_200_000 },
+      settings: expect.objectContaining({ agent: expect.objectContaining({ name: "codex" }), review: false }),
+    },
     pullRequests: "each",
     tasks: [
       {
@@ -43,6 +50,8 @@ test("a plan of one title gets every default", async () => {
           review: null,
           reviewer: null,
           reviewers: [{ name: "codex", kind: "codex", model: null, command: null }],
+          replicas: [],
+          synthesis: false,
           restack: "merge",
           env: {},
           repairs: 2,

@@ -4,9 +4,11 @@ import { QUESTION_LIMITS, type Question, readAnswer } from "../core/question.ts"
 import { isSeat } from "../core/seat.ts";
 import type { Task } from "../core/task.ts";
 import { oneLine, shellWord } from "../core/text.ts";
+import { draftInSeat } from "../store/drafts.ts";
 import { recordEvent } from "../store/events.ts";
 import { openGatesOf } from "../store/gates.ts";
 import { askQuestion, newestQuestions, openQuestionOf, questions } from "../store/questions.ts";
+import { openReplicasOf } from "../store/replicas.ts";
 import { seesTask } from "../store/sight.ts";
 import type { Store } from "../store/store.ts";
 import { tasks } from "../store/tasks.ts";
@@ -35,7 +37,7 @@ export type QuestionSummary = Omit<Question, "permit" | "suspends" | "key"> & {
   answers: string[];
 };
 
-function summarise({ permit, suspends: _suspends, key: _key, ...question }: Question): QuestionSummary {
+export function summariseQuestion({ permit, suspends: _suspends, key: _key, ...question }: Question): QuestionSummary {
   const answers =
     question.state === "open"
       ? question.choices.map(
@@ -48,9 +50,11 @@ function summarise({ permit, suspends: _suspends, key: _key, ...question }: Ques
 
 const questionField = requiredText("A question's number, or the id of a task that has one open");
 
-function questionHolding(store: Store, { id }: Task): Question | undefined {
+function questionHolding(store: Store, task: Task): Question | undefined {
+  const { id } = task;
+  const [ofReplica] = openReplicasOf(store, task).flatMap((replica) => openQuestionOf(store, replica.id) ?? []);
   const [gated] = openGatesOf(store, id).flatMap(({ gate }) => (gate.kind === "question" ? gate.id : []));
-  return openQuestionOf(store, id) ?? questions.find(store, gated ?? null);
+  return openQuestionOf(store, id) ?? ofReplica ?? questions.find(store, gated ?? null);
 }
 
 async function findQuestion(context: Context, given: string): Promise<Question> {
@@ -89,7 +93,7 @@ export const list = operation({
       { task: given && (await findTask(context, given)).id, all, reader: context.identity },
       limit,
     );
-    return { questions: page.map(summarise), total };
+    return { questions: page.map(summariseQuestion), total };
   },
 });
 
@@ -99,7 +103,8 @@ export const show = operation({
   example: "towline question show 3",
   roles: EVERYONE,
   effect: "reads",
-  run: async ({ question }, context): Promise<QuestionSummary> => summarise(await findQuestion(context, question)),
+  run: async ({ question }, context): Promise<QuestionSummary> =>
+    summariseQuestion(await findQuestion(context, question)),
 });
 
 export const ask = operation({
@@ -138,7 +143,7 @@ export const ask = operation({
       { light: true },
     );
     return {
-      ...summarise(question),
+      ...summariseQuestion(question),
       message: `Asked question ${question.id} about ${id}.${status === "delivered" ? " That task is delivered already, so the answer will start a follow-up." : ""}`,
       next: `towline question show ${question.id}`,
     };
@@ -192,6 +197,6 @@ export const answer = operation({
     };
     await changePlan(context, plan, record, { light: !revise });
     const { message, next } = goesOn(store, task, [`Answered question ${id}.`]);
-    return { ...summarise(questions.get(store, id)), message, next };
+    return { ...summariseQuestion(questions.get(store, id)), message, next: draftInSeat(store, plan)?.command ?? next };
   },
 });

@@ -1,10 +1,12 @@
 import { type Identity, USER } from "../core/identity.ts";
 import type { Message } from "../core/message.ts";
 import { forMail } from "../core/parking.ts";
+import { ownerIdOf } from "../core/replica-id.ts";
 import type { Task } from "../core/task.ts";
 import { tasksInSight } from "./sight.ts";
 import type { Store, Value } from "./store.ts";
 import { Table } from "./table.ts";
+import { WITH_REPLICAS } from "./tasks.ts";
 import { moveTask } from "./transitions.ts";
 
 export const messages = new Table<Message>("messages", [], ["written"]);
@@ -78,8 +80,9 @@ export function newestMessages(
 ): { page: Message[]; total: number } {
   const state = "CASE WHEN state = 'queued' AND expiresAt <= ? THEN 'expired' ELSE state END";
   const [inSight, ...seen] = tasksInSight(reader, "messages.task");
-  const where = `WHERE coalesce(task = ?, 1) AND coalesce(${state} = ?, 1) AND ${inSight}`;
-  const values: Value[] = [filter.task ?? null, store.now(), filter.state ?? null, ...seen];
+  const where = `WHERE (? IS NULL OR task IN (${WITH_REPLICAS})) AND coalesce(${state} = ?, 1) AND ${inSight}`;
+  const task = filter.task ?? null;
+  const values: Value[] = [task, task, task, store.now(), filter.state ?? null, ...seen];
   return {
     page: messages.all(store, `${where} ORDER BY number DESC LIMIT ?`, ...values, limit).reverse(),
     total: messages.count(store, where, ...values),
@@ -92,12 +95,13 @@ export function resumeForMail(store: Store, task: Task, { isNew }: { isNew: bool
   if (change) moveTask(store, task, change, "it has mail");
 }
 
-/** What the task's workers have been told. An agent's word is marked, so that it does not pass for the user's. */
+/**
+ * What the task's workers have been told. What went to several of its replicas is given once, and an agent's word is
+ * marked, so that it does not pass for the user's.
+ */
 export function saidTo(store: Store, task: string, since = 0): string[] {
-  const sql = "WHERE task = ? AND mode != 'notice' AND deliveredAt >= ? ORDER BY number";
-  return since === Infinity
-    ? []
-    : messages
-        .all(store, sql, task, since)
-        .map(({ text, sender }) => (sender ? `(From ${sender}, not the user.) ${text}` : text));
+  const sql = `WHERE task IN (${WITH_REPLICAS}) AND mode != 'notice' AND deliveredAt >= ? ORDER BY number`;
+  const said = since === Infinity ? [] : messages.all(store, sql, task, task, since);
+  const distinct = new Map(said.map((message) => [ownerIdOf(message.id), message]));
+  return [...distinct.values()].map(({ text, sender }) => (sender ? `(From ${sender}, not the user.) ${text}` : text));
 }

@@ -1,11 +1,14 @@
+import { formatTime } from "../../core/clock-time.ts";
 import { describeLeftOut } from "../../core/combination.ts";
+import { describeDecision } from "../../core/decision.ts";
 import { describeCounts } from "../../core/explain.ts";
 import { shortIdOf } from "../../core/task.ts";
 import { listOf, oneLine, shortCommit } from "../../core/text.ts";
 import { BY_INTEREST, type PlanSummary, type TaskSummary } from "../../operations/plan/summary.ts";
 import type { ResultOf } from "../../operations/table.ts";
-import { headed, indented, nextLine, paint, paintStatus, table } from "../layout.ts";
+import { headed, indented, nextLine, paint, paintStatus, section, table } from "../layout.ts";
 import { describePull } from "./delivery.ts";
+import { askingView, keptView, reviewView } from "./draft.ts";
 import { historyLines } from "./history.ts";
 import { previewView } from "./preview.ts";
 import { describeUsage } from "./usage.ts";
@@ -13,7 +16,10 @@ import { describeUsage } from "./usage.ts";
 const MOST_ROWS = 200;
 
 export function runView(result: ResultOf<"run">): string[] {
-  return ["", ...("dryRun" in result ? previewView(result) : summaryLines(result))];
+  if ("review" in result) return ["", ...reviewView(result.review)];
+  if ("question" in result) return ["", ...askingView(result)];
+  if ("dryRun" in result) return ["", ...previewView(result)];
+  return ["", ...(result.draft && result.status === "draft" ? keptView(result.draft) : summaryLines(result))];
 }
 
 export function publishView(plan: PlanSummary): string[] {
@@ -26,10 +32,24 @@ export function planView(plan: ResultOf<"plan show">): string[] {
   return [
     `${paint("bold", plan.id)}${title} (${plan.status}, revision ${plan.revision})`,
     `Base: ${listOf(bases)}`,
+    ...section(
+      "Decisions",
+      plan.decisions
+        .slice(-5)
+        .map(
+          (each) =>
+            `${formatTime(each.at, Date.now())} ${shortIdOf(each.subject)} (${each.kind}). ${describeDecision(each)}`,
+        ),
+    ),
     ...historyLines(plan.history),
     "",
     ...summaryLines(plan),
   ];
+}
+
+function describeReplica({ agent, reason, activity }: TaskSummary["replicas"][number], plan: PlanSummary): string {
+  const said = reason === plan.reason ? activity : (reason ?? activity);
+  return oneLine(said ? `${agent}: ${said}` : agent, 300);
 }
 
 function taskRows(task: TaskSummary, plan: PlanSummary): string[][] {
@@ -42,6 +62,7 @@ function taskRows(task: TaskSummary, plan: PlanSummary): string[][] {
       : (own ?? activity ?? "");
   return [
     [`  ${shortIdOf(id)}`, paintStatus(status), oneLine(said, 600)],
+    ...task.replicas.map((replica) => [`    ${shortIdOf(replica.id)}`, replica.state, describeReplica(replica, plan)]),
     ...(own && fix ? [["", "", `Fix: ${fix}`]] : []),
   ];
 }

@@ -5,9 +5,16 @@ import { paint, section, table } from "../layout.ts";
 
 const MOST_ROWS = 200;
 
-function describeParent({ parents, base, awaitsBase }: TaskPreview): string {
+export function describeParent({ parents, base, awaitsBase }: TaskPreview): string {
   if (awaitsBase) return `${base}, once its needs are merged into it`;
   return parents.length > 1 ? `a join of ${listOf(parents.map(shortIdOf), 20)}` : parents.map(shortIdOf).join() || base;
+}
+
+function describeChoice({ kind, by }: NonNullable<TaskPreview["choice"]>): string {
+  if (kind === "synthesis") return `${by} combines those that pass`;
+  return by
+    ? `${by} picks among those that pass`
+    : "the first in this list that passes is taken, for want of a `reviewer`";
 }
 
 export function previewView(plan: PlanPreview): string[] {
@@ -16,7 +23,7 @@ export function previewView(plan: PlanPreview): string[] {
   const blocks = tasks.slice(0, MOST_ROWS).flatMap((task) => {
     const rows = [
       ["project", severalProjects ? task.project : ""],
-      ...(task.issue === null
+      ...(task.issue === null && task.needs.every(({ provenance }) => provenance === "declared")
         ? [["needs", task.needs.map((need) => shortIdOf(need.task)).join(", ")]]
         : task.needs.map(({ task, provenance, evidence }) => [
             "needs",
@@ -32,8 +39,11 @@ export function previewView(plan: PlanPreview): string[] {
       ],
       ["parent", describeParent(task)],
       ["branch", pullRequests === "each" ? task.branch : ""],
-      ["agent", task.agent],
-      ["reviewer", task.reviewer ?? ""],
+      task.choice
+        ? ["replicas", `${task.replicas.join(", ")}; then ${describeChoice(task.choice)}`]
+        : ["agent", task.agent],
+      // Who reviews may depend on whose work is picked.
+      ["reviewer", task.choice?.kind === "pick" ? "" : (task.reviewer ?? "")],
       ["setup", task.setup ?? ""],
       ...task.checks.map((check) => ["check", check]),
       ["smoke", task.smoke ?? ""],

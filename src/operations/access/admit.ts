@@ -46,8 +46,7 @@ export function admit(context: Context, call: Call): void {
   if (identity.role === "user") return;
   context.identity = identity;
   // An agent may have a terminal, but its answer there would not be the user's.
-  context.surface.confirm = undefined;
-  context.surface.handOver = undefined;
+  for (const way of ["confirm", "choose", "ask", "handOver"] as const) context.surface[way] = undefined;
   // It works in a worktree of Towline's, which git would take for a project of its own.
   if ("seat" in identity && identity.seat) context.cwd = plans.get(context.store, identity.seat).checkout;
   context.commandLine = commandForUser(context, call);
