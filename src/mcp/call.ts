@@ -4,7 +4,7 @@ import { REPLY_BYTES } from "../core/bytes.ts";
 import { type ErrorCode, TowlineError } from "../core/errors.ts";
 import { fitDocument, type Shortened } from "../core/fit.ts";
 import { clip } from "../core/text.ts";
-import { commandLineOf } from "../operations/access/call.ts";
+import { commandLineOf, onlyReads } from "../operations/access/call.ts";
 import type { Service, Surface } from "../operations/context.ts";
 import { asTowlineError } from "../operations/failure.ts";
 import { invoke } from "../operations/invoke.ts";
@@ -71,10 +71,9 @@ export async function callTool(
     const { name, operation } = await operationOfTool(tool);
     const input = readArguments(name, operation, given);
     // A change must not be made again just to read its result.
-    whole =
-      operation.effect === "reads"
-        ? commandLineOf({ name, operation, input: { ...input, json: true } })
-        : "towline plan show --json";
+    whole = onlyReads({ name, operation, input })
+      ? commandLineOf({ name, operation, input: { ...input, json: true } })
+      : "towline plan show --json";
     return { ok: true, data: await invoke(name, operation, input, { cwd, variables, surface }) };
   };
   const giveUp = async (): Promise<Reply> => {

@@ -47,7 +47,8 @@ export function codexServerKeys({
 
 function codexArguments(attachment: Attachment): string[] {
   const settings = [
-    `mcp_servers.${SERVER}={ ${codexServerKeys(attachment).join(", ")} }`,
+    // Unless the server is required, the first turn may start without its tools.
+    `mcp_servers.${SERVER}={ ${codexServerKeys(attachment).join(", ")}, required = true }`,
     `developer_instructions=${JSON.stringify(attachment.skill)}`,
   ];
   return settings.flatMap((setting) => ["--config", setting]);
