@@ -66,7 +66,7 @@ function contractOf(
   const contract = { title: oneLine(title, 500), goal, scope, acceptance, checks, smoke };
   if (identity.role === "user") return contract;
   const needsUser = (why: string): TowlineError =>
-    new TowlineError("refused", `${why} Only the user can approve that, with this command.`, commandFor(plan, given));
+    new TowlineError("forbidden", `${why} Only the user can approve that, with this command.`, commandFor(plan, given));
   const approved = new Set(
     all.flatMap(({ spec }) => [...spec.contract.checks, spec.contract.smoke, ...spec.settings.finalChecks]),
   );
