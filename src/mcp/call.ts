@@ -1,37 +1,19 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
 import { REPLY_BYTES } from "../core/bytes.ts";
-import { type ErrorCode, TowlineError } from "../core/errors.ts";
+import { TowlineError } from "../core/errors.ts";
 import { fitDocument, type Shortened } from "../core/fit.ts";
 import { clip } from "../core/text.ts";
 import { commandLineOf, onlyReads } from "../operations/access/call.ts";
-import type { Service, Surface } from "../operations/context.ts";
-import { asTowlineError } from "../operations/failure.ts";
+import type { Service } from "../operations/context.ts";
 import { invoke } from "../operations/invoke.ts";
+import type { Reply } from "../operations/reply.ts";
+import { notingSurface, replyTo } from "../operations/reply.ts";
 import { operationOfTool, readArguments } from "./tools.ts";
 
 /** How much longer a call has that does not end when its wait does, such as one that waits for a lead or a forge. */
 const GRACE = 10_000;
 const MOST_CUTS = 10;
-
-/** What `--json` prints, and the notes that a terminal would have shown. */
-interface Reply {
-  ok: boolean;
-  error?: { code: ErrorCode; message: string; fix: string | null };
-  data?: unknown;
-  notes?: string[];
-}
-
-function failure({ code, message, fix, data }: TowlineError): Reply {
-  return { ok: false, error: { code, message, fix }, data };
-}
-
-/** A plan that merely outlasts the call has not failed. */
-function isStillRunning({ code, data }: TowlineError): boolean {
-  return (
-    code === "unfinished" && typeof data === "object" && data !== null && "running" in data && data.running === true
-  );
-}
 
 function resultOf(reply: Reply, command: string): CallToolResult {
   const rest = `Ask for less with a filter, a limit or task_list, or get all of it in a shell: ${clip(command, 500)}`;
@@ -61,32 +43,23 @@ export async function callTool(
     sleep(patience, undefined, { signal: ended.signal }).then(resolve, () => resolve());
   });
   const notes: string[] = [];
-  const surface: Surface = {
-    note: (text) => void notes.push(text),
-    warn: (text) => void notes.push(`Warning: ${text}`),
-    display: async () => ({ left, update() {}, close() {} }),
-  };
+  const surface = notingSurface(notes, left);
   let whole = "towline --help";
-  const run = async (): Promise<Reply> => {
+  const run = async (): Promise<unknown> => {
     const { name, operation } = await operationOfTool(tool);
     const input = readArguments(name, operation, given);
     // A change must not be made again just to read its result.
     whole = onlyReads({ name, operation, input })
       ? commandLineOf({ name, operation, input: { ...input, json: true } })
       : "towline plan show --json";
-    return { ok: true, data: await invoke(name, operation, input, { cwd, variables, surface }) };
+    return invoke(name, operation, input, { cwd, variables, surface });
   };
-  const giveUp = async (): Promise<Reply> => {
+  const giveUp = async (): Promise<never> => {
     await left;
     await sleep(GRACE, undefined, { signal: ended.signal });
     throw new TowlineError("timeout", `${tool} has not ended yet, and goes on. Look later.`, "towline report");
   };
-  const reply = await Promise.race([run(), giveUp()]).catch((thrown: unknown): Reply => {
-    const error = asTowlineError(thrown);
-    if (!isStillRunning(error)) return failure(error);
-    notes.push(`${error.message} It goes on without this call.`);
-    return { ok: true, data: error.data };
-  });
+  const reply = await replyTo(Promise.race([run(), giveUp()]), notes);
   ended.abort();
-  return resultOf({ ...reply, ...(notes.length > 0 && { notes }) }, whole);
+  return resultOf(reply, whole);
 }
