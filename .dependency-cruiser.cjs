@@ -11,6 +11,7 @@ const USES = {
   controller: ["store/", "machines/", "git/", "guards/", "forges/", "intake/tracker/", "host/protocol.ts"],
   operations: ["intake/", "store/", "git/", "guards/", "forges/", "agents/installed.ts", "agents/profiles.ts"],
   mcp: ["operations/"],
+  http: ["operations/", "store/", "cli/arguments.ts", "cli/views/index.ts"],
   cli: ["operations/", "mcp/server.ts"],
 };
 

@@ -10,13 +10,14 @@ export default defineConfig({
     // Scenarios mostly wait for other processes, so more workers than cores still pays.
     maxWorkers: 3,
     projects: [
-      project("unit", ["src/**/*.test.ts"], MINUTE),
+      project("unit", ["{src,web}/**/*.test.ts"], MINUTE),
       project("forges", ["test/forges/**/*.test.ts"], MINUTE),
       project("scenarios", ["test/scenarios/**/*.test.ts"], 1.5 * MINUTE),
       project("git", ["test/git/**/*.test.ts"], 3 * MINUTE),
       project("pulls", ["test/pulls/**/*.test.ts"], 6 * MINUTE),
       project("report", ["test/report/**/*.test.ts"], 3 * MINUTE),
       project("steering", ["test/steering/**/*.test.ts"], 3 * MINUTE),
+      project("web", ["test/web/**/*.test.ts"], 3 * MINUTE),
       project("real", ["test/real/**/*.test.ts"], 3 * MINUTE, { globalSetup: "test/real/support/install.ts" }),
     ],
   },

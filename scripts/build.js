@@ -1,5 +1,6 @@
 import { chmodSync, rmSync } from "node:fs";
 import { build } from "rolldown";
+import { build as buildPage } from "vite";
 
 // CommonJS starts measurably faster than ES modules. Each process is its own build, so that it loads only its code.
 const bundle = (name, input, output) =>
@@ -21,6 +22,8 @@ await Promise.all([
     codeSplitting: { groups: [{ name: "common", test: COMMON }] },
   }),
   bundle("controller", "src/controller/main.ts", { codeSplitting: false }),
+  bundle("web", "src/http/main.ts", { codeSplitting: false }),
+  buildPage({ root: "web", logLevel: "warn" }),
   bundle("worker-tools", "src/host/worker-tools.ts", { codeSplitting: false }),
   bundle("host", "src/host/main.ts", { chunkFileNames: "host/[name]-[hash].cjs" }),
 ]);

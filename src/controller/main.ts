@@ -1,7 +1,7 @@
-import { writeSync } from "node:fs";
 import { takeLock } from "../store/sqlite.ts";
 import { openStore } from "../store/store.ts";
 import { Home } from "../system/home.ts";
+import { announceStart } from "../system/programs.ts";
 import { Service } from "./service.ts";
 
 /** Long enough for a controller that is leaving, or a command that is migrating the store. */
@@ -16,11 +16,7 @@ async function main(home: Home): Promise<void> {
     lock.release();
     process.exit();
   }).start();
-  try {
-    writeSync(1, "listening\n");
-  } catch {
-    // Whoever started the controller has gone.
-  }
+  announceStart();
 }
 
 void main(new Home(process.argv[2] ?? ""));

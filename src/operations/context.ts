@@ -39,6 +39,8 @@ export interface Surface {
   handOver?(argv: string[], options: { cwd: string; env: Environment; started(pid: number): void }): Promise<void>;
   /** Serves the table on stdio until the client leaves. Absent where stdio is not the caller's. */
   serve?(service: Service): Promise<void>;
+  /** Gives a recent answer of the forge's to the same question, or else reads it. Absent where all must be fresh. */
+  recall?<Value>(key: string, read: () => Promise<Value>): Promise<Value>;
   /** All of stdin. Absent where stdio is not the caller's. */
   readInput?(): string;
 }

@@ -35,9 +35,11 @@ export type QuestionSummary = Omit<Question, "permit" | "suspends" | "key"> & {
   kind: "question" | "permit";
   /** One command line for each choice. */
   answers: string[];
+  /** An answer need not be one of the choices. */
+  takesWords: boolean;
 };
 
-export function summariseQuestion({ permit, suspends: _suspends, key: _key, ...question }: Question): QuestionSummary {
+export function summariseQuestion({ permit, suspends: _suspends, key, ...question }: Question): QuestionSummary {
   const answers =
     question.state === "open"
       ? question.choices.map(
@@ -45,7 +47,7 @@ export function summariseQuestion({ permit, suspends: _suspends, key: _key, ...q
             `towline answer ${question.id} ${/^[-\d]/.test(choice) ? "-- " : ""}${choice.length > 60 ? index + 1 : shellWord(choice)}`,
         )
       : [];
-  return { ...question, kind: permit ? "permit" : "question", answers };
+  return { ...question, kind: permit ? "permit" : "question", answers, takesWords: !permit && key === null };
 }
 
 const questionField = requiredText("A question's number, or the id of a task that has one open");

@@ -22,6 +22,7 @@ export const OPERATIONS = {
   land: entry("Check delivered work, and merge it into the base", () => import("./land/land.ts"), "land"),
   archive: entry("Close work for good, and remove its worktrees", () => import("./archive.ts"), "archive"),
   usage: entry("Show tokens, cost and time, and each account's limits", () => import("./usage.ts"), "usage"),
+  web: entry("Open the dashboard in your browser", () => import("./web.ts"), "web"),
   mcp: entry("Serve these commands to an agent, as MCP tools", () => import("./operator/mcp.ts"), "mcp"),
   operator: entry("Open your own agent, as this project's operator", () => import("./operator/open.ts"), "operator"),
   init: entry("Propose setup and checks for this project", () => import("./init.ts"), "init"),

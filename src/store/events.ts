@@ -46,3 +46,12 @@ export function eventsToNotify(store: Store, plan: string, id: number): PlanEven
 export function lastEventId(store: Store, plan: string): number {
   return events.first(store, "WHERE plan = ? ORDER BY id DESC", plan)?.id ?? 0;
 }
+
+/** Of all plans. */
+export function homeEventsAfter(store: Store, id: number, limit: number): PlanEvent[] {
+  return events.all(store, "WHERE id > ? ORDER BY id LIMIT ?", id, limit);
+}
+
+export function lastHomeEventId(store: Store): number {
+  return events.first(store, "ORDER BY id DESC")?.id ?? 0;
+}

@@ -52,6 +52,11 @@ export class Store {
     return this.connection.transaction(work).deferred();
   }
 
+  /** Changes whenever another connection has written. */
+  version(): number {
+    return Number(this.connection.pragma("data_version", { simple: true }));
+  }
+
   close(): void {
     this.connection.close();
   }

@@ -1,4 +1,4 @@
-import { closeSync, existsSync, openSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { TowlineError } from "../core/errors.ts";
 import type { Environment } from "../core/plan.ts";
@@ -7,7 +7,7 @@ import { type Channel, dial } from "./channel.ts";
 import { readIfPresent } from "./files.ts";
 import type { Home } from "./home.ts";
 import { isAlive } from "./process-tree.ts";
-import { spawnDetached } from "./programs.ts";
+import { startService } from "./programs.ts";
 
 export const DOORBELL = "controller";
 
@@ -90,22 +90,11 @@ export async function ring(
     if (answer) return answer;
     // One that is starting or leaving holds the lock for a moment without answering.
     await sleep(starts * starts * 10);
-    await startController(home);
+    await startService(home, "controller", home.controllerLog);
   }
   throw new TowlineError(
     "controller",
     "The controller does not start. Its log says why.",
     `tail ${shellWord(home.controllerLog)}`,
   );
-}
-
-/** Returns once the new process has opened the doorbell or exited: either closes its stdout. */
-function startController(home: Home): Promise<void> {
-  const log = openSync(home.controllerLog, "a", 0o600);
-  const child = spawnDetached(home, "controller", [], ["ignore", "pipe", log]);
-  closeSync(log);
-  return new Promise((resolve, reject) => {
-    child.once("error", reject);
-    child.stdout?.once("close", resolve).once("data", () => child.stdout?.destroy());
-  });
 }

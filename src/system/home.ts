@@ -70,6 +70,19 @@ export class Home {
     return join(this.root, "controller.stopped");
   }
 
+  get webLock(): string {
+    return join(this.root, "web.lock");
+  }
+
+  get webLog(): string {
+    return join(this.root, "web.log");
+  }
+
+  /** The dashboard's last port, and the hashes of the cookies that it has given out. */
+  get webState(): string {
+    return join(this.root, "web.json");
+  }
+
   /** Relative to the home, because a socket's path is limited to about 100 bytes. */
   socket(name: string): string {
     return `sockets/${name}`;

@@ -1,5 +1,5 @@
 import { type ChildProcess, type StdioOptions, spawn } from "node:child_process";
-import { realpathSync } from "node:fs";
+import { closeSync, openSync, realpathSync, writeSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Home } from "./home.ts";
 
@@ -7,14 +7,14 @@ import type { Home } from "./home.ts";
 const INHERITED = /^(PATH|HOME|USER|LOGNAME|TMPDIR|LANG|LC_\w+|XDG_\w+|DBUS_\w+|LD_LIBRARY_PATH|GIT_CONFIG_\w+)$/;
 
 /** Towline's bundles lie side by side. */
-export function scriptOf(program: "towline" | "controller" | "host" | "worker-tools"): string {
+export function scriptOf(program: "towline" | "controller" | "host" | "worker-tools" | "web"): string {
   return join(dirname(realpathSync(process.argv[1] ?? "")), `${program}.cjs`);
 }
 
-/** Starts the controller or a host in a session of its own, so that it outlives its parent and the terminal. */
+/** Starts one of the bundles in a session of its own, so that it outlives its parent and the terminal. */
 export function spawnDetached(
   home: Home,
-  program: "controller" | "host",
+  program: "controller" | "host" | "web",
   args: string[],
   stdio: StdioOptions,
 ): ChildProcess {
@@ -27,4 +27,24 @@ export function spawnDetached(
   });
   child.unref();
   return child;
+}
+
+/** Returns once the new process has opened its socket or exited: either writes to its stdout or closes it. */
+export function startService(home: Home, program: "controller" | "web", logFile: string): Promise<void> {
+  const log = openSync(logFile, "a", 0o600);
+  const child = spawnDetached(home, program, [], ["ignore", "pipe", log]);
+  closeSync(log);
+  return new Promise((resolve, reject) => {
+    child.once("error", reject);
+    child.stdout?.once("close", resolve).once("data", () => child.stdout?.destroy());
+  });
+}
+
+/** The other end of `startService`. */
+export function announceStart(): void {
+  try {
+    writeSync(1, "listening\n");
+  } catch {
+    // Whoever started this process has gone.
+  }
 }

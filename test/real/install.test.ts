@@ -6,7 +6,7 @@ import { inject } from "vitest";
 import type { Sandbox } from "../support/sandbox.ts";
 import { expect, Repo } from "../support/scenario.ts";
 import { CHECKOUT, npm } from "./support/install.ts";
-import { test, useCli } from "./support/installed.ts";
+import { installCli, test } from "./support/installed.ts";
 
 const installed = inject("installed");
 
@@ -16,7 +16,7 @@ async function runExample(sandbox: Sandbox, { root, cli }: typeof installed) {
   cpSync(join(root, "examples/notes"), repo.root, { recursive: true });
   repo.git("add", "--all");
   repo.git("commit", "--message", "Add the example");
-  const towline = useCli(sandbox, repo.root, cli);
+  const towline = installCli(sandbox, repo.root, cli);
 
   const { tasks } = await towline.run("plan.yaml");
 

@@ -25,6 +25,7 @@ const RULES: Record<Name, [(typeof ROLES)[number], "reads" | "changes", Record<s
   land: ["user", "changes", { target: NONE }],
   archive: ["user", "changes", { target: NONE }],
   usage: ["lead", "reads", {}],
+  web: ["user", "changes", {}],
   mcp: ["reviewer", "reads", {}],
   operator: ["user", "changes", { agent: NONE }],
   init: ["user", "changes", {}],

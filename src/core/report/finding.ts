@@ -104,6 +104,8 @@ export interface Finding {
   /** Why waiting is right, if it is. */
   waiting: string | null;
   mail?: { count: number; ids: string[]; failures: number; dueAt: Instant | null; refusal: WakeRefusal | null };
+  /** The question that it is about. */
+  question?: number;
   /** What a lead or operator that Towline runs last decided about it. */
   decision?: string;
   /** What of it counts as a change, besides its kind, subject, mark and fix. Null keeps it out of the fingerprint. */
@@ -115,7 +117,9 @@ type Way = { fix: string; waiting?: string | null } | { fix?: string | null; wai
 
 export type Row = Pick<Finding, "evidence"> &
   Way &
-  Partial<Pick<Finding, "subject" | "since" | "agent" | "dependents" | "alternatives" | "mail" | "meaning">>;
+  Partial<
+    Pick<Finding, "subject" | "since" | "agent" | "dependents" | "alternatives" | "mail" | "question" | "meaning">
+  >;
 
 /** The machine that the controller is on. */
 const LOCAL = "local";

@@ -50,6 +50,7 @@ export function openQuestions(of: PlanFacts): Finding[] {
         if (tasks.length === 0) return [];
         return planFinding("question", of, tasks, {
           since: question.askedAt,
+          question: question.id,
           evidence: describe(question),
           dependents: heldUpBy(...tasks),
           ...answersTo(question, of.plan),

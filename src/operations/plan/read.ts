@@ -1,6 +1,7 @@
+import { offersForPlan } from "../../core/offers.ts";
 import { lastEventId } from "../../store/events.ts";
 import { historyOf } from "../../store/history.ts";
-import { countPlans, newestPlans } from "../../store/plans.ts";
+import { countPlans, newestPlans, plans } from "../../store/plans.ts";
 import { projects } from "../../store/projects.ts";
 import { countByStatus } from "../../store/tasks.ts";
 import { findPlan } from "../find.ts";
@@ -43,6 +44,10 @@ export const show = operation({
     const summary = await (input.watch
       ? followPlan(context, id, lastEventId(context.store, id))
       : currentSummary(context, id));
-    return { ...summary, history: historyOf(context.store, id) };
+    return {
+      ...summary,
+      offers: offersForPlan(plans.get(context.store, id), summary.counts),
+      history: historyOf(context.store, id),
+    };
   },
 });

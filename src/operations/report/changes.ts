@@ -15,7 +15,10 @@ export class StoreChanges {
   private onChange = (): void => {};
   private timer: NodeJS.Timeout | undefined;
 
-  constructor(private readonly home: Home) {
+  constructor(
+    private readonly home: Home,
+    private readonly settling = SETTLING,
+  ) {
     this.attach();
   }
 
@@ -30,9 +33,15 @@ export class StoreChanges {
     clearTimeout(this.timer);
     if (this.hasChanged)
       await new Promise((resolve) => {
-        this.timer = setTimeout(resolve, SETTLING);
+        this.timer = setTimeout(resolve, this.settling);
       });
     this.hasChanged = false;
+  }
+
+  /** Counts as a change. */
+  touch(): void {
+    this.hasChanged = true;
+    this.onChange();
   }
 
   close(): void {
@@ -42,14 +51,12 @@ export class StoreChanges {
   }
 
   private attach(): void {
-    const { root, store, stopMark } = this.home;
+    const { root, store, stopMark, controllerMark } = this.home;
     if (this.watcher || !existsSync(root)) return;
-    const telling = [`${basename(store)}-wal`, basename(stopMark)];
+    const telling = [`${basename(store)}-wal`, basename(stopMark), basename(controllerMark)];
     try {
       this.watcher = watch(root, (_event, name) => {
-        if (name !== null && !telling.includes(name)) return;
-        this.hasChanged = true;
-        this.onChange();
+        if (name === null || telling.includes(name)) this.touch();
       }).on("error", () => {
         this.watcher = undefined;
       });

@@ -47,16 +47,26 @@ function pullsToRead(plans: readonly PlanFacts[]): { base: Base; delivery: Deliv
     });
 }
 
-/** The pull requests that may be landing, in one batched read for each base. */
-export async function readPulls(context: Context, plans: readonly PlanFacts[]): Promise<Pulls> {
-  const reads = [...groupBy(pullsToRead(plans), ({ base }) => base)].map(([base, some]) =>
-    readBase(
-      context,
-      base,
-      some.map(({ delivery }) => delivery),
-    ),
+/** Changes when the forge has something new to be asked. */
+function keyOf(plans: readonly PlanFacts[]): string {
+  return JSON.stringify(
+    pullsToRead(plans).map(({ delivery }) => [delivery.id, delivery.pushed, landingSince(delivery)]),
   );
-  return new Map((await Promise.all(reads)).flatMap((pulls) => [...pulls]));
+}
+
+/** The pull requests that may be landing, in one batched read for each base. */
+export function readPulls(context: Context, plans: readonly PlanFacts[]): Promise<Pulls> {
+  const read = async (): Promise<Pulls> => {
+    const reads = [...groupBy(pullsToRead(plans), ({ base }) => base)].map(([base, some]) =>
+      readBase(
+        context,
+        base,
+        some.map(({ delivery }) => delivery),
+      ),
+    );
+    return new Map((await Promise.all(reads)).flatMap((pulls) => [...pulls]));
+  };
+  return context.surface.recall?.(`pulls ${keyOf(plans)}`, read) ?? read();
 }
 
 /** For a watch, which would otherwise ask the forge at every tool call of every worker. */
@@ -68,9 +78,7 @@ export class RestingPulls {
   constructor(private readonly context: Context) {}
 
   async read(plans: readonly PlanFacts[]): Promise<Pulls> {
-    const key = JSON.stringify(
-      pullsToRead(plans).map(({ delivery }) => [delivery.id, delivery.pushed, landingSince(delivery)]),
-    );
+    const key = keyOf(plans);
     if (key === this.key && Date.now() < this.dueAt) return this.pulls;
     this.key = key;
     this.pulls = await readPulls(this.context, plans);

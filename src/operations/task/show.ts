@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { describeGate } from "../../core/gate.ts";
 import { warningOf } from "../../core/launch.ts";
+import { offersFor } from "../../core/offers.ts";
 import { projectUsage } from "../../core/projection.ts";
 import { reviewerOf } from "../../core/reviewer.ts";
 import { agentOf } from "../../core/task.ts";
@@ -62,6 +63,7 @@ export const show = operation({
         agent: agentOf(task).name,
         usage: projectUsage(usageOfAttempts(store, { plan: task.plan, task: id })),
         held: task.held,
+        offers: offersFor(task),
         issueUrl: task.issue?.url ?? null,
         gates: gatesOf(store, id).flatMap(({ gate, state, seen }) =>
           gate.kind === "question"

@@ -11,7 +11,7 @@ import { prepareAgents } from "./agents.ts";
 import { prepareOpenCode } from "./opencode.ts";
 
 /** Starts `cli` as a program, so that its first line and its mode count too. */
-export function useCli(sandbox: Sandbox, cwd: string, cli: string) {
+export function installCli(sandbox: Sandbox, cwd: string, cli: string) {
   sandbox.program("towline", `exec ${shellWord(cli)} "$@"`);
   return new Towline(sandbox, cwd);
 }
@@ -29,7 +29,7 @@ export const test = scenario.extend<{ server: ModelServer; towline: Towline }>({
     await use(server);
     await server.close();
   },
-  towline: ({ sandbox, repo, server: _ }, use) => use(useCli(sandbox, repo.root, inject("installed").cli)),
+  towline: ({ sandbox, repo, server: _ }, use) => use(installCli(sandbox, repo.root, inject("installed").cli)),
 });
 
 /** Has Claude Code use a subscription, whose limits it reports. Codex reports them in any case. */

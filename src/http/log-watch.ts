@@ -1,0 +1,48 @@
+import { type FSWatcher, watch } from "node:fs";
+import type { Launch } from "../core/launch.ts";
+import { ownerIdOf } from "../core/replica-id.ts";
+import type { Home } from "../system/home.ts";
+
+/** Tells which tasks' logs have grown. Logs are files, so the store does not. */
+export class LogWatch {
+  private readonly watchers = new Map<string, FSWatcher>();
+  private readonly grown = new Set<string>();
+
+  constructor(
+    private readonly home: Home,
+    private readonly onGrowth: () => void,
+  ) {}
+
+  /** Watches these launches, and no others. */
+  follow(open: readonly Pick<Launch, "id" | "task">[]): void {
+    const ids = new Set(open.map(({ id }) => id));
+    for (const [id, watcher] of this.watchers) {
+      if (ids.has(id)) continue;
+      watcher.close();
+      this.watchers.delete(id);
+    }
+    for (const { id, task } of open) if (task && !this.watchers.has(id)) this.attach(id, task);
+  }
+
+  take(): string[] {
+    const tasks = [...this.grown];
+    this.grown.clear();
+    return tasks;
+  }
+
+  private attach(id: string, task: string): void {
+    try {
+      const watcher = watch(this.home.launch(id), (_event, name) => {
+        if (name !== null && !name.endsWith(".log")) return;
+        this.grown.add(task).add(ownerIdOf(task));
+        this.onGrowth();
+      });
+      this.watchers.set(
+        id,
+        watcher.on("error", () => this.watchers.delete(id)),
+      );
+    } catch {
+      // Its host has not made the folder yet, and the store changes when it has.
+    }
+  }
+}

@@ -1,0 +1,38 @@
+import { messageOf, TowlineError } from "../core/errors.ts";
+import { oneLine } from "../core/text.ts";
+import type { Field, Operation } from "../operations/operation.ts";
+import type { Exchange } from "./respond.ts";
+export async function bodyOf(c: Exchange): Promise<Record<string, unknown>> {
+  const text = await c.req.text();
+  if (text === "") return {};
+  if (!/^application\/json\b/i.test(c.req.header("content-type") ?? ""))
+    throw new TowlineError("usage", "Send the body as JSON, with Content-Type: application/json.");
+  let body: unknown;
+  try {
+    body = JSON.parse(text.replace(/^\ufeff/, ""));
+  } catch (error) {
+    throw new TowlineError("usage", `The body is not JSON: ${oneLine(messageOf(error), 200)}`);
+  }
+  if (typeof body !== "object" || body === null || Array.isArray(body))
+    throw new TowlineError("usage", 'The body must be a JSON object, such as {"task": "tags/search"}.');
+  return { ...body };
+}
+
+/** A value that is not of its field's type stays text, for the field to refuse. */
+function typed(values: string[], type: Field["type"] | undefined): unknown {
+  const [value = ""] = values;
+  if (type === "list" || values.length > 1) return values;
+  if (type === "boolean" && /^(true|false|1|0|)$/.test(value)) return value !== "false" && value !== "0";
+  return type === "number" && /^\d+$/.test(value) ? Number(value) : value;
+}
+
+export function queryOf(c: Exchange, { input }: Operation): Record<string, unknown> {
+  return Object.fromEntries(
+    Object.entries(c.req.queries()).map(([key, values]) => [key, typed(values, input[key]?.type)]),
+  );
+}
+
+/** Settles when the client has stopped waiting. */
+export function departureOf(c: Exchange): Promise<void> {
+  return new Promise((resolve) => c.req.raw.signal.addEventListener("abort", () => resolve()));
+}

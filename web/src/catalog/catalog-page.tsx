@@ -1,0 +1,4 @@
+import type { ReactNode } from "react";
+export default function CatalogPage(): ReactNode {
+  return null;
+}
