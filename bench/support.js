@@ -22,7 +22,11 @@ export async function inScratch(work) {
   try {
     return await work({ root, options });
   } finally {
-    execFileSync(process.execPath, [CLI, "controller", "stop"], options);
+    for (const stop of [
+      ["web", "--stop"],
+      ["controller", "stop"],
+    ])
+      execFileSync(process.execPath, [CLI, ...stop], options);
     rmSync(root, { recursive: true, force: true, maxRetries: 5 });
   }
 }

@@ -13,6 +13,13 @@ export const ATTENTION_REFS = 4;
 export const CATEGORIES = ["questions", "jobs", "unknown", "work"] as const;
 export type Category = (typeof CATEGORIES)[number];
 
+export const CATEGORY_NAMES: Record<Category, string> = {
+  questions: "open questions",
+  jobs: "jobs and effects",
+  unknown: "unknown outcomes",
+  work: "live or failed work",
+};
+
 /** Names a task as its plan described it at one time. */
 export interface Ref {
   task: string;

@@ -1,7 +1,10 @@
 import { type Account, closuresAt, windowsAt } from "../core/account.ts";
+import { TowlineError } from "../core/errors.ts";
 import { describeClosure } from "../core/explain-provider.ts";
 import { GROUPINGS, type Grouping, groupUsage, projectUsage, type Usage } from "../core/projection.ts";
 import type { Instant } from "../core/task.ts";
+import { oneLine } from "../core/text.ts";
+import { parseDuration } from "../intake/settings/duration.ts";
 import { allAccounts } from "../store/accounts.ts";
 import { usageOfAttempts } from "../store/meters.ts";
 import { findPlan, findTask } from "./find.ts";
@@ -19,10 +22,21 @@ export interface UsageReport {
   at: Instant;
 }
 
+function readSpan(given: string): number {
+  const span = parseDuration(given, Infinity);
+  if (span !== undefined) return span;
+  throw new TowlineError(
+    "usage",
+    `--since must be a span such as 12h or 7d, not "${oneLine(given, 40)}".`,
+    "towline usage --since 12h",
+  );
+}
+
 export const usage = operation({
   input: {
     plan: text("Only this plan (default: all in the home)"),
     task: text("Only this task"),
+    since: text("Only attempts that ran within this span, such as 12h"),
     by: choice("Only this grouping", GROUPINGS),
     limit: count("How many of the largest to show in each grouping (default 20)", 1, 1000),
   },
@@ -31,11 +45,12 @@ export const usage = operation({
   example: "towline usage --plan tags --by task",
   roles: STEERING,
   effect: "reads",
-  async run({ plan, task, by, limit = 20 }, context): Promise<UsageReport> {
+  async run({ plan, task, since, by, limit = 20 }, context): Promise<UsageReport> {
     const { store } = context;
     const filter = {
       plan: plan && (await findPlan(context, plan)).id,
       task: task && (await findTask(context, task)).id,
+      since: since === undefined ? undefined : Math.max(1, store.now() - readSpan(since)),
       reader: context.identity,
     };
     const [attempts, accounts] = store.read(() => [usageOfAttempts(store, filter), allAccounts(store)] as const);

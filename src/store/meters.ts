@@ -76,7 +76,7 @@ export function spentBy(store: Store, plan: string, task?: string): Spent {
 
 export function usageOfAttempts(
   store: Store,
-  { plan, task, reader = USER }: { plan?: string; task?: string; reader?: Identity },
+  { plan, task, since, reader = USER }: { plan?: string; task?: string; since?: Instant; reader?: Identity },
 ): AttemptUsage[] {
   type Row = Omit<AttemptUsage, "reports" | "counted" | "kind"> & {
     reports: string;
@@ -84,12 +84,23 @@ export function usageOfAttempts(
     kind: AttemptKind;
   };
   const [inSight, ...seen] = tasksInSight(reader, "meters.task");
-  const where = [plan && "meters.plan IN (?, ?)", task && `meters.task IN (${WITH_REPLICAS})`, inSight].filter(Boolean);
+  const where = [
+    plan && "meters.plan IN (?, ?)",
+    task && `meters.task IN (${WITH_REPLICAS})`,
+    since && "meters.id IN (SELECT id FROM meters WHERE lastAt >= ?)",
+    inSight,
+  ].filter(Boolean);
   const sql = `SELECT id, plan, meters.task, agent ->> '$.name' AS agent, agent ->> '$.model' AS model, kind, reports, counted,
       worked, meters.startedAt AS "from", lastAt AS "to"
     FROM meters JOIN attempts USING (id) WHERE ${where.join(" AND ")} ORDER BY id`;
   return store
-    .all<Row>(sql, ...(plan ? [plan, seatOfPlan(plan)] : []), ...(task ? [task, task] : []), ...seen)
+    .all<Row>(
+      sql,
+      ...(plan ? [plan, seatOfPlan(plan)] : []),
+      ...(task ? [task, task] : []),
+      ...(since ? [since] : []),
+      ...seen,
+    )
     .map((row) => ({
       ...row,
       task: ownerIdOf(row.task),

@@ -258,4 +258,8 @@ export const MIGRATIONS: readonly string[] = [
   ROLES_MIGRATION,
   REPLICAS_MIGRATION,
   DRAFTS_MIGRATION,
+  `
+  CREATE INDEX meters_recent ON meters (lastAt);
+  CREATE INDEX plans_created ON plans (createdAt);
+  `,
 ];

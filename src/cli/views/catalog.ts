@@ -1,16 +1,9 @@
-import { CATEGORIES, type Category } from "../../core/catalog.ts";
+import { CATEGORIES, CATEGORY_NAMES } from "../../core/catalog.ts";
 import { grouped, listOf, oneLine, plural } from "../../core/text.ts";
 import type { ResultOf } from "../../operations/table.ts";
 import { headed, paint, paintStatus, section, table } from "../layout.ts";
 
 type Listed = ResultOf<"task list">;
-
-const LABELS: Record<Category, string> = {
-  questions: "open questions",
-  jobs: "jobs and effects",
-  unknown: "unknown outcomes",
-  work: "live or failed work",
-};
 
 function rows({ tasks }: Listed): string[] {
   if (tasks.length === 0) return [];
@@ -43,7 +36,7 @@ function attentionLines({ attention }: Listed): string[] {
       const { count, refs, omitted, filter } = attention[name];
       const some = listOf([...refs.map(({ task }) => task), ...(omitted > 0 ? [`${grouped(omitted)} more`] : [])]);
       const flag = some && paint("dim", `--attention ${filter}`);
-      return count > 0 ? [[LABELS[name], grouped(count), flag, some || "for plans as a whole"]] : [];
+      return count > 0 ? [[CATEGORY_NAMES[name], grouped(count), flag, some || "for plans as a whole"]] : [];
     }),
   );
 }

@@ -65,6 +65,7 @@ function deliveredTask(standing: Standing, facts: Facts): Finding[] {
       evidence: `${describeSize(task.changes)}; ${describeEvidence(verified)}.${doubt} ${describePlace(standing, facts)}`,
       meaning: `${task.head} ${delivery?.number} ${delivery?.ci.verdict?.kind}`,
       waiting: "It is yours to review, and to land.",
+      offers: [`towline task diff ${task.id}`, `towline land ${task.id}`],
     }),
   ];
 }

@@ -104,6 +104,8 @@ export interface Finding {
   /** Why waiting is right, if it is. */
   waiting: string | null;
   mail?: { count: number; ids: string[]; failures: number; dueAt: Instant | null; refusal: WakeRefusal | null };
+  /** What the user may want to do about a row that needs no fix. */
+  offers?: string[];
   /** The question that it is about. */
   question?: number;
   /** What a lead or operator that Towline runs last decided about it. */
@@ -118,7 +120,10 @@ type Way = { fix: string; waiting?: string | null } | { fix?: string | null; wai
 export type Row = Pick<Finding, "evidence"> &
   Way &
   Partial<
-    Pick<Finding, "subject" | "since" | "agent" | "dependents" | "alternatives" | "mail" | "question" | "meaning">
+    Pick<
+      Finding,
+      "subject" | "since" | "agent" | "dependents" | "alternatives" | "mail" | "offers" | "question" | "meaning"
+    >
   >;
 
 /** The machine that the controller is on. */

@@ -1,0 +1,6 @@
+export const NO_FILTERS = { search: "", status: "", project: "", plan: "", attention: "", cursor: "" };
+
+/** The part of the URL's query that is `task list`'s. The rest belongs to the open task. */
+export function listQueryOf(query: Record<string, string | undefined>): Record<string, string | undefined> {
+  return Object.fromEntries([...Object.keys(NO_FILTERS), "all"].map((key) => [key, query[key]]));
+}
