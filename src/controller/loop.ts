@@ -64,10 +64,15 @@ export class Loop {
       const turns = movingPlans(store).map((plan) => new PlanTurn(controller, steps, plan, open, this.opened));
       for (const turn of turns) turn.advance();
       this.fillSlots(turns);
-      const going = turns.filter((turn) => !this.settle(turn, busy));
+      // Seats settle first: a plan that settles may give its seat a turn, which has not been offered a slot yet.
+      const going = turns
+        .toSorted((a, b) => Number(isSeat(b.plan.id)) - Number(isSeat(a.plan.id)))
+        .filter((turn) => !this.settle(turn, busy));
       // A seat that this turn has woken needs one of its own, and one that has come to rest frees the plans that waited.
       const seatsOf = (some: readonly Plan[]): string => some.flatMap(({ id }) => (isSeat(id) ? id : [])).join();
-      return { open, watched, going, isOver: seatsOf(movingPlans(store)) === seatsOf(turns.map(({ plan }) => plan)) };
+      const seats = seatsOf(movingPlans(store));
+      const isOver = [turns, going].every((some) => seatsOf(some.map(({ plan }) => plan)) === seats);
+      return { open, watched, going, isOver };
     });
     const moving = going.map(({ plan }) => plan);
     // At a plan's end it waits for the last host, whose logs may be due too.
