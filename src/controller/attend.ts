@@ -7,6 +7,7 @@ import { accountOf } from "../store/accounts.ts";
 import { attempts } from "../store/attempts.ts";
 import { combinations, deliveredOn } from "../store/combinations.ts";
 import { launches } from "../store/launches.ts";
+import { spendWake } from "../store/mail-wakes.ts";
 import { mailFor, messages, messagesInFlight, noticesFor } from "../store/messages.ts";
 import { bases, plans } from "../store/plans.ts";
 import { questionsOf } from "../store/questions.ts";
@@ -63,7 +64,8 @@ function isOvertaken(store: Store, { plan, combination: id }: Launch): boolean {
 }
 
 function reasonToHalt(store: Store, plan: Plan, task: Task, { account, attempt }: Launch): Launch["halt"] {
-  if (mailFor(store, task.id).some(({ mode }) => mode === "interrupt")) return "mail";
+  const interrupts = mailFor(store, task.id).filter(({ mode }) => mode === "interrupt");
+  if (interrupts.length > 0 && spendWake(store, task, interrupts)) return "mail";
   if (spentBudget(store, task)) return "budget";
   if (!account) return null;
   const applicant = applicantOf(plan, { ...task, agent: attempts.get(store, attempt).agent });
@@ -74,10 +76,12 @@ function reasonToHalt(store: Store, plan: Plan, task: Task, { account, attempt }
 function steer({ store, hosts }: Controller, task: Task, launch: Launch): void {
   // Only a model agent has an account, and a turn that can be entered.
   if (!launch.account) return;
-  for (const { id, mode, launch: tried } of [...mailFor(store, task.id), ...noticesFor(store, task.id)]) {
-    if ((mode === "steer" || mode === "notice") && tried !== launch.id)
+  const due = [...mailFor(store, task.id), ...noticesFor(store, task.id)].filter(
+    ({ mode, launch: tried }) => (mode === "steer" || mode === "notice") && tried !== launch.id,
+  );
+  if (due.length > 0 && spendWake(store, task, due))
+    for (const { id } of due)
       messages.update(store, id, { state: "sending", launch: launch.id, via: "steer", written: false });
-  }
   for (const message of messagesInFlight(store, launch).filter(({ via, written }) => via === "steer" && !written)) {
     hosts.send(launch.id, {
       type: "steer",

@@ -41,7 +41,13 @@ export function readDecision(answer: unknown, number: number): Pick<Decision, "o
   return isGiven ? { outcome, text: oneLine(text, 600) } : { outcome: "silent", text: "It said nothing of this." };
 }
 
-export function describeDecision({ seat, outcome, text }: Pick<Decision, "seat" | "outcome" | "text">): string {
+/** `kind` is for where the finding is not shown beside it. */
+export function describeDecision(
+  { seat, outcome, text }: Pick<Decision, "seat" | "outcome" | "text">,
+  kind?: FindingKind,
+): string {
   const who = seat.startsWith("plan@") ? "The lead" : "The operator";
-  return outcome === "silent" ? `${who} said nothing of it.` : `${who} ${outcome}: ${text}`;
+  const finding = kind && `the finding \`${kind}\``;
+  if (outcome === "silent") return `${who} said nothing of ${finding ?? "it"}.`;
+  return `${who} ${outcome}${finding ? ` on ${finding}` : ""}: ${text}`;
 }

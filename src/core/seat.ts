@@ -1,6 +1,6 @@
 import type { PlanDefinition } from "./definition.ts";
 import type { Identity, ProcessMark } from "./identity.ts";
-import type { Plan } from "./plan.ts";
+import type { Plan, PlanStatus } from "./plan.ts";
 import type { Finding } from "./report/finding.ts";
 import type { Instant, TaskChange } from "./task.ts";
 
@@ -31,8 +31,10 @@ export type Holder =
   | { kind: "user" }
   /** The user's own agent, as an operator. */
   | ({ kind: "process" } & ProcessMark)
-  /** Towline runs the seat's agent, and wakes it. */
-  | { kind: "resident" };
+  /** Towline runs the seat's agent, and wakes it. `wakes` is how often the user has allowed that at a time. */
+  | { kind: "resident"; wakes: number }
+  /** A resident that has left, since it was due a wake and had none. The seat is free. */
+  | { kind: "spent"; wakes: number };
 
 /** A finding as a resident is told of it. `number` is null for one that only shows the rest of its section. */
 export type Told = Pick<
@@ -74,8 +76,19 @@ export const AT_REST = {
 
 export type SeatSettings = Pick<PlanDefinition, "disk" | "keepAwake" | "notify" | "thresholds" | "lead">;
 
+/** `planStatus` is null for a project's seat, and for a plan that is not stored yet. */
+export type SeatOfPlan = Seat & { planStatus: PlanStatus | null };
+
 /** Whether its holder is still there is read each time, and is never a matter of age. */
-export type SeatFacts = Seat & { isLive: boolean };
+export type SeatFacts = SeatOfPlan & { isLive: boolean };
+
+/** A plan's seat ends with it. */
+export const ENDED: readonly (PlanStatus | null)[] = ["completed", "cancelled", "archived"];
+
+/** Its resident has no wake left, or has left for that reason. */
+export function isOutOfWakes({ holder, wakesLeft }: Seat): boolean {
+  return holder?.kind === "spent" || (holder?.kind === "resident" && wakesLeft === 0);
+}
 
 /** A plan's own seat if that has a live holder, and otherwise its project's. */
 export function coveringSeat(
@@ -102,5 +115,6 @@ export function isHeldBy({ id, holder }: Seat, identity: Identity): boolean {
 export function describeHolder(seat: Seat): string {
   const { holder } = seat;
   if (holder?.kind === "process") return `an operator (process ${holder.pid})`;
-  return holder?.kind === "resident" ? `the ${roleOfSeat(seat)} that Towline runs` : holder ? "the user" : "nobody";
+  if (holder?.kind === "resident") return `the ${roleOfSeat(seat)} that Towline runs`;
+  return holder?.kind === "user" ? "the user" : "nobody";
 }

@@ -1,4 +1,5 @@
 import { TowlineError } from "../core/errors.ts";
+import { senderOf } from "../core/identity.ts";
 import type { Message } from "../core/message.ts";
 import { stateAt } from "../core/message.ts";
 import { ownerIdOf } from "../core/replica-id.ts";
@@ -9,9 +10,10 @@ import { withCopies } from "../store/replica-mail.ts";
 import { withReplicas } from "../store/replicas.ts";
 import type { Store } from "../store/store.ts";
 import { tasks } from "../store/tasks.ts";
+import type { Context } from "./context.ts";
 import { findTask } from "./find.ts";
 import type { MessageSummary } from "./message.ts";
-import { findMessage, findSeenMessage, post, summariseMessage } from "./message.ts";
+import { findMessage, findSeenMessage, post, refuseOwnSeat, summariseMessage } from "./message.ts";
 import type { Outcome } from "./operation.ts";
 import { operation, STEERING, text } from "./operation.ts";
 import { changePlan } from "./ring.ts";
@@ -20,7 +22,7 @@ import { refuseIfLanded } from "./task/outcome.ts";
 type Cancelled = Outcome & Partial<MessageSummary> & { cancelled: string[]; sent: string[] };
 
 function cancelAll(
-  store: Store,
+  { store, identity }: Context,
   some: readonly Message[],
   to: Task | undefined,
 ): Pick<Cancelled, "cancelled" | "sent"> {
@@ -28,9 +30,11 @@ function cancelAll(
   for (const { id } of queued) messages.update(store, id, { state: "cancelled" });
   // What several replicas were to get is one message.
   const distinct = [...new Map(queued.map((message) => [ownerIdOf(message.id), message])).values()];
+  // Whoever sends it on answers for it, so that an agent cannot speak as the user.
+  const sender = senderOf(identity);
   const sent = to
     ? distinct.map(
-        ({ text, sender, expiresAt, task }) =>
+        ({ text, expiresAt, task }) =>
           post(store, tasks.get(store, to.id), { text, sender, expiresAt, note: `It was first sent to ${task}.` }).id,
       )
     : [];
@@ -65,10 +69,11 @@ export const cancel = operation({
     if (id !== undefined) findSeenMessage(context, id);
     const task = from === undefined ? undefined : await findTask(context, from);
     const to = successor === undefined ? undefined : await findTask(context, successor);
+    if (to) refuseOwnSeat(context, to);
     if (to) await refuseIfLanded(context, to);
     const change = (): Pick<Cancelled, "cancelled" | "sent"> =>
       cancelAll(
-        store,
+        context,
         task
           ? withReplicas(store, [task])
               .flatMap(({ id }) => messagesOf(store, id))

@@ -5,16 +5,17 @@ import { senderOf } from "../core/identity.ts";
 import { MESSAGE_STATES, type Message, type MessageState, stateAt } from "../core/message.ts";
 import { isReplicating } from "../core/replica.ts";
 import { ownerIdOf } from "../core/replica-id.ts";
-import { isSeat } from "../core/seat.ts";
+import { ENDED, isSeat } from "../core/seat.ts";
 import { agentOf, type Instant, type Task } from "../core/task.ts";
 import { grouped, oneLine } from "../core/text.ts";
 import { parseDuration } from "../intake/settings/duration.ts";
 import { openLaunchOf } from "../store/launches.ts";
-import { mailFor, messages, newestMessages, queueMessage, resumeForMail } from "../store/messages.ts";
+import { resumeForMail } from "../store/mail-wakes.ts";
+import { mailFor, messages, newestMessages, queueMessage } from "../store/messages.ts";
 import { plans } from "../store/plans.ts";
 import { passMailOn } from "../store/replica-mail.ts";
 import { withdrawLandingOf } from "../store/requests.ts";
-import { taskIn } from "../store/seats.ts";
+import { seatWithPlan, taskIn } from "../store/seats.ts";
 import { seesTask } from "../store/sight.ts";
 import type { Store } from "../store/store.ts";
 import { tasks } from "../store/tasks.ts";
@@ -113,6 +114,8 @@ export function post(
   }
   refuseIfFinal(task);
   if (plans.get(store, task.plan).status === "cancelled") throw refusal(task, "is in a plan that was cancelled");
+  if (isSeat(task.plan) && ENDED.includes(seatWithPlan(store, task.plan).planStatus))
+    throw refusal(task, "is the seat of a plan that has ended", "towline seat list");
   if (task.status === "cancelled")
     throw refusal(task, "is cancelled, so no agent would read that", `towline task retry ${task.id}`);
   if (mailFor(store, task.id).length >= MOST_QUEUED)
@@ -123,6 +126,11 @@ export function post(
   // A task that is being checked takes it when its checks have ended.
   if (task.status !== "verifying") resumeForMail(store, task, { isNew: true });
   return message;
+}
+
+export function refuseOwnSeat({ identity }: Context, task: Task): void {
+  if ("seat" in identity && identity.seat === task.plan)
+    throw refusal(task, "is your own seat, and mail to it would only wake you again", "towline seat list");
 }
 
 /** How the message will get there, in words. */
@@ -164,8 +172,7 @@ export const send = operation({
           .findSeat(context, given, { forMail: true })
           .then((seat) => taskIn(context.store, seat))
       : await findTask(context, given);
-    if ("seat" in context.identity && context.identity.seat === seen.plan)
-      throw refusal(seen, "is your own seat, and mail to it would only wake you again", "towline seat list");
+    refuseOwnSeat(context, seen);
     await refuseIfLanded(context, seen);
     const record = (): { message: Message; route?: string } => {
       const task = tasks.get(store, seen.id);

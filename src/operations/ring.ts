@@ -64,7 +64,7 @@ export async function changePlan<Result>(
   return result;
 }
 
-/** For the other plans that a command has set moving, by reopening an account that they share. */
+/** For the other plans that a command has set moving, as by reopening an account that they share. */
 export async function ringForOthers(context: Context, others: readonly string[]): Promise<void> {
   if (others.length > 0)
     await ringFor(

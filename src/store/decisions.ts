@@ -13,7 +13,7 @@ export function recordDecision(store: Store, decision: Omit<Decision, "id" | "at
     plan,
     task: subject.includes("/") ? subject : null,
     kind: "note",
-    text: `(${kind}) ${describeDecision(decision)}`,
+    text: describeDecision(decision, kind),
   });
 }
 

@@ -1,13 +1,11 @@
 import { type Identity, USER } from "../core/identity.ts";
 import type { Message } from "../core/message.ts";
-import { forMail } from "../core/parking.ts";
 import { ownerIdOf } from "../core/replica-id.ts";
 import type { Task } from "../core/task.ts";
 import { tasksInSight } from "./sight.ts";
 import type { Store, Value } from "./store.ts";
 import { Table } from "./table.ts";
 import { WITH_REPLICAS } from "./tasks.ts";
-import { moveTask } from "./transitions.ts";
 
 export const messages = new Table<Message>("messages", [], ["written"]);
 
@@ -87,12 +85,6 @@ export function newestMessages(
     page: messages.all(store, `${where} ORDER BY number DESC LIMIT ?`, ...values, limit).reverse(),
     total: messages.count(store, where, ...values),
   };
-}
-
-/** Has a task that is at rest take up its mail, where it may. `isNew` means that a person has only just sent some. */
-export function resumeForMail(store: Store, task: Task, { isNew }: { isNew: boolean }): void {
-  const change = forMail(task, { isNew });
-  if (change) moveTask(store, task, change, "it has mail");
 }
 
 /**

@@ -1,7 +1,8 @@
 import type { Message } from "../core/message.ts";
 import { ownerIdOf, replicaId, replicaNumberOf } from "../core/replica-id.ts";
 import { isClosed, type Task } from "../core/task.ts";
-import { mailFor, messages, queueMessage, resumeForMail } from "./messages.ts";
+import { resumeForMail } from "./mail-wakes.ts";
+import { mailFor, messages, queueMessage } from "./messages.ts";
 import { openReplicasOf, replicasOf } from "./replicas.ts";
 import type { Store } from "./store.ts";
 
@@ -28,6 +29,9 @@ export function withCopies(store: Store, message: Message): Message[] {
   return [message, ...others.flatMap((id) => messages.find(store, id) ?? [])];
 }
 
-function copyFor(replica: Task, { id, text, mode, expiresAt, note }: Message): Parameters<typeof queueMessage>[2] {
-  return { id: replicaId(id, replicaNumberOf(replica.id)), text, mode, expiresAt, note };
+function copyFor(
+  replica: Task,
+  { id, text, sender, mode, expiresAt, note }: Message,
+): Parameters<typeof queueMessage>[2] {
+  return { id: replicaId(id, replicaNumberOf(replica.id)), text, sender, mode, expiresAt, note };
 }

@@ -3,6 +3,7 @@ import type { Launch } from "../core/launch.ts";
 import type { Plan } from "../core/plan.ts";
 import { isUndecided } from "../core/replica.ts";
 import type { Mail, PlanFacts, Standing, StoredFacts, Turn, Verified } from "../core/report/facts.ts";
+import type { SeatFacts } from "../core/seat.ts";
 import type { Instant, Task, TaskStatus } from "../core/task.ts";
 import { withDefaults } from "../core/thresholds.ts";
 import { allAccounts } from "./accounts.ts";
@@ -15,7 +16,7 @@ import { bases, plans } from "./plans.ts";
 import { projects } from "./projects.ts";
 import { questions } from "./questions.ts";
 import { requests } from "./requests.ts";
-import { heldSeats } from "./seats.ts";
+import { heldSeats, OF_ENDED_PLAN } from "./seats.ts";
 import type { Store } from "./store.ts";
 import { countsOfPlans, readyQueues, slotsInUse, tasks } from "./tasks.ts";
 import { watches } from "./watches.ts";
@@ -95,7 +96,7 @@ function verifiedOf(store: Store, ids: string): Map<string, Verified> {
 
 function addTasks(store: Store, all: ReadonlyMap<string, PlanFacts>, ids: string): void {
   const mail = store.all<Mail>(
-    `SELECT id, task, state, mode, failures, failure, createdAt, expiresAt FROM messages WHERE plan ${AMONG} AND ${UNDELIVERED} ORDER BY number`,
+    `SELECT id, task, sender, state, mode, failures, failure, createdAt, expiresAt FROM messages WHERE plan ${AMONG} AND ${UNDELIVERED} ORDER BY number`,
     ids,
     store.now(),
   );
@@ -159,7 +160,7 @@ function addCombinations(store: Store, all: ReadonlyMap<string, PlanFacts>, ids:
   }
 }
 
-function planFactsOf(store: Store, some: readonly Plan[]): PlanFacts[] {
+function planFactsOf(store: Store, some: readonly Plan[], seats: readonly SeatFacts[]): PlanFacts[] {
   const ids = JSON.stringify(some.map(({ id }) => id));
   const byPlan = <Row extends { plan: string }>(rows: readonly Row[]): Map<string, Row[]> =>
     groupBy(rows, ({ plan }) => plan);
@@ -189,6 +190,7 @@ function planFactsOf(store: Store, some: readonly Plan[]): PlanFacts[] {
       const [rest] = of.rest.get(id) ?? [];
       const facts = {
         plan,
+        seat: seats.find((seat) => seat.id === id),
         project: names.get(plan.project) ?? "",
         thresholds: withDefaults(plan.thresholds),
         lastEventAt: rest?.lastEventAt ?? null,
@@ -211,19 +213,24 @@ function planFactsOf(store: Store, some: readonly Plan[]): PlanFacts[] {
   return [...all.values()];
 }
 
-/** The plans that are under way, and any other that has mail left. With `only`, those plans whatever their state. */
+/**
+ * The plans that are under way, and any other that has mail left. With `only`, those plans whatever their state. The
+ * seat of a plan that has ended is never among them.
+ */
 export function storedFacts(store: Store, only?: readonly string[]): StoredFacts {
   return store.read(() => {
     const due = `status IN ('active', 'stopped') OR (status != 'draft' AND EXISTS (SELECT 1 FROM messages WHERE plan = plans.id AND ${UNDELIVERED}))`;
     const some = plans.all(
       store,
-      `WHERE ${only ? `id ${AMONG}` : due} ORDER BY createdAt`,
+      `WHERE (${only ? `id ${AMONG}` : due})
+        AND NOT EXISTS (SELECT 1 FROM seats WHERE seats.id = plans.id AND ${OF_ENDED_PLAN}) ORDER BY createdAt`,
       only ? JSON.stringify(only) : store.now(),
     );
+    const seats = heldSeats(store);
     return {
-      plans: planFactsOf(store, some),
+      plans: planFactsOf(store, some, seats),
       accounts: allAccounts(store),
-      seats: heldSeats(store),
+      seats,
       cap: homeCap(store),
       slotsInUse: slotsInUse(store),
       queue: readyQueues(store),

@@ -1,23 +1,7 @@
 import { describe } from "vitest";
 import { findings } from "../report/case.ts";
-import type { Sandbox } from "../support/sandbox.ts";
 import { expect, kindsOf, statuses, test, until, WRITES_OWN_FILE } from "../support/scenario.ts";
-
-const FAILS_ONCE = {
-  repairs: 0,
-  checks: ["grep -qv 1 $TOWLINE_TASK.txt"],
-  run: 'echo "$TOWLINE_ATTEMPT" > "$TOWLINE_TASK.txt"',
-};
-const decides = (outcome: string, text: string) =>
-  `echo '${JSON.stringify({ decisions: [{ finding: 1, outcome, text }] })}'`;
-/** Pastes each fix in its packet. */
-const PASTES = `grep '^Fix: ' packet.$TOWLINE_ATTEMPT | cut -c6- | sh; ${decides("acted", "Pasted the fix.")}`;
-
-/** A lead that is a command, and keeps its packets. */
-function lead(sandbox: Sandbox, script: string) {
-  const command = `cd ${sandbox.root}; cat > packet.$TOWLINE_ATTEMPT; ${sandbox.log("woken", "$TOWLINE_PLAN")}; ${script}`;
-  return { lead: "on", leadAgent: "boss", agents: { boss: { kind: "command", command } } };
-}
+import { decides, FAILS_ONCE, lead, PASTES } from "./leading.ts";
 
 describe("a lead that stays", () => {
   test("clears a blocked task with no person, on the record, and is no part of the plan's work", async ({
@@ -33,7 +17,10 @@ describe("a lead that stays", () => {
 
     const { code, stdout } = await towline.exec("run", plan);
 
-    expect([code, stdout]).toEqual([0, expect.stringContaining("a: (blocked) The lead acted: Pasted the fix.")]);
+    expect([code, stdout]).toEqual([
+      0,
+      expect.stringContaining("a: The lead acted on the finding `blocked`: Pasted the fix."),
+    ]);
     expect(sandbox.lines("woken")).toEqual(["plan@p"]);
     expect(sandbox.read("packet.1")).toMatch(
       /lead of the plan p.*Leading a plan.*## Needs you\n\n### Finding 1: blocked, p\/a/s,

@@ -1,5 +1,6 @@
 import { expect, isRunning, test, until } from "../support/scenario.ts";
 import { picks, replicated, signs, statesOf, turnsOf } from "./replicas-support.ts";
+import { openOperator } from "./support.ts";
 
 /** Both replicas write a draft, and then wait for `go`. */
 function waiting(sandbox, repo, rest = {}) {
@@ -41,6 +42,14 @@ test("a message that is taken back is taken from every replica", async ({ sandbo
 
   const { messages } = await towline.ok("message", "list", "--task", "a");
   expect(messages.map(({ task, state }) => `${task} ${state}`)).toEqual(["p/a+1 cancelled", "p/a+2 cancelled"]);
+});
+
+test("each replica is told that a message is an agent's", async ({ sandbox, repo, towline }) => {
+  await begin(sandbox, repo, towline);
+  await (await openOperator(sandbox, towline)).ok("send", "p/a", "Mind the case");
+
+  const { messages } = await towline.ok("message", "list", "--task", "a");
+  expect(messages.map(({ sender }) => sender)).toEqual([1, 2].map(() => expect.stringContaining("an operator")));
 });
 
 test("cancelling the task ends its replicas and saves their work, and a retry goes on from it", async ({

@@ -38,7 +38,7 @@ export function planView(plan: ResultOf<"plan show">): string[] {
         .slice(-5)
         .map(
           (each) =>
-            `${formatTime(each.at, Date.now())} ${shortIdOf(each.subject)} (${each.kind}). ${describeDecision(each)}`,
+            `${formatTime(each.at, Date.now())} ${shortIdOf(each.subject)}: ${describeDecision(each, each.kind)}`,
         ),
     ),
     ...historyLines(plan.history),
@@ -80,6 +80,7 @@ function summaryLines(plan: PlanSummary): string[] {
     "",
     ...(plan.usage.tokens.total ? [`Used: ${describeUsage(plan.usage)}.`] : []),
     ...watchingLines(plan),
+    ...steeringLines(plan),
     ...(plan.landing ? [`Its pull requests are merged as they turn green, until \`towline plan stop ${id}\`.`] : []),
     ...closing(plan),
   ];
@@ -89,6 +90,12 @@ function watchingLines({ watching, running, reason: said }: PlanSummary): string
   if (!watching || (running && !watching.reason) || said?.includes("is paused")) return [];
   const { reason, fix } = watching;
   if (!reason) return ["Towline goes on watching the forge in the background."];
+  return [`${paint("yellow", "Warning:")} ${reason}.${fix ? ` Fix: ${fix}` : ""}`];
+}
+
+function steeringLines({ steering }: PlanSummary): string[] {
+  if (!steering) return [];
+  const { reason, fix } = steering;
   return [`${paint("yellow", "Warning:")} ${reason}.${fix ? ` Fix: ${fix}` : ""}`];
 }
 

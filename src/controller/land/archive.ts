@@ -4,10 +4,12 @@ import type { Request } from "../../core/request.ts";
 import { archiveFactsOf, archiveTask, worktreesLeft } from "../../store/archive.ts";
 import { plans } from "../../store/plans.ts";
 import { grantRequest, refuseRequest, requests } from "../../store/requests.ts";
+import { closeSeatOf } from "../../store/seats.ts";
 import type { Store } from "../../store/store.ts";
 import { tasks } from "../../store/tasks.ts";
 import { oweWorktree } from "../../store/worktrees.ts";
 import type { Controller } from "../controller.ts";
+import { lendEnvironment } from "../seat/wake.ts";
 
 type ArchiveRequest = Request<"archive">;
 
@@ -19,7 +21,8 @@ export function isArchivingDue(store: Store, { wish, progress }: ArchiveRequest)
  * First has the worktrees removed. When it is called again it records the tasks as archived, unless one was kept. By
  * force, the record comes first, and stands whatever is kept.
  */
-export function archive({ store }: Controller, request: ArchiveRequest): void {
+export function archive(controller: Controller, request: ArchiveRequest): void {
+  const { store } = controller;
   const { tasks: ids, mode, wholePlan } = request.wish;
   store.write(() => {
     const open = ids.map((id) => tasks.get(store, id)).filter(({ status }) => status !== "archived");
@@ -40,6 +43,8 @@ export function archive({ store }: Controller, request: ArchiveRequest): void {
       for (const task of open) archiveTask(store, tasks.get(store, task.id), modeFor(task, mode, wholePlan));
     if (!cleaning) return requests.update(store, request.id, { progress: { cleaning: true } });
     if (wholePlan) plans.update(store, request.plan, { status: "archived", stop: null });
+    const seat = wholePlan ? closeSeatOf(store, request.plan) : undefined;
+    if (seat) lendEnvironment(controller, request.plan, seat);
     grantRequest(store, request);
   });
 }

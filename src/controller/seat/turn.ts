@@ -6,6 +6,7 @@ import type { Launch } from "../../core/launch.ts";
 import type { Seat } from "../../core/seat.ts";
 import { AT_REST, roleOfSeat } from "../../core/seat.ts";
 import { buildSeatPacket } from "../../core/seat-packet.ts";
+import { restForPlan } from "../../core/seat-rest.ts";
 import { redact, secretsOf } from "../../core/secrets.ts";
 import type { Task } from "../../core/task.ts";
 import { agentOf } from "../../core/task.ts";
@@ -15,7 +16,7 @@ import { recordDecision } from "../../store/decisions.ts";
 import { mailFor } from "../../store/messages.ts";
 import { lastCounters } from "../../store/meters.ts";
 import { plans } from "../../store/plans.ts";
-import { seats } from "../../store/seats.ts";
+import { dropTurn, seats, seatWithPlan } from "../../store/seats.ts";
 import type { Store } from "../../store/store.ts";
 import { moveTask } from "../../store/transitions.ts";
 import { readSkill } from "../../system/skills.ts";
@@ -36,7 +37,9 @@ export function startSeatTurn(controller: Controller, seen: Task): Promise<void>
     if (!task) return undefined;
     if (plans.get(store, task.plan).status !== "active" || task.held)
       return void moveTask(store, task, unslotted(task));
-    const seat = seats.get(store, task.plan);
+    const seat = seatWithPlan(store, task.plan);
+    const rest = restForPlan(seat);
+    if (rest) return void dropTurn(store, seat, `It takes no turn, since ${rest.reason}.`);
     const { order } = seat;
     const kind = order?.kind ?? "steer";
     const mail = mailFor(store, task.id);
@@ -97,7 +100,10 @@ export function concludeSeatTurn({ store }: Controller, launch: Launch): void {
     attempts.update(store, attempt.id, { endedAt: store.now() });
     if (turn.outcome === "failed")
       return void moveTask(store, task, blocked(task, { kind: "agent", message: describeFailure(turn.failure) }));
-    takeAnswer(store, seats.get(store, task.plan), launch.progress.answer?.value ?? null);
+    const seat = seatWithPlan(store, task.plan);
+    takeAnswer(store, seat, launch.progress.answer?.value ?? null);
+    // It was kept from acting, so what is still stuck when the plan goes on is news to it.
+    if (restForPlan(seat)) seats.update(store, seat.id, { seen: [] });
     moveTask(store, task, AT_REST);
   });
 }

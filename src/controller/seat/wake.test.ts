@@ -2,8 +2,11 @@ import { expect, test } from "vitest";
 import { MINUTE, world } from "../../../test/support/store-world.ts";
 import { FAILURE } from "../../core/fixtures/task.ts";
 import { AT_REST } from "../../core/seat.ts";
+import { resumeForMail, spendWake } from "../../store/mail-wakes.ts";
 import { messages } from "../../store/messages.ts";
-import { plans } from "../../store/plans.ts";
+import { bases, plans } from "../../store/plans.ts";
+import { projects } from "../../store/projects.ts";
+import { questions } from "../../store/questions.ts";
 import { seats, taskIn } from "../../store/seats.ts";
 import { tasks } from "../../store/tasks.ts";
 import { moveTask } from "../../store/transitions.ts";
@@ -78,6 +81,64 @@ test("a finding wakes once, and again when it comes back, but not in a plan that
   expect(later()).toEqual([]);
   plans.update(store, "p", { status: "active" });
   expect(later()).toEqual(["plan@p"]);
+});
+
+test.for([
+  { kind: "interrupted" },
+  { kind: "stopped" },
+  { kind: "opened", boot: "", processes: [] },
+  { kind: "budget", overrun: { kind: "cost", limit: 1, spent: 2 } },
+])("a task that is blocked as $kind wakes nobody, even with mail", (cause) => {
+  const { addTask, addMail, look } = steered();
+  for (const plan of ["p", "q"])
+    addMail(addTask("a", { plan, status: "blocked", block: { cause, during: "working" } }), plan);
+  expect(look()).toEqual([]);
+});
+
+test("a permit wakes nobody, and a worker's question does", () => {
+  const { store, clock, addWorker, look } = steered();
+  addWorker("a");
+  const asked = {
+    plan: "p",
+    task: "p/a",
+    text: "May I?",
+    choices: [],
+    state: "open",
+    suspends: false,
+    askedBy: "worker",
+    askedAt: clock.now,
+  };
+  questions.insert(store, { ...asked, permit: { launch: "p/a", request: "1" } });
+  expect(look()).toEqual([]);
+  questions.insert(store, asked);
+  clock.now += MINUTE;
+  expect(look()).toEqual(["plan@p"]);
+});
+
+test("an operator hears only of its own project's tasks", () => {
+  const { store, clock, addTask, look } = steered();
+  const project = projects.insert(store, { name: "s", root: "/s", gitDir: "/s/.git", consents: [] });
+  const { id: _id, ...own } = bases.first(store, "WHERE plan = 'q'");
+  addTask("there", { plan: "q", base: bases.insert(store, { ...own, project }), status: "blocked", block: BLOCK });
+  expect(look()).toEqual([]);
+  addTask("here", { plan: "q", status: "blocked", block: BLOCK });
+  clock.now += MINUTE;
+  expect(look()).toEqual(["project@r"]);
+  expect(seats.get(store, "project@r").order.findings.map(({ subject }) => subject)).toEqual(["q/here"]);
+});
+
+test("with no wake left, only the user's mail reaches a resident, and none does once its plan is completed", () => {
+  const { store, addMail } = steered();
+  const task = taskIn(store, { id: "plan@p" });
+  seats.update(store, "plan@p", { wakesLeft: 0 });
+  addMail(task.id, "agent's", { sender: "the operator in project@r" });
+  addMail(task.id, "notice#1");
+  resumeForMail(store, task, { isNew: true });
+  expect(tasks.get(store, task.id).status).toBe("waiting");
+  addMail(task.id, "user's");
+  expect(spendWake(store, task)).toBe(true);
+  plans.update(store, "p", { status: "completed" });
+  expect(spendWake(store, task)).toBe(false);
 });
 
 test("a notice that cannot be delivered causes no other", () => {

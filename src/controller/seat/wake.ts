@@ -6,7 +6,7 @@ import { fromStoreAlone } from "../../core/report/facts.ts";
 import type { Finding } from "../../core/report/finding.ts";
 import { findingsOf } from "../../core/report/findings.ts";
 import { Moment } from "../../core/report/moment.ts";
-import { newsAmong } from "../../core/report/news.ts";
+import { concerning, newsAmong } from "../../core/report/news.ts";
 import type { Seat, SeatFacts, Told } from "../../core/seat.ts";
 import { coveringSeat, isSeat, roleOfSeat } from "../../core/seat.ts";
 import { plural } from "../../core/text.ts";
@@ -34,8 +34,8 @@ export function lendEnvironment({ environments }: Waker, from: string, { id }: S
 function wake(waker: Waker, seat: Seat, of: PlanFacts, findings: Told[]): void {
   const { store } = waker;
   const { plan } = of;
-  if (seat.wakesLeft === 0) {
-    setHolder(store, seat, null);
+  if (seat.holder?.kind === "resident" && seat.wakesLeft === 0) {
+    setHolder(store, seat, { ...seat.holder, kind: "spent" });
     const text = `The ${roleOfSeat(seat)} has been woken \`leadWakes\` times, and has left its seat.`;
     recordEvent(store, { plan: plan.id, task: null, kind: "warning", text });
     return;
@@ -65,12 +65,7 @@ export function residentsDue(
   return [...groupBy(some, ({ plan }) => residentOver(all, plan))].flatMap(([seat, covered]) => {
     if (!seat || !isAtRest(store, seat) || plans.get(store, seat.id).status !== "active") return [];
     const ids = covered.map(({ plan }) => plan.id);
-    const { told, seen } = newsAmong(
-      seat.seen,
-      ids,
-      findings.filter(({ plan }) => plan !== null && ids.includes(plan)),
-      hashOf,
-    );
+    const { told, seen } = newsAmong(seat.seen, ids, concerning(seat, covered, findings), hashOf);
     if (isDeepStrictEqual(seen, seat.seen)) return [];
     return () => {
       const now = seats.get(store, seat.id);
@@ -91,5 +86,6 @@ export function isBeingSteered(waker: Waker, plan: Plan): boolean {
   for (const act of residentsDue(waker, facts.seats, facts.plans, findings)) act();
   const seat = residentOver(heldSeats(store), plan);
   if (seat && seat.id !== residentOver(facts.seats, plan)?.id) return isBeingSteered(waker, plan);
-  return seat !== undefined && plans.get(store, seat.id).moving && findings.some(({ actionable }) => actionable);
+  if (!seat || !plans.get(store, seat.id).moving) return false;
+  return concerning(seat, facts.plans, findings).some(({ actionable }) => actionable);
 }

@@ -28,7 +28,10 @@ export interface Turn {
 }
 
 /** A message with no receipt. Its text is not read. */
-export type Mail = Pick<Message, "id" | "task" | "state" | "mode" | "failures" | "failure" | "createdAt" | "expiresAt">;
+export type Mail = Pick<
+  Message,
+  "id" | "task" | "sender" | "state" | "mode" | "failures" | "failure" | "createdAt" | "expiresAt"
+>;
 
 export type Verified = Pick<Evidence, "verdict"> & { checks: number; reviewer: string | null };
 
@@ -56,6 +59,8 @@ export interface Standing {
 
 export interface PlanFacts {
   plan: Plan;
+  /** For a plan that stores a seat, if that has a holder. */
+  seat: SeatFacts | undefined;
   project: string;
   thresholds: Thresholds;
   lastEventAt: Instant | null;

@@ -44,6 +44,7 @@ export const KINDS = {
   "plan-stopped": "needs-you",
   unwatched: "needs-you",
   unattended: "needs-you",
+  "wakes-spent": "needs-you",
   delivered: "review",
   idle: "idle",
   "unfinished-call": "idle",
@@ -104,6 +105,8 @@ export interface Finding {
   /** Why waiting is right, if it is. */
   waiting: string | null;
   mail?: { count: number; ids: string[]; failures: number; dueAt: Instant | null; refusal: WakeRefusal | null };
+  /** The question asks for a permit, which only the user can give. */
+  permit?: true;
   /** What a lead or operator that Towline runs last decided about it. */
   decision?: string;
   /** What of it counts as a change, besides its kind, subject, mark and fix. Null keeps it out of the fingerprint. */
@@ -115,7 +118,7 @@ type Way = { fix: string; waiting?: string | null } | { fix?: string | null; wai
 
 export type Row = Pick<Finding, "evidence"> &
   Way &
-  Partial<Pick<Finding, "subject" | "since" | "agent" | "dependents" | "alternatives" | "mail" | "meaning">>;
+  Partial<Pick<Finding, "subject" | "since" | "agent" | "dependents" | "alternatives" | "mail" | "permit" | "meaning">>;
 
 /** The machine that the controller is on. */
 const LOCAL = "local";

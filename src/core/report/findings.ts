@@ -14,7 +14,7 @@ import { planTroubles, unwatchedPlan } from "./plans.ts";
 import { drift, gates, holds, lostNeeds, unlandedParents } from "./prerequisites.ts";
 import { providerFindings } from "./provider.ts";
 import { openQuestions } from "./questions.ts";
-import { unattendedPlan } from "./seats.ts";
+import { spentWakes, unattendedPlan } from "./seats.ts";
 import { runningWorkers } from "./workers.ts";
 
 function findingsOfPlan(of: PlanFacts, available: readonly Finding[], facts: Facts, moment: Moment): Finding[] {
@@ -25,6 +25,7 @@ function findingsOfPlan(of: PlanFacts, available: readonly Finding[], facts: Fac
   return [
     ...unwatchedPlan(of, facts, told, moment),
     ...unattendedPlan(of, facts),
+    ...spentWakes(of, facts),
     ...planTroubles(of, moment),
     ...openQuestions(of),
     ...blockedTasks(of, facts, mail, moment),

@@ -1,7 +1,30 @@
-import type { Told } from "../seat.ts";
+import type { Cause } from "../cause.ts";
+import type { Seat, Told } from "../seat.ts";
+import type { PlanFacts } from "./facts.ts";
 import type { Finding } from "./finding.ts";
 
 const MOST_TOLD = 30;
+
+/** Someone has chosen these, or only the user can lift them. */
+const LEFT_ALONE: (Cause["kind"] | undefined)[] = ["interrupted", "stopped", "opened", "budget"];
+
+function concerns(seat: Seat, of: PlanFacts, { kind, tasks, permit }: Finding): boolean {
+  const some = tasks.flatMap((id) => of.tasks.get(id) ?? []);
+  if (kind === "budget" || permit) return false;
+  if (some.length > 0 && some.every(({ task }) => LEFT_ALONE.includes(task.block?.cause.kind))) return false;
+  // An operator has only its own project's tasks, and a plan as a whole only if that works nowhere else.
+  const bases = some.length > 0 ? some.map(({ base }) => base) : of.bases;
+  return seat.plan !== null || bases.every(({ project }) => project === seat.project);
+}
+
+/** The findings of these plans that the seat's resident may do something about. */
+export function concerning(seat: Seat, plans: readonly PlanFacts[], findings: readonly Finding[]): Finding[] {
+  const byId = new Map<string | null, PlanFacts>(plans.map((of) => [of.plan.id, of]));
+  return findings.filter((finding) => {
+    const of = byId.get(finding.plan);
+    return of !== undefined && concerns(seat, of, finding);
+  });
+}
 
 /** A task that is blocked anew in the same words is news again. A plan's own `since` moves with every event. */
 function keyOf({ plan, kind, subject, tasks, since, meaning, fix }: Finding, hash: (value: unknown) => string): string {

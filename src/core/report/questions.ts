@@ -53,6 +53,7 @@ export function openQuestions(of: PlanFacts): Finding[] {
           evidence: describe(question),
           dependents: heldUpBy(...tasks),
           ...answersTo(question, of.plan),
+          ...(question.permit && { permit: true }),
         });
       }),
   );

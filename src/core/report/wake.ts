@@ -2,6 +2,7 @@ import { explainBlock, explainPlan } from "../explain.ts";
 import { explainWaitFor, wayPast } from "../explain-provider.ts";
 import { forMail } from "../parking.ts";
 import { isSeat } from "../seat.ts";
+import { restDespite } from "../seat-rest.ts";
 import type { Instant } from "../task.ts";
 import { isClosed } from "../task.ts";
 import { takesSteer } from "./activity.ts";
@@ -43,6 +44,9 @@ export function wakeOf(standing: Standing, now: Instant): Wake {
     return refused("it is resolving a conflict, and its mail waits until that is done", null);
   const turn = runningTurn(standing);
   const queued = mail.filter(({ state }) => state === "queued");
+  const rest = of.seat?.holder?.kind === "resident" ? restDespite(of.seat, queued) : undefined;
+  // A turn that is due has been paid for.
+  if (rest && (turn || block || wait)) return refused(rest.reason, rest.fix);
   if (turn && takesSteer(turn) && queued.length > 0 && queued.every(({ failures }) => failures === 0))
     return { way: "steer" };
   // An interrupt would leave what is on its way in doubt, and only an agent that takes a steer is sure to be read back.

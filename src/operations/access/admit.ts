@@ -1,7 +1,10 @@
+import { TowlineError } from "../../core/errors.ts";
 import type { Identity } from "../../core/identity.ts";
 import { describeIdentity } from "../../core/identity.ts";
+import { restForPlan } from "../../core/seat-rest.ts";
 import { kebabCase, shellWord } from "../../core/text.ts";
 import { plans } from "../../store/plans.ts";
+import { seatWithPlan } from "../../store/seats.ts";
 import type { Context } from "../context.ts";
 import type { Operation } from "../operation.ts";
 import { type Call, commandLineOf, onlyReads } from "./call.ts";
@@ -52,4 +55,6 @@ export function admit(context: Context, call: Call): void {
   context.commandLine = commandForUser(context, call);
   const objection = objectionTo(call, identity);
   if (objection) throw needsUser(context, objection);
+  const rest = identity.role === "lead" && !onlyReads(call) && restForPlan(seatWithPlan(context.store, identity.seat));
+  if (rest) throw new TowlineError("forbidden", `You may only read, since ${rest.reason}. End your turn.`);
 }

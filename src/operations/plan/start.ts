@@ -9,6 +9,7 @@ import { requireApprovedDraft } from "../access/approval.ts";
 import { findPlan, planField } from "../find.ts";
 import { flag, OPERATING, type Outcome, operation } from "../operation.ts";
 import { offerIfRunning, ringFor, ringForOthers, supplyFor } from "../ring.ts";
+import { renewWakes } from "../seat/resident.ts";
 import { activate, readUntil, refuseIfEnded, untilField } from "../submit/activate.ts";
 import { clearAgents } from "../submit/agents.ts";
 import { announceBases } from "../submit/bases.ts";
@@ -27,7 +28,7 @@ export const start = operation({
   },
   positionals: ["plan"],
   details:
-    "It does not read the plan's file again; `towline run` does. Tasks that have not started build on the base as it is now, and agents and jobs get this shell's environment from here on. It reopens any account that blocks the plan.",
+    "It does not read the plan's file again; `towline run` does. Tasks that have not started build on the base as it is now, and agents and jobs get this shell's environment from here on. It reopens any account that blocks the plan. On a seat, it renews wakes that are used up.",
   example: "towline plan start tags",
   roles: OPERATING,
   async run(input, context): Promise<PlanSummary & Outcome> {
@@ -59,7 +60,8 @@ export const start = operation({
         extraUsage: input.extraUsage,
         raisedBudget: budget && withRaise(raisedBudget ?? NO_BUDGET, budget),
       });
-      return activate(context, plans.get(store, plan.id), pins, { yes: input.yes, until });
+      const covered = renewWakes(context, plan.id);
+      return [...covered, ...activate(context, plans.get(store, plan.id), pins, { yes: input.yes, until })];
     });
     await ringFor(context, [supply]);
     await ringForOthers(context, others);

@@ -1,11 +1,15 @@
 import { TowlineError } from "../../core/errors.ts";
+import { seatOfPlan } from "../../core/seat.ts";
 import { isClosed, isLive } from "../../core/task.ts";
 import { plural } from "../../core/text.ts";
 import { lastEventId } from "../../store/events.ts";
-import { plans } from "../../store/plans.ts";
+import { nudgePlan, plans } from "../../store/plans.ts";
 import { cancelTask } from "../../store/redirect.ts";
 import { withdrawLandings } from "../../store/requests.ts";
+import { closeSeatOf, dropTurn, seats, taskIn } from "../../store/seats.ts";
+import type { Store } from "../../store/store.ts";
 import { tasksOfPlan } from "../../store/tasks.ts";
+import type { Context } from "../context.ts";
 import { asWork, findPlan, planField } from "../find.ts";
 import { flag, OPERATING, type Outcome, operation } from "../operation.ts";
 import { awaitEffect, changePlan } from "../ring.ts";
@@ -13,10 +17,24 @@ import { pullsLeftOpen, whatWasKept } from "../task/kept.ts";
 import { currentSummary } from "./follow.ts";
 import type { PlanSummary } from "./summary.ts";
 
+function endLeadsTurn(store: Store, plan: string): void {
+  const seat = seats.find(store, seatOfPlan(plan));
+  if (!seat || taskIn(store, seat).status !== "working") return;
+  dropTurn(store, seat, "Its plan was stopped.");
+  nudgePlan(store, seat.id);
+}
+
+/** The lead's processes are those of the plan that stores its seat. */
+async function awaitLead(context: Context, plan: string): Promise<void> {
+  const seat = seatOfPlan(plan);
+  if (plans.find(context.store, seat)?.moving) await awaitEffect(context, seat, "its lead to end", () => false);
+}
+
 export const stop = operation({
   input: { plan: planField, now: flag("Also interrupt the agents and checks that are running") },
   positionals: ["plan"],
-  details: "Running attempts finish and are verified, unless you pass --now. `towline plan start` resumes the plan.",
+  details:
+    "Running attempts finish and are verified, unless you pass --now. Its lead may only read meanwhile. `towline plan start` resumes the plan.",
   example: "towline plan stop tags --now",
   roles: OPERATING,
   async run({ plan: given, now = false }, context): Promise<PlanSummary & Outcome> {
@@ -34,9 +52,13 @@ export const stop = operation({
         status: "stopped",
         stop: { kind: "user", now: now || (stop?.kind === "user" && stop.now) },
       });
+      if (now) endLeadsTurn(store, id);
       return withdrawLandings(store, id);
     });
-    if (now) await awaitEffect(context, id, "its processes to end", () => false);
+    if (now) {
+      await awaitEffect(context, id, "its processes to end", () => false);
+      await awaitLead(context, id);
+    }
     const summary = await currentSummary(context, id);
     const live = summary.tasks.filter(({ status }) => isLive(status)).length;
     const rest = now
@@ -68,11 +90,13 @@ export const cancel = operation({
         );
       const queued = withdrawLandings(store, id, "the plan was cancelled");
       plans.update(store, id, { status: "cancelled", stop: null });
+      closeSeatOf(store, id);
       const open = tasksOfPlan(store, id).filter(({ status }) => status !== "delivered" && !isClosed(status));
       for (const task of open) cancelTask(store, task, "The plan was cancelled.");
       return { cancelled: open.length, queued };
     });
     await awaitEffect(context, id, "its processes to end and its work to be saved", () => false);
+    await awaitLead(context, id);
     const lines = [
       `Cancelled ${id}, with ${plural(cancelled, "unfinished task")}.`,
       ...whatWasKept(context.store, id, since),

@@ -27,6 +27,7 @@ import {
   tasksOfPlan,
   tasksWithStatus,
 } from "../../store/tasks.ts";
+import { explainRest, explainSteering } from "../seat/explain.ts";
 import { explainAwaited, type ReplicaSummary, summariseReplica } from "./replicas.ts";
 
 export interface TaskSummary extends Explanation {
@@ -68,6 +69,8 @@ export interface PlanSummary extends Explanation {
   running: boolean;
   /** Null when it has no open pull request or gate on a forge. Otherwise why they are not being watched, if so. */
   watching: Explanation | null;
+  /** Why the lead or operator that Towline runs for it cannot go on, if so. */
+  steering: Explanation | null;
   /** A `land` stands, and merges its pull requests as they turn green. */
   landing: boolean;
   /** No task is unfinished, at least one is delivered or landed, and those delivered pass their checks together and on the forge. */
@@ -136,6 +139,7 @@ export function summariseTask(store: Store, task: Task, plan: Plan, controllerRu
       controllerRunning,
       now: store.now(),
     }),
+    ...explainRest(store, task),
   };
   return task.wait?.kind === "replicas" && !summary.fix
     ? { ...summary, ...explainAwaited(replicas, summaries) }
@@ -189,6 +193,7 @@ export function summarisePlan(store: Store, id: string, controllerRunning: boole
       file,
       running: plan.moving && controllerRunning,
       watching: describeWatching(store, plan, controllerRunning),
+      steering: explainSteering(store, plan),
       landing: landingOnForge(store, id) !== undefined,
       done,
       reason,

@@ -1,22 +1,23 @@
 import { TowlineError } from "../../core/errors.ts";
 import { wordingOf } from "../../core/message.ts";
 import type { Holder, Seat, SeatFacts } from "../../core/seat.ts";
-import { describeHolder, holderFor, isHeldBy, taskOfSeat } from "../../core/seat.ts";
+import { describeHolder, ENDED, holderFor, isHeldBy, taskOfSeat } from "../../core/seat.ts";
 import type { Instant } from "../../core/task.ts";
 import { mailFor } from "../../store/messages.ts";
-import { collectMail, heldSeats, seats, setHolder } from "../../store/seats.ts";
+import { nudgeCovered } from "../../store/seat-cover.ts";
+import { collectMail, heldSeats, OF_ENDED_PLAN, seats, seatWithPlan, setHolder } from "../../store/seats.ts";
 import type { Context } from "../context.ts";
 import type { MessageSummary } from "../message.ts";
 import { findMessage, summariseMessage } from "../message.ts";
 import type { Outcome } from "../operation.ts";
 import { operation, STEERING } from "../operation.ts";
-import { changePlan } from "../ring.ts";
+import { changePlan, ringForOthers } from "../ring.ts";
 import { findSeat, seatField, seesSeat } from "./find.ts";
 
 export interface SeatSummary {
   id: string;
   plan: string | null;
-  holder: Holder["kind"] | null;
+  holder: Exclude<Holder["kind"], "spent"> | null;
   heldBy: string;
   /** Its holder is still there. */
   live: boolean;
@@ -40,7 +41,7 @@ function summarise(
     id,
     plan,
     since,
-    holder: holder?.kind ?? null,
+    holder: holder && holder.kind !== "spent" ? holder.kind : null,
     heldBy: describeHolder(seat),
     live: held.some((each) => each.id === id && each.isLive),
     yours: isHeldBy(seat, identity),
@@ -74,7 +75,13 @@ export const take = operation({
     const { store } = context;
     context.subject ??= { plan: id, task: null };
     const mail = store.write(() => {
-      const seat = seats.get(store, id);
+      const seat = seatWithPlan(store, id);
+      if (ENDED.includes(seat.planStatus))
+        throw new TowlineError(
+          "refused",
+          `${seat.plan} is ${seat.planStatus}, so there is nothing to steer.`,
+          "towline seat list",
+        );
       refuseIfTaken(context, seat);
       if (seat.order?.kind === "consult" && !seat.answer)
         throw new TowlineError("refused", `The lead in ${id} is drafting its plan.`, `towline seat release ${id}`);
@@ -99,22 +106,24 @@ export const release = operation({
   async run(input, context): Promise<SeatSummary & Outcome> {
     const seat = await findSeat(context, input.seat);
     const { store, identity } = context;
-    await changePlan(
+    const covered = await changePlan(
       context,
       seat.id,
       () => {
         if (identity.role !== "user") refuseIfTaken(context, seat);
         setHolder(store, seat, null);
+        return seat.plan === null ? [] : nudgeCovered(store, seat);
       },
       { light: true },
     );
+    await ringForOthers(context, covered);
     return { ...summarise(context, seats.get(store, seat.id)), message: `${seat.id} is free.`, next: null };
   },
 });
 
 export const list = operation({
   input: {},
-  details: "Those that have a holder or mail.",
+  details: "Those that have a holder or mail, unless their plan has ended.",
   example: "towline seat list",
   roles: STEERING,
   effect: "reads",
@@ -122,8 +131,8 @@ export const list = operation({
     const { store } = context;
     return store.read(() => {
       const held = heldSeats(store);
-      const sql =
-        "WHERE holder IS NOT NULL OR EXISTS (SELECT 1 FROM messages WHERE messages.plan = seats.id AND state = 'queued') ORDER BY since DESC";
+      const hasMail = "EXISTS (SELECT 1 FROM messages WHERE messages.plan = seats.id AND state = 'queued')";
+      const sql = `WHERE (holder ->> '$.kind' != 'spent' OR ${hasMail}) AND NOT ${OF_ENDED_PLAN} ORDER BY since DESC`;
       const visible = seats.all(store, sql).filter((seat) => seesSeat(context, seat, true));
       return {
         seats: visible.slice(0, MOST_SEATS).map((seat) => summarise(context, seat, held)),

@@ -6,6 +6,7 @@ import { wakeOf } from "../../core/report/wake.ts";
 import type { Task } from "../../core/task.ts";
 import { listOf, plural } from "../../core/text.ts";
 import { launches } from "../../store/launches.ts";
+import { spendWake } from "../../store/mail-wakes.ts";
 import { messages } from "../../store/messages.ts";
 import { redirectTask } from "../../store/redirect.ts";
 import { storedFacts } from "../../store/report-facts.ts";
@@ -32,8 +33,9 @@ function force(store: Store, { id, plan }: Task): { said: string; ids: string[] 
   const wake = wakeOf(standing, store.now());
   if (wake.way === "refused") throw new TowlineError(wake.refusal.code, wake.refusal.message, wake.refusal.fix);
   const resumed = wake.way === "resume" && forMail(task, { isNew: true });
-  if (resumed) redirectTask(store, task, resumed, "It is woken for its mail.");
-  if (wake.way === "interrupt" && turn && !turn.launch.halt) launches.update(store, turn.launch.id, { halt: "mail" });
+  if (resumed && spendWake(store, task)) redirectTask(store, task, resumed, "It is woken for its mail.");
+  if (wake.way === "interrupt" && turn && !turn.launch.halt && spendWake(store, task))
+    launches.update(store, turn.launch.id, { halt: "mail" });
   for (const each of wake.way === "steer" ? mail : [])
     if (each.state === "queued") messages.update(store, each.id, { mode: "steer" });
   return { said: DONE[wake.way], ids: mail.map((each) => each.id) };

@@ -2,13 +2,15 @@ import { parseTime } from "../../core/clock-time.ts";
 import { TowlineError } from "../../core/errors.ts";
 import type { Plan } from "../../core/plan.ts";
 import { runCommandOf } from "../../core/plan.ts";
+import { seatOfPlan, taskOfSeat } from "../../core/seat.ts";
 import type { Instant } from "../../core/task.ts";
 import { oneLine } from "../../core/text.ts";
 import { readHomeCap } from "../../intake/home-settings.ts";
 import { endWaitsOn, reopenAccount } from "../../store/accounts.ts";
 import { setHomeCap } from "../../store/cap.ts";
 import { forgetFailedCombinations } from "../../store/combinations.ts";
-import { bases, basesOf, plans, wakePlan } from "../../store/plans.ts";
+import { mailFor } from "../../store/messages.ts";
+import { bases, basesOf, nudgePlan, plans, wakePlan } from "../../store/plans.ts";
 import { accountsAwaitedBy, baselineSample, tasksWithStatus } from "../../store/tasks.ts";
 import { refreshCompletion } from "../../store/transitions.ts";
 import type { Context } from "../context.ts";
@@ -71,7 +73,12 @@ export function activate(context: Context, plan: Plan, pins: Iterable<Pin>, { ye
   const distinct = new Map(
     causes.map((cause) => [`${cause.account} ${cause.closure.why} ${cause.closure.model}`, cause]),
   );
-  return [...distinct.values()]
+  const others = [...distinct.values()]
     .flatMap(({ account, closure }) => reopenAccount(store, account, closure))
     .filter((id) => id !== plan.id);
+  // Its lead's mail has waited while it was stopped.
+  const seat = seatOfPlan(plan.id);
+  if (mailFor(store, taskOfSeat(seat)).length === 0) return others;
+  nudgePlan(store, seat);
+  return [...others, seat];
 }

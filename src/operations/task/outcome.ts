@@ -7,6 +7,7 @@ import { tasks } from "../../store/tasks.ts";
 import type { Context } from "../context.ts";
 import type { Outcome } from "../operation.ts";
 import { summariseTask, type TaskSummary } from "../plan/summary.ts";
+import { explainRest } from "../seat/explain.ts";
 
 export type TaskOutcome = TaskSummary & Outcome;
 
@@ -17,10 +18,11 @@ export function outcomeOf(store: Store, id: string, lines: string[], next: strin
 
 /** For a command that lets a task go on: says if something else still stands in its way. */
 export function goesOn(store: Store, id: string, lines: string[]): TaskOutcome {
-  const { plan, held } = tasks.get(store, id);
-  const { reason, fix } = held
-    ? { reason: "it is held", fix: `towline task release ${id}` }
-    : explainPlan(plans.get(store, plan), true);
+  const task = tasks.get(store, id);
+  const { plan, held } = task;
+  const { reason, fix } =
+    explainRest(store, task) ??
+    (held ? { reason: "it is held", fix: `towline task release ${id}` } : explainPlan(plans.get(store, plan), true));
   return outcomeOf(
     store,
     id,

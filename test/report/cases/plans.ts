@@ -121,6 +121,20 @@ export const PLANS = [
     await towline.run(repo.plan({ run: sandbox.gate("never"), tasks: ["a"] }), "--detach");
     return { sees: { actionable: false, subject: "p", fix: "towline seat take plan@p" } };
   }),
+  finding("wakes-spent", "a lead that has left its seat", async ({ repo, towline }) => {
+    const agents = { boss: { kind: "command", command: "towline task retry p/a >&2; echo {}" } };
+    const work = {
+      repairs: 0,
+      run: "echo $TOWLINE_ATTEMPT > a.txt",
+      tasks: [{ id: "a", checks: ["grep -q 3 a.txt"] }],
+    };
+    await towline.runStuck(repo.plan({ lead: "on", leadAgent: "boss", leadWakes: 1, agents, ...work }));
+    return {
+      sees: { actionable: true, fix: "towline plan start plan@p" },
+      besides: ["blocked"],
+      after: isDone(towline),
+    };
+  }),
   finding("lost-need", "a cancelled task that another waits for", async ({ repo, towline }) => {
     await towline.run(repo.plan({ tasks: ["a", { id: "b", needs: ["a"] }] }), "--draft");
     await towline.ok("task", "cancel", "a");
