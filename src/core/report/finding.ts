@@ -44,6 +44,7 @@ export const KINDS = {
   "plan-stopped": "needs-you",
   unwatched: "needs-you",
   unattended: "needs-you",
+  "wakes-spent": "needs-you",
   delivered: "review",
   idle: "idle",
   "unfinished-call": "idle",
@@ -108,6 +109,8 @@ export interface Finding {
   offers?: string[];
   /** The question that it is about. */
   question?: number;
+  /** The question asks for a permit, which only the user can give. */
+  permit?: true;
   /** What a lead or operator that Towline runs last decided about it. */
   decision?: string;
   /** What of it counts as a change, besides its kind, subject, mark and fix. Null keeps it out of the fingerprint. */
@@ -122,7 +125,16 @@ export type Row = Pick<Finding, "evidence"> &
   Partial<
     Pick<
       Finding,
-      "subject" | "since" | "agent" | "dependents" | "alternatives" | "mail" | "offers" | "question" | "meaning"
+      | "subject"
+      | "since"
+      | "agent"
+      | "dependents"
+      | "alternatives"
+      | "mail"
+      | "offers"
+      | "question"
+      | "permit"
+      | "meaning"
     >
   >;
 

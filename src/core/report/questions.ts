@@ -54,6 +54,7 @@ export function openQuestions(of: PlanFacts): Finding[] {
           evidence: describe(question),
           dependents: heldUpBy(...tasks),
           ...answersTo(question, of.plan),
+          ...(question.permit && { permit: true }),
         });
       }),
   );
