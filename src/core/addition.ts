@@ -1,5 +1,6 @@
 import type { Contract, Need, TaskDefinition } from "./definition.ts";
 import { scopeEntry } from "./scope.ts";
+import { hasStarted, isClosed, type Task } from "./task.ts";
 
 /** A task that was added to a stored plan, and that its file or issues do not have. Ids are short. */
 export interface Addition {
@@ -50,14 +51,36 @@ export function needOnPart({ shortId }: Pick<Addition, "shortId">): Need {
   return { task: shortId, provenance: "declared", evidence: "split off it" };
 }
 
-/** A plan's tasks as they are written, with those that were added since. One that is written under the same id wins. */
+/** The parts of a task, and theirs. `additions` are oldest first. */
+export function partsOf(whole: string, additions: readonly Addition[]): Addition[] {
+  const wholes = new Set<string | null>([whole]);
+  for (const { shortId, splits } of additions) if (wholes.has(splits)) wholes.add(shortId);
+  return additions.filter(({ splits }) => wholes.has(splits));
+}
+
+/**
+ * A plan's tasks as they are written, with those that were added since. One that is written under the same id wins.
+ * A part that has not started goes with its whole, and an addition that is closed goes with any of its needs.
+ */
 export function withAdditions<Written extends TaskDefinition>(
   written: readonly Written[],
   additions: readonly Addition[],
+  stored: (shortId: string) => Task | undefined,
 ): Written[] {
   const all = new Map(written.map((task) => [task.id, task]));
+  const isStarted = (id: string): boolean => {
+    const task = stored(id);
+    return task !== undefined && hasStarted(task);
+  };
+  const isGone = ({ shortId, splits, needs }: Addition): boolean => {
+    if (isClosed(stored(shortId)?.status ?? "waiting") && needs.some(({ task }) => !all.has(task))) return true;
+    if (splits === null || isStarted(shortId)) return false;
+    const whole = all.get(splits);
+    return !whole || (whole.ticked && !isStarted(splits));
+  };
   for (const addition of additions) {
     const { shortId: id, contract, needs, splits, model } = addition;
+    if (!all.has(id) && isGone(addition)) continue;
     const like = all.get(model) ?? written[0];
     const whole = all.get(splits ?? "");
     if (whole && !whole.needs.some(({ task }) => task === id))

@@ -10,7 +10,7 @@ import { plans } from "../store/plans.ts";
 import { findProject } from "../store/projects.ts";
 import { countByStatus } from "../store/tasks.ts";
 import { realPath } from "../system/home.ts";
-import { requireApproved } from "./access/approval.ts";
+import { requireApproved, requireOwnProject } from "./access/approval.ts";
 import type { Context } from "./context.ts";
 import type { Asking } from "./draft/put-question.ts";
 import type { DraftReview } from "./draft/review.ts";
@@ -20,11 +20,19 @@ import type { PlanSummary } from "./plan/summary.ts";
 import { ringFor, ringForOthers, supplyFor } from "./ring.ts";
 import { settleLead } from "./seat/resident.ts";
 import { type Activation, activate, readUntil, refuseIfEnded, untilField } from "./submit/activate.ts";
+import { asItWouldRun } from "./submit/added.ts";
 import { clearAgents, usesOf, warnOfBlindBudgets } from "./submit/agents.ts";
 import { announceBases } from "./submit/bases.ts";
 import { refuseTaken } from "./submit/claims.ts";
 import type { Comparison } from "./submit/compare.ts";
-import { comparePlan, describeEdit, editFix, isEditOfStarted, refuseEditsOfStarted } from "./submit/compare.ts";
+import {
+  comparePlan,
+  describeEdit,
+  editFix,
+  isEditOfStarted,
+  refuseEditsOfStarted,
+  refuseLostNeeds,
+} from "./submit/compare.ts";
 import { planIdFor, storedPlan } from "./submit/identity.ts";
 import { describeUnread } from "./submit/issue-preview.ts";
 import { announceIssues } from "./submit/issue-talk.ts";
@@ -79,6 +87,7 @@ export const run = operation({
     const settings = SETTING_FLAGS.flatMap((name) => (input[name] === undefined ? [] : [[name, input[name]]]));
     const flags: SettingFlags = { ...Object.fromEntries(settings), ...publishing };
     const repository = await requireRepository(context, context.cwd);
+    requireOwnProject(context, repository, dryRun);
     const obtain = (): Promise<Obtained> => obtainPlan(context, repository, work, flags, input);
     const { again, review, isApproved, isDrafted, ...obtained } = await obtain();
     let { loaded } = obtained;
@@ -88,14 +97,15 @@ export const run = operation({
       const warnings = await announce(context, loaded);
       const id = planIdFor(context.store, loaded);
       warnings.push(...compareDryRun(context, id, loaded));
-      return { ...previewPlan(id, loaded), warnings };
+      return { ...previewPlan(id, asItWouldRun(context.store, id, loaded)), warnings };
     }
     if (!draft && !yes && !isDrafted && (await offerInit(context, loaded))) ({ loaded } = await obtain());
     const wanted = planIdFor(context.store, loaded);
     await refuseUnpublishable(context, wanted, loaded.pins);
-    if (loaded.issues) announceIssues(context, previewPlan(wanted, loaded), loaded.issues.kept);
-    if (!draft) await clearPlan(context, loaded, yes, again);
-    const warnings = [...(await announce(context, loaded)), ...warnOfBlindBudgets(context, loaded)];
+    const whole = asItWouldRun(context.store, wanted, loaded);
+    if (loaded.issues) announceIssues(context, previewPlan(wanted, whole), loaded.issues.kept);
+    if (!draft) await clearPlan(context, whole, yes, again);
+    const warnings = [...(await announce(context, loaded)), ...warnOfBlindBudgets(context, whole)];
     const { id, since, others } = submit(context, loaded, { draft, yes, until });
     await ringForOthers(context, others);
 
@@ -133,6 +143,7 @@ function compareDryRun({ store, surface }: Context, id: string, loaded: LoadedPl
 function refuseEdits(id: string, { issues }: LoadedPlan, comparison: Comparison): void {
   const listed = comparison.listed.filter(({ wanted }) => !issues?.kept.has(wanted.id));
   refuseEditsOfStarted(id, { ...comparison, listed });
+  refuseLostNeeds(comparison);
 }
 
 /** On a project's first run with a model agent, where someone can answer. Says whether settings were written. */

@@ -31,6 +31,10 @@ export function replaceEdges(store: Store, task: string, replacements: readonly 
   for (const edge of replacements) edges.insert(store, edge);
 }
 
+export function dropEdge(store: Store, task: string, need: string): void {
+  store.run("DELETE FROM edges WHERE task = ? AND need = ?", task, need);
+}
+
 /** Has a task built on another that it does not need. */
 export function stackOn(store: Store, task: string, need: string, evidence: string): void {
   const known = edgesFrom(store, task).some((edge) => edge.need === need);
@@ -59,7 +63,7 @@ export function trulyNeeds(store: Store, task: string, other: string): boolean {
 
 /** Takes a need away from a task that has not started. It then comes after what that need came after. */
 export function bypassNeed(store: Store, task: string, need: string): void {
-  store.run("DELETE FROM edges WHERE task = ? AND need = ?", task, need);
+  dropEdge(store, task, need);
   for (const edge of edgesFrom(store, need).filter(({ parent }) => parent))
     stackOn(store, task, edge.need, edge.evidence);
 }

@@ -193,12 +193,17 @@ export function hasUnfinishedTask(store: Store, plan: string): boolean {
   return tasks.first(store, sql, plan) !== undefined;
 }
 
-/** Removes a task that has left no trace, and says whether it could. */
-export function deleteUntouchedTask(store: Store, id: string): boolean {
+/** Whether anything but its edges refers to a task that has not started. */
+export function hasTraces(store: Store, id: string): boolean {
   const traces = ["worktrees", "messages", "questions"].flatMap((table) =>
     store.all(`SELECT 1 FROM ${table} WHERE task = ? LIMIT 1`, id),
   );
-  if (traces.length > 0 || tasks.find(store, replicaId(id, 1))) return false;
+  return traces.length > 0 || tasks.find(store, replicaId(id, 1)) !== undefined;
+}
+
+/** Removes a task that has left no trace, and says whether it could. */
+export function deleteUntouchedTask(store: Store, id: string): boolean {
+  if (hasTraces(store, id)) return false;
   store.run("DELETE FROM edges WHERE task = ? OR need = ?", id, id);
   for (const table of ["gates", "deliveries"]) store.run(`DELETE FROM ${table} WHERE task = ?`, id);
   store.run("DELETE FROM tasks WHERE id = ?", id);

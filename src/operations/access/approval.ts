@@ -5,8 +5,8 @@ import { TowlineError } from "../../core/errors.ts";
 import type { Plan } from "../../core/plan.ts";
 import { runCommandOf } from "../../core/plan.ts";
 import { seatOfPlan, taskOfSeat } from "../../core/seat.ts";
-import type { TaskSpec } from "../../core/task.ts";
-import { agentOf } from "../../core/task.ts";
+import type { Task, TaskSpec } from "../../core/task.ts";
+import { agentOf, isClosed } from "../../core/task.ts";
 import type { Repository } from "../../git/repository.ts";
 import type { Settings } from "../../intake/settings/table.ts";
 import { grantsOfStartedPlans } from "../../store/approvals.ts";
@@ -14,8 +14,9 @@ import { basesOf, planLike, plans } from "../../store/plans.ts";
 import { findProject } from "../../store/projects.ts";
 import { hasSteered, seats } from "../../store/seats.ts";
 import { seesPlan, seesProject } from "../../store/sight.ts";
-import { tasks, tasksOfPlan } from "../../store/tasks.ts";
+import { hasTraces, tasks, tasksOfPlan } from "../../store/tasks.ts";
 import type { Context } from "../context.ts";
+import { asItWouldRun } from "../submit/added.ts";
 import { storedPlan } from "../submit/identity.ts";
 import type { LoadedPlan, PinnedTask } from "../submit/load.ts";
 import { repositoryOf } from "../submit/reload.ts";
@@ -104,15 +105,20 @@ function refuse(context: Context, faults: readonly string[]): void {
   );
 }
 
+/** It comes before anything is read or drafted for the project. */
+export function requireOwnProject(context: Context, { name, gitDir }: Repository, dryRun: boolean | undefined): void {
+  const { identity } = context;
+  if (identity.role === "user") return;
+  const project = findProject(context.store, gitDir);
+  // A dry run registers no project, and of one that the home does not know there is nothing to hide.
+  if (project ? !seesProject(context.store, identity, project.id) : !dryRun)
+    throw needsUser(context, `The plan works on ${name}, which is not among your projects.`);
+}
+
 /** Before anything is said of the stored plans, of which an agent may see only its own. */
 function refuseOutOfSight(context: Context, loaded: LoadedPlan, dryRun: boolean | undefined): void {
   const { store, identity } = context;
-  for (const { name, gitDir } of [loaded.repository, ...loaded.pins.map(({ repository }) => repository)]) {
-    const project = findProject(store, gitDir);
-    // A dry run registers no project, and of one that the home does not know there is nothing to hide.
-    if (project ? !seesProject(store, identity, project.id) : !dryRun)
-      throw needsUser(context, `The plan works on ${name}, which is not among your projects.`);
-  }
+  for (const { repository } of [loaded, ...loaded.pins]) requireOwnProject(context, repository, dryRun);
   const own = storedPlan(store, loaded);
   if (own && !seesPlan(store, identity, own.id))
     throw needsUser(context, `${own.id} also has work in a project that is not yours.`);
@@ -125,11 +131,24 @@ function refuseOutOfSight(context: Context, loaded: LoadedPlan, dryRun: boolean 
     );
 }
 
+async function faultsOfStored(context: Context, plan: Plan, some: readonly Task[]): Promise<string[]> {
+  const faults: string[] = [];
+  for (const { id, checkout, project } of basesOf(context.store, plan.id)) {
+    const wanted = some
+      .filter(({ base }) => base === id)
+      .flatMap((task) => [...taskGrants(task.spec), ...agentGrants([agentOf(task)])]);
+    if (wanted.length === 0) continue;
+    const repository = await repositoryOf(context, { ...plan, checkout, project });
+    faults.push(...unapproved(context, repository, await settingsOf(context, repository), wanted));
+  }
+  return faults;
+}
+
 /** For a plan that is read from its file or issues. A draft runs nothing but its lead, so its commands are checked when it starts. */
 export async function requireApproved(
   context: Context,
   loaded: LoadedPlan,
-  { draft, dryRun }: { draft?: boolean; dryRun?: boolean } = {},
+  { draft, dryRun, retried }: { draft?: boolean; dryRun?: boolean; retried?: string } = {},
 ): Promise<void> {
   if (context.identity.role === "user") return;
   refuseOutOfSight(context, loaded, dryRun);
@@ -144,29 +163,42 @@ export async function requireApproved(
   ];
   const mayRun = ({ id, ticked }: PinnedTask): boolean =>
     !ticked || (stored !== undefined && tasks.find(context.store, `${stored.id}/${id}`) !== undefined);
+  const all = (stored ? asItWouldRun(context.store, stored.id, loaded, retried) : loaded).tasks.filter(mayRun);
   for (const pin of pins) {
-    const own = loaded.tasks.filter((task) => task.pin === pin && mayRun(task));
+    const own = all.filter((task) => task.pin === pin);
     const found = await faultsOfTasks(context, pin.repository, own, stored);
     faults.push(...(draft ? found.limits : [...found.commands, ...found.limits]));
+  }
+  if (stored?.status === "draft" && !draft) {
+    // A task that the file has lost may stay in the plan, cancelled, and a retry would then run it.
+    const listed = new Set(all.flatMap(({ id, ticked }) => (ticked ? [] : id)));
+    const left = tasksOfPlan(context.store, stored.id).filter(
+      ({ id, shortId, status }) => !listed.has(shortId) && (isClosed(status) || hasTraces(context.store, id)),
+    );
+    faults.push(...(await faultsOfStored(context, stored, left)));
   }
   refuse(context, faults);
 }
 
+/** Those of some commands that the caller may not bring into the plan, as they are to be shown. */
+export async function unapprovedCommands(
+  context: Context,
+  plan: Plan,
+  commands: readonly (string | null)[],
+): Promise<string[]> {
+  const wanted = commandGrants(commands);
+  if (context.identity.role === "user" || wanted.length === 0) return [];
+  const repository = await repositoryOf(context, plan);
+  return unapproved(context, repository, await settingsOf(context, repository), wanted);
+}
+
 /** For `plan start`. */
 export async function requireApprovedDraft(context: Context, plan: Plan): Promise<void> {
-  const { store, identity } = context;
-  if (identity.role === "user" || plan.status !== "draft") return;
-  const home = await repositoryOf(context, plan);
-  const faults = unapproved(context, home, await settingsOf(context, home), commandGrants([plan.notify]));
-  const all = tasksOfPlan(store, plan.id);
-  for (const { id, checkout, project } of basesOf(store, plan.id)) {
-    const repository = await repositoryOf(context, { ...plan, checkout, project });
-    const wanted = all
-      .filter(({ base }) => base === id)
-      .flatMap((task) => [...taskGrants(task.spec), ...agentGrants([agentOf(task)])]);
-    faults.push(...unapproved(context, repository, await settingsOf(context, repository), wanted));
-  }
-  refuse(context, faults);
+  if (context.identity.role === "user" || plan.status !== "draft") return;
+  refuse(context, [
+    ...(await unapprovedCommands(context, plan, [plan.notify])),
+    ...(await faultsOfStored(context, plan, tasksOfPlan(context.store, plan.id))),
+  ]);
 }
 
 /** For an agent that is named for one task. */

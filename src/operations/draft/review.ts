@@ -4,6 +4,7 @@ import { TowlineError } from "../../core/errors.ts";
 import { shortIdOf } from "../../core/task.ts";
 import type { Context } from "../context.ts";
 import { editorOf } from "../programs.ts";
+import { asItWouldRun } from "../submit/added.ts";
 import type { LoadedPlan } from "../submit/load.ts";
 import { type PlanPreview, previewPlan, type TaskPreview } from "../submit/preview.ts";
 import { awaitDraft } from "./await-draft.ts";
@@ -49,7 +50,11 @@ function reviewOf({ id, file, command }: Draft, loaded: LoadedPlan, own: string 
     brief: loaded.brief,
     layout: inference?.layout && !loaded.flags.layout ? { name: inference.layout, reasons: inference.reasons } : null,
     // An issue's goal is its whole body, which is not the lead's.
-    tasks: tasks.map((task) => ({ ...task, ...contracts.get(shortIdOf(task.id)), ...(loaded.issues && { goal: "" }) })),
+    tasks: tasks.map((task) => ({
+      ...task,
+      ...contracts.get(shortIdOf(task.id)),
+      ...(task.issue !== null && { goal: "" }),
+    })),
     approve: own ? `${own} --yes` : command,
     change: `${own ?? command} --change`,
   };
@@ -92,7 +97,10 @@ export async function draftAndReview(context: Context, subject: Subject, options
     const shown =
       loaded instanceof TowlineError
         ? undefined
-        : { loaded, review: reviewOf(draft, loaded, isUser ? subject.again : undefined) };
+        : {
+            loaded,
+            review: reviewOf(draft, asItWouldRun(context.store, draft.id, loaded), isUser ? subject.again : undefined),
+          };
     if (loaded instanceof TowlineError) surface.warn(loaded.message);
     else await surface.emit?.({ review: shown?.review });
 

@@ -1,4 +1,3 @@
-import { withAdditions } from "../../core/addition.ts";
 import { TowlineError } from "../../core/errors.ts";
 import {
   changesFooting,
@@ -10,12 +9,12 @@ import {
 } from "../../core/revision.ts";
 import { type Edge, hasStarted, isClosed, shortIdOf, type Task, type TaskSpec } from "../../core/task.ts";
 import { listOf, plural } from "../../core/text.ts";
-import { additionsTo } from "../../store/additions.ts";
 import { edgesOfPlan } from "../../store/edges.ts";
 import { basesOf } from "../../store/plans.ts";
 import { projects } from "../../store/projects.ts";
 import type { Store } from "../../store/store.ts";
 import { tasksOfPlan } from "../../store/tasks.ts";
+import { wantedTasks } from "./added.ts";
 import type { PinnedTask } from "./load.ts";
 
 /** One task of the plan's file, beside what is stored for it. */
@@ -36,13 +35,15 @@ export interface Comparison {
   edges: Map<string, Edge[]>;
   /** For each stored task, the short ids of those in the file that have come right after it. */
   dependents: Map<string, string[]>;
+  /** The added tasks that have yet to start, each with a need that the plan no longer has. */
+  lostNeeds: Edge[];
 }
 
 const SHOWN_REFUSALS = 10;
 
 /** `edited` is the started task whose edits the user has asked for. */
 export function comparePlan(store: Store, plan: string, written: readonly PinnedTask[], edited?: string): Comparison {
-  const wantedTasks = withAdditions(written, additionsTo(store, plan));
+  const all = wantedTasks(store, plan, written, edited);
   const storedTasks = new Map(tasksOfPlan(store, plan).map((task) => [task.shortId, task]));
   const edges = new Map<string, Edge[]>([...storedTasks.values()].map(({ id }) => [id, []]));
   for (const edge of edgesOfPlan(store, plan)) edges.get(edge.task)?.push(edge);
@@ -61,7 +62,7 @@ export function comparePlan(store: Store, plan: string, written: readonly Pinned
     const stored = storedTasks.get(shortId);
     return stored !== undefined && hasStarted(stored);
   };
-  const kept = new Map(wantedTasks.filter(({ id, ticked }) => !ticked || isStarted(id)).map((task) => [task.id, task]));
+  const kept = new Map(all.filter(({ id, ticked }) => !ticked || isStarted(id)).map((task) => [task.id, task]));
   const listed = [...kept.values()].map((wanted): Compared => {
     const { contract, tags, settings, overrides, pin } = wanted;
     const id = `${plan}/${wanted.id}`;
@@ -78,7 +79,15 @@ export function comparePlan(store: Store, plan: string, written: readonly Pinned
   const dependents = new Map<string, string[]>([...edges.keys()].map((id) => [id, []]));
   for (const { id, wanted } of listed)
     for (const { need } of edges.get(id) ?? []) dependents.get(need)?.push(wanted.id);
-  return { listed, dropped: [...storedTasks.values()].filter(({ shortId }) => !kept.has(shortId)), edges, dependents };
+  // A written task cannot name a need that is gone, since its file would be refused.
+  const known = new Set(all.map(({ id }) => id));
+  const lostNeeds = listed.flatMap(({ id, wanted, stored }) => {
+    if (!stored || hasStarted(stored) || isClosed(stored.status)) return [];
+    const gone = wanted.needs.filter(({ task }) => !known.has(task) && storedTasks.get(task)?.landed === null);
+    return edges.get(id)?.filter(({ need }) => gone.some(({ task }) => task === shortIdOf(need))) ?? [];
+  });
+  const dropped = [...storedTasks.values()].filter(({ shortId }) => !kept.has(shortId));
+  return { listed, dropped, edges, dependents, lostNeeds };
 }
 
 export function isEditOfStarted({ stored, differences }: Compared): boolean {
@@ -94,6 +103,22 @@ export function describeEdit({ id, differences }: Compared): string {
 
 export function editFix({ id, differences }: Compared): string {
   return `towline task retry ${id} --edit${changesFooting(differences) ? " --fresh" : ""}`;
+}
+
+/** An added task is in no file, so the user cannot have meant it to go on without its need. */
+export function refuseLostNeeds({ lostNeeds }: Comparison): void {
+  const shown = lostNeeds.slice(0, SHOWN_REFUSALS);
+  if (shown.length === 0) return;
+  const lines = [
+    ...shown.map(
+      ({ task, need }) =>
+        `${task} was added with \`task add\`, and needs ${shortIdOf(need)}, which is no longer in the plan.`,
+    ),
+    ...(lostNeeds.length > shown.length ? [`And ${lostNeeds.length - shown.length} more.`] : []),
+    "Nothing was changed. Put the need back, write the task into the plan under its id, or cancel it.",
+  ];
+  const fixes = new Set(shown.map(({ task }) => `towline task cancel ${task}`));
+  throw new TowlineError("bad_plan", lines.join("\n"), [...fixes].join(" && "));
 }
 
 /** Throws unless every started task is still in the file, as it was. */

@@ -6,6 +6,7 @@ import { UNSTARTED } from "../../core/plan.ts";
 import { changesFooting } from "../../core/revision.ts";
 import { hasStarted, isClosed, newTask, type Task } from "../../core/task.ts";
 import { listOf } from "../../core/text.ts";
+import { forgetAddition } from "../../store/additions.ts";
 import { dropUnusedBases, plans } from "../../store/plans.ts";
 import { registerProject } from "../../store/projects.ts";
 import { cancelTask, startTaskOver } from "../../store/redirect.ts";
@@ -80,8 +81,10 @@ export function revisePlan(
   const baseIds = new Map(loaded.pins.map((pin) => [pin, storeBase(store, id, pin)]));
   const dropped = comparison.dropped.filter((task) => !hasStarted(task) && !isClosed(task.status));
   const said = describeRemovals(dropped, comparison, loaded);
-  for (const task of dropped)
+  for (const task of dropped) {
+    forgetAddition(store, id, task.shortId);
     if (!deleteUntouchedTask(store, task.id)) cancelTask(store, task, "It was removed from the plan.");
+  }
 
   const now = store.now();
   const added: string[] = [];

@@ -8,6 +8,7 @@ import { layOut } from "../../core/layout.ts";
 import { changesFooting } from "../../core/revision.ts";
 import type { Edge } from "../../core/task.ts";
 import { hasStarted, shortIdOf } from "../../core/task.ts";
+import { removedAdditions } from "../../store/additions.ts";
 import { edgesOfPlan, hasUnmetNeed, replaceEdges } from "../../store/edges.ts";
 import { basesOf } from "../../store/plans.ts";
 import { projects } from "../../store/projects.ts";
@@ -79,12 +80,15 @@ export function wireTask(
 }
 
 /** Lays the stored plan out anew. Its file is not read, since nobody has agreed to what that says now. */
-export function rewire(store: Store, plan: string, more: ReadonlyMap<string, Need[]>): void {
+export function rewire(store: Store, plan: string, more: ReadonlyMap<string, Need[]> = new Map()): void {
   const edges = groupBy(edgesOfPlan(store, plan), ({ task }) => task);
   const places = new Map(
     basesOf(store, plan).map(({ id, project }) => [id, { repository: projects.get(store, project) }]),
   );
-  const listed = tasksOfPlan(store, plan).map((stored): Wirable => {
+  const removed = removedAdditions(store, plan);
+  for (const { task } of [...more.values()].flat()) removed.delete(task);
+  const standing = tasksOfPlan(store, plan).filter(({ shortId }) => !removed.has(shortId));
+  const listed = standing.map((stored): Wirable => {
     const { id, spec, base } = stored;
     const own =
       edges

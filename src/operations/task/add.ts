@@ -13,6 +13,7 @@ import { openGatesOf } from "../../store/gates.ts";
 import { plans } from "../../store/plans.ts";
 import { descendantsOf, tasks, tasksOfPlan } from "../../store/tasks.ts";
 import { refreshCompletion } from "../../store/transitions.ts";
+import { unapprovedCommands } from "../access/approval.ts";
 import type { Context } from "../context.ts";
 import { asWork, findPlan, planField } from "../find.ts";
 import { type Input, list, operation, requiredText, STEERING, text } from "../operation.ts";
@@ -48,6 +49,14 @@ function commandFor(plan: string, { title, plan: _plan, ...flags }: Given): stri
   return ["towline task add", `--plan ${plan}`, ...words, "--", shellWord(title)].join(" ");
 }
 
+function forUser(plan: string, given: Given, why: string): TowlineError {
+  return new TowlineError(
+    "forbidden",
+    `${why} Only the user can approve that, with this command.`,
+    commandFor(plan, given),
+  );
+}
+
 function contractOf(
   { store, identity }: Context,
   plan: string,
@@ -65,8 +74,7 @@ function contractOf(
   } = given;
   const contract = { title: oneLine(title, 500), goal, scope, acceptance, checks, smoke };
   if (identity.role === "user") return contract;
-  const needsUser = (why: string): TowlineError =>
-    new TowlineError("forbidden", `${why} Only the user can approve that, with this command.`, commandFor(plan, given));
+  const needsUser = (why: string): TowlineError => forUser(plan, given, why);
   const approved = new Set(
     all.flatMap(({ spec }) => [...spec.contract.checks, spec.contract.smoke, ...spec.settings.finalChecks]),
   );
@@ -100,6 +108,8 @@ function addTask(context: Context, plan: string, given: Given): string {
     (hasStarted(whole) || whole.parent !== null || isClosed(whole.status) || openGatesOf(store, whole.id).length > 0)
   )
     throw refusal(whole, "has started, has ended or waits at a gate, so it cannot be split. Add a task that needs it");
+  if (whole?.held)
+    throw refusal(whole, "is held, and a part of it would start all the same", `towline task release ${whole.id}`);
   const shortId = given.id ?? slug(given.title);
   const problem = all.some((task) => foldName(task.shortId) === foldName(shortId)) ? "is taken" : idProblem(shortId);
   if (problem)
@@ -178,6 +188,11 @@ export const add = operation({
   roles: STEERING,
   async run(input, context) {
     const plan = asWork(await findPlan(context, input.plan));
+    // That a draft has a command says nothing, since an agent may have put it there.
+    if (plan.status === "draft") {
+      const [fresh] = await unapprovedCommands(context, plan, [...(input.check ?? []), input.smoke ?? null]);
+      if (fresh) throw forUser(plan.id, input, `${fresh} is in no settings, and in no plan that the user has started.`);
+    }
     const id = await changePlan(context, plan.id, (store) => {
       refuseIfEnded(plans.get(store, plan.id));
       return addTask(context, plan.id, input);

@@ -26,9 +26,10 @@ import { asWork, findTask, taskField } from "../find.ts";
 import { flag, list, operation, STEERING, text } from "../operation.ts";
 import { changePlan, ringForOthers, supplyFor } from "../ring.ts";
 import { refuseIfEnded } from "../submit/activate.ts";
+import { asItWouldRun } from "../submit/added.ts";
 import { clearAgents, usesOf } from "../submit/agents.ts";
 import { storeBase } from "../submit/bases.ts";
-import { comparePlan, describeEdit, editFix } from "../submit/compare.ts";
+import { comparePlan, describeEdit, editFix, refuseLostNeeds } from "../submit/compare.ts";
 import type { LoadedPlan } from "../submit/load.ts";
 import { budgetField, readRaise } from "../submit/raise.ts";
 import { reloadPlan } from "../submit/reload.ts";
@@ -61,7 +62,7 @@ export const retry = operation({
     const seen = await findTask(context, given);
     const { id, plan } = edit || fresh || name || pr ? asWork(seen) : seen;
     refuseIfEnded(plans.get(context.store, plan));
-    refuseIfNotTheirs(context, seen, pr);
+    refuseIfNotTheirs(context, seen, { pr, edit });
     refuseIfBusy(context.store, seen);
     if (edit || pr) refuseReplica(seen, (owner) => `towline task ${edit ? `retry ${owner} --edit` : `show ${owner}`}`);
     if (pr && (edit || fresh || name || raise))
@@ -75,8 +76,11 @@ export const retry = operation({
     const loaded = edit
       ? await reloadPlan(context, plans.get(context.store, plan), { edited: seen, approve, yes })
       : undefined;
-    if (loaded) await requireApproved(context, loaded);
-    if (loaded) await clearAgents(context, usesOf(loaded), supplyFor(context, plan).environment, consent);
+    if (loaded) {
+      await requireApproved(context, loaded, { retried: id });
+      const uses = usesOf(asItWouldRun(context.store, plan, loaded, id));
+      await clearAgents(context, uses, supplyFor(context, plan).environment, consent);
+    }
     const agent = name ? await agentNamed(context, seen, name, consent) : undefined;
     const pins = wantsNewBase(context.store, seen) && !edit ? await repinBases(context, plan) : [];
 
@@ -143,11 +147,17 @@ function wantsNewBase(store: Store, task: Task): boolean {
   );
 }
 
-function refuseIfNotTheirs(context: Context, { id, plan, status, block }: Task, pr: string | undefined): void {
+function refuseIfNotTheirs(
+  context: Context,
+  { id, plan, status, block }: Task,
+  { pr, edit }: { pr?: string; edit?: boolean },
+): void {
   const { identity } = context;
   if (identity.role === "user") return;
   if (pr) throw needsUser(context, "Going on with another pull request is adopting it, which needs the user.");
   if ("seat" in identity && identity.seat === plan) throw needsUser(context, `${plan} is your own seat.`);
+  if (identity.role === "lead" && edit)
+    throw needsUser(context, "--edit can change the scope and commands that were approved, which a lead keeps to.");
   if (identity.role === "lead" && (status === "cancelled" || block?.cause.kind === "stopped"))
     throw needsUser(context, `${id} was ended on purpose, which a lead does not undo.`);
 }
@@ -221,6 +231,7 @@ function takeEdit(
       editFix(own),
     );
   }
+  refuseLostNeeds(comparison);
   const notes = revisePlan(store, task.plan, loaded, comparison, task.id);
   if (hasStarted(task) && !fresh && openGatesOf(store, task.id).length > 0)
     throw new TowlineError(

@@ -21,6 +21,7 @@ import { storeBase } from "../submit/bases.ts";
 import { effectOnDescendants, pullsLeftOpen, whatWasKept } from "./kept.ts";
 import type { TaskOutcome } from "./outcome.ts";
 import { goesOn, outcomeOf, refusal, refuseIfFinal } from "./outcome.ts";
+import { withdrawAddition } from "./withdraw-addition.ts";
 
 export const hold = operation({
   input: { task: taskField },
@@ -100,11 +101,11 @@ export const cancel = operation({
     const { store } = context;
     const { id, plan } = asWork(await findTask(context, input.task));
     const since = lastEventId(store, plan);
-    const task = await changePlan(context, plan, () => {
+    const { task, freed } = await changePlan(context, plan, () => {
       const before = tasks.get(store, id);
       refuseIfFinal(before);
       if (before.status !== "cancelled") cancelTask(store, before, "It was cancelled.");
-      return before;
+      return { task: before, freed: withdrawAddition(store, before) };
     });
     await awaitEffect(context, plan, "its processes to end and its work to be saved", () =>
       withReplicas(store, [task]).every((each) => {
@@ -119,6 +120,7 @@ export const cancel = operation({
       `Cancelled ${id}.`,
       ...whatWasKept(store, plan, since, id),
       ...pullsLeftOpen(store, [task]),
+      ...freed,
       ...(effects.length > 0 ? effects : ["No task waits for it."]),
     ];
     return outcomeOf(store, id, lines, null);
