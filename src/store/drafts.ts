@@ -1,4 +1,5 @@
 import type { Draft } from "../core/draft.ts";
+import type { WaitingDraft } from "../core/report/drafts.ts";
 import { seatOfPlan } from "../core/seat.ts";
 import { seats, setHolder } from "./seats.ts";
 import type { Store } from "./store.ts";
@@ -23,6 +24,19 @@ export function draftInFile(store: Store, file: string): Draft | undefined {
 export function draftInSeat(store: Store, seat: string): Draft | undefined {
   const draft = drafts.find(store, seats.find(store, seat)?.plan ?? null);
   return draft?.state === "drafting" ? draft : undefined;
+}
+
+export function waitingDrafts(store: Store): WaitingDraft[] {
+  const sql = `SELECT drafts.id, drafts.project, command, state, round, projects.name AS projectName,
+      plans.id IS NOT NULL AS isStored, coalesce((SELECT at FROM events WHERE events.plan = seats.id
+        ORDER BY events.id DESC LIMIT 1), drafts.createdAt) AS since
+    FROM drafts JOIN projects ON projects.id = drafts.project JOIN seats ON seats.id = 'plan@' || drafts.id
+      LEFT JOIN plans ON plans.id = drafts.id
+    WHERE (state = 'drafted' OR (state = 'drafting' AND seats.answer IS NOT NULL))
+      AND coalesce(plans.status, 'draft') = 'draft' ORDER BY drafts.createdAt`;
+  return store
+    .all<Omit<WaitingDraft, "isStored"> & { isStored: number }>(sql)
+    .map((row) => ({ ...row, isStored: row.isStored === 1 }));
 }
 
 /** Ends the lead's drafting. Whoever holds its seat keeps it. */

@@ -21,6 +21,8 @@ interface Scene {
   besides?: FindingKind[];
   /** What its evidence tells the user to do first. The signal `mended` is opened in any case. */
   mend?(): unknown;
+  /** For a fix that asks the user something. */
+  paste?(fix: string): unknown;
   /** What must hold once the fix has been pasted, or the finding has been seen. */
   after?(): unknown;
 }
@@ -45,7 +47,7 @@ export function found(towline: Towline, kind: FindingKind) {
 /** Brings a finding about, sees it alone, pastes its fix and sees it clear. */
 export async function play({ kind, arrange }: Case, world: Pick<World, "towline" | "sandbox"> & Partial<World>) {
   const { towline, sandbox } = world;
-  const { sees, besides = [], mend, after } = await arrange(world as World);
+  const { sees, besides = [], mend, paste = (fix) => towline.paste(fix), after } = await arrange(world as World);
   let seen = { fix: null, subject: "", evidence: "" };
   await expect
     .poll(
@@ -60,7 +62,7 @@ export async function play({ kind, arrange }: Case, world: Pick<World, "towline"
   if (seen.fix) {
     sandbox.open("mended");
     await mend?.();
-    await towline.paste(seen.fix);
+    await paste(seen.fix);
     await until(
       async () => !(await findings(towline)).some((each) => each.kind === kind && each.subject === seen.subject),
       250,

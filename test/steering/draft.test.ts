@@ -7,6 +7,7 @@ import { findProject } from "../../src/store/projects.ts";
 import { expect, kill, Repo, statuses, test, testWith, until } from "../support/scenario.ts";
 import { inTerminal } from "../support/terminal.ts";
 import { asks, drafted, needing, packetOf, planOf, useLead } from "./drafting.ts";
+import { openOperator } from "./support.ts";
 
 const SENTENCE = "add tags to notes";
 const ID = "add-tags-to-notes";
@@ -103,17 +104,65 @@ describe.concurrent("a sentence", () => {
   });
 
   test("goes on after a lead that failed, or whose seat was released", async ({ sandbox, towline }) => {
-    useLead(sandbox, [PLAN], { before: `case $TOWLINE_ATTEMPT in 1) exit 3;; 2) ${sandbox.gate("never")};; esac` });
+    useLead(sandbox, [PLAN], {
+      before: `case $TOWLINE_ATTEMPT in 1) echo Not logged in >&2; exit 3;; 2) ${sandbox.gate("never")};; esac`,
+    });
     const { error } = await towline.json("run", SENTENCE, "--draft");
-    expect(error.message).toContain("The lead cannot go on");
-    await towline.paste(error.fix);
-    await sandbox.logged("lead", 2);
+    expect(error.message).toMatch(/planner, cannot go on.*exited with 3. Its last line: Not logged in/);
 
-    const waiting = towline.start("run", SENTENCE, "--draft");
+    const waiting = towline.spawn("/bin/sh", ["-c", error.fix]);
+    await sandbox.logged("lead", 2);
     await until(() => waiting.seen.stdout.includes("is drafting"));
     await towline.ok("seat", "release", `plan@${ID}`);
     expect(await waiting.done).toMatchObject({ code: 1, stderr: expect.stringContaining("was released") });
     expect(await towline.run(SENTENCE, "--draft")).toMatchObject({ status: "draft", tasks: [{}, {}] });
+  });
+
+  test("is drafted by another lead, once the settings name one for a lead that failed", async ({
+    sandbox,
+    towline,
+  }) => {
+    useLead(sandbox, [PLAN], { before: "exit 3" });
+    const { error } = await towline.json("run", SENTENCE, "--yes");
+    useLead(sandbox, [PLAN]);
+    await towline.paste(`${error.fix} --yes`);
+    expect(sandbox.lines("worked")).toEqual(["a", "b"]);
+  });
+
+  test("goes on after its lead has spent its budget", async ({ sandbox, towline }) => {
+    useLead(sandbox, [PLAN], { before: sandbox.gate("go"), leadBudget: { time: "1s" } });
+    const { error } = await towline.json("run", SENTENCE, "--yes");
+    expect(error.message).toContain("budget");
+    sandbox.open("go");
+    await towline.paste(`${error.fix} --yes`);
+    expect(sandbox.lines("worked")).toEqual(["a", "b"]);
+  });
+
+  test("is not stopped or cancelled while it is drafted, and the fix ends that", async ({ sandbox, towline }) => {
+    useLead(sandbox, [PLAN], { before: `[ $TOWLINE_ATTEMPT = 2 ] || ${sandbox.gate("never")}` });
+    const ends = async (turn: number, ...flags: string[]) => {
+      const { done } = towline.start("run", SENTENCE, ...flags);
+      await sandbox.logged("lead", turn);
+      const fix = `towline seat release plan@${ID}`;
+      for (const verb of ["stop", "cancel"])
+        expect(await towline.json("plan", verb, ID)).toMatchObject({ error: { code: "refused", fix } });
+      await towline.paste(fix);
+      expect(await done).toMatchObject({ code: 1 });
+    };
+    await ends(1);
+    await towline.run(SENTENCE, "--draft");
+    await ends(3, "--change", "Less");
+    expect(await towline.ok("plan", "cancel", ID)).toMatchObject({ status: "cancelled" });
+  });
+
+  test("is neither drafted nor reported for the operator of another project", async ({ sandbox, towline }) => {
+    useLead(sandbox, [PLAN]);
+    const operator = await openOperator(sandbox, towline);
+    const cwd = Repo.create(sandbox, "other").root;
+    const { error } = await operator.with({ cwd }).json("run", SENTENCE);
+    expect([error.code, sandbox.lines("lead")]).toEqual(["forbidden", []]);
+    await towline.paste(`${error.fix} --draft`);
+    expect(await operator.ok("report")).toMatchObject({ findings: [], plans: [] });
   });
 
   test("has a plan in each project, and another under a new id", async ({ sandbox, repo, towline }) => {

@@ -30,6 +30,7 @@ export const KINDS = {
   "never-started": "available",
   "given-up": "available",
   question: "needs-you",
+  draft: "needs-you",
   blocked: "needs-you",
   "lost-need": "needs-you",
   unlanded: "needs-you",

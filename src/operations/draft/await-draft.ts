@@ -15,6 +15,7 @@ import type { Context } from "../context.ts";
 import { awaitAnswer } from "../seat/consult.ts";
 import { isAbandoned, ordersFor } from "./orders.ts";
 import { putQuestion } from "./put-question.ts";
+import { stuckError, stuckLead } from "./stuck-lead.ts";
 import type { Subject } from "./subject.ts";
 
 function save(file: string, text: string): void {
@@ -84,12 +85,15 @@ export async function awaitDraft(context: Context, subject: Subject, id: string)
       await putQuestion(context, draft, question, again);
       continue;
     }
+    const stuck = stuckLead(store, draft);
+    if (stuck) throw stuckError(store, draft, stuck, again);
     if (!isAnnounced)
       surface.note(
         `The lead, ${agentOf(task).name}, is drafting ${id}. Ctrl-C leaves it at work, and the same command returns to it.`,
       );
     isAnnounced = true;
-    const isOvertaken = (): boolean => drafts.get(store, id).round !== draft.round || isAbandoned(store, draft);
+    const isOvertaken = (): boolean =>
+      drafts.get(store, id).round !== draft.round || isAbandoned(store, draft) || stuckLead(store, draft) !== undefined;
     const answer = await awaitAnswer(context, seat, isOvertaken);
     if (answer) await takeAnswer(context, subject, draft, answer.value);
   }

@@ -19,6 +19,7 @@ import { storeSeat } from "../seat/store-seat.ts";
 import { refuseIfEnded } from "../submit/activate.ts";
 import { clearAgents } from "../submit/agents.ts";
 import { sourcesFor } from "../submit/issues.ts";
+import { stuckLead } from "./stuck-lead.ts";
 import type { Subject } from "./subject.ts";
 
 /** Gives what makes the order for a draft. That reads the store, and belongs in the transaction that gives it. */
@@ -49,7 +50,8 @@ export function isAbandoned(store: Store, { id, state }: Draft): boolean {
 function isDue(store: Store, draft: Draft, change: string | undefined): boolean {
   const plan = plans.find(store, draft.id);
   if (plan) refuseIfEnded(plan);
-  if (change === undefined || !isNewChange(draft, change)) return isAbandoned(store, draft);
+  if (change === undefined || !isNewChange(draft, change))
+    return isAbandoned(store, draft) || stuckLead(store, draft)?.first === null;
   if (draft.state !== "approved") return true;
   const instead = plan?.selector ? "Edit its issues" : `Edit ${plan?.file ?? draft.file}`;
   throw new TowlineError(
@@ -59,7 +61,7 @@ function isDue(store: Store, draft: Draft, change: string | undefined): boolean 
   );
 }
 
-/** Finds the subject's draft, and sets the lead to work if there is none or a new `change` is asked for. */
+/** Finds the subject's draft, and sets the lead to work if there is none, it has stopped, or a new `change` is asked for. */
 export async function openDraft(
   context: Context,
   subject: Subject,
@@ -67,6 +69,8 @@ export async function openDraft(
 ): Promise<Draft> {
   const known = subject.find();
   if (known && !isDue(context.store, known, change)) return known;
+  const stuck = known && stuckLead(context.store, known);
+  if (stuck) context.surface.note(`The lead is asked again. The last time, ${stuck.reason}`);
   const { repository, request, again, asDraft } = subject;
   const source = await subject.seat();
   const { settings } = source.settings.lead;

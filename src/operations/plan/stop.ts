@@ -6,7 +6,8 @@ import { plans } from "../../store/plans.ts";
 import { cancelTask } from "../../store/redirect.ts";
 import { withdrawLandings } from "../../store/requests.ts";
 import { tasksOfPlan } from "../../store/tasks.ts";
-import { asWork, findPlan, planField } from "../find.ts";
+import { findPlanToEnd } from "../draft/end-drafting.ts";
+import { asWork, planField } from "../find.ts";
 import { flag, OPERATING, type Outcome, operation } from "../operation.ts";
 import { awaitEffect, changePlan } from "../ring.ts";
 import { pullsLeftOpen, whatWasKept } from "../task/kept.ts";
@@ -20,7 +21,7 @@ export const stop = operation({
   example: "towline plan stop tags --now",
   roles: OPERATING,
   async run({ plan: given, now = false }, context): Promise<PlanSummary & Outcome> {
-    const { id } = await findPlan(context, given);
+    const { id } = await findPlanToEnd(context, given);
     const queued = await changePlan(context, id, (store) => {
       const { status, stop } = plans.get(store, id);
       if (status !== "active" && status !== "stopped") {
@@ -57,7 +58,7 @@ export const cancel = operation({
   roles: OPERATING,
   effect: "destroys",
   async run(input, context): Promise<PlanSummary & Outcome> {
-    const { id } = asWork(await findPlan(context, input.plan));
+    const { id } = asWork(await findPlanToEnd(context, input.plan));
     const since = lastEventId(context.store, id);
     const { cancelled, queued } = await changePlan(context, id, (store) => {
       if (plans.get(store, id).status === "archived")

@@ -1,5 +1,7 @@
+import type { WaitingDraft } from "../../core/report/drafts.ts";
 import type { PlanFacts } from "../../core/report/facts.ts";
 import type { Finding } from "../../core/report/finding.ts";
+import { seatOfPlan } from "../../core/seat.ts";
 import { countMatches } from "../../store/catalog.ts";
 import { seesPlan, seesTask } from "../../store/sight.ts";
 import type { Context } from "../context.ts";
@@ -12,6 +14,11 @@ export function plansInSight({ store, identity }: Context, all: readonly PlanFac
     const counts = countMatches(store, { plan: of.plan.id, projects: identity.projects });
     return counts.size > 0 ? { ...of, counts: Object.fromEntries(counts) } : [];
   });
+}
+
+/** A draft has its seat before it has a plan. */
+export function seesDraft({ store, identity }: Context, { id, isStored }: WaitingDraft): boolean {
+  return seesPlan(store, identity, isStored ? id : seatOfPlan(id));
 }
 
 export function isInSight({ store, identity }: Context, { plan, tasks }: Finding): boolean {

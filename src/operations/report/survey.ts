@@ -1,7 +1,8 @@
 import { existsSync } from "node:fs";
 import { describeDecision } from "../../core/decision.ts";
 import { messageOf } from "../../core/errors.ts";
-import type { PlanStatus } from "../../core/plan.ts";
+import type { Plan, PlanStatus } from "../../core/plan.ts";
+import { draftFinding } from "../../core/report/drafts.ts";
 import type { Facts, PlanFacts } from "../../core/report/facts.ts";
 import { tasksIn } from "../../core/report/facts.ts";
 import type { Finding } from "../../core/report/finding.ts";
@@ -14,18 +15,26 @@ import { coveringSeat, isHeldBy, isSeat, seatOfPlan } from "../../core/seat.ts";
 import type { Instant } from "../../core/task.ts";
 import { withDefaults } from "../../core/thresholds.ts";
 import { decisionsOn } from "../../store/decisions.ts";
+import { waitingDrafts } from "../../store/drafts.ts";
+import { countByStatus } from "../../store/tasks.ts";
 import { recentTimings } from "../../store/timings.ts";
 import type { Context } from "../context.ts";
 import { isOpened } from "../task/worktree.ts";
 import { attendedFacts } from "./attendance.ts";
 import { readPulls } from "./pulls.ts";
-import { isInSight, plansInSight } from "./sight.ts";
+import { isInSight, plansInSight, seesDraft } from "./sight.ts";
 
 const MOST_DECISIONS = 500;
 
 export interface Scope {
   plan?: string;
   project?: number;
+}
+
+/** As much of a plan, or of a draft, as decides which scopes it is in. */
+interface Placed {
+  plan: Pick<Plan, "id" | "project">;
+  bases: readonly { project: number }[];
 }
 
 /** All the findings of one moment, before any is left out. */
@@ -62,7 +71,7 @@ export async function survey(
   const stored = await attendedFacts(context);
   const moment = new Moment(Date.now());
   const own = stored.seats.filter((seat) => seat.isLive && isHeldBy(seat, context.identity));
-  const isInScope = ({ plan, bases }: PlanFacts): boolean => {
+  const isInScope = ({ plan, bases }: Placed): boolean => {
     const isOfSeat = ({ id, plan: steered, project }: Seat): boolean =>
       plan.id === id ||
       coveringSeat(stored.seats, plan)?.id === id ||
@@ -72,6 +81,10 @@ export async function survey(
     return isOfPlan && [plan, ...bases].some(({ project }) => (scope.project ?? project) === project);
   };
   const plans = plansInSight(context, stored.plans.filter(isInScope));
+  // Only the user can approve one, so they are no part of the facts that wake a resident.
+  const drafts = waitingDrafts(context.store).filter(
+    (draft) => isInScope({ plan: draft, bases: [] }) && seesDraft(context, draft),
+  );
   const isElsewhere = new Set(
     plans.flatMap(({ tasks }) =>
       [...tasks.values()].flatMap(({ task, base }) =>
@@ -93,6 +106,7 @@ export async function survey(
     ...findingsOf(facts, moment).filter(
       (finding) => ids.has(finding.plan) && !isElsewhere.has(finding.subject) && isInSight(context, finding),
     ),
+    ...drafts.map(draftFinding),
     ...(full || stranded.length > 0 ? accountLimits(facts, moment) : []),
     ...(full ? await slowFindings(context, moment.now) : []),
   ]);
@@ -114,7 +128,15 @@ export async function survey(
     at: moment.now,
     findings: findings.map(withDecision),
     seats: own.map(({ id }) => id),
-    plans: shown.map(({ plan: { id, status }, project, counts }) => ({ id, project, status, counts })),
+    plans: [
+      ...shown.map(({ plan: { id, status }, project, counts }) => ({ id, project, status, counts })),
+      ...drafts.map(({ id, projectName }) => ({
+        id,
+        project: projectName,
+        status: "draft" as const,
+        counts: countByStatus(context.store, id),
+      })),
+    ],
     nextChange: moment.nextChange,
   };
 }

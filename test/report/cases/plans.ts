@@ -1,5 +1,6 @@
 import { expect } from "vitest";
 import { END } from "../../../src/agents/acp/fixtures/scripted.ts";
+import { drafted, planOf, useLead } from "../../steering/drafting.ts";
 import { call, faultyAgent, HOLD } from "../../support/acp-agent.ts";
 import { WRITES_OWN_FILE } from "../../support/repo.ts";
 import { edit } from "../../support/store.ts";
@@ -19,7 +20,43 @@ async function freeSlot({ sandbox, repo, towline }: World, thresholds: object) {
   edit(sandbox, "UPDATE tasks SET held = 0 WHERE shortId != 'kept'; UPDATE plans SET moving = 1");
 }
 
+/** With no terminal, the fix shows the draft and gives the command that approves it. */
+const reviews =
+  ({ sandbox, towline }: World) =>
+  async (fix: string) => {
+    const user = towline.with({ cwd: sandbox.root });
+    const { stdout } = await user.spawn("/bin/sh", ["-c", fix]).done;
+    expect(stdout).toMatch(/test -f a.txt.*towline run 'add tags' --yes/s);
+    await user.paste(`${fix} --yes`);
+  };
+
 export const PLANS = [
+  finding("draft", "that awaits approval", async (world) => {
+    const { sandbox, repo, towline } = world;
+    useLead(sandbox, [planOf(drafted("a"))]);
+    for (const sentence of ["add tags", "add more"]) await towline.run(sentence, "--draft");
+    await towline.paste((await findings(towline, "--plan", "add-more"))[0].alternatives[0]);
+    expect((await towline.exec("report")).stdout).toMatch(/add-tags \(draft\): 1 ready\s+Needs you/);
+    return {
+      sees: { actionable: true, subject: "add-tags", fix: `cd ${repo.root} && towline run 'add tags'` },
+      paste: reviews(world),
+      after: isDone(towline, "add-tags"),
+    };
+  }),
+  finding("draft", "whose lead has answered with nobody waiting", async (world) => {
+    const { sandbox, towline } = world;
+    useLead(sandbox, [planOf(drafted("a"))], { before: sandbox.gate("go") });
+    const { child, done } = towline.start("run", "add tags");
+    await sandbox.logged("lead");
+    child.kill("SIGINT");
+    await done;
+    sandbox.open("go");
+    return {
+      sees: { actionable: true, fix: saying("towline run 'add tags'"), evidence: saying("has answered") },
+      paste: reviews(world),
+      after: isDone(towline, "add-tags"),
+    };
+  }),
   finding("never-started", "the best task beside a free slot", async (world) => {
     await freeSlot(world, { freeSlot: "1ms" });
     const available = (await findings(world.towline)).filter(({ section }) => section === "available");
