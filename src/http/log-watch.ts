@@ -31,16 +31,19 @@ export class LogWatch {
   }
 
   private attach(id: string, task: string): void {
+    const note = (): unknown => this.grown.add(task).add(ownerIdOf(task));
     try {
       const watcher = watch(this.home.launch(id), (_event, name) => {
         if (name !== null && !name.endsWith(".log")) return;
-        this.grown.add(task).add(ownerIdOf(task));
+        note();
         this.onGrowth();
       });
       this.watchers.set(
         id,
         watcher.on("error", () => this.watchers.delete(id)),
       );
+      // They may have grown before they were watched.
+      note();
     } catch {
       // Its host has not made the folder yet, and the store changes when it has.
     }

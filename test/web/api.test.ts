@@ -125,9 +125,8 @@ test("the event stream resumes from its last id with no gap or repeat, across a 
   sandbox.open("go");
   await towline.settled();
   const second = await api.follow({ "last-event-id": first.events.findLast(({ id }) => id).id });
-  await until(
-    () => second.named("ready").length > 0 && whole.named("event").some(({ data }) => data.kind === "settled"),
-  );
+  await until(() => second.named("ready").length > 0);
+  await until(() => whole.events.some(({ id }) => id === second.named("ready")[0].id));
   expect([...first.named("event"), ...second.named("event")]).toEqual(whole.named("event"));
   expect(second.named("event").map(({ data }) => `${data.task} ${data.kind}`)).toContain("p/b delivered");
   expect(whole.named("changed").length).toBeGreaterThan(0);

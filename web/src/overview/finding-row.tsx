@@ -7,8 +7,8 @@ import type { Report } from "../../../src/operations/report/result.ts";
 import { useRead } from "../api/queries.ts";
 import { planUrl, taskUrl } from "../routes.ts";
 import { Fix, FixButton } from "../ui/fix.tsx";
-import { OutsideLink } from "../ui/outside-link.tsx";
 import { QuestionForm } from "../ui/question.tsx";
+import { Sentence } from "../ui/sentence.tsx";
 import { Loaded } from "../ui/states.tsx";
 import { Badge } from "../ui/status.tsx";
 import { Age } from "../ui/time.tsx";
@@ -57,18 +57,6 @@ function Asking({ id, dependents }: { id: number; dependents: readonly string[] 
   );
 }
 
-/** It stays plain text, but for a web address such as a pull request's. */
-function Evidence({ text }: { text: string }): ReactNode {
-  const [before, url, after] = text.split(/(https?:\/\/\S*[\w/])(.*)/s);
-  return (
-    <p>
-      {before}
-      {url && <OutsideLink url={url}>{url}</OutsideLink>}
-      {after}
-    </p>
-  );
-}
-
 export function FindingRow({ finding, known }: { finding: FindingShown; known: ReadonlySet<string> }): ReactNode {
   const {
     kind,
@@ -92,7 +80,9 @@ export function FindingRow({ finding, known }: { finding: FindingShown; known: R
           <h3>
             <Subject finding={finding} known={known} />
           </h3>
-          <Badge tone={actionable ? (question ? "warn" : "bad") : "neutral"}>{kind.replaceAll("-", " ")}</Badge>
+          <Badge tone={actionable ? (question ? "warn" : "bad") : kind === "delivered" ? "good" : "neutral"}>
+            {kind.replaceAll("-", " ")}
+          </Badge>
         </div>
         <p className="meta">
           {project && <span>{project}</span>}
@@ -104,7 +94,13 @@ export function FindingRow({ finding, known }: { finding: FindingShown; known: R
           <Age at={since} />
         </p>
       </div>
-      {question ? <Asking id={question} dependents={finding.dependents} /> : <Evidence text={evidence} />}
+      {question ? (
+        <Asking id={question} dependents={finding.dependents} />
+      ) : (
+        <p>
+          <Sentence text={evidence} />
+        </p>
+      )}
       {decision && <p className="small">{decision}</p>}
       {offers ? (
         <div className="cluster">
@@ -113,7 +109,11 @@ export function FindingRow({ finding, known }: { finding: FindingShown; known: R
           ))}
         </div>
       ) : (
-        waiting && <p className="muted small">{waiting}</p>
+        waiting && (
+          <p className="muted small">
+            <Sentence text={waiting} />
+          </p>
+        )
       )}
       {!question &&
         [...(fix ? [fix] : []), ...alternatives].map((command) => (

@@ -8,6 +8,7 @@ import { refresh } from "../api/queries.ts";
 import { Command } from "./command.tsx";
 import type { Asked } from "./fix.tsx";
 import { asked } from "./fix.tsx";
+import { Sentence } from "./sentence.tsx";
 import { Failure, Loading } from "./states.tsx";
 
 function Body({ command, action, error, close }: Asked & { close(): void }): ReactNode {
@@ -35,7 +36,11 @@ function Body({ command, action, error, close }: Asked & { close(): void }): Rea
         {label}
         {isAsking && "?"}
       </h2>
-      {kind === "confirm" && !run.data && <p className="muted">{about}</p>}
+      {kind === "confirm" && !run.data && (
+        <p className="muted">
+          <Sentence text={about} />
+        </p>
+      )}
       <Command command={command} />
       {shown.isLoading && <Loading>{kind === "preview" ? "Working out what it would do…" : "Reading…"}</Loading>}
       {result && (

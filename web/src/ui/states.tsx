@@ -3,6 +3,7 @@ import { CircleAlert, LoaderCircle, type LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
 import type { ApiError } from "../api/client.ts";
 import { Fix } from "./fix.tsx";
+import { Sentence } from "./sentence.tsx";
 
 export function Empty({
   icon: Icon,
@@ -36,7 +37,9 @@ export function Failure({ error }: { error: ApiError | null }): ReactNode {
     <div className="notice tone-bad" role="alert">
       <CircleAlert aria-hidden />
       <div className="stack tight">
-        <p className="prewrap">{error.message}</p>
+        <p className="prewrap">
+          <Sentence text={error.message} />
+        </p>
         {error.fix && <Fix command={error.fix} />}
       </div>
     </div>

@@ -1,0 +1,16 @@
+import { createElement, Fragment, type ReactNode } from "react";
+import { OutsideLink } from "./outside-link.tsx";
+
+function partOf(part: string, index: number): ReactNode {
+  if (index % 2 === 0) return part;
+  return part.startsWith("`") ? (
+    <code className="quoted">{part.slice(1, -1)}</code>
+  ) : (
+    <OutsideLink url={part}>{part}</OutsideLink>
+  );
+}
+
+/** One of Towline's own. It may quote outside text, so it is no Markdown: only `commands` and web addresses stand out. */
+export function Sentence({ text }: { text: string }): ReactNode {
+  return createElement(Fragment, null, ...text.split(/(`[^`]+`|https?:\/\/\S*[\w/])/).map(partOf));
+}
