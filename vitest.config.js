@@ -18,6 +18,7 @@ export default defineConfig({
       project("report", ["test/report/**/*.test.ts"], 3 * MINUTE),
       project("steering", ["test/steering/**/*.test.ts"], 3 * MINUTE),
       project("web", ["test/web/**/*.test.ts"], 3 * MINUTE),
+      project("machines", ["test/machines/**/*.test.ts"], 3 * MINUTE),
       project("real", ["test/real/**/*.test.ts"], 3 * MINUTE, { globalSetup: "test/real/support/install.ts" }),
     ],
   },

@@ -22,6 +22,7 @@ await Promise.all([
     codeSplitting: { groups: [{ name: "common", test: COMMON }] },
   }),
   bundle("controller", "src/controller/main.ts", { codeSplitting: false }),
+  bundle("keeper", "src/controller/keeper-main.ts", { codeSplitting: false }),
   bundle("web", "src/http/main.ts", { codeSplitting: false }),
   buildPage({ root: "web", logLevel: "warn" }),
   bundle("worker-tools", "src/host/worker-tools.ts", { codeSplitting: false }),

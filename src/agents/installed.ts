@@ -18,3 +18,8 @@ export function findProgram(name: string, env: Environment): string | undefined 
   const folders = (env.PATH ?? "").split(delimiter).filter(isAbsolute);
   return folders.map((folder) => join(folder, name)).find(isProgram);
 }
+
+/** False only for a program that is known to be missing. A relative path is looked for in a worktree that does not exist yet. */
+export function mayBeInstalled(program: string | null, env: Environment): boolean {
+  return program === null || /^[^/].*\//.test(program) || findProgram(program, env) !== undefined;
+}

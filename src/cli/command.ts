@@ -1,8 +1,10 @@
 import { TowlineError } from "../core/errors.ts";
+import { LAUNCH_HOME } from "../core/identity.ts";
 import { oneLine, printable } from "../core/text.ts";
 import { asTowlineError } from "../operations/failure.ts";
 import { invoke } from "../operations/invoke.ts";
 import { type Entry, OPERATIONS, type OperationName, operationIn, wordsAfter } from "../operations/table.ts";
+import { Home } from "../system/home.ts";
 import { parseInput, suggestion } from "./arguments.ts";
 import { commandHelp, overview } from "./help.ts";
 import { paint } from "./layout.ts";
@@ -17,8 +19,21 @@ function print(text: string): void {
   if (text) writeOut(`${text}\n`);
 }
 
+/** A worker on a joined machine has no store there, so its commands run in the controller's home. */
+async function isRelayed(args: string[]): Promise<boolean> {
+  const launchHome = process.env[LAUNCH_HOME];
+  const home = launchHome ? Home.of(process.env).joined : undefined;
+  if (!home || home.root !== launchHome) return false;
+  const { stdout, stderr, code } = await (await import("../system/relay.ts")).relay(home, args, process.env);
+  writeOut(stdout);
+  output("stderr").write(stderr);
+  process.exitCode = code;
+  return true;
+}
+
 /** Runs one command line, and sets the exit code. */
 export async function runCommand(args: string[], version: string): Promise<void> {
+  if (await isRelayed(args)) return;
   const flags = args.slice(0, args.includes("--") ? args.indexOf("--") : undefined);
   const json = flags.includes("--json");
   const words = args.filter((word, index) => index >= flags.length || ![...HELP, "--json"].includes(word));

@@ -3,6 +3,7 @@ import { lackingConsents } from "../core/consent.ts";
 import { blocked, unslotted, withWorkDone } from "../core/decide.ts";
 import type { AgentSpec } from "../core/definition.ts";
 import { explainWaitFor } from "../core/explain-provider.ts";
+import { LOCAL } from "../core/machine.ts";
 import type { Plan } from "../core/plan.ts";
 import { isDueReplicas } from "../core/replica.ts";
 import { retriesRanOut, retryDeadline } from "../core/retry.ts";
@@ -15,7 +16,7 @@ import { projects } from "../store/projects.ts";
 import { openQuestionOf } from "../store/questions.ts";
 import { moveTask } from "../store/transitions.ts";
 import { spentBudget } from "./budgets.ts";
-import { type Controller, profileFor } from "./controller.ts";
+import { agentFactsOn, type Controller } from "./controller.ts";
 import { stopPlan } from "./stop-plan.ts";
 
 export function applicantOf(plan: Plan, task: Task): Applicant {
@@ -33,14 +34,14 @@ export function applicantOf(plan: Plan, task: Task): Applicant {
  * Says whether a task that has a slot may spend money now, on a worker or on `reviewer`. If not, it is moved to where it
  * must wait.
  */
-export function admit(controller: Controller, plan: Plan, seen: Task, reviewer?: AgentSpec): boolean {
+export function admit(controller: Controller, plan: Plan, seen: Task, machine: string, reviewer?: AgentSpec): boolean {
   const { store } = controller;
   const task = withWorkDone(seen);
   const change = openAttempt(store, task.id)
     ? undefined
     : (diskObstacle(controller, plan, task) ??
       ownObstacle(controller, task) ??
-      accountObstacle(controller, plan, { ...task, agent: reviewer ?? task.agent }));
+      accountObstacle(controller, plan, machine, { ...task, agent: reviewer ?? task.agent }));
   if (!change) return true;
   // Each start under a throttle moves the others' turn, which is no news.
   const isNews = change.wait?.kind === "account" && change.wait.refusal.why !== "throttle";
@@ -53,8 +54,9 @@ export function admit(controller: Controller, plan: Plan, seen: Task, reviewer?:
   return false;
 }
 
-function diskObstacle({ store, machine, home }: Controller, plan: Plan, task: Task): TaskChange | undefined {
-  const free = machine.freeSpace();
+function diskObstacle({ store, machines, home }: Controller, plan: Plan, task: Task): TaskChange | undefined {
+  // The mirror is here, wherever the task runs.
+  const free = machines.local.freeSpace();
   if (free >= plan.disk.minFreeDisk) return undefined;
   stopPlan(store, plan.id, { kind: "disk", path: home.root, free });
   return unslotted(task);
@@ -79,13 +81,15 @@ function ownObstacle({ store }: Controller, task: Task): TaskChange | undefined 
   return task.next.retry && store.now() >= retryDeadline(task) ? retriesRanOut(task) : undefined;
 }
 
-function accountObstacle(controller: Controller, plan: Plan, task: Task): TaskChange | undefined {
+function accountObstacle(controller: Controller, plan: Plan, machine: string, task: Task): TaskChange | undefined {
   const { store } = controller;
   // Each replica is admitted by itself, so that one closed account does not hold up the others.
   if (agentOf(task).kind === "command" || isDueReplicas(task)) return undefined;
   const agent = agentOf(task);
-  const profile = profileFor(controller, task);
-  const { account, loginAdvice } = profile;
+  const profile = agentFactsOn(controller, machine, task);
+  if (!profile) return unslotted(task);
+  const { account } = profile;
+  const loginAdvice = machine === LOCAL ? profile.loginAdvice : `${profile.loginAdvice} on ${machine}`;
   // Any command may have supplied the environment, and only some ask.
   const [lacking] = lackingConsents(agent, profile, projects.get(store, bases.get(store, task.base).project).consents);
   if (lacking) {

@@ -16,20 +16,16 @@ import type { Store } from "../store/store.ts";
 import { tasks } from "../store/tasks.ts";
 import { moveTask } from "../store/transitions.ts";
 import { limitsOf } from "./budgets.ts";
-import { type Controller, profileFor } from "./controller.ts";
+import { accountOn, type Controller } from "./controller.ts";
 import type { LaunchRequest } from "./launching.ts";
 import { mergeMessage } from "./stack/resolve.ts";
+import type { Spot } from "./worktrees.ts";
 import { taskWorktree } from "./worktrees.ts";
 
 /** Stores the task's next attempt, and says what its host is to do. */
-export function attemptOf(
-  controller: Controller,
-  task: Task,
-  rules: PacketFacts["rules"],
-  port: number | null,
-): LaunchRequest {
+export function attemptOf(controller: Controller, task: Task, rules: PacketFacts["rules"], spot: Spot): LaunchRequest {
   const { store } = controller;
-  const worktree = taskWorktree(controller, task, port);
+  const worktree = taskWorktree(controller, task, spot);
   // An attempt is still open when its turn ended and its host did not get to commit. It needs no new worker.
   const unfinished = openAttempt(store, task.id);
   if (unfinished) moveTask(store, task, { status: "working" }, `collecting the work of attempt ${unfinished.number}`);
@@ -44,7 +40,7 @@ export function attemptOf(
     worktree,
     task,
     attempt: id,
-    account: turn && turn.agent.kind !== "command" ? profileFor(controller, task).account : undefined,
+    account: turn ? accountOn(controller, worktree.machine, task) : undefined,
     variables: { TOWLINE_ATTEMPT: String(number), TOWLINE_ATTEMPT_KIND: kind },
     mail,
     work: {
@@ -161,6 +157,8 @@ function needsOf(store: Store, task: Task): DeliveredNeed[] {
 /** A command that is simply run again is told only of its attempts that did not finish, and of the mail in those. */
 function historyOf(store: Store, task: Task): PacketFacts["history"] {
   const agent = agentOf(task);
+  // What the user has said holds wherever the task goes on.
+  if (task.next.moved) return saidTo(store, task.id).length > 0 ? { attempts: [], said: saidTo(store, task.id) } : null;
   const earlier = workersAttempts(store, task);
   const isRerun = agent.kind === "command" && earlier.at(-1)?.agent.name === agent.name;
   const told = earlier.slice(isRerun ? earlier.findLastIndex(({ turn }) => turn?.outcome === "finished") + 1 : 0);

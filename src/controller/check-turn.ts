@@ -1,5 +1,6 @@
 import { blocked, displaced } from "../core/decide.ts";
 import type { Launch } from "../core/launch.ts";
+import { LOCAL } from "../core/machine.ts";
 import type { Base, Plan } from "../core/plan.ts";
 import { PASSED } from "../core/replica.ts";
 import { byUrgency } from "../core/slots.ts";
@@ -15,11 +16,14 @@ import type { Store } from "../store/store.ts";
 import { hasUnfinishedTask, tasksWithStatus } from "../store/tasks.ts";
 import { moveTask } from "../store/transitions.ts";
 import type { Controller } from "./controller.ts";
-import { combinedChecksStep, combiningStep, publishingStep, taskStep } from "./plan-steps.ts";
+import { jobsFor } from "./land/combined-checks.ts";
+import type { Placing } from "./machines/placing.ts";
+import { combinedChecksStep, combiningStep, placedStep, publishingStep, taskStep } from "./plan-steps.ts";
 import { refoot } from "./stack/footing.ts";
 import type { Steps } from "./steps.ts";
 import { stageOf, startChecks } from "./verify/checks.ts";
 import { deliver } from "./verify/deliver.ts";
+import { judge } from "./verify/judge.ts";
 import { jobsOf } from "./verify/results.ts";
 
 /** The part of a plan's turn that verifies tasks and combines them. Both draw on its slots for checks. */
@@ -33,6 +37,7 @@ export class CheckTurn {
     private readonly steps: Steps,
     private readonly plan: Plan,
     private readonly open: readonly Launch[],
+    private readonly placing: Placing,
   ) {
     this.store = controller.store;
     this.verifying = tasksWithStatus(this.store, plan.id, "verifying").sort(byUrgency);
@@ -54,11 +59,19 @@ export class CheckTurn {
       else if (stage === "delivery" && task.replicaOf) moveTask(store, task, PASSED, "it has passed");
       else if (stage === "delivery") this.deliver(task, mayCheck);
       else if (stage === "review") reviewsDue.push(task);
-      else if (stage === "checks" && jobsOf(task).length === 0) steps.start(taskStep(controller, task, startChecks));
+      else if (stage === "checks" && jobsOf(task).length === 0)
+        steps.start(taskStep(controller, task, () => judge(controller, task, [])));
       else if (mayCheck && stage === "restack") steps.start(taskStep(controller, task, refoot));
-      else if (mayCheck && this.free-- > 0) steps.start(taskStep(controller, task, startChecks));
+      else if (mayCheck && this.free > 0) this.check(task);
     }
     return reviewsDue.filter(({ held }) => !held);
+  }
+
+  private check(task: Task): void {
+    const reserved = this.placing.reserveOrBlock({ task, agent: null });
+    if (!reserved) return;
+    this.free--;
+    this.steps.start(placedStep(this.controller, task, reserved, startChecks));
   }
 
   /** Publishing needs the plan's tokens and an open mirror, as a check does. */
@@ -94,7 +107,14 @@ export class CheckTurn {
     for (const combination of due) {
       const { id } = combination;
       const isIdle = !this.open.some((launch) => launch.combination === id) && !steps.has(`combination ${id}`);
-      if (isIdle && this.free-- > 0) steps.start(combinedChecksStep(controller, combination));
+      if (!isIdle || this.free <= 0) continue;
+      const [first] = jobsFor(store, combination);
+      const found = first
+        ? this.placing.reserve({ task: first.task, agent: null })
+        : { machine: LOCAL, kind: "check" as const };
+      if (!found) continue;
+      this.free--;
+      steps.start(combinedChecksStep(controller, combination, found));
     }
   }
 }

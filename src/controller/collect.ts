@@ -2,6 +2,7 @@ import type { TurnEnd } from "../core/attempt.ts";
 import { type Cause, describeFailure } from "../core/cause.ts";
 import { afterCollection, afterFailure, blocked, type Collected } from "../core/decide.ts";
 import type { Launch } from "../core/launch.ts";
+import { unlessLost } from "../core/machine.ts";
 import { afterParking } from "../core/parking.ts";
 import type { Conflict } from "../core/stack.ts";
 import type { Task, TaskChange } from "../core/task.ts";
@@ -14,7 +15,7 @@ import type { Store } from "../store/store.ts";
 import { moveTask } from "../store/transitions.ts";
 import { worktrees } from "../store/worktrees.ts";
 import { type Controller, siteOf } from "./controller.ts";
-import { closeLaunch, taskOf } from "./launching.ts";
+import { closeLaunch, collectRef, taskOf } from "./launching.ts";
 import type { Footing } from "./stack/move.ts";
 import { footingAfter, leaveConflict } from "./stack/resolve.ts";
 import { afterUncommittedTurn } from "./unfinished.ts";
@@ -26,7 +27,7 @@ type Result = Collected & { paths: string[]; footing?: Footing | null };
 export async function concludeAttempt(controller: Controller, launch: Launch): Promise<void> {
   const { store } = controller;
   const before = taskOf(store, launch);
-  const result = before && (await collect(controller, before, launch));
+  const result = before && (await collect(controller, before, launch).catch(unlessLost));
   closeLaunch(store, launch, (task) => {
     const attempt = attempts.get(store, launch.attempt);
     if (!result || !attempt.turn) return afterUncommittedTurn(store, task, attempt, launch);
@@ -81,7 +82,7 @@ export function repairNote(task: Task, { status, next, repairsUsed }: TaskChange
 
 /** Brings the commit that the journal names into the mirror. Git must agree with the journal. */
 async function collect(controller: Controller, task: Task, launch: Launch): Promise<Result | Cause | undefined> {
-  const { store, machine } = controller;
+  const { store } = controller;
   const { committed, parked } = launch.progress;
   const parent = task.conflict?.ours ?? task.parent;
   if (!committed || !parent) return undefined;
@@ -89,7 +90,7 @@ async function collect(controller: Controller, task: Task, launch: Launch): Prom
   const { mirror } = site;
   const worktree = worktrees.get(store, launch.worktree);
   const ref = `refs/towline/attempts/${task.id}/${task.attempts}`;
-  const head = await machine.collect(worktree, `refs/heads/${task.branch}`, mirror, ref);
+  const head = await collectRef(controller, worktree, `refs/heads/${task.branch}`, ref);
   if (head !== committed.head) {
     const found = head ? `is at ${shortCommit(head)}` : "is gone";
     const message = `the attempt ended at ${shortCommit(committed.head)}, but its branch in ${worktree.path} ${found}; a retry goes on from what is there`;

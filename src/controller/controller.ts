@@ -1,12 +1,11 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import type { Profile } from "../agents/profile.ts";
+import type { AgentFacts } from "../core/machine.ts";
 import type { Base, Environment, Project } from "../core/plan.ts";
 import { agentOf, type Task } from "../core/task.ts";
 import { tipOfBase } from "../git/base-branch.ts";
 import { Git } from "../git/git.ts";
 import { baseRef, type Source } from "../git/mirror.ts";
-import type { Machine } from "../machines/machine.ts";
 import { bases } from "../store/plans.ts";
 import { projects } from "../store/projects.ts";
 import type { Store } from "../store/store.ts";
@@ -14,13 +13,14 @@ import type { Home } from "../system/home.ts";
 import type { Environments } from "./environments.ts";
 import type { Forges } from "./forge/forges.ts";
 import type { Hosts } from "./hosts.ts";
+import type { Machines } from "./machines/machines.ts";
 import type { Maintenance } from "./maintenance.ts";
 
 /** What every effect works with. */
 export interface Controller {
   home: Home;
   store: Store;
-  machine: Machine;
+  machines: Machines;
   hosts: Hosts;
   environments: Environments;
   forges: Forges;
@@ -60,8 +60,16 @@ export async function fetchBaseTip({ maintenance }: Controller, site: Site): Ret
   return tip;
 }
 
-/** What is known about a task's agent, in the environment that it would run in. */
-export function profileFor({ machine, environments }: Controller, task: Task): Profile {
-  const { settings } = task.spec;
-  return machine.profileOf(agentOf(task), settings, { ...environments.of(task.plan), ...settings.env });
+/** What is known about a task's agent on a machine. Undefined until a joined one has been asked. */
+export function agentFactsOn(
+  { machines, environments }: Controller,
+  machine: string,
+  task: Task,
+): AgentFacts | undefined {
+  return machines.get(machine).agentFacts(agentOf(task), task.spec.settings, environments.of(task.plan) ?? {});
+}
+
+/** The account that the task's turn runs on there. A command has none. */
+export function accountOn(controller: Controller, machine: string, task: Task): string | undefined {
+  return agentOf(task).kind === "command" ? undefined : agentFactsOn(controller, machine, task)?.account;
 }

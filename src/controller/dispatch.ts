@@ -20,10 +20,10 @@ import { findOwnCommits, ownCommits } from "./stack/adopt.ts";
 import { branchTaken } from "./stack/copy.ts";
 import { findFooting, lacksFooting, moveIfStill } from "./stack/footing.ts";
 import type { Move } from "./stack/move.ts";
-import { offerPort } from "./worktrees.ts";
+import { spotOn } from "./worktrees.ts";
 
 /** Starts the next attempt of a task that has been given a slot, or does what must come first. */
-export async function dispatch(controller: Controller, task: Task): Promise<void> {
+export async function dispatch(controller: Controller, task: Task, machine: string): Promise<void> {
   const { store } = controller;
   const isOnForge =
     bases.get(store, task.base).forge !== null &&
@@ -33,10 +33,10 @@ export async function dispatch(controller: Controller, task: Task): Promise<void
   if (isOnForge && !(await mayStillStart(controller, task))) return;
   const site = siteOf(controller, task.base);
   const marks = marksOf(parentsOf(store, task.id));
-  const [move, rules, port] = await Promise.all([
+  const [move, rules, spot] = await Promise.all([
     findMove(controller, site, task),
     rulesOf(site),
-    offerPort(controller, task.spec.settings),
+    spotOn(controller, machine, task.spec.settings),
   ]);
   await launchHost(controller, () => {
     const now = unchanged(store, task);
@@ -50,7 +50,7 @@ export async function dispatch(controller: Controller, task: Task): Promise<void
       // With a conflict to resolve first, it comes back here once its own agent has been admitted.
       return isDueReplicas(after) ? void beginReplicas(store, after) : undefined;
     }
-    return isWorktreeReady(store, after) ? attemptOf(controller, after, rules, port) : undefined;
+    return isWorktreeReady(store, after) ? attemptOf(controller, after, rules, spot) : undefined;
   });
 }
 

@@ -1,14 +1,16 @@
 import type { Launch } from "../core/launch.ts";
 import type { HostCommand, LaunchSpec } from "../host/protocol.ts";
-import type { HostHandle, Machine } from "../machines/machine.ts";
+import type { HostHandle } from "../machines/machine.ts";
 import { launches, openLaunches } from "../store/launches.ts";
 import type { Store } from "../store/store.ts";
 import type { Environments } from "./environments.ts";
 import { ingest } from "./ingest.ts";
+import type { Machines } from "./machines/machines.ts";
 
 interface Followed {
   plan: string;
   handle: HostHandle;
+  /** It has answered, and holds the plan's environment. */
   reached: boolean;
   ended: boolean;
   /** Settles once the host has answered, or is proved gone. */
@@ -31,21 +33,21 @@ export class Hosts {
 
   constructor(
     private readonly store: Store,
-    private readonly machine: Machine,
+    private readonly machines: Machines,
     private readonly environments: Environments,
     private readonly watcher: HostWatcher,
   ) {}
 
   /** Takes over from an earlier controller. */
   adopt(): void {
-    const known = this.machine.hosts().flatMap((id) => launches.find(this.store, id) ?? []);
+    const known = this.machines.local.hosts().flatMap((id) => launches.find(this.store, id) ?? []);
     for (const launch of [...openLaunches(this.store), ...known])
       if (!this.followed.has(launch.id)) this.follow(launch);
   }
 
   /** The launch must be in the store already. */
   async start(spec: LaunchSpec): Promise<void> {
-    await this.machine.launch(spec);
+    await this.machines.get(launches.get(this.store, spec.id).machine).launch(spec);
     this.follow(launches.get(this.store, spec.id));
   }
 
@@ -71,7 +73,7 @@ export class Hosts {
     }
   }
 
-  private follow({ id, plan, offset, progress }: Launch): void {
+  private follow({ id, plan, machine, offset, progress }: Launch): void {
     let account = (): void => {};
     const host: Followed = {
       plan,
@@ -80,7 +82,7 @@ export class Hosts {
       }),
       reached: false,
       ended: progress.ended !== undefined,
-      handle: this.machine.follow(id, offset, {
+      handle: this.machines.get(machine).follow(id, offset, {
         events: (events, end) => {
           const matters = ingest(this.store, id, events, end);
           host.ended ||= events.some(({ type }) => type === "ended");
@@ -88,9 +90,9 @@ export class Hosts {
           else this.watcher.changed();
         },
         reached: (environment) => {
-          host.reached = true;
+          host.reached = environment !== undefined;
           account();
-          this.environments.supply({ plan, environment });
+          if (environment) this.environments.supply({ plan, environment });
           this.watcher.wake();
         },
         gone: () => {

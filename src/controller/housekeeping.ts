@@ -1,4 +1,5 @@
 import type { Launch } from "../core/launch.ts";
+import { LOCAL } from "../core/machine.ts";
 import { launches, launchesPastKeeping } from "../store/launches.ts";
 import { sparesPastKeeping, worktrees } from "../store/worktrees.ts";
 import type { Controller } from "./controller.ts";
@@ -8,13 +9,13 @@ const AT_ONCE = 500;
 
 /** Removes old logs and idle check worktrees, of plans at rest too. */
 export async function keepHouse(controller: Controller): Promise<void> {
-  const { store, machine } = controller;
+  const { store, machines } = controller;
   const next = (): Launch[] => {
-    const hosted = machine.hosts();
+    const hosted = machines.local.hosts();
     return launchesPastKeeping(store, AT_ONCE).filter(({ id }) => !hosted.includes(id));
   };
   for (let old = next(); old.length > 0; old = next()) {
-    for (const { id } of old) await machine.forget(id);
+    for (const { id } of old) await machines.local.forget(id);
     store.write(() => {
       for (const { id } of old) launches.update(store, id, { expired: true });
     });
@@ -28,6 +29,10 @@ export async function keepHouse(controller: Controller): Promise<void> {
         worktrees.update(store, id, needsHost ? { owed: "remove" } : { removed: true, owed: null, port: null });
       return needsHost ? undefined : worktree;
     });
-    if (spare) await machine.discard(specOf(controller, spare));
+    if (!spare) continue;
+    const removal = machines.get(spare.machine).discard(specOf(controller, spare));
+    // A joined machine may have gone since it was last heard, and must not keep the controller.
+    if (spare.machine === LOCAL) await removal;
+    else removal.catch(() => {});
   }
 }

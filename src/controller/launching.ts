@@ -56,6 +56,7 @@ function storeLaunch(
     generation: task?.generation ?? 0,
     purpose,
     worktree: worktree.id,
+    machine: worktree.machine,
     attempt: attempt ?? null,
     combination: combination ?? null,
     commit: work.kind === "verify" ? work.commit : null,
@@ -86,6 +87,19 @@ function storeLaunch(
 export function specOf(controller: Controller, { path, token, name, base: id }: Worktree): LaunchSpec["worktree"] {
   const { base, source, mirror } = siteOf(controller, id);
   return { path, token, name, mirror: mirror.cwd, source, base };
+}
+
+/** Brings a ref of a worktree into its mirror, and gives its commit. Undefined when the worktree has no such ref. */
+export function collectRef(
+  controller: Controller,
+  worktree: Worktree,
+  ref: string,
+  mirrorRef: string,
+): Promise<string | undefined> {
+  const { mirror } = siteOf(controller, worktree.base);
+  return controller.machines
+    .get(worktree.machine)
+    .collect({ ...specOf(controller, worktree), at: worktree.at }, ref, mirror, mirrorRef);
 }
 
 export function environmentHash(environment: Environment): string {

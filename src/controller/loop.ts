@@ -25,6 +25,8 @@ import { retireWorktrees } from "../store/worktrees.ts";
 import { attend } from "./attend.ts";
 import type { Controller } from "./controller.ts";
 import type { Lookout } from "./lookout.ts";
+import { Placer } from "./machines/placer.ts";
+import { demandOf, Placing } from "./machines/placing.ts";
 import { conclusionStep, housekeepingStep, watchStep } from "./plan-steps.ts";
 import { type Opening, PlanTurn } from "./plan-turn.ts";
 import { isBeingSteered } from "./seat/wake.ts";
@@ -61,7 +63,10 @@ export class Loop {
         if (launch.progress.ended) steps.start(conclusionStep(controller, launch));
         return launch.progress.ended || !attend(controller, launch);
       });
-      const turns = movingPlans(store).map((plan) => new PlanTurn(controller, steps, plan, open, this.opened));
+      const placer = new Placer(controller, open, steps.reservations());
+      const turns = movingPlans(store).map(
+        (plan) => new PlanTurn(controller, steps, plan, open, this.opened, new Placing(controller, placer)),
+      );
       for (const turn of turns) turn.advance();
       this.fillSlots(turns);
       // Seats settle first: a plan that settles may give its seat a turn, which has not been offered a slot yet.
@@ -80,16 +85,20 @@ export class Loop {
       this.housekeepingAt = performance.now() + HOUSEKEEPING;
       steps.start(housekeepingStep(controller));
     }
+    const awaited = controller.machines.awaited();
     const needed = new Set([
+      ...awaited,
       ...movingPlans(store).map(({ id }) => id),
       ...this.lookout.pending,
       ...[...open, ...liveWatches(store)].map(({ plan }) => plan),
     ]);
     environments.keepOnly(needed);
     controller.forges.keepOnly(needed);
+    controller.machines.keep(needed);
     hosts.dismissSpare(new Set(moving.map(({ id }) => id)));
     const timers = going.map((turn) => (turn.isUnsettled ? 0 : this.nextTimer(turn.plan)));
-    return { moving, dueAt: isOver ? Math.min(watched, lookAt, ...timers) : 0 };
+    const staying = awaited.length > 0 ? store.now() + HOUSEKEEPING : Infinity;
+    return { moving, dueAt: isOver ? Math.min(watched, lookAt, staying, ...timers) : 0 };
   }
 
   /** Starts the readings that are due, of plans at rest too, and gives the time of the next. */
@@ -120,15 +129,16 @@ export class Loop {
     const used = slotsInUse(store);
     for (const plan of this.steps.slots()) used.set(plan, (used.get(plan) ?? 0) + 1);
     const bids = turns.map((turn): Bid & { turn: PlanTurn } => {
-      const { plan, mayStart, reviewsDue } = turn;
+      const { plan, mayStart, placing } = turn;
       return {
         turn,
         plan,
         mayStart,
-        reviewsDue,
+        reviewsDue: turn.reviewsDue.filter((task) => placing.mayGo(demandOf(task))),
         running: used.get(plan.id) ?? 0,
         answered: suspendingPermits(store, plan.id).filter(({ state }) => state === "answered"),
-        ready: (limit) => readyQueue(store, plan.id, limit).filter(({ id }) => !turn.isTaken(id)),
+        ready: (limit) =>
+          placing.fromQueue((most) => readyQueue(store, plan.id, most).filter(({ id }) => !turn.isTaken(id)), limit),
         working: () => tasksWithStatus(store, plan.id, "working"),
       };
     });
@@ -139,6 +149,9 @@ export class Loop {
       if ("permit" in claim) {
         questions.update(store, claim.id, { suspends: false });
         turn.isUnsettled = true;
+      } else if (!turn.placing.mayGo(demandOf(claim))) {
+        // Those before it have filled its machines, so another task may have its slot.
+        turn.isUnsettled = true;
       } else turn.start(claim.status === "verifying" ? claim : moveTask(store, claim, { status: "working" }));
     }
   }
@@ -147,7 +160,10 @@ export class Loop {
   private settle(turn: PlanTurn, busy: readonly Launch[]): boolean {
     const { store, environments } = this.controller;
     const { plan } = turn;
-    if (turn.isUnsettled || this.steps.any(plan.id) || busy.some((launch) => launch.plan === plan.id)) return false;
+    const awaitsMachine = turn.placing.isWaiting;
+    if (awaitsMachine !== plan.awaitsMachine) plans.update(store, plan.id, { awaitsMachine });
+    if (turn.isUnsettled || awaitsMachine || this.steps.any(plan.id) || busy.some((launch) => launch.plan === plan.id))
+      return false;
     const isActive = plan.status === "active";
     let lacks: Plan["lacks"] = null;
     // It may be on its way, since a command writes before it rings. Its arrival wakes the plan again.

@@ -1,6 +1,7 @@
 import { publishes } from "../core/delivery.ts";
 import type { Plan } from "../core/plan.ts";
 import { syncMirror } from "../git/mirror.ts";
+import { whyNotPortable } from "../git/portable.ts";
 import { unreadiness } from "../git/readiness.ts";
 import { basesOf } from "../store/plans.ts";
 import { hurryWatch } from "../store/watches.ts";
@@ -38,5 +39,6 @@ async function openBase(controller: Controller, plan: Plan, id: number): Promise
   await controller.maintenance.run(project, () => syncMirror(mirror.cwd, source, base.commit, env));
   const problem = plan.status === "active" ? await unreadiness(mirror, base.commit) : undefined;
   if (problem) throw new Error(problem);
+  if (controller.machines.areSeveral) controller.machines.unportable.set(id, await whyNotPortable(mirror, base.commit));
   await lookAround(controller, id);
 }

@@ -27,6 +27,7 @@ import { endCombination, failCombination, startCombination } from "./land/combin
 import { checkCombination, concludeCombinedChecks } from "./land/combined-checks.ts";
 import { concludeView, endView } from "./land/view.ts";
 import { endLaunch, taskOf, unchanged } from "./launching.ts";
+import type { Reservation } from "./machines/placer.ts";
 import { concludeReadBack, settleDoubts, startReadBack } from "./mail.ts";
 import { notify } from "./notify.ts";
 import { openPlan } from "./open-plan.ts";
@@ -74,6 +75,16 @@ export function taskStep(
   };
 }
 
+/** For an effect that starts a host on the machine that was found for it. */
+export function placedStep(
+  controller: Controller,
+  task: Task,
+  reserved: Reservation,
+  effect: (controller: Controller, task: Task, machine: string) => Promise<void>,
+): Step {
+  return { ...taskStep(controller, task, () => effect(controller, task, reserved.machine)), reserved };
+}
+
 /** `done` is told whether the plan could be opened. */
 export function openingStep(controller: Controller, plan: Plan, done: (isOpen: boolean) => void): Step {
   const { store } = controller;
@@ -91,10 +102,28 @@ export function combiningStep(controller: Controller, { id, plan }: Base): Step 
   return { plan, subject: `base ${id}`, run: () => startCombination(controller, id), fail };
 }
 
-export function combinedChecksStep(controller: Controller, combination: Combination): Step {
+export function combinedChecksStep(
+  controller: Controller,
+  combination: Combination,
+  found: Reservation | { refusal: string },
+): Step {
   const { id, plan } = combination;
   const fail = (message: string): void => endCombination(controller.store, combination, { kind: "error", message });
-  return { plan, subject: `combination ${id}`, run: () => checkCombination(controller, combination), fail };
+  const subject = `combination ${id}`;
+  if ("machine" in found)
+    return {
+      plan,
+      subject,
+      reserved: found,
+      run: () => checkCombination(controller, combination, found.machine),
+      fail,
+    };
+  return {
+    plan,
+    subject,
+    run: () => controller.store.write(() => fail(`no machine can take the checks: ${found.refusal}`)),
+    fail,
+  };
 }
 
 export function collisionsStep(controller: Controller, plan: string): Step {
@@ -126,8 +155,8 @@ export function housekeepingStep(controller: Controller): Step {
   return { plan: "", subject: "the home", run: () => keepHouse(controller), fail: () => {} };
 }
 
-export function baselineStep(controller: Controller, base: Base): Step {
-  return planStep(controller, base.plan, () => startBaseline(controller, base));
+export function baselineStep(controller: Controller, base: Base, reserved: Reservation): Step {
+  return { ...planStep(controller, base.plan, () => startBaseline(controller, base, reserved.machine)), reserved };
 }
 
 export function releaseStep(controller: Controller, worktree: Worktree): Step {

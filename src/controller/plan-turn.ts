@@ -1,9 +1,9 @@
 import { unslotted } from "../core/decide.ts";
 import type { Launch } from "../core/launch.ts";
+import { LOCAL } from "../core/machine.ts";
 import { awaitsBaseline, isHalted, type Plan } from "../core/plan.ts";
-import { isReplicating, pickerFor } from "../core/replica.ts";
+import { isReplicating } from "../core/replica.ts";
 import type { Request } from "../core/request.ts";
-import { reviewerOf } from "../core/reviewer.ts";
 import { isSeat } from "../core/seat.ts";
 import { isLive, shortIdOf, type Task, type TaskChange } from "../core/task.ts";
 import { dueTips } from "../store/collisions.ts";
@@ -12,23 +12,24 @@ import { resumeForMail } from "../store/mail-wakes.ts";
 import { mailOfPlan, messagesInDoubt } from "../store/messages.ts";
 import { basesOf, plans } from "../store/plans.ts";
 import { openRequests } from "../store/requests.ts";
-import { tasks, tasksAwaitingRetry, tasksDue, tasksWithStatus } from "../store/tasks.ts";
+import { baselineSample, tasks, tasksAwaitingRetry, tasksDue, tasksWithStatus } from "../store/tasks.ts";
 import { moveTask } from "../store/transitions.ts";
-import { awaitsUpdate, idleWorktreesOwed } from "../store/worktrees.ts";
+import { awaitsUpdate, idleWorktreesOwed, worktrees } from "../store/worktrees.ts";
 import { admit } from "./admit.ts";
 import { CheckTurn } from "./check-turn.ts";
 import type { Controller } from "./controller.ts";
 import { dispatch } from "./dispatch.ts";
 import { requestStep } from "./land/requests.ts";
+import { demandOf, type Placing } from "./machines/placing.ts";
 import {
   baselineStep,
   collisionsStep,
   notifyStep,
   openingStep,
+  placedStep,
   readBackStep,
   releaseStep,
   subjectOf,
-  taskStep,
 } from "./plan-steps.ts";
 import { followReplicas } from "./replicas/choose.ts";
 import { startPick } from "./replicas/pick.ts";
@@ -60,6 +61,7 @@ export class PlanTurn {
     public plan: Plan,
     private readonly open: readonly Launch[],
     private readonly opened: Map<string, Opening>,
+    readonly placing: Placing,
   ) {
     this.requests = openRequests(controller.store, plan.id);
   }
@@ -92,7 +94,8 @@ export class PlanTurn {
     if (canLaunch) this.release();
     this.takeMail();
     this.endWaits(isActive);
-    const checks = new CheckTurn(controller, steps, plan, this.open);
+    if (isActive && isOpen) this.placing.unblock(id);
+    const checks = new CheckTurn(controller, steps, plan, this.open, this.placing);
     this.reviewsDue = checks.verify(isOpen && !isHalted(plan), (task) => this.isTaken(task));
     if (followReplicas(store, id)) this.isUnsettled = true;
     if (isOpen && dueTips(store, id).length > 0) steps.start(collisionsStep(controller, id));
@@ -112,14 +115,19 @@ export class PlanTurn {
 
   /** For a task that has been given a slot. */
   start(task: Task): void {
-    const { controller } = this;
-    const picker = (isReplicating(task) && pickerFor(task.spec.settings)) || undefined;
-    const reviewer = (task.status === "verifying" && reviewerOf(task)) || undefined;
-    if (task.status !== "working" && !reviewer) this.isUnsettled = true;
-    else if (!admit(controller, this.plan, task, picker ?? reviewer)) this.isUnsettled = true;
-    else if (isReplicating(task)) this.steps.start(taskStep(controller, task, startPick));
-    else if (reviewer) this.steps.start({ ...taskStep(controller, task, startReview), hasSlot: true });
-    else this.steps.start(taskStep(controller, task, isSeat(task.plan) ? startSeatTurn : dispatch));
+    const { controller, placing } = this;
+    const demand = demandOf(task);
+    const reserved = task.status === "working" || !demand.isOwn ? placing.reserveOrBlock(demand) : undefined;
+    const reviewer = demand.isOwn ? undefined : (demand.agent ?? undefined);
+    if (!reserved || !admit(controller, this.plan, task, reserved.machine, reviewer)) {
+      const now = tasks.get(controller.store, task.id);
+      if (!reserved && now.status === "working") moveTask(controller.store, now, unslotted(now));
+      this.isUnsettled = true;
+    } else if (isSeat(task.plan)) this.steps.start(placedStep(controller, task, reserved, startSeatTurn));
+    else if (demand.isOwn)
+      this.steps.start(placedStep(controller, placing.moveTo(task, reserved.machine), reserved, dispatch));
+    else if (isReplicating(task)) this.steps.start(placedStep(controller, task, reserved, startPick));
+    else this.steps.start({ ...placedStep(controller, task, reserved, startReview), hasSlot: true });
   }
 
   /** Landings take turns, since each moves the base that the next is built on. No other request waits for them. Those on a forge are the watch's. */
@@ -148,7 +156,9 @@ export class PlanTurn {
     for (const worktree of running < maxParallel
       ? idleWorktreesOwed(this.controller.store, id, maxParallel - running)
       : []) {
-      if (!this.isBusy(subjectOf(worktree))) this.steps.start(releaseStep(this.controller, worktree));
+      if (this.isBusy(subjectOf(worktree))) continue;
+      if (this.placing.reaches(worktree)) this.steps.start(releaseStep(this.controller, worktree));
+      else if (worktrees.get(this.controller.store, worktree.id).warning !== null) this.isUnsettled = true;
     }
   }
 
@@ -199,7 +209,12 @@ export class PlanTurn {
     const { controller, steps, plan } = this;
     const base = basesOf(controller.store, plan.id).find(awaitsBaseline);
     const checking = this.open.some((launch) => launch.plan === plan.id && launch.purpose === "baseline");
-    if (base && !checking) steps.start(baselineStep(controller, base));
+    if (!base || checking || steps.has(plan.id)) return !base;
+    const task = baselineSample(controller.store, plan.id, base.id);
+    const found = task ? this.placing.reserve({ task, agent: null }) : { machine: LOCAL, kind: "check" as const };
+    // Its tasks have no machine either, and each says so.
+    if (found && "refusal" in found) return true;
+    if (found) steps.start(baselineStep(controller, base, found));
     return !base;
   }
 }

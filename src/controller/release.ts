@@ -1,6 +1,7 @@
 import { failureOf } from "../core/evidence.ts";
 import { explainCause } from "../core/explain.ts";
 import type { Launch, Worktree } from "../core/launch.ts";
+import { unlessLost } from "../core/machine.ts";
 import { startOf } from "../core/stack.ts";
 import type { Task } from "../core/task.ts";
 import { copyRef } from "../git/delivery.ts";
@@ -13,7 +14,7 @@ import type { Store } from "../store/store.ts";
 import { tasks } from "../store/tasks.ts";
 import { saves, worktrees } from "../store/worktrees.ts";
 import { type Controller, siteOf } from "./controller.ts";
-import { launchHost } from "./launching.ts";
+import { collectRef, launchHost } from "./launching.ts";
 
 /** A worktree that differs from its last save this often in a row has a writer that nothing else showed. */
 const MOST_SAVES_IN_A_ROW = 3;
@@ -44,8 +45,8 @@ function headFoundIn(store: Store, { id, plan }: Task): string | undefined {
 
 export async function concludeRelease(controller: Controller, launch: Launch): Promise<void> {
   const { store } = controller;
-  const { unsaved, removed, updated, obstacle, ended, jobs } = launch.progress;
-  const ref = unsaved && (await save(controller, worktrees.get(store, launch.worktree), unsaved));
+  const { unsaved, removed, updated, obstacle, ended, jobs, lapse } = launch.progress;
+  const ref = unsaved && (await save(controller, worktrees.get(store, launch.worktree), unsaved).catch(unlessLost));
   store.write(() => {
     launches.update(store, launch.id, { open: false });
     const worktree = worktrees.get(store, launch.worktree);
@@ -64,6 +65,8 @@ export async function concludeRelease(controller: Controller, launch: Launch): P
     } else if (removed) worktrees.update(store, id, { removed: true, owed: null, port: null, warning: null });
     else if (updated)
       worktrees.update(store, id, { at: updated, saved: updated, ...(worktree.owed === "update" && { owed: null }) });
+    // It is still owed, and is done when its machine is back.
+    else if (lapse || unsaved) return;
     // A folder that this home did not make holds none of its work, and is simply left alone.
     else if (obstacle?.kind === "folder-taken" && !hadTurn(store, worktree))
       worktrees.update(store, id, { owed: null, at: null });
@@ -87,10 +90,7 @@ function copyToUser(controller: Controller, worktree: Worktree, commit: string):
 /** Puts a snapshot in the mirror and in the user's repository, and reads both back. */
 async function save(controller: Controller, worktree: Worktree, commit: string): Promise<string> {
   const ref = savedRef(worktree, commit);
-  if (
-    (await controller.machine.collect(worktree, SNAPSHOT_REF, siteOf(controller, worktree.base).mirror, ref)) !== commit
-  )
-    throw new Error("its snapshot changed");
+  if ((await collectRef(controller, worktree, SNAPSHOT_REF, ref)) !== commit) throw new Error("its snapshot changed");
   await copyToUser(controller, worktree, commit);
   return ref;
 }

@@ -1,6 +1,5 @@
 import { writeFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { LocalMachine } from "../machines/local.ts";
 import { movingPlans } from "../store/plans.ts";
 import type { Store } from "../store/store.ts";
 import { keepAwake } from "../system/awake.ts";
@@ -14,6 +13,7 @@ import { Forges } from "./forge/forges.ts";
 import { Hosts } from "./hosts.ts";
 import { Lookout } from "./lookout.ts";
 import { Loop } from "./loop.ts";
+import { Machines } from "./machines/machines.ts";
 import { Maintenance } from "./maintenance.ts";
 import { BranchWatch } from "./stack/watch.ts";
 import { Steps } from "./steps.ts";
@@ -45,16 +45,16 @@ export class Service {
     store: Store,
     private readonly exit: () => void,
   ) {
-    const machine = new LocalMachine(home);
     const environments = new Environments(store);
-    const hosts = new Hosts(store, machine, environments, {
+    const machines = new Machines({ home, store, environments }, () => this.wake());
+    const hosts = new Hosts(store, machines, environments, {
       wake: () => this.wake(),
       changed: () => (this.lookout.noteChange() ? this.wake() : this.doorbell.tell()),
     });
     this.controller = {
       home,
       store,
-      machine,
+      machines,
       hosts,
       environments,
       forges: new Forges(store, environments),
@@ -69,6 +69,7 @@ export class Service {
 
   async start(): Promise<void> {
     writeFileSync(this.controller.home.controllerMark, `${process.pid}\n${identify(process.pid).start}`);
+    await this.controller.machines.configure();
     this.controller.hosts.adopt();
     await this.doorbell.open();
     this.timer = setTimeout(() => this.answer({ type: "ring", supplies: [] }), FIRST_RING);
@@ -76,6 +77,7 @@ export class Service {
 
   private async answer(request: DoorbellRequest): Promise<void> {
     if (request.type === "stop") void this.stop();
+    if (request.type === "ring") await this.controller.machines.configure();
     if (request.type !== "ring" || this.state === "stopping") return;
     for (const supply of request.supplies) {
       this.controller.environments.supply(supply);

@@ -1,5 +1,7 @@
 import { messageOf } from "../core/errors.ts";
+import { MachineLost } from "../core/machine.ts";
 import type { Store } from "../store/store.ts";
+import type { Reservation } from "./machines/placer.ts";
 
 export interface Step {
   plan: string;
@@ -7,6 +9,7 @@ export interface Step {
   subject: string;
   /** It has been given an agent's slot, which the store does not show yet. */
   hasSlot?: boolean;
+  reserved?: Reservation;
   run(): Promise<void> | void;
   /** Records the failure, so that the step is not tried again until a person has acted. */
   fail(message: string): void;
@@ -17,7 +20,7 @@ export class Abandoned extends Error {}
 
 /** The effects that are under way. Each was decided from the store, so the next controller can decide it again. */
 export class Steps {
-  private readonly running = new Map<string, Pick<Step, "plan" | "hasSlot"> & { done: Promise<void> }>();
+  private readonly running = new Map<string, Pick<Step, "plan" | "hasSlot" | "reserved"> & { done: Promise<void> }>();
 
   constructor(
     private readonly store: Store,
@@ -43,12 +46,17 @@ export class Steps {
     return [...this.running.values()].flatMap(({ plan, hasSlot }) => (hasSlot ? plan : []));
   }
 
-  start({ plan, subject, hasSlot, run, fail }: Step): void {
+  reservations(): (Reservation & { subject: string })[] {
+    return [...this.running].flatMap(([subject, { reserved }]) => (reserved ? { ...reserved, subject } : []));
+  }
+
+  start({ plan, subject, hasSlot, reserved, run, fail }: Step): void {
     if (this.has(subject)) return;
     const done = Promise.resolve()
       .then(run)
       .catch((error: unknown) => {
-        if (error instanceof Abandoned) return;
+        // Whatever a lost machine was to do is decided again.
+        if (error instanceof Abandoned || error instanceof MachineLost) return;
         console.error(new Date().toISOString(), subject, error);
         this.store.write(() => fail(messageOf(error)));
       })
@@ -56,7 +64,7 @@ export class Steps {
         this.running.delete(subject);
         this.wake();
       });
-    this.running.set(subject, { plan, hasSlot, done });
+    this.running.set(subject, { plan, hasSlot, reserved, done });
   }
 
   async finished(): Promise<void> {

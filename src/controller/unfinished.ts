@@ -32,7 +32,8 @@ const HALTS: Record<NonNullable<Launch["halt"]>, string> = {
 export function afterUncommittedTurn(store: Store, before: Task, attempt: Attempt, launch: Launch): void {
   const { progress, halt } = launch;
   const turn: TurnEnd | null =
-    attempt.turn ?? (progress.turnStarted ? { outcome: "interrupted", message: "Its host failed." } : null);
+    attempt.turn ??
+    (progress.turnStarted ? { outcome: "interrupted", message: progress.lapse ?? "Its host failed." } : null);
   const setupFailure = !turn && progress.ended === "done" ? progress.jobs.map(failureOf).find(Boolean) : undefined;
   const cause: Cause | undefined = progress.obstacle ?? (setupFailure && { kind: "setup", failure: setupFailure });
 
@@ -43,7 +44,11 @@ export function afterUncommittedTurn(store: Store, before: Task, attempt: Attemp
   else if (!staysOpen) attempts.update(store, attempt.id, { turn, endedAt: store.now() });
 
   const said = turn && "message" in turn ? turn.message : undefined;
-  const why = (halt && HALTS[halt]) ?? said ?? (progress.ended === "lost" ? "Its host died." : "It was stopped.");
+  const why =
+    (halt && HALTS[halt]) ??
+    progress.lapse ??
+    said ??
+    (progress.ended === "lost" ? "Its host died." : "It was stopped.");
   const task = { ...before, next: { ...before.next, retry: false, ...(said !== undefined && { interrupted: why }) } };
   const change = ((): TaskChange => {
     if (cause) return blocked(task, cause);

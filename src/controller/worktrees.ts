@@ -1,6 +1,7 @@
 import { randomBytes, randomInt } from "node:crypto";
 import type { TaskSettings } from "../core/definition.ts";
 import type { Worktree } from "../core/launch.ts";
+import { LOCAL } from "../core/machine.ts";
 import { startOf } from "../core/stack.ts";
 import type { Task } from "../core/task.ts";
 import type { Store } from "../store/store.ts";
@@ -12,12 +13,18 @@ import type { Controller } from "./controller.ts";
 const PORTS = { first: 20_000, count: 12_000 };
 let portCursor = randomInt(PORTS.count);
 
-/** A port for a worktree with these settings, should it need a new one. */
-export async function offerPort({ store, machine }: Controller, { env }: TaskSettings): Promise<number | null> {
-  if (!Object.values(env).some((value) => /\{\{\s*port\s*\}\}/.test(value))) return null;
+/** Where a worktree would be made. */
+export interface Spot {
+  machine: string;
+  port: number | null;
+}
+
+/** With a port for a worktree with these settings, should it need a new one. */
+export async function spotOn({ store, machines }: Controller, machine: string, { env }: TaskSettings): Promise<Spot> {
+  if (!Object.values(env).some((value) => /\{\{\s*port\s*\}\}/.test(value))) return { machine, port: null };
   for (let tries = 0; tries < PORTS.count; tries++) {
     const port = PORTS.first + (portCursor++ % PORTS.count);
-    if (!isPortTaken(store, port) && (await machine.isPortFree(port))) return port;
+    if (!isPortTaken(store, port) && (await machines.get(machine).isPortFree(port))) return { machine, port };
   }
   throw new Error(`no port from ${PORTS.first} to ${PORTS.first + PORTS.count - 1} is free`);
 }
@@ -37,13 +44,22 @@ function fresh(store: Store): Pick<Worktree, "owed" | "warning" | "removed" | "u
   return { owed: null, warning: null, removed: false, usedAt: store.now() };
 }
 
-export function taskWorktree({ store, home }: Controller, task: Task, port: number | null): Worktree {
+export function taskWorktree({ store, machines }: Controller, task: Task, { machine, port }: Spot): Worktree {
   const { plan, base, epoch, spec } = task;
   const at = startOf(task);
   const known = worktreeOf(store, task);
   const state = { settings: spec.settings, at, ...fresh(store) };
   if (known) worktrees.update(store, known.id, { ...state, port: known.port ?? port });
-  const place = { plan, base, task: task.id, epoch, pool: null, path: home.taskWorktree(task), port };
+  const place = {
+    plan,
+    base,
+    task: task.id,
+    epoch,
+    pool: null,
+    machine,
+    path: machines.get(machine).folders.taskWorktree(task),
+    port,
+  };
   return worktrees.get(
     store,
     known?.id ?? worktrees.insert(store, { ...place, ...identity(task.id), ...state, saved: at }),
@@ -52,31 +68,44 @@ export function taskWorktree({ store, home }: Controller, task: Task, port: numb
 
 /** Tasks with the same pool can share check worktrees. */
 export function poolOf({ base, spec: { settings } }: Task): string {
-  return hashOf([base, settings.setup, settings.teardown, settings.env]);
+  return hashOf([base, settings.setup, settings.teardown, settings.env, ...(settings.on ? [settings.on] : [])]);
 }
 
 /** An idle check worktree that is set up as the task needs, or a new one. */
-export function checkWorktree(controller: Controller, task: Task, port: number | null): Worktree {
-  return pooled(controller, task, poolOf(task), task.spec.settings, port);
+export function checkWorktree(controller: Controller, task: Task, spot: Spot): Worktree {
+  return pooled(controller, task, poolOf(task), task.spec.settings, spot);
+}
+
+export function reviewPoolOf({ base }: Task): string {
+  return `review ${base}`;
 }
 
 /** A reviewer only reads, so its worktree is never set up. */
-export function reviewWorktree(controller: Controller, task: Task): Worktree {
+export function reviewWorktree(controller: Controller, task: Task, machine: string): Worktree {
   const settings = { ...task.spec.settings, setup: null, teardown: null };
-  return pooled(controller, task, `review ${task.base}`, settings, null);
+  return pooled(controller, task, reviewPoolOf(task), settings, { machine, port: null });
 }
 
 function pooled(
-  { store, home }: Controller,
+  { store, machines }: Controller,
   { plan, base }: Task,
   pool: string,
   settings: TaskSettings,
-  port: number | null,
+  { machine, port }: Spot,
 ): Worktree {
-  const spare = spareCheckWorktree(store, plan, pool);
+  const spare = spareCheckWorktree(store, plan, pool, machine);
   if (spare) return { ...spare, settings };
   const { name, token } = identity(`${plan}_check`);
-  const place = { plan, base, task: null, epoch: 1, pool, path: home.checkWorktree(name), port };
+  const place = {
+    plan,
+    base,
+    task: null,
+    epoch: 1,
+    pool,
+    machine,
+    path: machines.get(machine).folders.checkWorktree(name),
+    port,
+  };
   return worktrees.get(
     store,
     worktrees.insert(store, { ...place, name, token, settings, saved: null, at: null, ...fresh(store) }),
@@ -88,10 +117,19 @@ export function viewWorktree(
   { store, home }: Controller,
   { plan, base, spec }: Task,
   commit: string,
-  port: number | null,
+  { port }: Spot,
 ): Worktree {
   const { name, token } = identity(`${plan}_combined`);
-  const place = { plan, base, task: null, epoch: 1, pool: null, path: home.checkWorktree(name), port };
+  const place = {
+    plan,
+    base,
+    task: null,
+    epoch: 1,
+    pool: null,
+    machine: LOCAL,
+    path: home.folders.checkWorktree(name),
+    port,
+  };
   const state = { settings: spec.settings, saved: commit, at: commit, ...fresh(store) };
   return worktrees.get(store, worktrees.insert(store, { ...place, name, token, ...state }));
 }

@@ -1,5 +1,6 @@
 import type { Closure } from "./account.ts";
 import type { Overrun } from "./budget.ts";
+import type { AgentSpec } from "./definition.ts";
 import type { Mismatch } from "./mismatch.ts";
 import { oneLine } from "./text.ts";
 
@@ -38,6 +39,8 @@ export type Cause =
   | { kind: "interruptions"; message: string }
   | { kind: "branch-taken"; branch: string; repository: string; moved: boolean; spareName: string }
   | { kind: "folder-taken"; path: string }
+  /** No machine can take its agent, or with none its checks. */
+  | { kind: "machine"; why: string; agent: AgentSpec | null }
   | { kind: "stray"; path: string; processes: Stray[] }
   | { kind: "disagreement"; message: string }
   | { kind: "error"; message: string }

@@ -106,6 +106,10 @@ export interface TaskSettings extends Reach {
   usageCeiling: number;
   /** The user's consent to paid usage past a subscription's limits. */
   extraUsage: boolean;
+  /** The labels that a machine must have, all of them, to take its attempts and checks. */
+  on?: string[];
+  /** The files of `.worktreeinclude` go to joined machines too. */
+  sendIncluded?: boolean;
 }
 
 export interface TaskDefinition {

@@ -94,6 +94,11 @@ export function explainCause(id: string, cause: Cause): Explanation & { reason: 
       const rename = ["git", "-C", cause.repository, "branch", "-m", cause.branch, cause.spareName];
       return { reason: `the branch ${cause.branch} ${what}`, fix: `${rename.map(shellWord).join(" ")}; ${fix}` };
     }
+    case "machine":
+      return {
+        reason: `no machine can take it: ${oneLine(cause.why, 600)}; join one that can, or change the task`,
+        fix,
+      };
     case "folder-taken":
       return { reason: `the folder ${cause.path} exists, and this home did not make it`, fix: `${fix} --fresh` };
     case "stray": {

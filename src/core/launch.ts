@@ -20,6 +20,8 @@ export interface Worktree {
   task: string | null;
   epoch: number;
   pool: string | null;
+  machine: string;
+  /** On that machine. */
   path: string;
   /** The value of `{{worktree}}`. */
   name: string;
@@ -83,7 +85,8 @@ export type HostEvent = { at?: Instant } & (
   | { type: "updated"; commit: string }
   | { type: "removed" }
   | { type: "obstacle"; cause: Cause }
-  | { type: "ended"; how: "done" | "stopped" | "lost" }
+  /** `lapse` says how its machine's lease had a part in that. */
+  | { type: "ended"; how: "done" | "stopped" | "lost"; lapse?: string }
 );
 
 /** All that a launch's journal has said so far. */
@@ -108,6 +111,7 @@ export interface Progress {
   obstacle?: Cause;
   ended?: "done" | "stopped" | "lost";
   endedAt?: Instant;
+  lapse?: string;
 }
 
 /** One start of a host. It is stored before the spawn, and stays open until its result has been acted on. */
@@ -118,6 +122,7 @@ export interface Launch {
   generation: number;
   purpose: "attempt" | "read-back" | "verify" | "review" | "baseline" | "combine" | "view" | "release";
   worktree: number;
+  machine: string;
   attempt: number | null;
   combination: number | null;
   /** What its jobs run on. */
@@ -177,7 +182,7 @@ export function advance(progress: Progress, event: HostEvent): Progress {
     case "obstacle":
       return { ...progress, obstacle: event.cause };
     case "ended":
-      return { ...progress, ended: event.how, endedAt: event.at };
+      return { ...progress, ended: event.how, endedAt: event.at, ...(event.lapse && { lapse: event.lapse }) };
     default:
       return progress;
   }

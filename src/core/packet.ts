@@ -111,8 +111,11 @@ function history({ attempts, said }: NonNullable<PacketFacts["history"]>): strin
 }
 
 function situation({ task: { next, conflict }, others, news }: PacketFacts): string[] {
-  const { interrupted, edited, failure, retry, woken } = next;
+  const { interrupted, edited, failure, retry, woken, moved } = next;
   return [
+    moved
+      ? `## This is a new worktree\n\nThe task has moved, since ${moved}. Only what is in git log has come along.`
+      : "",
     interrupted
       ? `## The last attempt was cut short\n\n${untrusted("cause", interrupted)}\n\n` +
         "Its work is still in this folder. Look at what is already done, and go on from there."

@@ -73,6 +73,8 @@ export interface Plan {
   moving: boolean;
   /** What was lacking when the controller left ready tasks unstarted. */
   lacks: "environment" | "slots" | null;
+  /** Some of its work has a slot of the plan's, and waits for a machine. */
+  awaitsMachine: boolean;
   createdAt: Instant;
 }
 
@@ -119,6 +121,7 @@ export const UNSTARTED = {
   wakes: 0,
   moving: false,
   lacks: null,
+  awaitsMachine: false,
   raisedBudget: null,
   until: null,
   extraUsage: false,

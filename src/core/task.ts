@@ -72,6 +72,8 @@ export interface NextAttempt {
   lifted?: { block: Block | null; wait: Wait | null };
   /** The user has had it start in spite of `usageCeiling`. */
   pastCeiling?: boolean;
+  /** Why its last worktree, on another machine, was left. Only its collected commits have come along. */
+  moved?: string;
   /** The last session must not be continued. */
   newSession?: boolean;
   /** None is needed. Its work is done, and is verified as soon as the task may go on. */

@@ -15,7 +15,7 @@ const LEFT_BEHIND = new RegExp(
     .map((pattern) => pattern.source)
     .join("|"),
 );
-const FALLBACK_IDENTITY: ConfigEntry[] = [
+export const FALLBACK_IDENTITY: ConfigEntry[] = [
   ["user.name", "Towline"],
   ["user.email", "towline@localhost"],
 ];

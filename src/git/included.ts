@@ -5,7 +5,15 @@ import { realPath } from "../system/home.ts";
 import { Git, splitRecords } from "./git.ts";
 import type { WorktreeFolder } from "./worktree.ts";
 
-const LIST = ".worktreeinclude";
+export const INCLUDE_LIST = ".worktreeinclude";
+
+/** The ignored files of a checkout that its `.worktreeinclude` lists. */
+export async function listIncluded(checkout: Git): Promise<string[]> {
+  if (!existsSync(join(checkout.cwd, INCLUDE_LIST))) return [];
+  const listed = await checkout.text(["ls-files", "-z", "--others", "--ignored", `--exclude-from=${INCLUDE_LIST}`]);
+  const ignored = listed ? splitRecords(await checkout.ask(["check-ignore", "-z", "--stdin"], { input: listed })) : [];
+  return ignored.filter((path) => statSync(join(checkout.cwd, path), { throwIfNoEntry: false })?.isFile());
+}
 
 /**
  * Copies the ignored files that `.worktreeinclude` lists, and says whether it copied any. A copy is renewed when the
@@ -13,16 +21,12 @@ const LIST = ".worktreeinclude";
  */
 export async function copyIncluded(folder: WorktreeFolder): Promise<boolean> {
   const { checkout } = folder.spec.source;
-  if (!existsSync(join(checkout, LIST))) return false;
-  const source = new Git(checkout, folder.git.env);
-  const listed = await source.text(["ls-files", "-z", "--others", "--ignored", `--exclude-from=${LIST}`]);
-  const ignored = listed ? splitRecords(await source.ask(["check-ignore", "-z", "--stdin"], { input: listed })) : [];
-
+  const ignored = await listIncluded(new Git(checkout, folder.git.env));
+  if (ignored.length === 0) return false;
   const { included } = folder.notes;
   const isKnown = (path: string): boolean => Object.hasOwn(included, path);
   const files = ignored.filter(
     (path) =>
-      statSync(join(checkout, path), { throwIfNoEntry: false })?.isFile() &&
       // The commit may have a file of that name, or a link on the way to it that leads out of the worktree.
       (isKnown(path) || !stampOf(folder.file(path))) &&
       realPath(dirname(folder.file(path))) === dirname(folder.file(path)),

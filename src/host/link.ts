@@ -50,7 +50,7 @@ export class Link {
     this.ended = true;
     this.revivals = 0;
     this.revive();
-    return this.left;
+    return this.spec.term ? Promise.resolve() : this.left;
   }
 
   private revive(): void {
@@ -62,7 +62,8 @@ export class Link {
 
   private async ringUntilCalled(): Promise<void> {
     const supply = { plan: this.spec.plan, environment: this.spec.environment };
-    while (this.controllers.size === 0 && this.revivals < REVIVALS.length) {
+    // A joined machine has no controller of its own to start.
+    while (!this.spec.term && this.controllers.size === 0 && this.revivals < REVIVALS.length) {
       await sleep(REVIVALS[this.revivals++]);
       if (this.controllers.size > 0) return;
       const answer = await ring(this.home, [supply]).catch(() => undefined);

@@ -1,16 +1,12 @@
-import { appendFileSync, closeSync, openSync, readSync, statSync, truncateSync } from "node:fs";
+import { appendFileSync, closeSync, openSync, readSync, truncateSync } from "node:fs";
 import { redact } from "../core/secrets.ts";
 import { oneLine, printable } from "../core/text.ts";
-import { readFrom } from "../system/files.ts";
+import { readFrom, sizeOf } from "../system/files.ts";
 
 const MIB = 1024 * 1024;
 const LARGEST_LOG = 64 * MIB;
 const KEPT_END = MIB;
 const TAIL = 2048;
-
-function sizeOf(path: string): number {
-  return statSync(path, { throwIfNoEntry: false })?.size ?? 0;
-}
 
 /** Cuts the middle out of a log that has grown too large. Its writers append, so they go on at the new end. */
 export function boundLog(path: string): void {

@@ -1,14 +1,17 @@
-import { readFileSync, rmSync, writeSync } from "node:fs";
+import { readFileSync, rmSync } from "node:fs";
 import { messageOf } from "../core/errors.ts";
 import type { HostEvent } from "../core/launch.ts";
+import { takeSnapshot } from "../git/snapshot.ts";
 import { Home } from "../system/home.ts";
+import { announceStart } from "../system/programs.ts";
 import { claimLaunch } from "./claim.ts";
+import { watchLease } from "./fence.ts";
 import { Host } from "./host.ts";
 import { Journal } from "./journal.ts";
 import { Link } from "./link.ts";
 import type { LaunchSpec } from "./protocol.ts";
 import { doWork } from "./work.ts";
-import { Obstacle } from "./workplace.ts";
+import { Obstacle, tidyAfterWriter } from "./workplace.ts";
 
 /** Undefined when the controller died before it had sent the whole of it. */
 function readSpec(): LaunchSpec | undefined {
@@ -37,11 +40,13 @@ async function main(home: Home): Promise<void> {
   };
   const signalled = new Promise<void>((resolve) => process.on("SIGTERM", resolve).on("SIGINT", resolve)).then(stop);
   await link.open((command) => (command.type === "stop" ? stop() : host.inbox.take(command)));
-  try {
-    writeSync(1, "listening\n");
-  } catch {
-    // The controller that started this host has died, and the next will find the socket.
-  }
+  let lapse: string | undefined;
+  if (spec.term)
+    watchLease(home, spec.term, () => {
+      lapse = "Its machine could not renew its lease, and stopped it.";
+      stop();
+    });
+  announceStart();
 
   try {
     await doWork(host);
@@ -55,7 +60,12 @@ async function main(home: Home): Promise<void> {
   }
   await stopping;
   host.inbox.close();
-  record({ type: "ended", how: host.stopped ? "stopped" : "done" });
+  // No controller may ever ask for this work. If one does, it takes a snapshot of its own.
+  if (lapse && spec.work.kind === "attempt" && host.worktree.state === "ours") {
+    tidyAfterWriter(host, spec.work.branch);
+    await takeSnapshot(host.worktree).catch(() => {});
+  }
+  record({ type: "ended", how: host.stopped ? "stopped" : "done", lapse });
   await Promise.race([link.linger(), signalled]);
   rmSync(home.socket(spec.id), { force: true });
 }

@@ -103,8 +103,13 @@ export interface LaunchSpec {
   /** Added to the environment of agents and jobs. */
   variables: Environment;
   worktree: WorktreeSpec & { name: string };
-  settings: Pick<TaskSettings, "setup" | "teardown" | "timeout" | "checkTimeout" | "permissions" | "network">;
+  settings: Pick<
+    TaskSettings,
+    "setup" | "teardown" | "timeout" | "checkTimeout" | "permissions" | "network" | "sendIncluded"
+  >;
   work: Work;
+  /** On a joined machine: the term of its lease that the launch may run in. */
+  term?: string;
 }
 
 /** Each may come more than once, as it does from a new controller, and counts once. */
@@ -136,3 +141,8 @@ export const LAUNCH_FILES = {
   /** A command agent's exit code, which its shell writes even when the host has died. */
   exit: "exit",
 } as const;
+
+/** The same for each repetition of a command. */
+export function keyOfCommand(command: HostCommand): string {
+  return `${command.type}${"message" in command ? command.message : "request" in command ? command.request : ""}`;
+}

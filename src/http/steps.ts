@@ -12,7 +12,15 @@ export interface Step extends Call {
   cwd: string | undefined;
 }
 
-const FOR_A_TERMINAL: readonly OperationName[] = ["task open", "plan open", "init", "mcp", "web", "completion"];
+const FOR_A_TERMINAL: readonly OperationName[] = [
+  "task open",
+  "plan open",
+  "init",
+  "mcp",
+  "web",
+  "completion",
+  "machine join",
+];
 
 /** Reads a command line as calls of the table. Undefined if any part of it needs a shell or a terminal. */
 export async function stepsOf(command: string): Promise<Step[] | undefined> {

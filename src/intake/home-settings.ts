@@ -1,11 +1,11 @@
+import type { NatsSettings } from "../core/machine.ts";
 import type { Thresholds } from "../core/thresholds.ts";
 import { withDefaults } from "../core/thresholds.ts";
 import { Faults } from "./faults.ts";
 import { readSettings, readSettingsAt } from "./settings/file.ts";
-import type { Layer } from "./settings/table.ts";
 import type { SourceFile } from "./source.ts";
 
-function readHomeSettings(file: string): Layer {
+function readHomeSettings(file: string): ReturnType<typeof readSettingsAt> {
   const faults = new Faults(null);
   const settings = readSettingsAt(file, faults);
   if (faults.count > 0) throw faults.toError("bad_settings");
@@ -14,12 +14,16 @@ function readHomeSettings(file: string): Layer {
 
 /** The `maxParallel` in the home's `towline.yaml`, which caps all plans together. */
 export function readHomeCap(file: string): number | undefined {
-  return readHomeSettings(file).maxParallel;
+  return readHomeSettings(file).layer.maxParallel;
+}
+
+export function readHomeNats(file: string): NatsSettings | undefined {
+  return readHomeSettings(file).nats;
 }
 
 /** For the findings that belong to no plan. */
 export function readHomeThresholds(file: string): Thresholds {
-  return withDefaults(readHomeSettings(file).thresholds ?? {});
+  return withDefaults(readHomeSettings(file).layer.thresholds ?? {});
 }
 
 /** Throws with every fault of one `towline.yaml`. Its `agent` may be defined elsewhere, and is not looked up. */

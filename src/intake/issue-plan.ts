@@ -14,7 +14,7 @@ import { digest, identityOf } from "./tracker/identity.ts";
 export type IssueSources = Omit<PlanRequest, "file" | "openProject">;
 
 function settingsFor({ homeSettingsFile, project }: IssueSources, faults: Faults): Settings {
-  return applyLayers(DEFAULTS, readSettingsAt(homeSettingsFile, faults), readSettings(project.settings, faults));
+  return applyLayers(DEFAULTS, readSettingsAt(homeSettingsFile, faults).layer, readSettings(project.settings, faults));
 }
 
 /** The settings that are needed before the issues have been read, or a plan drafted. */

@@ -43,7 +43,7 @@ export async function readPlan(request: PlanRequest): Promise<PlanDefinition> {
   const plan = tree && file.attempt(() => readPlanEntry(tree, file.report));
   if (!plan) throw faults.toError("bad_plan");
 
-  const home = readSettingsAt(request.homeSettingsFile, faults);
+  const home = readSettingsAt(request.homeSettingsFile, faults).layer;
   const settingsByRoot = new Map<string, Settings>();
   const settingsIn = ({ root, settings: source }: ProjectSource): Settings => {
     const settings = settingsByRoot.get(root) ?? applyLayers(DEFAULTS, home, readSettings(source, faults), plan.layer);

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { adoptOrVoid, isHostAlive } from "../host/claim.ts";
 import { readJournal } from "../host/journal.ts";
-import { type HostCommand, type HostNotice, toolSocket } from "../host/protocol.ts";
+import { type HostCommand, type HostNotice, keyOfCommand, toolSocket } from "../host/protocol.ts";
 import { awakeTimeout } from "../system/awake.ts";
 import { type Channel, dial } from "../system/channel.ts";
 import type { Home } from "../system/home.ts";
@@ -33,7 +33,7 @@ export class LocalHost implements HostHandle {
   }
 
   send(command: HostCommand): void {
-    const key = `${command.type}${"message" in command ? command.message : "request" in command ? command.request : ""}`;
+    const key = keyOfCommand(command);
     if (this.commands.has(key)) return;
     this.commands.set(key, command);
     this.channel?.send(command);

@@ -2,22 +2,33 @@ import { existsSync, readdirSync, statfsSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { createServer } from "node:net";
 import { join } from "node:path";
+import { mayBeInstalled } from "../agents/installed.ts";
 import { profileOf } from "../agents/profiles.ts";
+import type { AgentSpec, Reach, TaskSettings } from "../core/definition.ts";
 import type { Worktree } from "../core/launch.ts";
+import type { AgentFacts } from "../core/machine.ts";
+import type { Environment } from "../core/plan.ts";
 import { looseRef } from "../git/delivery.ts";
 import { type Git, GitError } from "../git/git.ts";
 import { WorktreeFolder, type WorktreeSpec } from "../git/worktree.ts";
 import type { LaunchSpec } from "../host/protocol.ts";
-import { DOORBELL } from "../system/doorbell.ts";
-import type { Home } from "../system/home.ts";
+import type { Folders, Home } from "../system/home.ts";
 import { spawnDetached } from "../system/programs.ts";
 import { LocalHost } from "./local-host.ts";
 import type { Follower, HostHandle, Machine } from "./machine.ts";
 
 export class LocalMachine implements Machine {
-  readonly profileOf = profileOf;
-
   constructor(private readonly home: Home) {}
+
+  get folders(): Folders {
+    return this.home.folders;
+  }
+
+  agentFacts(agent: AgentSpec, settings: Reach & Pick<TaskSettings, "env">, environment: Environment): AgentFacts {
+    const env = { ...environment, ...settings.env };
+    const { program, account, loginAdvice, confined, overridingKey } = profileOf(agent, settings, env);
+    return { isInstalled: mayBeInstalled(program, env), account, loginAdvice, confined, overridingKey };
+  }
 
   /** Returns once the host is listening, or has exited. */
   launch(spec: LaunchSpec): Promise<void> {
@@ -33,11 +44,12 @@ export class LocalMachine implements Machine {
     return new LocalHost(this.home, launch, offset, follower);
   }
 
+  /** The launches that may still have a host. */
   hosts(): string[] {
-    return readdirSync(join(this.home.root, this.home.socket(""))).filter((name) => name !== DOORBELL);
+    return readdirSync(join(this.home.root, this.home.socket(""))).filter((name) => /^[0-9a-f]+$/.test(name));
   }
 
-  async collect(worktree: Worktree, ref: string, mirror: Git, mirrorRef: string): Promise<string | undefined> {
+  async collect(worktree: { path: string }, ref: string, mirror: Git, mirrorRef: string): Promise<string | undefined> {
     const gitDir = join(worktree.path, ".git");
     if (!existsSync(gitDir)) return undefined;
     try {
@@ -57,10 +69,12 @@ export class LocalMachine implements Machine {
     await new WorktreeFolder(worktree, {}).remove();
   }
 
+  /** Removes an ended launch's journal and logs, or the copies of a joined machine's. */
   forget(launch: string): Promise<void> {
     return rm(this.home.launch(launch), { recursive: true, force: true });
   }
 
+  /** In bytes, where the worktrees are. */
   freeSpace(): number {
     const { bavail, bsize } = statfsSync(this.home.root);
     return bavail * bsize;

@@ -98,6 +98,7 @@ export const OPERATIONS = {
     "take",
   ),
   "seat release": entry("Give a seat up", () => import("./seat/seat.ts"), "release"),
+  "machine join": entry("Take work from a controller, over NATS", () => import("./machine/join.ts"), "join"),
   "controller status": entry("Say whether the controller is running", () => import("./controller.ts"), "status"),
   "controller start": entry("Start the controller", () => import("./controller.ts"), "start"),
   "controller stop": entry("Stop the controller; running agents go on", () => import("./controller.ts"), "stop"),

@@ -7,7 +7,7 @@ import { Table } from "./table.ts";
 export const plans = new Table<Plan>(
   "plans",
   ["flags", "stop", "environment", "disk", "budget", "raisedBudget", "thresholds"],
-  ["keepAwake", "moving", "extraUsage"],
+  ["keepAwake", "moving", "extraUsage", "awaitsMachine"],
 );
 export const bases = new Table<Base>("bases", ["forge"]);
 

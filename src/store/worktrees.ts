@@ -27,8 +27,16 @@ export function worktreesOf(store: Store, task: string): Worktree[] {
   return worktrees.all(store, "WHERE task = ? ORDER BY epoch", task);
 }
 
-export function spareCheckWorktree(store: Store, plan: string, pool: string): Worktree | undefined {
-  return worktrees.first(store, `WHERE ${POOLED} AND pool = ? AND owed IS NULL AND ${IDLE}`, plan, pool);
+const SPARE = `WHERE ${POOLED} AND pool = ? AND owed IS NULL AND ${IDLE}`;
+
+export function spareCheckWorktree(store: Store, plan: string, pool: string, machine: string): Worktree | undefined {
+  return worktrees.first(store, `${SPARE} AND machine = ?`, plan, pool, machine);
+}
+
+export function machinesWithSpare(store: Store, plan: string, pool: string): string[] {
+  return store
+    .all<{ machine: string }>(`SELECT DISTINCT machine FROM worktrees ${SPARE}`, plan, pool)
+    .map(({ machine }) => machine);
 }
 
 export function idleWorktreesOwed(store: Store, plan: string, limit: number): Worktree[] {
@@ -53,7 +61,8 @@ export function retireWorktrees(store: Store, { id, status }: Plan): boolean {
 /** The check worktrees, of any plan, that have been idle for longer than it keeps them. */
 export function sparesPastKeeping(store: Store): Worktree[] {
   const sql = `INDEXED BY worktrees_pool JOIN plans ON plans.id = plan WHERE pool IS NOT NULL AND NOT removed
-    AND warning IS NULL AND usedAt <= ? - (disk ->> '$.keepSpareWorktrees') AND ${IDLE}`;
+    AND warning IS NULL AND usedAt <= ? - (disk ->> '$.keepSpareWorktrees') AND ${IDLE}
+    AND machine NOT IN (SELECT id FROM machines WHERE state != 'live')`;
   return worktrees.all(store, sql, store.now());
 }
 

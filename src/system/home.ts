@@ -70,6 +70,21 @@ export class Home {
     return join(this.root, "controller.stopped");
   }
 
+  /** Bundles and the like, on their way to or from another machine. */
+  get transfers(): string {
+    return join(this.root, "transfers");
+  }
+
+  /** All that `machine join` keeps. It is a home of its own, so that this one may have a controller too. */
+  get joined(): Home {
+    return new Home(join(this.root, "machine"));
+  }
+
+  /** In that home: what its hosts go by. */
+  get lease(): string {
+    return join(this.root, "lease.json");
+  }
+
   get webLock(): string {
     return join(this.root, "web.lock");
   }
@@ -96,11 +111,20 @@ export class Home {
     return join(this.root, "mirrors", `${project.name}-${project.id}.git`);
   }
 
-  taskWorktree(task: { id: string; epoch: number }): string {
-    return join(this.root, "worktrees", task.epoch > 1 ? `${task.id}@${task.epoch}` : task.id);
+  get folders(): Folders {
+    return foldersIn(this.root);
   }
+}
 
-  checkWorktree(name: string): string {
-    return join(this.root, "checks", name);
-  }
+/** Where a machine keeps one home's worktrees. */
+export interface Folders {
+  taskWorktree(task: { id: string; epoch: number }): string;
+  checkWorktree(name: string): string;
+}
+
+export function foldersIn(root: string): Folders {
+  return {
+    taskWorktree: ({ id, epoch }) => join(root, "worktrees", epoch > 1 ? `${id}@${epoch}` : id),
+    checkWorktree: (name) => join(root, "checks", name),
+  };
 }

@@ -7,14 +7,14 @@ import type { Home } from "./home.ts";
 const INHERITED = /^(PATH|HOME|USER|LOGNAME|TMPDIR|LANG|LC_\w+|XDG_\w+|DBUS_\w+|LD_LIBRARY_PATH|GIT_CONFIG_\w+)$/;
 
 /** Towline's bundles lie side by side. */
-export function scriptOf(program: "towline" | "controller" | "host" | "worker-tools" | "web"): string {
+export function scriptOf(program: "towline" | "controller" | "host" | "worker-tools" | "web" | "keeper"): string {
   return join(dirname(realpathSync(process.argv[1] ?? "")), `${program}.cjs`);
 }
 
 /** Starts one of the bundles in a session of its own, so that it outlives its parent and the terminal. */
 export function spawnDetached(
   home: Home,
-  program: "controller" | "host" | "web",
+  program: "controller" | "host" | "web" | "keeper",
   args: string[],
   stdio: StdioOptions,
 ): ChildProcess {

@@ -95,10 +95,10 @@ export class Sandbox {
   }
 
   /** The processes that work in this folder, all of which the test started. */
-  processes() {
+  processes(folder = this.root) {
     const rows = processTable.rows();
     const directories = processTable.directories(rows.map(({ pid }) => pid));
-    return rows.filter(({ pid }) => isInside(this.root, directories.get(pid) ?? ""));
+    return rows.filter(({ pid }) => isInside(folder, directories.get(pid) ?? ""));
   }
 
   async destroy() {

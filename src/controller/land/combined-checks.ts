@@ -36,10 +36,10 @@ import {
   reusableResults,
   type TaskJob,
 } from "../verify/results.ts";
-import { checkWorktree, offerPort } from "../worktrees.ts";
+import { checkWorktree, spotOn } from "../worktrees.ts";
 import { combineHeads, endCombination } from "./combine.ts";
 
-function jobsFor(store: Store, combination: Combination): TaskJob[] {
+export function jobsFor(store: Store, combination: Combination): TaskJob[] {
   const { search } = combination;
   if (!search)
     return dueChecks(combination).map(({ task, kind, command }) => ({
@@ -52,7 +52,11 @@ function jobsFor(store: Store, combination: Combination): TaskJob[] {
 }
 
 /** Runs what a combination needs next: its checks, or one of them on fewer tasks. */
-export async function checkCombination(controller: Controller, combination: Combination): Promise<void> {
+export async function checkCombination(
+  controller: Controller,
+  combination: Combination,
+  machine: string,
+): Promise<void> {
   const { store } = controller;
   const { id, search, onto } = combination;
   const site = siteOf(controller, combination.base);
@@ -68,7 +72,7 @@ export async function checkCombination(controller: Controller, combination: Comb
   const reused = await reusableResults(controller, site.mirror, await treeOf(site.mirror, built.to), jobs);
   if (reused) return take(reused);
 
-  const port = await offerPort(controller, first.task.spec.settings);
+  const spot = await spotOn(controller, machine, first.task.spec.settings);
   const kinds = dueChecks(combination).map(({ kind }) => kind);
   await launchHost(controller, () => {
     if (!combinations.find(store, id)) return undefined;
@@ -77,7 +81,7 @@ export async function checkCombination(controller: Controller, combination: Comb
       commit: built.to,
       jobs: jobs.map((job, index) => ({ ...checkJobOf(store, job), once: !search && kinds[index] === "final" })),
     };
-    return { purpose: "combine", worktree: checkWorktree(controller, first.task, port), combination: id, work };
+    return { purpose: "combine", worktree: checkWorktree(controller, first.task, spot), combination: id, work };
   });
 }
 

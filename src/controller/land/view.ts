@@ -4,6 +4,7 @@ import { TowlineError } from "../../core/errors.ts";
 import { failureOf } from "../../core/evidence.ts";
 import { explainCause } from "../../core/explain.ts";
 import type { Launch } from "../../core/launch.ts";
+import { LOCAL } from "../../core/machine.ts";
 import type { Request } from "../../core/request.ts";
 import { deliveredOn } from "../../store/combinations.ts";
 import { recordEvent } from "../../store/events.ts";
@@ -15,7 +16,7 @@ import { viewsOf, worktrees } from "../../store/worktrees.ts";
 import { type Controller, siteOf } from "../controller.ts";
 import { endLaunch, launchHost } from "../launching.ts";
 import { isComplete } from "../verify/results.ts";
-import { offerPort, viewWorktree } from "../worktrees.ts";
+import { spotOn, viewWorktree } from "../worktrees.ts";
 import { combineHeads } from "./combine.ts";
 
 /** Checks out what is delivered so far, combined, for `plan open`. */
@@ -28,12 +29,12 @@ export async function openView(controller: Controller, request: Request<"open">)
   if (!last) throw new TowlineError("refused", `${base.plan} has no delivered task.`, `towline plan show ${base.plan}`);
   const built = await combineHeads(controller, site, base.commit, order);
   if ("conflict" in built) throw noCombinedResult(store, base, order, built.conflict);
-  const port = await offerPort(controller, last.spec.settings);
+  const spot = await spotOn(controller, LOCAL, last.spec.settings);
   await launchHost(controller, () => {
     const views = viewsOf(store, base.plan).filter((view) => view.base === base.id && !view.owed);
     const same = views.find(({ at, path }) => at === built.to && existsSync(path));
     for (const { id } of views.filter((view) => view !== same)) worktrees.update(store, id, { owed: "remove" });
-    const worktree = same ?? viewWorktree(controller, last, built.to, port);
+    const worktree = same ?? viewWorktree(controller, last, built.to, spot);
     requests.update(store, request.id, { progress: { worktree: worktree.id } });
     if (same) return void grantRequest(store, request);
     return { purpose: "view", worktree, work: { kind: "view", commit: built.to } };

@@ -14,7 +14,7 @@ import type { Store } from "../../store/store.ts";
 import { moveTask } from "../../store/transitions.ts";
 import { beginAttempt } from "../attempt.ts";
 import { limitsOf } from "../budgets.ts";
-import { type Controller, profileFor, siteOf } from "../controller.ts";
+import { accountOn, type Controller, siteOf } from "../controller.ts";
 import { closeLaunch, launchHost, unchanged } from "../launching.ts";
 import { rulesOf } from "../rules.ts";
 import { retireIfTroubled } from "../verify/results.ts";
@@ -34,7 +34,7 @@ function candidatesOf(store: Store, task: Task): Task[] {
 const numbersOf = (replicas: readonly Task[]): number[] => replicas.map(({ id }) => replicaNumberOf(id));
 
 /** Has a reviewer pick among the replicas of a task that has been given a slot. */
-export async function startPick(controller: Controller, task: Task): Promise<void> {
+export async function startPick(controller: Controller, task: Task, machine: string): Promise<void> {
   const { store, environments } = controller;
   const site = siteOf(controller, task.base);
   const seen = candidatesOf(store, task).map((replica) => candidateOf(store, replica));
@@ -75,10 +75,10 @@ export async function startPick(controller: Controller, task: Task): Promise<voi
     const turn = { agent, packet: redact(packet, secrets), resume: null, ...limitsOf(store, now) };
     return {
       purpose: "review",
-      worktree: reviewWorktree(controller, now),
+      worktree: reviewWorktree(controller, now, machine),
       task: now,
       attempt: beginAttempt(store, now, "review", turn).id,
-      account: agent.kind === "command" ? undefined : profileFor(controller, { ...now, agent }).account,
+      account: accountOn(controller, machine, { ...now, agent }),
       variables: { TOWLINE_ATTEMPT: String(number), TOWLINE_ATTEMPT_KIND: "review" },
       // To a host, any turn that only reads and answers through a schema is a seat's.
       work: { kind: "seat", commit: now.parent ?? "", turn, schema: PICK_SCHEMA, steers: false },

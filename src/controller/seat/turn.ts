@@ -3,6 +3,7 @@ import { describeFailure } from "../../core/cause.ts";
 import { blocked, unslotted } from "../../core/decide.ts";
 import { DECISIONS_SCHEMA, readDecision } from "../../core/decision.ts";
 import type { Launch } from "../../core/launch.ts";
+import { LOCAL } from "../../core/machine.ts";
 import type { Seat } from "../../core/seat.ts";
 import { AT_REST, roleOfSeat } from "../../core/seat.ts";
 import { buildSeatPacket } from "../../core/seat-packet.ts";
@@ -23,7 +24,7 @@ import { readSkill } from "../../system/skills.ts";
 import { beginAttempt } from "../attempt.ts";
 import { limitsOf } from "../budgets.ts";
 import type { Controller } from "../controller.ts";
-import { profileFor, siteOf } from "../controller.ts";
+import { accountOn, siteOf } from "../controller.ts";
 import { closeLaunch, launchHost, unchanged } from "../launching.ts";
 import { afterUncommittedTurn } from "../unfinished.ts";
 import { retireIfTroubled } from "../verify/results.ts";
@@ -66,11 +67,11 @@ export function startSeatTurn(controller: Controller, seen: Task): Promise<void>
     const { commit } = siteOf(controller, task.base).base;
     return {
       purpose: "attempt",
-      worktree: reviewWorktree(controller, task),
+      worktree: reviewWorktree(controller, task, LOCAL),
       task,
       mail,
       attempt: id,
-      account: agent.kind === "command" ? undefined : profileFor(controller, task).account,
+      account: accountOn(controller, LOCAL, task),
       variables: { TOWLINE_ATTEMPT: String(number), TOWLINE_ATTEMPT_KIND: kind },
       work: {
         kind: "seat",

@@ -15,6 +15,7 @@ import type { Store } from "../../store/store.ts";
 import { parentsOf } from "../../store/tasks.ts";
 import { worktreeOf } from "../../store/worktrees.ts";
 import { type Controller, fetchBaseTip, type Site } from "../controller.ts";
+import { collectRef } from "../launching.ts";
 import { type Footing, type Move, workOf } from "./move.ts";
 
 /** A commit that a person has put the task's branch at, and the one that they found it at. */
@@ -35,7 +36,7 @@ export function ownCommits(store: Store, task: Task): string[] {
 export async function findOwnCommits(controller: Controller, site: Site, task: Task): Promise<Move | undefined> {
   const { head, parent } = task;
   if (!head || !parent) return undefined;
-  const found = (await inRepository(site, task)) ?? (await inWorktree(controller, site, task));
+  const found = (await inRepository(site, task)) ?? (await inWorktree(controller, task));
   if (!found) return undefined;
   const { mirror } = site;
   const { place, tip, fork } = found;
@@ -102,13 +103,14 @@ async function inRepository({ repository, mirror }: Site, task: Task): Promise<F
   return { place: "copied", tip, fork: task.copied };
 }
 
-async function inWorktree({ store, machine }: Controller, { mirror }: Site, task: Task): Promise<Found | undefined> {
+async function inWorktree(controller: Controller, task: Task): Promise<Found | undefined> {
+  const { store, machines } = controller;
   const worktree = worktreeOf(store, task);
   // A blocked task's worktree is the user's to work in, until `task reconcile`. One that is owed a move is not at rest.
   if (!worktree?.at || worktree.removed || worktree.owed || task.block) return undefined;
-  const seen = machine.peek(worktree, task.branch);
+  const seen = machines.get(worktree.machine).peek(worktree, task.branch);
   if (!seen || seen === worktree.at || ownCommits(store, task).includes(seen)) return undefined;
-  const tip = await machine.collect(worktree, `refs/heads/${task.branch}`, mirror, `refs/towline/kept/${seen}`);
+  const tip = await collectRef(controller, worktree, `refs/heads/${task.branch}`, `refs/towline/kept/${seen}`);
   return tip ? { place: "collected", tip, fork: worktree.at } : undefined;
 }
 

@@ -1,4 +1,5 @@
 import { randomBytes } from "node:crypto";
+import { unlessLost } from "../../core/machine.ts";
 import { untrusted } from "../../core/packet-parts.ts";
 import type { Task } from "../../core/task.ts";
 import { listOf } from "../../core/text.ts";
@@ -23,6 +24,7 @@ import type { Store } from "../../store/store.ts";
 import { tasks } from "../../store/tasks.ts";
 import { worktreeOf } from "../../store/worktrees.ts";
 import { type Controller, siteOf } from "../controller.ts";
+import { collectRef } from "../launching.ts";
 
 /** A file that every task changes must not cost a merge for every pair. The combination finds the rest. */
 const MOST_SIBLINGS = 20;
@@ -38,11 +40,12 @@ function settle(store: Store, { id, commit }: Tip, act = (): void => tips.update
 }
 
 async function collectDraft(controller: Controller, tip: Tip): Promise<void> {
-  const { store, machine } = controller;
+  const { store } = controller;
   const task = tasks.get(store, tip.id);
   const { mirror } = siteOf(controller, task.base);
   const worktree = worktreeOf(store, task);
-  const draft = worktree && (await machine.collect(worktree, DRAFT_REF, mirror, `refs/towline/drafts/${task.id}`));
+  const draft =
+    worktree && (await collectRef(controller, worktree, DRAFT_REF, `refs/towline/drafts/${task.id}`).catch(unlessLost));
   if (!draft || !task.parent) return settle(store, tip);
   const { paths } = await changesBetween(mirror, task.parent, draft);
   settle(store, tip, () => noteTouches(store, task, draft, paths));

@@ -13,18 +13,18 @@ import { worktrees } from "../../store/worktrees.ts";
 import { type Controller, siteOf } from "../controller.ts";
 import { endLaunch, launchHost } from "../launching.ts";
 import { stopPlan } from "../stop-plan.ts";
-import { checkWorktree, offerPort } from "../worktrees.ts";
+import { checkWorktree, spotOn } from "../worktrees.ts";
 import { isComplete, keepResults, retireIfTroubled, type TaskJob } from "./results.ts";
 
 /** Runs setup and the plan-wide checks on a base, before any agent is paid to work on it. */
-export async function startBaseline(controller: Controller, base: Base): Promise<void> {
+export async function startBaseline(controller: Controller, base: Base, machine: string): Promise<void> {
   const { store } = controller;
   const sample = baselineSample(store, base.plan, base.id);
   const settings = sample?.spec.settings;
   if (!sample || !settings || (settings.setup === null && settings.checks.length === 0)) {
     return bases.update(store, base.id, { baseline: "done" });
   }
-  const port = await offerPort(controller, settings);
+  const spot = await spotOn(controller, machine, settings);
   await launchHost(controller, () => {
     recordEvent(store, {
       plan: base.plan,
@@ -35,7 +35,7 @@ export async function startBaseline(controller: Controller, base: Base): Promise
     const jobs = planWideJobs(sample).map(({ kind, command }) => ({ kind, command }));
     return {
       purpose: "baseline",
-      worktree: checkWorktree(controller, sample, port),
+      worktree: checkWorktree(controller, sample, spot),
       work: { kind: "verify", commit: base.commit, jobs },
     };
   });
@@ -55,8 +55,9 @@ export async function concludeBaseline(controller: Controller, launch: Launch): 
   store.write(() => {
     endLaunch(store, launch);
     retireIfTroubled(store, launch);
-    const sample = baselineSample(store, base.plan, base.id);
-    // They tell the first tasks how many tests their parent has.
+    // It is done again, on a machine that is there.
+    if (launch.progress.lapse) return;
+    const sample = baselineSample(store, base.plan, base.id); // They tell the first tasks how many tests their parent has.
     if (sample && isComplete(launch)) keepResults(store, launch, tree, planWideJobs(sample), ran);
     if (failure && base.baseline === "due")
       return stopPlan(store, base.plan, { kind: "baseline", failure, base: base.name });

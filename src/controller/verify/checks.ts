@@ -15,7 +15,7 @@ import { moveTask } from "../../store/transitions.ts";
 import { type Controller, siteOf } from "../controller.ts";
 import { closeLaunch, endLaunch, launchHost, taskOf, unchanged } from "../launching.ts";
 import { lacksFooting } from "../stack/footing.ts";
-import { checkWorktree, offerPort } from "../worktrees.ts";
+import { checkWorktree, spotOn } from "../worktrees.ts";
 import { forgetInspection, inspectAhead } from "./inspect.ts";
 import { judge } from "./judge.ts";
 import {
@@ -37,15 +37,15 @@ export function stageOf(store: Store, task: Task): "restack" | "checks" | "revie
   return verdict === "pending" && reviewerOf(task) ? "review" : "delivery";
 }
 
-export async function startChecks(controller: Controller, task: Task): Promise<void> {
+export async function startChecks(controller: Controller, task: Task, machine: string): Promise<void> {
   const { store } = controller;
   const { parent, head } = commitsOf(task);
   const jobs = jobsOf(task);
-  if (jobs.length === 0) return judge(controller, task, []);
+
   const { mirror } = siteOf(controller, task.base);
-  const [[tree = "", parentTree = ""], port] = await Promise.all([
+  const [[tree = "", parentTree = ""], spot] = await Promise.all([
     treesOf(mirror, head, parent),
-    offerPort(controller, task.spec.settings),
+    spotOn(controller, machine, task.spec.settings),
   ]);
   const counted = jobs.filter((job) => keptResult(controller, parentTree, job)).map(({ command }) => command);
   const reused = await reusableResults(controller, mirror, tree, jobs);
@@ -65,7 +65,7 @@ export async function startChecks(controller: Controller, task: Task): Promise<v
     };
     return {
       purpose: "verify",
-      worktree: checkWorktree(controller, now, port),
+      worktree: checkWorktree(controller, now, spot),
       task: now,
       variables: work.jobs[0]?.env,
       work,
@@ -107,8 +107,8 @@ export async function concludeChecks(controller: Controller, launch: Launch): Pr
   });
 }
 
-function afterNoVerdict(store: Store, task: Task, { progress: { obstacle } }: Launch): TaskChange {
+function afterNoVerdict(store: Store, task: Task, { progress: { obstacle, lapse } }: Launch): TaskChange {
   if (obstacle?.kind === "error") return blocked(task, obstacle);
-  const why = obstacle ? "Its check worktree was in use." : "The host of its checks ended early.";
+  const why = obstacle ? "Its check worktree was in use." : (lapse ?? "The host of its checks ended early.");
   return afterInterruption(task, why, isHalted(plans.get(store, task.plan)));
 }

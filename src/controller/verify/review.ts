@@ -23,7 +23,7 @@ import { moveTask } from "../../store/transitions.ts";
 import { beginAttempt } from "../attempt.ts";
 import { limitsOf } from "../budgets.ts";
 import { repairNote } from "../collect.ts";
-import { type Controller, profileFor, siteOf } from "../controller.ts";
+import { accountOn, type Controller, siteOf } from "../controller.ts";
 import { closeLaunch, launchHost, unchanged } from "../launching.ts";
 import { rulesOf } from "../rules.ts";
 import { afterError } from "../unfinished.ts";
@@ -33,7 +33,7 @@ import { retireIfTroubled } from "./results.ts";
 const LARGEST_DIFF = 120_000;
 
 /** Starts a review of the task's head. It is given the commit, so nothing that happens to the branch can move it. */
-export async function startReview(controller: Controller, task: Task): Promise<void> {
+export async function startReview(controller: Controller, task: Task, machine: string): Promise<void> {
   const { store, environments } = controller;
   const site = siteOf(controller, task.base);
   const { parent, head } = commitsOf(task);
@@ -70,10 +70,10 @@ export async function startReview(controller: Controller, task: Task): Promise<v
     const turn = { agent, packet: redact(packet, secrets), resume: null, ...limitsOf(store, now) };
     return {
       purpose: "review",
-      worktree: reviewWorktree(controller, now),
+      worktree: reviewWorktree(controller, now, machine),
       task: now,
       attempt: beginAttempt(store, now, "review", turn).id,
-      account: agent.kind === "command" ? undefined : profileFor(controller, { ...now, agent }).account,
+      account: accountOn(controller, machine, { ...now, agent }),
       variables: { TOWLINE_ATTEMPT: String(number), TOWLINE_ATTEMPT_KIND: "review" },
       work: { kind: "review", commit: head, turn, acceptance: contract.acceptance },
     };

@@ -21,7 +21,8 @@ function bidOf(of: PlanFacts, facts: Facts): Bid & { of: PlanFacts } {
   return {
     of,
     plan,
-    mayStart: plan.status === "active" && !bases.some(awaitsBaseline),
+    mayStart:
+      plan.status === "active" && !bases.some(awaitsBaseline) && !(plan.awaitsMachine && facts.controllerRunning),
     running: facts.slotsInUse.get(plan.id) ?? 0,
     answered: [...tasks.values()].flatMap(({ questions }) =>
       questions.filter(({ suspends, state }) => suspends && state === "answered"),

@@ -40,7 +40,7 @@ function abandoned(standing: Standing, moment: Moment): Finding | undefined {
 }
 
 /** These come from the project or the machine, and so block many tasks in the same words. */
-const SHARED: Cause["kind"][] = ["setup", "inherited", "agent"];
+const SHARED: Cause["kind"][] = ["setup", "inherited", "agent", "machine"];
 
 function blockedRow(tasks: [Standing, ...Standing[]], block: Block, facts: Facts): Finding {
   const [

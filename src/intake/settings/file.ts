@@ -1,27 +1,50 @@
+import type { NatsSettings } from "../../core/machine.ts";
 import { decode } from "../decode.ts";
 import type { Faults } from "../faults.ts";
 import { parseYaml } from "../formats/yaml.ts";
 import { readSource, type SourceFile } from "../source.ts";
 import { defineKeys, readKeys } from "../tree.ts";
 import { readMapping } from "../values.ts";
+import { readNats } from "./nats.ts";
 import { type Layer, readLayer, SETTING_NAMES } from "./table.ts";
 
-const KEYS = defineKeys("a settings file", SETTING_NAMES, {
+const KEYS = defineKeys("a settings file", [...SETTING_NAMES, "nats"], {
   advice: Object.fromEntries(["id", "title", "brief", "tasks"].map((key) => [key, "Move it to a plan file."])),
 });
 
-/** The layer in a `towline.yaml`. What has a fault is left out. */
-export function readSettings(source: SourceFile | undefined, faults: Faults): Layer {
-  if (!source) return {};
+/** The settings in a `towline.yaml`. What has a fault is left out. Only the home's may have `nats`. */
+export function readSettingsFile(
+  source: SourceFile | undefined,
+  faults: Faults,
+  { isHome }: { isHome: boolean },
+): { layer: Layer; nats?: NatsSettings } {
+  if (!source) return { layer: {} };
   const file = faults.in(source.path);
   const root = file.attempt(() => parseYaml(decode(source.bytes, file), file.report));
-  if (!root || root.kind === "empty") return {};
-  const mapping = readMapping(root, "towline.yaml", file.report, 'lines such as "setup: npm ci"');
-  return mapping ? readLayer(readKeys(mapping, KEYS, file.report), file.report) : {};
+  const mapping =
+    root && root.kind !== "empty" && readMapping(root, "towline.yaml", file.report, 'lines such as "setup: npm ci"');
+  if (!mapping) return { layer: {} };
+  const values = readKeys(mapping, KEYS, file.report);
+  const nats = values.get("nats");
+  if (nats && !isHome)
+    file.report(
+      nats.at,
+      '"nats" is a setting of the home alone.',
+      "Move it to the towline.yaml in TOWLINE_HOME, which is ~/.towline by default.",
+    );
+  return {
+    layer: readLayer(values, file.report),
+    nats: nats && isHome ? readNats(nats, source.path, file.report) : undefined,
+  };
 }
 
-/** A file that does not exist sets nothing. */
-export function readSettingsAt(path: string, faults: Faults): Layer {
+/** A project's. */
+export function readSettings(source: SourceFile | undefined, faults: Faults): Layer {
+  return readSettingsFile(source, faults, { isHome: false }).layer;
+}
+
+/** The home's. A file that does not exist sets nothing. */
+export function readSettingsAt(path: string, faults: Faults): ReturnType<typeof readSettingsFile> {
   const source = faults.in(path).attempt(() => readSource(path));
-  return readSettings(source, faults);
+  return readSettingsFile(source, faults, { isHome: true });
 }

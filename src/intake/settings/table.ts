@@ -14,6 +14,7 @@ import { readChecks, readScript } from "./commands.ts";
 import { readRetention, readSize } from "./disk.ts";
 import { readDuration } from "./duration.ts";
 import { readForge } from "./forge.ts";
+import { readLabels } from "./nats.ts";
 import { readReplicas } from "./replicas.ts";
 import { readBranch, readCommitMessage, readEnv, readPullTitle } from "./templates.ts";
 import { readThresholds } from "./thresholds.ts";
@@ -73,6 +74,8 @@ const TABLE = {
   prTitle: setting({ read: readPullTitle, initial: "{{title}}" }),
   reviews: setting<TaskSettings["reviews"]>({ read: choice(["ask", "auto", "off"]), initial: "ask" }),
   ciTimeout: setting({ read: readDuration, initial: 15 * MINUTE }),
+  on: setting<string[] | undefined>({ read: readLabels, initial: undefined }),
+  sendIncluded: setting<boolean | undefined>({ read: readBoolean, initial: undefined }),
   permissions: setting<Reach["permissions"]>({ read: choice(["workspace", "ask", "full"]), initial: "workspace" }),
   network: setting({ read: readBoolean, initial: false }),
   budget: setting<Budget>({ read: readBudget, initial: NO_BUDGET, merge: withRaise }),

@@ -1,4 +1,4 @@
-import { findProgram } from "../../agents/installed.ts";
+import { findProgram, mayBeInstalled } from "../../agents/installed.ts";
 import type { Profile } from "../../agents/profile.ts";
 import { profileOf } from "../../agents/profiles.ts";
 import { type Consent, lackingConsents } from "../../core/consent.ts";
@@ -8,6 +8,7 @@ import type { Environment, Project } from "../../core/plan.ts";
 import { pickerFor } from "../../core/replica.ts";
 import { reviewerFor } from "../../core/reviewer.ts";
 import { listOf } from "../../core/text.ts";
+import { readHomeNats } from "../../intake/home-settings.ts";
 import { findProject, recordConsent, registerProject } from "../../store/projects.ts";
 import type { Context } from "../context.ts";
 import type { LoadedPlan } from "./load.ts";
@@ -101,8 +102,12 @@ export async function clearAgents(
   const all = profiled(uses, environment);
   for (const { settings, profile, reviews } of all) {
     const { program, product, installCommand } = profile;
-    // A relative path is looked for in the task's worktree, which does not exist yet.
-    if (program === null || /^[^/].*\//.test(program) || findProgram(program, { ...environment, ...settings.env }))
+    // A joined machine may have it. If none does, its tasks say so.
+    if (
+      program === null ||
+      mayBeInstalled(program, { ...environment, ...settings.env }) ||
+      readHomeNats(context.home.settings)
+    )
       continue;
     const where = program.includes("/") ? `${program} is not a program` : `there is no \`${program}\` on PATH`;
     throw new TowlineError(

@@ -1,0 +1,226 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { version } from "../../../package.json";
+import { messageOf } from "../../core/errors.ts";
+import type { MachineProfile, MachineRecord, NatsAddress } from "../../core/machine.ts";
+import { shownUrl } from "../../core/machine.ts";
+import { oneLine } from "../../core/text.ts";
+import type { Home } from "../../system/home.ts";
+import { Link } from "./link.ts";
+import { NatsMachine } from "./nats-machine.ts";
+import { Presence } from "./presence.ts";
+import { HEARING, profileIn, readStatus } from "./roll.ts";
+import { ensureMachineStreams, ensureStreams } from "./streams.ts";
+import type { Event } from "./wire.ts";
+import { decode, EVENT, EVENT_STREAM, SUBJECTS, senderOfSubject, WIRE_VERSION } from "./wire.ts";
+
+const TICK = 250;
+const RECONNECT = 1000;
+const LOST_MARK = JSON.stringify({ holder: null, lease: 0 });
+
+export interface JoinedHooks {
+  /** A machine's state or profile has changed. It is stored before anything is given up for it. */
+  save(record: Omit<MachineRecord, "draining">): void;
+  changed(): void;
+  call(machine: NatsMachine, call: Extract<Event, { type: "call" }>): void;
+}
+
+interface Member {
+  machine: NatsMachine;
+  presence: Presence;
+  record: Omit<MachineRecord, "draining">;
+  /** The link on which it was last heard, and on which its streams were last made sure of. */
+  heardOn?: Link;
+  ensuredOn?: Link;
+  isBusy?: boolean;
+}
+
+/** The controller's link to the NATS server, and all the machines that it hears there. */
+export class JoinedMachines {
+  /** Until this is false, a machine that has not spoken may only be about to. */
+  isHearing = true;
+  outage: string | null = null;
+  private readonly members = new Map<string, Member>();
+  private link: Link | undefined;
+  private downSince: number | undefined = performance.now();
+  private address: NatsAddress | undefined;
+
+  constructor(
+    private readonly home: { id: string; files: Home },
+    known: readonly MachineRecord[],
+    private readonly hooks: JoinedHooks,
+  ) {
+    for (const { draining: _draining, ...record } of known) this.add(record);
+    setInterval(() => this.tick(), TICK).unref();
+    void this.stayLinked();
+  }
+
+  /** With no address, the machines that still hold work are cut off. */
+  use(address: NatsAddress | undefined): void {
+    if (JSON.stringify(address) === JSON.stringify(this.address)) return;
+    [this.address, this.isHearing] = [address, true];
+    void this.link?.close();
+  }
+
+  get(name: string): NatsMachine | undefined {
+    return this.members.get(name)?.machine;
+  }
+
+  /** In bytes, as last heard. */
+  freeSpaceOn(name: string): number | undefined {
+    return this.members.get(name)?.presence.status?.free;
+  }
+
+  private add(record: Member["record"]): Member {
+    const hooks = { link: (): Link | undefined => this.link, changed: this.hooks.changed };
+    const member = {
+      record,
+      machine: new NatsMachine(record.id, this.home, record.profile.root, hooks),
+      presence: new Presence(record.profile.lease, record.state === "lost"),
+    };
+    if (record.state === "lost") member.machine.giveUp("lost");
+    this.members.set(record.id, member);
+    return member;
+  }
+
+  private async stayLinked(): Promise<void> {
+    // Its owner gives the address first.
+    for (await sleep(0); ; await sleep(RECONNECT, undefined, { ref: false })) {
+      let link: Link | undefined;
+      try {
+        const { address } = this;
+        if (!address) throw new Error("the home's towline.yaml has no `nats`");
+        link = await Link.open(address);
+        await ensureStreams(link, this.home.id).catch((error: unknown) => {
+          throw new Error(`JetStream cannot be used on ${shownUrl(address.url)}: ${oneLine(messageOf(error), 200)}`);
+        });
+        if (address === this.address) await this.serve(link);
+        if (address !== this.address) continue;
+        this.outage = `the link to ${shownUrl(address.url)} has broken`;
+      } catch (error) {
+        this.outage = messageOf(error);
+      } finally {
+        this.link = undefined;
+        this.downSince ??= performance.now();
+        await link?.close();
+      }
+      this.endHearing();
+    }
+  }
+
+  /** Returns when the link breaks. */
+  private async serve(link: Link): Promise<void> {
+    [this.link, this.downSince, this.outage] = [link, undefined, null];
+    for (const { presence } of this.members.values()) presence.forgetRevision();
+    link.hear(SUBJECTS.status("*"), (message) => this.hear(link, readStatus(message)));
+    void link.consume(EVENT_STREAM, this.home.id, (message) =>
+      this.take(senderOfSubject(message.subject), decode(EVENT, message)),
+    );
+    this.callRoll();
+    const start = performance.now();
+    const isAwaited = ({ heardOn, record, presence }: Member): boolean =>
+      heardOn !== link && (record.state === "live" || record.state === "silent" || presence.status !== undefined);
+    while (this.isHearing && link.isOpen) {
+      await sleep(25);
+      const patience = [...this.members.values()].some(isAwaited) ? HEARING.known : HEARING.new;
+      if (performance.now() - start > patience) this.endHearing();
+    }
+    await link.connection.closed();
+  }
+
+  private endHearing(): void {
+    const wasHearing = this.isHearing;
+    this.isHearing = false;
+    this.tick();
+    if (wasHearing) this.hooks.changed();
+  }
+
+  private callRoll(only?: string): void {
+    this.link?.announce(SUBJECTS.roll, { wire: WIRE_VERSION, version, isBinding: true, only });
+  }
+
+  private hear(link: Link, heard: ReturnType<typeof readStatus>): void {
+    if (!heard) return;
+    const { name, status } = heard;
+    const known = this.members.get(name);
+    const profile = profileIn(heard, known?.record.profile);
+    const member = known ?? this.add({ id: name, profile, state: "silent", since: 0, heardAt: 0, outage: null });
+    if (!status) this.callRoll(name);
+    else if (!member.presence.hear(status, performance.now())) return;
+    else if (member.ensuredOn !== link) this.ensure(link, member);
+    else if (status.term !== null) {
+      member.machine.hear(status, { isNewLink: member.heardOn !== link });
+      member.heardOn = link;
+    }
+    member.record.heardAt = Date.now();
+    this.note(member, profile);
+  }
+
+  /** A machine takes no command until it has a consumer, and is asked to speak again once it has. */
+  private ensure(link: Link, member: Member): void {
+    void this.alone(member, async () => {
+      await ensureMachineStreams(link, member.record.id);
+      member.ensuredOn = link;
+      this.callRoll(member.record.id);
+    });
+  }
+
+  private take(name: string, event: Event | undefined): void {
+    const machine = this.get(name);
+    if (!machine || !event) return;
+    if (event.type === "call") this.hooks.call(machine, event);
+    else machine.take(event);
+  }
+
+  private tick(): void {
+    for (const member of this.members.values()) {
+      this.note(member, member.record.profile);
+      if (this.link && member.presence.stateAt(performance.now(), undefined) === "silent")
+        void this.alone(member, () => this.checkLease(member));
+    }
+  }
+
+  /** Revokes a lease only by replacing the very revision that has expired, so a renewal at the last moment wins. */
+  private async checkLease({ presence, record }: Member): Promise<void> {
+    const expired = presence.expired(performance.now());
+    if (!this.link || (presence.knowsRevision && expired === undefined)) return;
+    const leases = await this.link.leases();
+    if (
+      expired !== undefined &&
+      (await leases.update(record.id, LOST_MARK, expired).then(
+        () => true,
+        () => false,
+      ))
+    )
+      return presence.revoke();
+    presence.sawRevision((await leases.get(record.id))?.revision ?? 0, performance.now());
+  }
+
+  private async alone(member: Member, work: () => Promise<void>): Promise<void> {
+    if (member.isBusy) return;
+    member.isBusy = true;
+    // It is tried again at the next tick or status.
+    await work().catch(() => sleep(RECONNECT));
+    member.isBusy = false;
+  }
+
+  private note(member: Member, profile: MachineProfile): void {
+    const { record, presence, machine, heardOn } = member;
+    const found = presence.stateAt(performance.now(), this.downSince);
+    const isUnfit = profile.wire !== WIRE_VERSION && found !== "lost";
+    const state = isUnfit ? "incompatible" : found === "live" && heardOn !== this.link ? "silent" : found;
+    // The last controller's word stands until this one has had time to hear.
+    if (this.isHearing && state === "silent" && record.since > 0) return;
+    if (
+      state !== record.state ||
+      this.outage !== record.outage ||
+      record.since === 0 ||
+      JSON.stringify(profile) !== JSON.stringify(record.profile)
+    ) {
+      const since = state === record.state && record.since > 0 ? record.since : Date.now();
+      member.record = { ...record, profile, state, since, outage: this.outage };
+      this.hooks.save(member.record);
+      this.hooks.changed();
+    }
+    if (state === "lost" || state === "cut-off") machine.giveUp(state);
+  }
+}

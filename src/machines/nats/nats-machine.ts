@@ -1,0 +1,245 @@
+import { writeFileSync } from "node:fs";
+import { basename, join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { AgentSpec, Reach, TaskSettings } from "../../core/definition.ts";
+import { messageOf } from "../../core/errors.ts";
+import type { HostEvent } from "../../core/launch.ts";
+import type { AgentFacts } from "../../core/machine.ts";
+import { MachineLost } from "../../core/machine.ts";
+import { commitsAmong, readBundle, takeCommit, writeBundle } from "../../git/bundle.ts";
+import { Git } from "../../git/git.ts";
+import type { ProjectSetup } from "../../git/portable.ts";
+import { setupOf } from "../../git/portable.ts";
+import type { WorktreeSpec } from "../../git/worktree.ts";
+import type { LaunchSpec } from "../../host/protocol.ts";
+import { withScratchFile } from "../../system/files.ts";
+import { hashOf } from "../../system/hash.ts";
+import type { Folders } from "../../system/home.ts";
+import { foldersIn, type Home } from "../../system/home.ts";
+import { Turns } from "../../system/turns.ts";
+import type { Collectable, Follower, HostHandle, Machine } from "../machine.ts";
+import { type Link, LinkError } from "./link.ts";
+import { RemoteHost } from "./remote-host.ts";
+import { Requests } from "./requests.ts";
+import type { CommandBody, Event, Place, Request, Status } from "./wire.ts";
+import { SUBJECTS } from "./wire.ts";
+
+/** Clocks that are closer than this are taken to agree, since a message's own time on the way is unknown. */
+const LEAST_SKEW = 2000;
+const FACTS_KEPT = 60_000;
+const OBJECT_IDS = /\b[0-9a-f]{40}(?:[0-9a-f]{24})?\b/g;
+
+export interface MachineHooks {
+  /** Undefined while the link is down. */
+  link(): Link | undefined;
+  /** Something has become known that placement waits for. */
+  changed(): void;
+}
+
+function placeOf({ mirror, path, token, base: { name, commit } }: WorktreeSpec): Place {
+  return { project: basename(mirror), path, token, base: { name, commit } };
+}
+
+/** A joined machine, as the controller reaches it. Whatever is asked waits out an outage, until the machine is lost. */
+export class NatsMachine implements Machine {
+  private readonly requests = new Requests((command) => this.send(command));
+  private readonly hosts = new Map<string, RemoteHost>();
+  /** The last events of the launches that got no host. */
+  private readonly failed = new Map<string, HostEvent[]>();
+  private readonly agents = new Map<string, { facts?: AgentFacts; askedAt: number }>();
+  private readonly turns = new Turns();
+  private status: Status | undefined;
+  private skew = 0;
+  private givenUp: "lost" | "cut-off" | undefined;
+
+  constructor(
+    readonly name: string,
+    private readonly home: { id: string; files: Home },
+    /** Where it keeps its worktrees, as last heard. */
+    private root: string,
+    private readonly hooks: MachineHooks,
+  ) {}
+
+  get folders(): Folders {
+    return foldersIn(join(this.root, this.home.id));
+  }
+
+  async launch({ id, environment, worktree, ...spec }: LaunchSpec): Promise<void> {
+    const [place, mirror] = [placeOf(worktree), Git.atGitDir(worktree.mirror, environment)];
+    try {
+      // A worker may look at any commit that its packet names, as it could in the controller's mirror.
+      const commits = await commitsAmong(mirror, [
+        ...new Set(JSON.stringify([place.base, spec.work]).match(OBJECT_IDS)),
+      ]);
+      const setup = await setupOf(mirror, worktree.source, { included: spec.settings.sendIncluded === true });
+      await this.persist(() => this.turns.take(place.project, () => this.supply(mirror, commits, setup)));
+      const term = this.status?.term ?? "0";
+      await this.persist(() =>
+        this.requests.ask({ type: "launch", term, setup: hashOf(setup), id, place, name: worktree.name, spec }),
+      );
+    } catch (error) {
+      const cause = { kind: "error", message: `on ${this.name}: ${messageOf(error)}` } as const;
+      if (error instanceof MachineLost) this.failed.set(id, this.lastWords());
+      else
+        this.failed.set(id, [
+          { type: "obstacle", cause },
+          { type: "ended", how: "done" },
+        ]);
+    }
+  }
+
+  follow(launch: string, offset: number, follower: Follower): HostHandle {
+    const gone = (): void => {
+      this.hosts.delete(launch);
+      follower.gone();
+    };
+    const line = { send: (command: CommandBody): void => this.send(command), skew: (): number => this.skew };
+    const host = new RemoteHost(launch, this.home.files.launch(launch), offset, { ...follower, gone }, line);
+    const last = this.failed.get(launch) ?? (this.givenUp === "lost" ? this.lastWords() : undefined);
+    this.failed.delete(launch);
+    this.hosts.set(launch, host);
+    if (!last) host.ask();
+    setImmediate(() => {
+      if (this.hosts.get(launch) !== host) return;
+      follower.reached(undefined);
+      if (last) host.end(last);
+      else host.read();
+    });
+    return host;
+  }
+
+  collect(worktree: Collectable, ref: string, mirror: Git, mirrorRef: string): Promise<string | undefined> {
+    const place = placeOf(worktree);
+    const known = [place.base.commit, ...(worktree.at ? [worktree.at] : [])];
+    return this.persist(async () => {
+      const found = await this.requests.ask({ type: "collect", place, ref, known });
+      if (!found) return undefined;
+      const { commit, bundle } = found;
+      if (bundle)
+        await withScratchFile(this.home.files.transfers, async (file) => {
+          await this.link.download(this.name, bundle, file);
+          await readBundle(mirror, file);
+        });
+      await takeCommit(mirror, commit, mirrorRef, known);
+      return commit;
+    });
+  }
+
+  /** What a person commits there is found when the worktree is next saved. */
+  peek(): undefined {
+    return undefined;
+  }
+
+  async discard(worktree: WorktreeSpec): Promise<void> {
+    await this.persist(() => this.requests.ask({ type: "discard", place: placeOf(worktree) }));
+  }
+
+  agentFacts(
+    agent: AgentSpec,
+    { permissions, network, env }: Reach & Pick<TaskSettings, "env">,
+  ): AgentFacts | undefined {
+    const request: Request & { type: "agent" } = { type: "agent", agent, settings: { permissions, network, env } };
+    const key = JSON.stringify(request);
+    const known = this.agents.get(key) ?? { askedAt: -Infinity };
+    this.agents.set(key, known);
+    if (performance.now() - known.askedAt > FACTS_KEPT && !this.givenUp) {
+      known.askedAt = performance.now();
+      const take = (facts: AgentFacts): void => {
+        known.facts = facts;
+        this.hooks.changed();
+      };
+      const missing = { isInstalled: false, account: "", loginAdvice: "", confined: false, overridingKey: null };
+      this.requests.ask(request).then(take, () => take(known.facts ?? missing));
+    }
+    return known.facts;
+  }
+
+  isPortFree(port: number): Promise<boolean> {
+    return this.persist(() => this.requests.ask({ type: "port", port }));
+  }
+
+  /** Goes by each status to make up for whatever has been lost. With `isNewLink`, that may be anything. */
+  hear(status: Status, { isNewLink }: { isNewLink: boolean }): void {
+    const isNew = isNewLink || status.boot !== this.status?.boot || this.givenUp !== undefined;
+    const skew = Date.now() - status.at;
+    // The least is the truest, since a message can only be late.
+    if (Math.abs(skew) < LEAST_SKEW) this.skew = 0;
+    else if (isNew || skew < this.skew) this.skew = skew;
+    [this.status, this.root, this.givenUp] = [status, status.root, undefined];
+    if (isNew)
+      for (const known of this.agents.values())
+        Object.assign(known, { askedAt: -Infinity, facts: known.facts?.isInstalled ? known.facts : undefined });
+    this.requests.repeat({ all: isNew });
+    const shipping = status.shipping[this.home.id] ?? {};
+    for (const [id, host] of this.hosts) {
+      if (isNew) host.ask();
+      else host.compare(shipping[id]);
+    }
+    for (const launch of Object.keys(shipping))
+      if (!this.hosts.has(launch)) this.send({ type: "host", launch, command: { type: "stop" } });
+  }
+
+  take(event: Exclude<Event, { type: "call" }>): void {
+    if (event.type === "answer" || event.type === "failure") this.requests.take(event);
+    else this.hosts.get(event.launch)?.take(event);
+  }
+
+  /** A lost machine's launches are over. Of one that is cut off, only those that the user has ended are let go. */
+  giveUp(why: "lost" | "cut-off"): void {
+    this.givenUp = why;
+    if (why === "lost") this.requests.abandon(new MachineLost(this.name));
+    for (const host of [...this.hosts.values()]) if (why === "lost" || host.isToStop) host.end(this.lastWords());
+  }
+
+  /** It may be lost. Whatever matters is sent again, by `hear`. */
+  send(command: CommandBody): void {
+    this.hooks
+      .link()
+      ?.publish(SUBJECTS.commands(this.name), { ...command, home: this.home.id })
+      .catch(() => {});
+  }
+
+  private lastWords(): HostEvent[] {
+    return [
+      { type: "ended", how: "lost", lapse: `Its machine, ${this.name}, was not heard for longer than its lease.` },
+    ];
+  }
+
+  private get link(): Link {
+    const link = this.hooks.link();
+    if (!link) throw new LinkError("The link is down.");
+    return link;
+  }
+
+  private async persist<Result>(work: () => Promise<Result>): Promise<Result> {
+    for (let pause = 100; ; pause = Math.min(2 * pause, 5000)) {
+      if (this.givenUp === "lost") throw new MachineLost(this.name);
+      try {
+        return await work();
+      } catch (error) {
+        if (!(error instanceof LinkError)) throw error;
+      }
+      await sleep(pause);
+    }
+  }
+
+  /** Sends what the machine lacks of these commits, and of the project's setup. */
+  private async supply(mirror: Git, commits: string[], setup: ProjectSetup): Promise<void> {
+    if (this.givenUp === "lost") throw new MachineLost(this.name);
+    const offer = { project: basename(mirror.cwd), setup: hashOf(setup), commits };
+    const { lacks, lacksSetup, has } = await this.requests.ask({ type: "offer", ...offer });
+    if (lacks.length === 0 && !lacksSetup) return;
+    const upload = (write: (file: string) => Promise<boolean>): Promise<string | undefined> =>
+      withScratchFile(this.home.files.transfers, async (file) =>
+        (await write(file)) ? this.link.upload(this.name, file) : undefined,
+      );
+    const objects = {
+      bundle: await upload((file) => writeBundle(mirror, file, { commits, known: has, tags: lacksSetup })),
+      setup: await upload(async (file) => {
+        if (lacksSetup) writeFileSync(file, JSON.stringify(setup), { mode: 0o600 });
+        return lacksSetup;
+      }),
+    };
+    await this.requests.ask({ type: "receive", ...offer, objects });
+  }
+}
