@@ -40,6 +40,10 @@ export class Machines {
     return this.joined?.isHearing ?? false;
   }
 
+  get hasHeardAll(): boolean {
+    return this.joined?.hasHeardAll ?? true;
+  }
+
   get outage(): string | null {
     return this.joined?.outage ?? null;
   }

@@ -93,7 +93,9 @@ export class Placer {
     const holdsWork = holdsUncollectedWork(task) || openAttempt(store, task.id) !== undefined;
     const home = worktree && !worktree.removed ? { machine: worktree.machine, holdsWork } : undefined;
     const placement = place({ labels, home }, this.candidates(demand));
-    if (!("refusal" in placement) || this.records.length > 0) return placement;
+    if (!("refusal" in placement)) return placement;
+    if (!machines.hasHeardAll) return { wait: "unknown" };
+    if (this.records.length > 0) return placement;
     const others =
       machines.outage ??
       (machines.settings ? "no machine has joined" : "the home's towline.yaml has no `nats`, so no machine can join");

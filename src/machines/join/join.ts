@@ -37,6 +37,7 @@ class Membership {
   private readonly renewals = new Turns();
   private agents: MachineProfile["agents"] = [];
   private link: Link | undefined;
+  private isBeatDue = false;
   private hadLease: boolean | undefined;
   private fail: (error: unknown) => void = () => {};
 
@@ -129,6 +130,8 @@ class Membership {
   private hearRoll(roll: { wire: number; version: string; isBinding: boolean; only?: string } | undefined): void {
     if (!roll || (roll.only ?? this.joining.name) !== this.joining.name) return;
     if (roll.wire === WIRE_VERSION || !roll.isBinding) {
+      // A renewal can take seconds to fail.
+      if (this.self.lease.term === null) this.announce();
       this.beat();
       return;
     }
@@ -140,7 +143,11 @@ class Membership {
 
   private beat(): void {
     const { lease, note } = this.self;
+    // One that waits its turn will do for all that are asked for until then.
+    if (this.isBeatDue) return;
+    this.isBeatDue = true;
     void this.renewals.take("", async () => {
+      this.isBeatDue = false;
       if (this.link)
         await lease.renew(this.link).catch((error: unknown) => error instanceof TowlineError && this.fail(error));
       const hasLease = lease.term !== null;

@@ -1,3 +1,4 @@
+import { JetStreamApiCodes, JetStreamApiError } from "@nats-io/jetstream";
 import { TowlineError } from "../../core/errors.ts";
 import { marginOf } from "../../core/machine.ts";
 import type { Instant } from "../../core/task.ts";
@@ -36,10 +37,14 @@ export class Lease {
     const { holder } = this.file;
     const put = async (): Promise<Instant> => {
       const sentAt = Date.now();
-      this.revision = await leases.update(this.name, JSON.stringify({ holder, lease: this.length }), this.revision);
+      this.revision = await leases.put(this.name, JSON.stringify({ holder, lease: this.length }), {
+        previousSeq: this.revision,
+      });
       return sentAt;
     };
-    const sentAt = await put().catch(async () => {
+    const sentAt = await put().catch(async (error: unknown) => {
+      if (!(error instanceof JetStreamApiError && error.code === JetStreamApiCodes.StreamWrongLastSequence))
+        throw error;
       const entry = await leases.get(this.name);
       const found = entry ? decode(LEASE, entry) : undefined;
       const freeAt = found?.holder && entry ? entry.created.getTime() + found.lease + marginOf(found.lease) : 0;

@@ -38,6 +38,8 @@ interface Member {
 export class JoinedMachines {
   /** Until this is false, a machine that has not spoken may only be about to. */
   isHearing = true;
+  /** Until this is true, no task is told that there is no machine for it. */
+  hasHeardAll = false;
   outage: string | null = null;
   private readonly members = new Map<string, Member>();
   private link: Link | undefined;
@@ -57,7 +59,7 @@ export class JoinedMachines {
   /** With no address, the machines that still hold work are cut off. */
   use(address: NatsAddress | undefined): void {
     if (JSON.stringify(address) === JSON.stringify(this.address)) return;
-    [this.address, this.isHearing] = [address, true];
+    [this.address, this.isHearing, this.hasHeardAll] = [address, true, false];
     void this.link?.close();
   }
 
@@ -103,7 +105,7 @@ export class JoinedMachines {
         this.downSince ??= performance.now();
         await link?.close();
       }
-      this.endHearing();
+      this.endHearing({ ofAll: true });
     }
   }
 
@@ -119,19 +121,20 @@ export class JoinedMachines {
     const start = performance.now();
     const isAwaited = ({ heardOn, record, presence }: Member): boolean =>
       heardOn !== link && (record.state === "live" || record.state === "silent" || presence.status !== undefined);
-    while (this.isHearing && link.isOpen) {
+    while (!this.hasHeardAll && link.isOpen) {
       await sleep(25);
-      const patience = [...this.members.values()].some(isAwaited) ? HEARING.known : HEARING.new;
-      if (performance.now() - start > patience) this.endHearing();
+      const waited = performance.now() - start;
+      if (waited > HEARING.known) this.endHearing({ ofAll: true });
+      else if (waited > HEARING.new && ![...this.members.values()].some(isAwaited)) this.endHearing({ ofAll: false });
     }
     await link.connection.closed();
   }
 
-  private endHearing(): void {
-    const wasHearing = this.isHearing;
-    this.isHearing = false;
+  private endHearing({ ofAll }: { ofAll: boolean }): void {
+    const isNews = this.isHearing || ofAll !== this.hasHeardAll;
+    [this.isHearing, this.hasHeardAll] = [false, ofAll];
     this.tick();
-    if (wasHearing) this.hooks.changed();
+    if (isNews) this.hooks.changed();
   }
 
   private callRoll(only?: string): void {
@@ -186,7 +189,7 @@ export class JoinedMachines {
     const leases = await this.link.leases();
     if (
       expired !== undefined &&
-      (await leases.update(record.id, LOST_MARK, expired).then(
+      (await leases.put(record.id, LOST_MARK, { previousSeq: expired }).then(
         () => true,
         () => false,
       ))
