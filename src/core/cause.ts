@@ -63,6 +63,12 @@ export interface Block {
   during: "working" | "verifying";
 }
 
+/** Whether the task's head is all its work, so that a person may pass it as it is. */
+export function isAcceptable(cause: Cause): boolean {
+  if (cause.kind === "failed") return cause.failure.kind !== "commit";
+  return ["no-change", "impossible", "inherited", "unreviewed"].includes(cause.kind);
+}
+
 export function describeFailure({ kind, command, problem, also }: Failure): string {
   if (kind === "guard") return `a guard (${command}) stops it: ${oneLine(problem, 300)}`;
   if (kind === "review") return `${command} requests changes: ${oneLine(problem, 300).replace(/\.$/, "")}`;

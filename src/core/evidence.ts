@@ -1,6 +1,7 @@
 import type { Failure } from "./cause.ts";
 import { describeChanges, type Review } from "./review.ts";
 import type { Instant } from "./task.ts";
+import { plural } from "./text.ts";
 
 export interface Job {
   kind: "setup" | "check" | "smoke" | "teardown" | "commit";
@@ -69,6 +70,18 @@ export interface Evidence {
 export function failureOf(job: Job): Failure | undefined {
   if (job.problem === null || job.kind === "teardown") return undefined;
   return { kind: job.kind, command: job.command, problem: job.problem, excerpt: job.excerpt, log: job.log };
+}
+
+/** What else is worth knowing of a job than how it ended. */
+export function notesOn({ problem, tests, flaky, reused, onParent }: JobResult): string[] {
+  const there = onParent?.same ? "fails alike" : onParent?.problem ? "fails otherwise" : "passes";
+  return [
+    tests !== undefined &&
+      `${plural(tests, "test")}${onParent?.tests === undefined ? "" : `, ${onParent.tests} on the parent`}`,
+    flaky && "flaky",
+    reused && "reused",
+    problem && onParent && `${there} on the parent`,
+  ].flatMap((note) => note || []);
 }
 
 export function describeFinding({ path, line, message }: Omit<GuardFinding, "kind">): string {

@@ -56,7 +56,9 @@ export async function readDiff(
     if (size < limit) kept.push(bytes);
     size += bytes.length;
   };
-  await git.text(["-c", "core.quotePath=false", ...PLAIN_DIFF, ...(stat ? ["--stat"] : []), parent, head], { consume });
+  // The prefixes are named, since the user's config may change them.
+  const form = stat ? ["--stat"] : ["--src-prefix=a/", "--dst-prefix=b/"];
+  await git.text(["-c", "core.quotePath=false", ...PLAIN_DIFF, ...form, parent, head], { consume });
   return { text: Buffer.concat(kept).subarray(0, limit).toString(), cut: size > limit };
 }
 

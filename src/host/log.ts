@@ -2,10 +2,10 @@ import { appendFileSync, closeSync, openSync, readSync, statSync, truncateSync }
 import { redact } from "../core/secrets.ts";
 import { oneLine, printable } from "../core/text.ts";
 import { readFrom } from "../system/files.ts";
+import { KEPT_END } from "../system/log-chunk.ts";
 
 const MIB = 1024 * 1024;
 const LARGEST_LOG = 64 * MIB;
-const KEPT_END = MIB;
 const TAIL = 2048;
 
 function sizeOf(path: string): number {

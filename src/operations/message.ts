@@ -3,15 +3,12 @@ import { parseTime } from "../core/clock-time.ts";
 import { TowlineError } from "../core/errors.ts";
 import { senderOf } from "../core/identity.ts";
 import { MESSAGE_STATES, type Message, type MessageState, stateAt } from "../core/message.ts";
-import { isReplicating } from "../core/replica.ts";
 import { ownerIdOf } from "../core/replica-id.ts";
 import { isSeat } from "../core/seat.ts";
-import { agentOf, type Instant, type Task } from "../core/task.ts";
+import type { Instant, Task } from "../core/task.ts";
 import { grouped, oneLine } from "../core/text.ts";
 import { parseDuration } from "../intake/settings/duration.ts";
-import { openLaunchOf } from "../store/launches.ts";
-import { mailFor, messages, newestMessages, queueMessage, resumeForMail } from "../store/messages.ts";
-import { plans } from "../store/plans.ts";
+import { messages, newestMessages, queueMessage, resumeForMail } from "../store/messages.ts";
 import { passMailOn } from "../store/replica-mail.ts";
 import { withdrawLandingOf } from "../store/requests.ts";
 import { taskIn } from "../store/seats.ts";
@@ -23,10 +20,10 @@ import type { Context } from "./context.ts";
 import { findTask } from "./find.ts";
 import { choice, count, EVERYONE, flag, type Outcome, operation, requiredText, STEERING, text } from "./operation.ts";
 import { changePlan } from "./ring.ts";
-import { goesOn, outcomeOf, refusal, refuseIfFinal, refuseIfLanded } from "./task/outcome.ts";
+import { refuseIfTakesNoMail, routeOf, whyUnsteerable } from "./task/mailbox.ts";
+import { goesOn, outcomeOf, refusal, refuseIfLanded } from "./task/outcome.ts";
 
 const LONGEST_TEXT = 32_000;
-const MOST_QUEUED = 50;
 
 export type MessageSummary = Pick<
   Message,
@@ -111,31 +108,13 @@ export function post(
       `A message must have from 1 to ${grouped(LONGEST_TEXT)} characters. Put a longer text in a file, and send its path.`,
     );
   }
-  refuseIfFinal(task);
-  if (plans.get(store, task.plan).status === "cancelled") throw refusal(task, "is in a plan that was cancelled");
-  if (task.status === "cancelled")
-    throw refusal(task, "is cancelled, so no agent would read that", `towline task retry ${task.id}`);
-  if (mailFor(store, task.id).length >= MOST_QUEUED)
-    throw refusal(task, `has ${MOST_QUEUED} messages queued already`, `towline message list --task ${task.id}`);
+  refuseIfTakesNoMail(store, task);
   const message = queueMessage(store, task, { id, text, sender, mode, expiresAt, note });
   withdrawLandingOf(store, task, "has been sent a message");
   if (passMailOn(store, task).length > 0) return messages.get(store, id);
   // A task that is being checked takes it when its checks have ended.
   if (task.status !== "verifying") resumeForMail(store, task, { isNew: true });
   return message;
-}
-
-/** How the message will get there, in words. */
-function routeOf(store: Store, task: Task, { mode, note, task: reader }: Message): string {
-  if (reader !== task.id) return "Each of its replicas gets it, and one that has passed is verified again.";
-  const launch = openLaunchOf(store, task.id);
-  if (launch?.purpose !== "attempt" || launch.progress.turn) {
-    if (task.status === "delivered") return "It starts a follow-up on the same branch, which is verified again.";
-    return `${mode === "queue" ? "It" : "No turn is running, so it"} goes into the next turn's packet.`;
-  }
-  if (mode === "interrupt")
-    return "The running turn and its tools are being stopped, and the next turn starts with it.";
-  return note ?? (mode === "steer" ? "It enters the running turn." : "It is queued until the running turn has ended.");
 }
 
 export const send = operation({
@@ -178,18 +157,13 @@ export const send = operation({
           `The id "${id}" belongs to another message. Give a new --id.`,
           `towline message show ${id}`,
         );
-      const agent = agentOf(task);
-      const note =
-        steer && agent.kind === "command" && !isReplicating(task)
-          ? `${agent.name} is a command, which cannot be steered, so the message is queued for its next packet.`
-          : null;
       const message = post(store, task, {
         id,
         text,
         sender: senderOf(context.identity),
         mode: steer ? "steer" : interrupt ? "interrupt" : "queue",
         expiresAt,
-        note,
+        note: steer ? whyUnsteerable(task) : null,
       });
       return { message, route: routeOf(store, task, message) };
     };

@@ -1,34 +1,23 @@
-import { describeFinding, type Evidence, type JobResult } from "../../core/evidence.ts";
-import { formatDuration, oneLine, plural, shortCommit } from "../../core/text.ts";
+import type { Criterion } from "../../core/criteria.ts";
+import { describeFinding, type Evidence, type JobResult, notesOn } from "../../core/evidence.ts";
+import { formatDuration, oneLine, shortCommit } from "../../core/text.ts";
 import type { ResultOf } from "../../operations/table.ts";
 import { paint, section, table } from "../layout.ts";
 
-function jobRow({ kind, command, problem, duration, tests, flaky, reused, onParent }: JobResult): string[] {
-  const notes = [
-    tests !== undefined &&
-      `${plural(tests, "test")}${onParent?.tests === undefined ? "" : `, ${onParent.tests} on the parent`}`,
-    flaky && "flaky",
-    reused && "reused",
-    problem &&
-      onParent &&
-      (onParent.same
-        ? "fails alike on the parent"
-        : onParent.problem
-          ? "fails otherwise on the parent"
-          : "passes on the parent"),
-  ].filter(Boolean);
+function jobRow(job: JobResult): string[] {
+  const { kind, command, problem, duration } = job;
+  const notes = notesOn(job);
   const said = `${oneLine(command, 100)}${notes.length > 0 ? paint("dim", ` (${notes.join("; ")})`) : ""}`;
   return [problem ? paint("red", problem) : paint("green", "passed"), formatDuration(duration), kind, said];
 }
 
-function criteriaLines({ review, verdict }: Evidence, acceptance: readonly string[]): string[] {
-  if (!review)
-    return table(
-      acceptance.map((criterion) => [verdict === "pending" ? "not yet reviewed" : "not reviewed", criterion]),
-    );
+function criteriaLines(criteria: readonly Criterion[]): string[] {
   return table(
-    review.criteria.flatMap(({ criterion, met, evidence }) => [
-      [met ? paint("green", "met") : paint("red", "not met"), oneLine(criterion, 300)],
+    criteria.flatMap(({ criterion, state, evidence }) => [
+      [
+        state === "met" ? paint("green", state) : state === "not met" ? paint("red", state) : state,
+        oneLine(criterion, 300),
+      ],
       ...(evidence ? [["", paint("dim", oneLine(evidence, 600))]] : []),
     ]),
   );
@@ -44,7 +33,7 @@ function reviewLines({ review }: Evidence): string[] {
   return [`${by} ${approved ? "approves" : "requests changes"}: ${oneLine(summary, 600)}`, ...asked];
 }
 
-export function evidenceLines({ evidence, contract }: ResultOf<"task show">): string[] {
+export function evidenceLines({ evidence, contract, criteria }: ResultOf<"task show">): string[] {
   if (!evidence) return section("Checks to come", [...contract.checks, ...(contract.smoke ? [contract.smoke] : [])]);
   const { verdict, head, parent, contractHash, diffHash, jobs, guards, acceptance } = evidence;
   const hasChecks = contract.checks.length > 0 || contract.smoke !== null;
@@ -69,7 +58,7 @@ export function evidenceLines({ evidence, contract }: ResultOf<"task show">): st
         ? guards.map((finding) => describeFinding(finding) + (finding.accepted ? " (accepted earlier)" : ""))
         : [guards ? "Nothing found." : "They were not run."],
     ),
-    ...section("Acceptance", criteriaLines(evidence, contract.acceptance)),
+    ...section("Acceptance", criteriaLines(criteria)),
     ...section("Review", reviewLines(evidence)),
   ];
 }

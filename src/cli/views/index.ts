@@ -32,7 +32,7 @@ const VIEWS: Views = {
   "task context": async () => (await import("./briefing.ts")).briefingView,
   "task inspect": async () => (await import("./briefing.ts")).recordView,
   "task show": async () => (await import("./task.ts")).taskView,
-  "task diff": async () => (await import("./task-output.ts")).diffView,
+  "task diff": async () => (await import("./task-output.ts")).taskDiffView,
   "task logs": async () => (await import("./task-output.ts")).logsView,
 };
 

@@ -1,7 +1,7 @@
 import { shortIdOf } from "../../core/task.ts";
-import { oneLine } from "../../core/text.ts";
+import { formatSize, oneLine } from "../../core/text.ts";
 import type { ResultOf } from "../../operations/table.ts";
-import { type Colour, paint } from "../layout.ts";
+import { type Colour, headed, nextLine, paint } from "../layout.ts";
 
 const DIFF_COLOURS: [RegExp, Colour][] = [
   [/^(diff |index |--- |\+\+\+ )/, "bold"],
@@ -22,7 +22,30 @@ export function diffView({ id, diff, rest }: Pick<ResultOf<"task diff">, "id" | 
   return rest ? [...lines, `[Cut. For all of it: ${rest}]`] : lines;
 }
 
-export function logsView({ id, logs, packets }: ResultOf<"task logs">): string[] {
+export function taskDiffView(shown: ResultOf<"task diff">): string[] {
+  return [...(shown.note ? [paint("dim", shown.note)] : []), ...diffView(shown)];
+}
+
+function logListLines({ id, logs }: ResultOf<"task logs">): string[] {
+  const rows = logs.map((log) => [
+    log.id,
+    `${log.task === id ? "" : `${shortIdOf(log.task)}, `}${log.attempt}`,
+    log.kind,
+    formatSize(log.size),
+    log.result ?? (log.open ? "running" : ""),
+    oneLine(log.command ?? "", 60),
+  ]);
+  return headed(["LOG", "ATTEMPT", "KIND", "SIZE", "RESULT", "COMMAND"], rows);
+}
+
+export function logsView(shown: ResultOf<"task logs">): string[] {
+  const { id, logs, packets, chunk } = shown;
+  const [first] = logs;
+  if (chunk && first) {
+    const next = `towline task logs ${id} --log ${first.id} --offset ${chunk.nextOffset}`;
+    return [chunk.text.replace(/\n$/, ""), ...nextLine(chunk.more || first.open ? next : null)];
+  }
+  if (first?.text === null) return logListLines(shown);
   if (packets.length > 0) return packets.map(({ text }) => text);
   if (logs.length === 0) return [`${id} has no logs yet.`];
   return logs.flatMap(({ task, attempt, kind, command, result, path, text, cut }, index) => [

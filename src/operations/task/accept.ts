@@ -1,4 +1,4 @@
-import { describeFailure } from "../../core/cause.ts";
+import { describeFailure, isAcceptable } from "../../core/cause.ts";
 import { describeFinding, type GuardFinding, guardFailure } from "../../core/evidence.ts";
 import { explainCause } from "../../core/explain.ts";
 import { commitsOf } from "../../core/stack.ts";
@@ -28,13 +28,8 @@ function acceptable(task: Task): { parent: string; head: string; despite: string
   const { reason, fix } = explainCause(id, block.cause);
   if (!head || !parent) throw refusal(task, `has no commit to accept: ${reason}`, fix ?? undefined);
   const { cause } = block;
-  const isWhole =
-    cause.kind === "no-change" ||
-    cause.kind === "impossible" ||
-    cause.kind === "inherited" ||
-    cause.kind === "unreviewed" ||
-    (cause.kind === "failed" && cause.failure.kind !== "commit");
-  if (!isWhole || task.conflict) throw refusal(task, `cannot be accepted as it is: ${reason}`, fix ?? undefined);
+  if (!isAcceptable(cause) || task.conflict)
+    throw refusal(task, `cannot be accepted as it is: ${reason}`, fix ?? undefined);
   if (cause.kind === "no-change") return { parent, head, despite: "the agent changed nothing" };
   return { parent, head, despite: "failure" in cause ? describeFailure(cause.failure) : reason };
 }

@@ -1,12 +1,14 @@
 import { existsSync } from "node:fs";
+import { judgedCriteria } from "../../core/criteria.ts";
 import { describeGate } from "../../core/gate.ts";
 import { warningOf } from "../../core/launch.ts";
 import { offersFor } from "../../core/offers.ts";
 import { projectUsage } from "../../core/projection.ts";
 import { reviewerOf } from "../../core/reviewer.ts";
-import { agentOf } from "../../core/task.ts";
+import { agentOf, isClosed } from "../../core/task.ts";
 import { attemptsOf } from "../../store/attempts.ts";
 import { collisionsOf } from "../../store/collisions.ts";
+import { deliveryOf } from "../../store/deliveries.ts";
 import { edgesFrom } from "../../store/edges.ts";
 import { currentEvidence } from "../../store/evidence.ts";
 import { gatesOf } from "../../store/gates.ts";
@@ -22,6 +24,7 @@ import { findTask, taskField } from "../find.ts";
 import { EVERYONE, operation } from "../operation.ts";
 import { summariseReplica } from "../plan/replicas.ts";
 import { summariseTask } from "../plan/summary.ts";
+import { mailboxOf } from "./mailbox.ts";
 
 export const show = operation({
   input: { task: taskField },
@@ -41,6 +44,10 @@ export const show = operation({
       const worktree = worktreeOf(store, task);
       const plan = plans.get(store, task.plan);
       const choice = task.replication?.choice;
+      const evidence = currentEvidence(store, task);
+      const isReviewDue = evidence
+        ? evidence.verdict === "pending"
+        : Boolean(reviewerOf(task)) && !isClosed(task.status);
       return {
         ...summariseTask(store, task, plan, controllerRunning),
         replicaOf: task.replicaOf,
@@ -63,7 +70,9 @@ export const show = operation({
         agent: agentOf(task).name,
         usage: projectUsage(usageOfAttempts(store, { plan: task.plan, task: id })),
         held: task.held,
-        offers: offersFor(task),
+        offers: offersFor(task, plan),
+        mailbox: mailboxOf(store, task),
+        hasDelivery: !task.replicaOf && Boolean(base.forge?.pullRequests && deliveryOf(store, task)),
         issueUrl: task.issue?.url ?? null,
         gates: gatesOf(store, id).flatMap(({ gate, state, seen }) =>
           gate.kind === "question"
@@ -99,7 +108,8 @@ export const show = operation({
             endedAt,
           }),
         ),
-        evidence: currentEvidence(store, task) ?? null,
+        evidence: evidence ?? null,
+        criteria: judgedCriteria(task.spec.contract.acceptance, evidence?.review, isReviewDue),
         saves: savesOf(store, id).map(({ ref, commit, at }) => ({ ref, commit, at })),
         history: historyOf(store, task.plan, id),
         warnings: worktreesOf(store, id).flatMap(warningOf),

@@ -15,9 +15,10 @@ import { moveTask } from "../../store/transitions.ts";
 import { worktreeOf } from "../../store/worktrees.ts";
 import type { Context } from "../context.ts";
 import { asWork, findTask, taskField } from "../find.ts";
-import { OPERATING, operation } from "../operation.ts";
+import { flag, OPERATING, operation } from "../operation.ts";
 import { awaitEffect, changePlan } from "../ring.ts";
 import { storeBase } from "../submit/bases.ts";
+import { previewCancel } from "./cancel-preview.ts";
 import { effectOnDescendants, pullsLeftOpen, whatWasKept } from "./kept.ts";
 import type { TaskOutcome } from "./outcome.ts";
 import { goesOn, outcomeOf, refusal, refuseIfFinal } from "./outcome.ts";
@@ -89,7 +90,7 @@ async function clearGates(context: Context, id: string, plan: string): Promise<T
 }
 
 export const cancel = operation({
-  input: { task: taskField },
+  input: { task: taskField, dryRun: flag("Say what would end, and change nothing") },
   positionals: ["task"],
   details:
     "Its worktree stays, and its work is also saved to a ref under refs/towline/saved/. `towline task retry` takes it up again.",
@@ -99,6 +100,7 @@ export const cancel = operation({
   async run(input, context) {
     const { store } = context;
     const { id, plan } = asWork(await findTask(context, input.task));
+    if (input.dryRun) return previewCancel(store, id);
     const since = lastEventId(store, plan);
     const task = await changePlan(context, plan, () => {
       const before = tasks.get(store, id);

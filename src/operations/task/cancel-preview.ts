@@ -1,0 +1,54 @@
+import type { Launch } from "../../core/launch.ts";
+import { isClosed, type Task } from "../../core/task.ts";
+import { listOf, shortCommit } from "../../core/text.ts";
+import { openLaunchOf } from "../../store/launches.ts";
+import { openQuestionOf } from "../../store/questions.ts";
+import { openReplicasOf } from "../../store/replicas.ts";
+import type { Store } from "../../store/store.ts";
+import { tasks } from "../../store/tasks.ts";
+import { worktreeOf } from "../../store/worktrees.ts";
+import { effectOnDescendants, pullsLeftOpen } from "./kept.ts";
+import { outcomeOf, refuseIfFinal, type TaskOutcome } from "./outcome.ts";
+
+const RUNNING: Partial<Record<Launch["purpose"], string>> = {
+  attempt: "running attempt",
+  verify: "running checks",
+  review: "running review",
+};
+
+function effectsOn(store: Store, task: Task): string[] {
+  const { shortId, head } = task;
+  const launch = openLaunchOf(store, task.id);
+  const running = launch && RUNNING[launch.purpose];
+  const question = openQuestionOf(store, task.id);
+  const worktree = worktreeOf(store, task);
+  return [
+    running && `The ${running} of ${shortId} would be ended.`,
+    question && `Its question ${question.id} would be withdrawn.`,
+    head && `The commits of ${shortId} are kept, up to ${shortCommit(head)}.`,
+    worktree &&
+      !worktree.removed &&
+      `The worktree ${worktree.path} stays, and its work would be saved under refs/towline/saved/.`,
+  ].flatMap((line) => line || []);
+}
+
+/** It names no time or activity, so it reads the same until something changes that matters. */
+export function previewCancel(store: Store, id: string): TaskOutcome {
+  return store.read(() => {
+    const task = tasks.get(store, id);
+    refuseIfFinal(task);
+    if (task.status === "cancelled") return outcomeOf(store, id, [`${id} is cancelled already.`], null);
+    const replicas = openReplicasOf(store, task).filter(({ status }) => !isClosed(status));
+    const others = replicas.length > 0 ? `, and with it ${listOf(replicas.map(({ shortId }) => shortId))}` : "";
+    const waiting = task.replicaOf
+      ? [`${task.replicaOf} would go on without it.`]
+      : effectOnDescendants(store, task, "it is retried, or removed from the plan");
+    const lines = [
+      `Would cancel ${id}, which is ${task.status}${others}.`,
+      ...[task, ...replicas].flatMap((each) => effectsOn(store, each)),
+      ...pullsLeftOpen(store, [task]),
+      ...(waiting.length > 0 ? waiting : ["No task waits for it."]),
+    ];
+    return outcomeOf(store, id, lines, `towline task cancel ${id}`);
+  });
+}
