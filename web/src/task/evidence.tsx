@@ -1,0 +1,130 @@
+import type { ReactNode } from "react";
+import { Link } from "wouter";
+import { describeFinding, type JobResult, notesOn } from "../../../src/core/evidence.ts";
+import { formatDuration, shortCommit } from "../../../src/core/text.ts";
+import { useQueryState } from "../routes.ts";
+import { Markdown } from "../ui/markdown.tsx";
+import { Card } from "../ui/parts.tsx";
+import { useLogs } from "./log-tabs.tsx";
+import { type Shown, tabQuery } from "./shown.ts";
+import { Word } from "./word.tsx";
+
+export function Criteria({ task: { criteria, evidence, reviewer } }: { task: Shown }): ReactNode {
+  if (criteria.length === 0) return null;
+  const review = evidence?.review;
+  const met = criteria.filter(({ state }) => state === "met").length;
+  const unjudged = reviewer ? `${reviewer} has not judged this yet` : "No reviewer judges these";
+  return (
+    <Card
+      title="Acceptance"
+      aside={<span className="muted small">{review ? `${met} of ${criteria.length} met` : unjudged}</span>}
+      flush
+    >
+      <ul className="rows task-rows">
+        {criteria.map(({ criterion, state, evidence }, index) => (
+          // biome-ignore lint/suspicious/noArrayIndexKey: criteria are known by their number
+          <li key={index}>
+            <Word word={state} />
+            <div>
+              <Markdown text={criterion} />
+              {evidence && (
+                <div className="muted small">
+                  <Markdown text={evidence} />
+                </div>
+              )}
+            </div>
+          </li>
+        ))}
+        {review && (
+          <li>
+            <Word word={review.approved ? "approves" : "requests changes"} />
+            <div className="stack tight">
+              <span className="name">Review by {review.by}</span>
+              <Markdown text={review.summary} />
+              {review.changes.map(({ path, line, problem }) => (
+                <div key={`${path}:${line}:${problem}`} className="task-quote">
+                  {path && <code>{line ? `${path}:${line}` : path}</code>}
+                  <Markdown text={problem} />
+                </div>
+              ))}
+            </div>
+          </li>
+        )}
+      </ul>
+    </Card>
+  );
+}
+
+function Job({ task, job }: { task: string; job: JobResult }): ReactNode {
+  const { changed } = useQueryState();
+  const log = useLogs(task).data?.logs.find(({ path }) => path === job.log);
+  return (
+    <li>
+      <Word word={job.problem ? "failed" : "passed"} />
+      <div>
+        <code>{job.command}</code>
+        <p className="meta">
+          {[job.kind, job.problem, formatDuration(job.duration), ...notesOn(job)].map(
+            (note) => note && <span key={note}>{note}</span>,
+          )}
+          {log && <Link href={changed(tabQuery("checks", { log: log.id }))}>Log</Link>}
+        </p>
+      </div>
+    </li>
+  );
+}
+
+export function Evidence({ task: { id, evidence, contract } }: { task: Shown }): ReactNode {
+  if (!evidence)
+    return (
+      <Card title="Evidence">
+        <p className="muted">None yet. Towline checks each commit itself, outside the agent's worktree.</p>
+      </Card>
+    );
+  const { verdict, head, jobs, guards, acceptance } = evidence;
+  const hasChecks = contract.checks.length > 0 || contract.smoke !== null;
+  const aside = (
+    <span className="cluster muted small">
+      <Word word={verdict} /> at <code title={head}>{shortCommit(head)}</code>
+    </span>
+  );
+  return (
+    <Card title="Evidence" aside={aside} flush>
+      <ul className="rows task-rows">
+        {acceptance && (
+          <li>
+            <Word word="accepted" />
+            <div>
+              By {acceptance.by}, although {acceptance.despite}.
+              {acceptance.note && <p className="task-quote prewrap">{acceptance.note}</p>}
+            </div>
+          </li>
+        )}
+        {jobs.map((job) => (
+          <Job key={job.log} task={id} job={job} />
+        ))}
+        {jobs.length === 0 && (
+          <li>
+            <Word word="not run" />
+            <div>{hasChecks ? "The checks were not run." : "The task has no checks."}</div>
+          </li>
+        )}
+        {guards?.map((finding) => (
+          <li key={describeFinding(finding)}>
+            <Word word={finding.accepted ? "accepted" : "failed"} />
+            <div>
+              {describeFinding(finding)}
+              <p className="meta">guard: {finding.kind}</p>
+            </div>
+          </li>
+        ))}
+        {!guards?.length && (
+          <li>
+            <Word word={guards ? "passed" : "not run"} />
+            <div>{guards ? "The guards found nothing." : "The guards were not run."}</div>
+          </li>
+        )}
+      </ul>
+    </Card>
+  );
+}
