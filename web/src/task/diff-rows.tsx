@@ -10,6 +10,7 @@ const LONGEST_LINE = 5000;
 const SIGNS = { added: "+", removed: "−", same: "" };
 
 export function Counts({ added, removed }: { added: number; removed: number }): ReactNode {
+  if (added + removed === 0) return null;
   return (
     <span className="diff-counts small">
       <span className="toned tone-good">+{grouped(added)}</span>{" "}

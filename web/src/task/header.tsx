@@ -53,8 +53,6 @@ export function Header({ task, isPane }: { task: Shown; isPane: boolean }): Reac
   );
 }
 
-const sentence = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
-
 /** What it is doing, or why it is not. */
 export function Standing({ task }: { task: Shown }): ReactNode {
   const { id, status, reason, fix, activity, warnings } = task;
@@ -81,7 +79,7 @@ export function Standing({ task }: { task: Shown }): ReactNode {
         <div className={`notice tone-${isBlocked ? "bad" : fix ? "warn" : "neutral"}`}>
           {isBlocked ? <OctagonAlert aria-hidden /> : <Info aria-hidden />}
           <div className="stack tight">
-            {reason && <p className="prewrap">{sentence(reason)}</p>}
+            {reason && <p className="prewrap">{reason}</p>}
             {fix && <Fix command={fix} primary />}
           </div>
         </div>

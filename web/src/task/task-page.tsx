@@ -32,7 +32,7 @@ function Task({ task, isPane }: { task: Shown; isPane: boolean }): ReactNode {
   const summary: Tab = { name: "summary", label: "Summary", Body: Summary };
   const tabs: Tab[] = [
     summary,
-    { name: "diff", label: "Diff", count: task.changes?.total, Body: DiffTab },
+    { name: "diff", label: "Diff", Body: DiffTab },
     { name: "transcript", label: "Transcript", Body: TranscriptTab },
     { name: "checks", label: "Checks", Body: ChecksTab },
     { name: "mail", label: "Mail", count: useMail(task.id).data?.total, Body: Mail },
