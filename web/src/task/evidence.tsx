@@ -81,7 +81,7 @@ export function Evidence({ task: { id, evidence, contract } }: { task: Shown }):
         <p className="muted">None yet. Towline checks each commit itself, outside the agent's worktree.</p>
       </Card>
     );
-  const { verdict, head, jobs, guards, acceptance } = evidence;
+  const { verdict, head, jobs, guards, review, acceptance } = evidence;
   const hasChecks = contract.checks.length > 0 || contract.smoke !== null;
   const aside = (
     <span className="cluster muted small">
@@ -122,6 +122,14 @@ export function Evidence({ task: { id, evidence, contract } }: { task: Shown }):
           <li>
             <Word word={guards ? "passed" : "not run"} />
             <div>{guards ? "The guards found nothing." : "The guards were not run."}</div>
+          </li>
+        )}
+        {review && (
+          <li>
+            <Word word={review.approved ? "passed" : "failed"} />
+            <div>
+              {review.by} {review.approved ? "approves" : "requests changes"}.
+            </div>
           </li>
         )}
       </ul>
