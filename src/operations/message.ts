@@ -3,19 +3,16 @@ import { parseTime } from "../core/clock-time.ts";
 import { TowlineError } from "../core/errors.ts";
 import { senderOf } from "../core/identity.ts";
 import { MESSAGE_STATES, type Message, type MessageState, stateAt } from "../core/message.ts";
-import { isReplicating } from "../core/replica.ts";
 import { ownerIdOf } from "../core/replica-id.ts";
-import { ENDED, isSeat } from "../core/seat.ts";
-import { agentOf, type Instant, type Task } from "../core/task.ts";
+import { isSeat } from "../core/seat.ts";
+import type { Instant, Task } from "../core/task.ts";
 import { grouped, oneLine } from "../core/text.ts";
 import { parseDuration } from "../intake/settings/duration.ts";
-import { openLaunchOf } from "../store/launches.ts";
 import { resumeForMail } from "../store/mail-wakes.ts";
-import { mailFor, messages, newestMessages, queueMessage } from "../store/messages.ts";
-import { plans } from "../store/plans.ts";
+import { messages, newestMessages, queueMessage } from "../store/messages.ts";
 import { passMailOn } from "../store/replica-mail.ts";
 import { withdrawLandingOf } from "../store/requests.ts";
-import { seatWithPlan, taskIn } from "../store/seats.ts";
+import { taskIn } from "../store/seats.ts";
 import { seesTask } from "../store/sight.ts";
 import type { Store } from "../store/store.ts";
 import { tasks } from "../store/tasks.ts";
@@ -24,10 +21,10 @@ import type { Context } from "./context.ts";
 import { findTask } from "./find.ts";
 import { choice, count, EVERYONE, flag, type Outcome, operation, requiredText, STEERING, text } from "./operation.ts";
 import { changePlan } from "./ring.ts";
-import { goesOn, outcomeOf, refusal, refuseIfFinal, refuseIfLanded } from "./task/outcome.ts";
+import { refuseIfTakesNoMail, routeOf, whyUnsteerable } from "./task/mailbox.ts";
+import { goesOn, outcomeOf, refusal, refuseIfLanded } from "./task/outcome.ts";
 
 const LONGEST_TEXT = 32_000;
-const MOST_QUEUED = 50;
 
 export type MessageSummary = Pick<
   Message,
@@ -112,14 +109,7 @@ export function post(
       `A message must have from 1 to ${grouped(LONGEST_TEXT)} characters. Put a longer text in a file, and send its path.`,
     );
   }
-  refuseIfFinal(task);
-  if (plans.get(store, task.plan).status === "cancelled") throw refusal(task, "is in a plan that was cancelled");
-  if (isSeat(task.plan) && ENDED.includes(seatWithPlan(store, task.plan).planStatus))
-    throw refusal(task, "is the seat of a plan that has ended", "towline seat list");
-  if (task.status === "cancelled")
-    throw refusal(task, "is cancelled, so no agent would read that", `towline task retry ${task.id}`);
-  if (mailFor(store, task.id).length >= MOST_QUEUED)
-    throw refusal(task, `has ${MOST_QUEUED} messages queued already`, `towline message list --task ${task.id}`);
+  refuseIfTakesNoMail(store, task);
   const message = queueMessage(store, task, { id, text, sender, mode, expiresAt, note });
   withdrawLandingOf(store, task, "has been sent a message");
   if (passMailOn(store, task).length > 0) return messages.get(store, id);
@@ -131,19 +121,6 @@ export function post(
 export function refuseOwnSeat({ identity }: Context, task: Task): void {
   if ("seat" in identity && identity.seat === task.plan)
     throw refusal(task, "is your own seat, and mail to it would only wake you again", "towline seat list");
-}
-
-/** How the message will get there, in words. */
-function routeOf(store: Store, task: Task, { mode, note, task: reader }: Message): string {
-  if (reader !== task.id) return "Each of its replicas gets it, and one that has passed is verified again.";
-  const launch = openLaunchOf(store, task.id);
-  if (launch?.purpose !== "attempt" || launch.progress.turn) {
-    if (task.status === "delivered") return "It starts a follow-up on the same branch, which is verified again.";
-    return `${mode === "queue" ? "It" : "No turn is running, so it"} goes into the next turn's packet.`;
-  }
-  if (mode === "interrupt")
-    return "The running turn and its tools are being stopped, and the next turn starts with it.";
-  return note ?? (mode === "steer" ? "It enters the running turn." : "It is queued until the running turn has ended.");
 }
 
 export const send = operation({
@@ -185,18 +162,13 @@ export const send = operation({
           `The id "${id}" belongs to another message. Give a new --id.`,
           `towline message show ${id}`,
         );
-      const agent = agentOf(task);
-      const note =
-        steer && agent.kind === "command" && !isReplicating(task)
-          ? `${agent.name} is a command, which cannot be steered, so the message is queued for its next packet.`
-          : null;
       const message = post(store, task, {
         id,
         text,
         sender: senderOf(context.identity),
         mode: steer ? "steer" : interrupt ? "interrupt" : "queue",
         expiresAt,
-        note,
+        note: steer ? whyUnsteerable(task) : null,
       });
       return { message, route: routeOf(store, task, message) };
     };
