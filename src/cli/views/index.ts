@@ -6,7 +6,9 @@ type View<Result> = (result: Result) => string[];
 
 /** An operation that gives a plain outcome needs no view. The compiler asks for one for every other. */
 type Views = {
-  [Name in OperationName as ResultOf<Name> extends Outcome ? never : Name]: () => Promise<View<ResultOf<Name>>>;
+  [Name in OperationName as ResultOf<Name> extends Outcome ? never : Name]: (
+    result: ResultOf<Name>,
+  ) => Promise<View<ResultOf<Name>>>;
 };
 
 const VIEWS: Views = {
@@ -24,7 +26,11 @@ const VIEWS: Views = {
   "seat list": async () => (await import("./session.ts")).seatListView,
   doctor: async () => (await import("./doctor.ts")).doctorView,
   "plan list": async () => (await import("./plan.ts")).planListView,
-  "plan show": async () => (await import("./plan.ts")).planView,
+  "plan show": async ({ graph, timeline, stack }) => {
+    const { planView } = await import("./plan.ts");
+    const pictures = (graph ?? timeline ?? stack) && (await import("./plan-pictures.ts"));
+    return (plan) => planView(plan, pictures?.pictureLines(plan));
+  },
   "plan publish": async () => (await import("./plan.ts")).publishView,
   "delivery show": async () => (await import("./delivery.ts")).deliveryView,
   "delivery diff": async () => (await import("./delivery.ts")).candidateView,
@@ -39,7 +45,7 @@ const VIEWS: Views = {
 const outcomeView: View<Outcome> = ({ message, next }) => [message, ...nextLine(next)];
 
 export async function render(name: OperationName, result: unknown): Promise<string> {
-  const views: Partial<Record<OperationName, () => Promise<View<never>>>> = VIEWS;
-  const view = (await views[name]?.()) ?? outcomeView;
+  const views: Partial<Record<OperationName, (result: never) => Promise<View<never>>>> = VIEWS;
+  const view = (await views[name]?.(result as never)) ?? outcomeView;
   return view(harmless(result) as never).join("\n");
 }

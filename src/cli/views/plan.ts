@@ -26,7 +26,7 @@ export function publishView(plan: PlanSummary): string[] {
   return ["", ...summaryLines(plan)];
 }
 
-export function planView(plan: ResultOf<"plan show">): string[] {
+export function planView(plan: ResultOf<"plan show">, pictures: string[] = []): string[] {
   const bases = plan.bases.map(({ project, name, commit }) => `${name} of ${project} at ${shortCommit(commit)}`);
   const title = plan.title === plan.id ? "" : `: ${plan.title}`;
   return [
@@ -42,6 +42,7 @@ export function planView(plan: ResultOf<"plan show">): string[] {
         ),
     ),
     ...historyLines(plan.history),
+    ...pictures,
     "",
     ...summaryLines(plan),
   ];

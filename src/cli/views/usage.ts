@@ -5,7 +5,7 @@ import { formatDuration, grouped, plural } from "../../core/text.ts";
 import type { UsageReport } from "../../operations/usage.ts";
 import { headed, labelled, paint } from "../layout.ts";
 
-function figure(state: Certainty, value: number | null, format: (value: number) => string): string {
+export function figure(state: Certainty, value: number | null, format: (value: number) => string): string {
   return value === null ? "unknown" : `${state === "partial" ? "≥ " : ""}${format(value)}`;
 }
 

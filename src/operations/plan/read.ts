@@ -34,6 +34,9 @@ export const show = operation({
   input: {
     plan: text("A plan's id (default: this project's newest)"),
     watch: flag("Follow the plan until nothing more can move"),
+    graph: flag("Add edges, gates and the critical path"),
+    timeline: flag("Add where the time and money went"),
+    stack: flag("Add the branches in landing order"),
   },
   positionals: ["plan"],
   example: "towline plan show tags --watch",
@@ -44,8 +47,10 @@ export const show = operation({
     const summary = await (input.watch
       ? followPlan(context, id, lastEventId(context.store, id))
       : currentSummary(context, id));
+    const isDrawn = input.graph || input.timeline || input.stack;
     return {
       ...summary,
+      ...(isDrawn ? (await import("./pictures.ts")).picturesOf(context.store, id, input) : {}),
       offers: offersForPlan(plans.get(context.store, id), summary.counts),
       history: historyOf(context.store, id),
     };

@@ -1,5 +1,5 @@
 import { TowlineError } from "../../core/errors.ts";
-import { isClosed, isLive } from "../../core/task.ts";
+import { isLive } from "../../core/task.ts";
 import { plural } from "../../core/text.ts";
 import { lastEventId } from "../../store/events.ts";
 import { plans } from "../../store/plans.ts";
@@ -10,6 +10,7 @@ import { asWork, findPlan, planField } from "../find.ts";
 import { flag, OPERATING, type Outcome, operation } from "../operation.ts";
 import { awaitEffect, changePlan } from "../ring.ts";
 import { pullsLeftOpen, whatWasKept } from "../task/kept.ts";
+import { isCancelledWithPlan, previewCancel } from "./cancel-preview.ts";
 import { currentSummary } from "./follow.ts";
 import type { PlanSummary } from "./summary.ts";
 
@@ -49,7 +50,7 @@ export const stop = operation({
 });
 
 export const cancel = operation({
-  input: { plan: planField },
+  input: { plan: planField, dryRun: flag("Only show what it would cancel and keep") },
   positionals: ["plan"],
   details:
     "Every process of the plan is ended. Delivered branches and worktrees stay, and unfinished work is saved to refs under refs/towline/saved/.",
@@ -58,6 +59,11 @@ export const cancel = operation({
   effect: "destroys",
   async run(input, context): Promise<PlanSummary & Outcome> {
     const { id } = asWork(await findPlan(context, input.plan));
+    // An archived plan is refused below, with nothing changed.
+    if (input.dryRun && plans.get(context.store, id).status !== "archived") {
+      const message = context.store.read(() => previewCancel(context.store, id));
+      return { ...(await currentSummary(context, id)), message, next: `towline plan cancel ${id}` };
+    }
     const since = lastEventId(context.store, id);
     const { cancelled, queued } = await changePlan(context, id, (store) => {
       if (plans.get(store, id).status === "archived")
@@ -68,7 +74,7 @@ export const cancel = operation({
         );
       const queued = withdrawLandings(store, id, "the plan was cancelled");
       plans.update(store, id, { status: "cancelled", stop: null });
-      const open = tasksOfPlan(store, id).filter(({ status }) => status !== "delivered" && !isClosed(status));
+      const open = tasksOfPlan(store, id).filter(isCancelledWithPlan);
       for (const task of open) cancelTask(store, task, "The plan was cancelled.");
       return { cancelled: open.length, queued };
     });
