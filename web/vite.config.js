@@ -8,6 +8,8 @@ export default defineConfig({
     emptyOutDir: false,
     // The content security policy allows no data: URL.
     assetsInlineLimit: 0,
+    // React Flow's dependencies carry directives for the React compiler, which mean nothing in a bundle.
+    rolldownOptions: { checks: { moduleLevelDirective: false, bundlerTimings: false } },
     reportCompressedSize: false,
     license: { fileName: "assets/licences.md" },
   },
