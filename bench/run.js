@@ -6,8 +6,9 @@ import { report } from "./report.js";
 import { startUp } from "./start-up.js";
 import { steer } from "./steer.js";
 import { watch } from "./watch.js";
+import { webGraph } from "./web-graph.js";
 
-const BENCHMARKS = { "start-up": startUp, graph, steer, watch, catalog, report };
+const BENCHMARKS = { "start-up": startUp, graph, steer, watch, catalog, report, "web-graph": webGraph };
 const DECIMALS = { "×": 2, "%": 1 };
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHMARKS);
 const unknown = names.find((name) => !Object.hasOwn(BENCHMARKS, name));
