@@ -6,6 +6,7 @@ import { report } from "./report.js";
 import { startUp } from "./start-up.js";
 import { steer } from "./steer.js";
 import { watch } from "./watch.js";
+import { webGraph } from "./web-graph.js";
 import { webLog } from "./web-log.js";
 import { webOverview } from "./web-overview.js";
 
@@ -17,6 +18,7 @@ const BENCHMARKS = {
   catalog,
   report,
   "web-overview": webOverview,
+  "web-graph": webGraph,
   "web-log": webLog,
 };
 const DECIMALS = { "×": 2, "%": 1 };

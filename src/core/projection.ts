@@ -58,7 +58,7 @@ export function projectUsage(attempts: readonly AttemptUsage[]): Usage {
   const reports = attempts.flatMap((attempt) => attempt.reports);
   const tokens = certainty(
     attempts.map(({ counted }) => counted?.tokens === true),
-    reports.length > 0,
+    reports.some((report) => totalOf(report) > 0),
   );
   // A turn that is known to have used no token has cost nothing, whatever its agent can tell.
   const isFree = ({ counted, reports }: AttemptUsage): boolean =>

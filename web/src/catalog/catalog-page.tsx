@@ -23,7 +23,7 @@ function Pane({ id }: { id: string }): ReactNode {
           className="icon-button"
           aria-label="Open as a page"
           title="Open as a page"
-          href={taskUrl(id, { tab: query.tab })}
+          href={taskUrl(id, { tab: query.tab, log: query.log, from: query.from, to: query.to })}
         >
           <Maximize2 aria-hidden />
         </Link>
