@@ -18,7 +18,11 @@ import { LocalHost } from "./local-host.ts";
 import type { Follower, HostHandle, Machine } from "./machine.ts";
 
 export class LocalMachine implements Machine {
-  constructor(private readonly home: Home) {}
+  /** `errors` is where its hosts write those, if not where this process does. */
+  constructor(
+    private readonly home: Home,
+    private readonly errors: number | "inherit" = "inherit",
+  ) {}
 
   get folders(): Folders {
     return this.home.folders;
@@ -33,7 +37,7 @@ export class LocalMachine implements Machine {
   /** Returns once the host is listening, or has exited. */
   launch(spec: LaunchSpec): Promise<void> {
     return new Promise((resolve) => {
-      const child = spawnDetached(this.home, "host", [spec.id], ["pipe", "pipe", "inherit"]);
+      const child = spawnDetached(this.home, "host", [spec.id], ["pipe", "pipe", this.errors]);
       child.once("error", () => resolve());
       child.stdin?.on("error", () => {}).end(JSON.stringify(spec));
       child.stdout?.once("close", resolve).once("data", () => child.stdout?.destroy());

@@ -90,7 +90,9 @@ test("a repair, a question and a follow-up stay in the task's worktree", async (
   await Promise.all([cluster.join("one"), cluster.join("two")]);
   const run = `cat > packet-$TOWLINE_ATTEMPT; echo "$MACHINE $PWD" >> places
     if [ $TOWLINE_ATTEMPT = 2 ]; then towline question ask a "Which?" --choice red; towline land p 2> refused; fi; true`;
-  const plan = await towline.runStuck(repo.plan({ run, checks: ["echo not yet; test -f packet-2"], tasks: ["a"] }));
+  const plan = await towline.runStuck(
+    repo.plan({ run, tasks: [{ id: "a", checks: ["echo not yet; test -f packet-2"] }] }),
+  );
   expect(plan.tasks[0].reason).toContain("Which?");
   await towline.ok("answer", "a", "red");
   await towline.settled();

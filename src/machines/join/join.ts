@@ -1,3 +1,4 @@
+import { openSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { version } from "../../../package.json";
 import { TowlineError } from "../../core/errors.ts";
@@ -47,7 +48,9 @@ class Membership {
       if (!this.link) throw new LinkError("The link is down.");
       return this.link;
     };
-    this.self = { ...joining, local: new LocalMachine(home), lease: new Lease(home, name, lease), link };
+    // Hosts outlive this process, and must not hold its terminal or pipe.
+    const local = new LocalMachine(home, openSync(home.controllerLog, "a", 0o600));
+    this.self = { ...joining, local, lease: new Lease(home, name, lease), link };
   }
 
   async run(left: Promise<void>): Promise<void> {
