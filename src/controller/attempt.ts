@@ -18,6 +18,7 @@ import { moveTask } from "../store/transitions.ts";
 import { limitsOf } from "./budgets.ts";
 import { type Controller, profileFor } from "./controller.ts";
 import type { LaunchRequest } from "./launching.ts";
+import { attemptUse } from "./resources/take.ts";
 import { mergeMessage } from "./stack/resolve.ts";
 import { taskWorktree } from "./worktrees.ts";
 
@@ -47,6 +48,7 @@ export function attemptOf(
     account: turn && turn.agent.kind !== "command" ? profileFor(controller, task).account : undefined,
     variables: { TOWLINE_ATTEMPT: String(number), TOWLINE_ATTEMPT_KIND: kind },
     mail,
+    use: attemptUse(task),
     work: {
       kind: "attempt",
       branch: task.branch,

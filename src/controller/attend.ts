@@ -21,7 +21,7 @@ import { taskOf } from "./launching.ts";
 /** Tells a running host all that the store says it should know. Says whether it now only waits for a person. */
 export function attend(controller: Controller, launch: Launch): boolean {
   const { store, hosts } = controller;
-  if (launch.purpose === "release" || isAskedFor(store, launch)) return false;
+  if (launch.purpose === "release" || launch.purpose === "reset" || isAskedFor(store, launch)) return false;
   const [plan, task] = [plans.get(store, launch.plan), taskOf(store, launch)];
   if (isHalted(plan) || (launch.task !== null && !task) || launch.halt === "stopped" || isOvertaken(store, launch)) {
     hosts.send(launch.id, { type: "stop" });

@@ -16,6 +16,7 @@ import { hasUnfinishedTask, tasksWithStatus } from "../store/tasks.ts";
 import { moveTask } from "../store/transitions.ts";
 import type { Controller } from "./controller.ts";
 import { combinedChecksStep, combiningStep, publishingStep, taskStep } from "./plan-steps.ts";
+import type { ResourceTurn } from "./resources/turn.ts";
 import { refoot } from "./stack/footing.ts";
 import type { Steps } from "./steps.ts";
 import { stageOf, startChecks } from "./verify/checks.ts";
@@ -33,6 +34,7 @@ export class CheckTurn {
     private readonly steps: Steps,
     private readonly plan: Plan,
     private readonly open: readonly Launch[],
+    private readonly resources: ResourceTurn,
   ) {
     this.store = controller.store;
     this.verifying = tasksWithStatus(this.store, plan.id, "verifying").sort(byUrgency);
@@ -56,7 +58,8 @@ export class CheckTurn {
       else if (stage === "review") reviewsDue.push(task);
       else if (stage === "checks" && jobsOf(task).length === 0) steps.start(taskStep(controller, task, startChecks));
       else if (mayCheck && stage === "restack") steps.start(taskStep(controller, task, refoot));
-      else if (mayCheck && this.free-- > 0) steps.start(taskStep(controller, task, startChecks));
+      else if (mayCheck && !this.resources.holdsBack(task.id) && this.free-- > 0)
+        steps.start(taskStep(controller, task, startChecks));
     }
     return reviewsDue.filter(({ held }) => !held);
   }
@@ -94,7 +97,8 @@ export class CheckTurn {
     for (const combination of due) {
       const { id } = combination;
       const isIdle = !this.open.some((launch) => launch.combination === id) && !steps.has(`combination ${id}`);
-      if (isIdle && this.free-- > 0) steps.start(combinedChecksStep(controller, combination));
+      if (isIdle && !this.resources.holdsBack(`combination ${id}`) && this.free-- > 0)
+        steps.start(combinedChecksStep(controller, combination));
     }
   }
 }

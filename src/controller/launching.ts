@@ -14,6 +14,7 @@ import { tasks } from "../store/tasks.ts";
 import { worktrees } from "../store/worktrees.ts";
 import { hashOf } from "../system/hash.ts";
 import { type Controller, siteOf } from "./controller.ts";
+import { takeResources, type Use, writeOrWait } from "./resources/take.ts";
 
 export interface LaunchRequest {
   purpose: Launch["purpose"];
@@ -25,6 +26,10 @@ export interface LaunchRequest {
   variables?: Environment;
   /** The messages in its packet. */
   mail?: readonly Message[];
+  /** The resources that it takes. If it cannot have them all, it is put in line, and nothing else is stored. */
+  use?: Use;
+  /** Is told the launch's id, in the transaction that stores it. */
+  stored?(id: string): void;
   work: Work;
 }
 
@@ -33,7 +38,7 @@ export interface LaunchRequest {
  * gives undefined if they no longer call for the launch.
  */
 export async function launchHost(controller: Controller, prepare: () => LaunchRequest | undefined): Promise<void> {
-  const spec = controller.store.write(() => {
+  const spec = writeOrWait(controller.store, () => {
     const request = prepare();
     return request && storeLaunch(controller, request);
   });
@@ -42,7 +47,7 @@ export async function launchHost(controller: Controller, prepare: () => LaunchRe
 
 function storeLaunch(
   controller: Controller,
-  { purpose, worktree, task, attempt, combination, account, variables, mail = [], work }: LaunchRequest,
+  { purpose, worktree, task, attempt, combination, account, variables, mail = [], use, stored, work }: LaunchRequest,
 ): LaunchSpec {
   const { store, environments } = controller;
   const { plan, settings } = worktree;
@@ -68,6 +73,8 @@ function storeLaunch(
     startedAt: store.now(),
     expired: false,
   });
+  if (use) takeResources(store, id, use);
+  stored?.(id);
 
   for (const message of mail)
     messages.update(store, message.id, { state: "sending", launch: id, via: "packet", written: false });

@@ -27,6 +27,7 @@ import type { Controller } from "./controller.ts";
 import type { Lookout } from "./lookout.ts";
 import { conclusionStep, housekeepingStep, watchStep } from "./plan-steps.ts";
 import { type Opening, PlanTurn } from "./plan-turn.ts";
+import { ResourceTurn } from "./resources/turn.ts";
 import { isBeingSteered } from "./seat/wake.ts";
 import type { Steps } from "./steps.ts";
 
@@ -53,7 +54,7 @@ export class Loop {
     const { controller, steps } = this;
     const { store, environments, hosts } = controller;
     const lookAt = this.lookout.look();
-    const { open, going, watched, isOver } = store.write(() => {
+    const { open, going, watched, isOver, resources } = store.write(() => {
       this.turnedAt = store.now();
       const watched = this.watchForges();
       const open = openLaunches(store);
@@ -61,18 +62,22 @@ export class Loop {
         if (launch.progress.ended) steps.start(conclusionStep(controller, launch));
         return launch.progress.ended || !attend(controller, launch);
       });
-      const turns = movingPlans(store).map((plan) => new PlanTurn(controller, steps, plan, open, this.opened));
+      const resources = new ResourceTurn(controller, steps, open, busy);
+      const turns = movingPlans(store).map(
+        (plan) => new PlanTurn(controller, steps, plan, open, this.opened, resources),
+      );
       for (const turn of turns) turn.advance();
+      resources.grant(turns);
       this.fillSlots(turns);
       // Seats settle first: a plan that settles may give its seat a turn, which has not been offered a slot yet.
       const going = turns
         .toSorted((a, b) => Number(isSeat(b.plan.id)) - Number(isSeat(a.plan.id)))
-        .filter((turn) => !this.settle(turn, busy));
+        .filter((turn) => resources.keepsMoving(turn.plan.id) || !this.settle(turn, busy));
       // A seat that this turn has woken needs one of its own, and one that has come to rest frees the plans that waited.
       const seatsOf = (some: readonly Plan[]): string => some.flatMap(({ id }) => (isSeat(id) ? id : [])).join();
       const seats = seatsOf(movingPlans(store));
       const isOver = [turns, going].every((some) => seatsOf(some.map(({ plan }) => plan)) === seats);
-      return { open, watched, going, isOver };
+      return { open, watched, going, isOver, resources };
     });
     const moving = going.map(({ plan }) => plan);
     // At a plan's end it waits for the last host, whose logs may be due too.
@@ -83,13 +88,14 @@ export class Loop {
     const needed = new Set([
       ...movingPlans(store).map(({ id }) => id),
       ...this.lookout.pending,
+      ...resources.plans,
       ...[...open, ...liveWatches(store)].map(({ plan }) => plan),
     ]);
     environments.keepOnly(needed);
     controller.forges.keepOnly(needed);
     hosts.dismissSpare(new Set(moving.map(({ id }) => id)));
     const timers = going.map((turn) => (turn.isUnsettled ? 0 : this.nextTimer(turn.plan)));
-    return { moving, dueAt: isOver ? Math.min(watched, lookAt, ...timers) : 0 };
+    return { moving, dueAt: isOver ? Math.min(watched, lookAt, resources.dueAt, ...timers) : 0 };
   }
 
   /** Starts the readings that are due, of plans at rest too, and gives the time of the next. */

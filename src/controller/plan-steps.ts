@@ -32,6 +32,7 @@ import { notify } from "./notify.ts";
 import { openPlan } from "./open-plan.ts";
 import { concludeRelease, keepWorktree, startRelease } from "./release.ts";
 import { concludePick } from "./replicas/pick.ts";
+import { concludeReset } from "./resources/reset.ts";
 import { concludeSeatTurn } from "./seat/turn.ts";
 import { predictCollisions } from "./stack/collisions.ts";
 import type { Step } from "./steps.ts";
@@ -49,6 +50,7 @@ const CONCLUSIONS = {
   combine: concludeCombinedChecks,
   view: concludeView,
   release: concludeRelease,
+  reset: concludeReset,
 };
 
 function concludeAnyReview(controller: Controller, launch: Launch): void {

@@ -32,6 +32,8 @@ import {
 } from "./plan-steps.ts";
 import { followReplicas } from "./replicas/choose.ts";
 import { startPick } from "./replicas/pick.ts";
+import { reserveForAttempt } from "./resources/take.ts";
+import type { ResourceTurn } from "./resources/turn.ts";
 import { noticeFailedWakes } from "./seat/notice.ts";
 import { startSeatTurn } from "./seat/turn.ts";
 import type { Steps } from "./steps.ts";
@@ -60,6 +62,7 @@ export class PlanTurn {
     public plan: Plan,
     private readonly open: readonly Launch[],
     private readonly opened: Map<string, Opening>,
+    private readonly resources: ResourceTurn,
   ) {
     this.requests = openRequests(controller.store, plan.id);
   }
@@ -92,7 +95,7 @@ export class PlanTurn {
     if (canLaunch) this.release();
     this.takeMail();
     this.endWaits(isActive);
-    const checks = new CheckTurn(controller, steps, plan, this.open);
+    const checks = new CheckTurn(controller, steps, plan, this.open, this.resources);
     this.reviewsDue = checks.verify(isOpen && !isHalted(plan), (task) => this.isTaken(task));
     if (followReplicas(store, id)) this.isUnsettled = true;
     if (isOpen && dueTips(store, id).length > 0) steps.start(collisionsStep(controller, id));
@@ -116,6 +119,7 @@ export class PlanTurn {
     const picker = (isReplicating(task) && pickerFor(task.spec.settings)) || undefined;
     const reviewer = (task.status === "verifying" && reviewerOf(task)) || undefined;
     if (task.status !== "working" && !reviewer) this.isUnsettled = true;
+    else if (!reserveForAttempt(controller.store, task)) this.isUnsettled = true;
     else if (!admit(controller, this.plan, task, picker ?? reviewer)) this.isUnsettled = true;
     else if (isReplicating(task)) this.steps.start(taskStep(controller, task, startPick));
     else if (reviewer) this.steps.start({ ...taskStep(controller, task, startReview), hasSlot: true });
@@ -199,7 +203,8 @@ export class PlanTurn {
     const { controller, steps, plan } = this;
     const base = basesOf(controller.store, plan.id).find(awaitsBaseline);
     const checking = this.open.some((launch) => launch.plan === plan.id && launch.purpose === "baseline");
-    if (base && !checking) steps.start(baselineStep(controller, base));
+    if (base && !checking && !this.resources.holdsBack(`baseline ${base.id}`))
+      steps.start(baselineStep(controller, base));
     return !base;
   }
 }

@@ -1,4 +1,5 @@
 import type { Contract, Need, TaskDefinition } from "./definition.ts";
+import { withResourcesOf } from "./resource.ts";
 import { scopeEntry } from "./scope.ts";
 import { hasStarted, isClosed, type Task } from "./task.ts";
 
@@ -91,6 +92,11 @@ export function withAdditions<Written extends TaskDefinition>(
       ...like,
       id,
       contract: { ...contract, checks },
+      settings: withResourcesOf(
+        like.settings,
+        contract,
+        written.map(({ settings }) => settings),
+      ),
       needs,
       tags: [],
       ticked: false,

@@ -23,7 +23,7 @@ export function agentGrants(agents: readonly (AgentSpec | null)[]): Grant[] {
 
 export type Granting = Pick<
   TaskSettings,
-  "setup" | "teardown" | "checks" | "finalChecks" | "env" | "permissions" | "network" | "extraUsage"
+  "setup" | "teardown" | "checks" | "finalChecks" | "env" | "permissions" | "network" | "extraUsage" | "resets"
 >;
 
 export function settingGrants(settings: Granting): Grant[] {
@@ -35,6 +35,7 @@ export function settingGrants(settings: Granting): Grant[] {
   ];
   return [
     ...commandGrants([setup, teardown, ...checks, ...finalChecks]),
+    ...commandGrants(settings.resets?.map(({ command }) => command) ?? []),
     // A variable such as NODE_OPTIONS runs code as well as a command does.
     ...Object.entries(env).map(([name, value]) => ({ key: `env ${name}=${value}`, what: `env: ${name}` })),
     ...widened.flatMap((setting) => (setting ? { key: setting, what: setting } : [])),

@@ -1,6 +1,7 @@
 import type { PullRequests } from "./delivery.ts";
 import type { ForgeAddress } from "./forge.ts";
 import type { TaskIssue } from "./issue.ts";
+import type { ResourceSettings } from "./resource.ts";
 import type { Thresholds } from "./thresholds.ts";
 import type { Budget } from "./usage.ts";
 import type { Gate } from "./work.ts";
@@ -61,7 +62,7 @@ export interface Need {
 }
 
 /** The settings that apply to one task, after flags, plan, project, home and defaults. Times are in milliseconds. */
-export interface TaskSettings extends Reach {
+export interface TaskSettings extends Reach, ResourceSettings {
   agent: AgentSpec;
   /** Null means the repository's default branch. */
   base: string | null;

@@ -3,7 +3,7 @@ import { describeChanges, type Review } from "./review.ts";
 import type { Instant } from "./task.ts";
 
 export interface Job {
-  kind: "setup" | "check" | "smoke" | "teardown" | "commit";
+  kind: "setup" | "check" | "smoke" | "teardown" | "commit" | "reset";
   command: string;
   /** Null when it ran out of time. */
   exitCode: number | null;
@@ -67,7 +67,7 @@ export interface Evidence {
 }
 
 export function failureOf(job: Job): Failure | undefined {
-  if (job.problem === null || job.kind === "teardown") return undefined;
+  if (job.problem === null || job.kind === "teardown" || job.kind === "reset") return undefined;
   return { kind: job.kind, command: job.command, problem: job.problem, excerpt: job.excerpt, log: job.log };
 }
 

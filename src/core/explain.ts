@@ -43,6 +43,8 @@ export interface TaskFacts {
   awaitsReview: boolean;
   /** Its oldest open question. */
   question: Question | undefined;
+  /** What it is in line for, if anything. */
+  resourceWait?: Explanation;
   /** Undefined for a task that has no forge. */
   forge?: ForgeFacts;
   controllerRunning: boolean;
@@ -204,6 +206,7 @@ function explainStatus(facts: TaskFacts): Explanation {
       ? paused
       : { reason: explainWaitFor(task, task.wait, facts.now), fix: wayPast(task, task.wait) };
   if (task.status === "waiting") return explainWait(facts);
+  if (facts.resourceWait && (facts.resourceWait.fix || !paused.reason)) return facts.resourceWait;
   if (task.status === "ready" || facts.awaitsReview)
     return paused.reason ? paused : { reason: "waits for a slot", fix: null };
   return plan.moving && controllerRunning ? NOTHING : paused;

@@ -116,7 +116,7 @@ export interface Launch {
   plan: string;
   task: string | null;
   generation: number;
-  purpose: "attempt" | "read-back" | "verify" | "review" | "baseline" | "combine" | "view" | "release";
+  purpose: "attempt" | "read-back" | "verify" | "review" | "baseline" | "combine" | "view" | "release" | "reset";
   worktree: number;
   attempt: number | null;
   combination: number | null;

@@ -21,7 +21,7 @@ const FOOTING = ["needs", "project", "base", "layout"];
 const CONTRACT_KEYS: (keyof Contract)[] = ["title", "goal", "scope", "acceptance", "checks", "smoke"];
 
 function show(value: unknown): string {
-  return typeof value === "string" ? value : JSON.stringify(value);
+  return typeof value === "string" ? value : JSON.stringify(value ?? null);
 }
 
 function namesOf(agents: readonly AgentSpec[]): string {

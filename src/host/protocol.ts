@@ -86,6 +86,15 @@ export interface ReleaseWork {
   update?: { branch: string; commit: string };
 }
 
+export interface ResetWork {
+  kind: "reset";
+  commit: string;
+  /** Null when all that is owed is the proof. */
+  command: string | null;
+  /** The worktrees that must first be proved to have no process. */
+  doubts: { path: string; name: string }[];
+}
+
 export interface ReadBackWork {
   kind: "read-back";
   agent: AgentSpec;
@@ -93,7 +102,7 @@ export interface ReadBackWork {
   marks: string[];
 }
 
-export type Work = AttemptWork | ReadBackWork | VerifyWork | ReviewWork | SeatWork | ViewWork | ReleaseWork;
+export type Work = AttemptWork | ReadBackWork | VerifyWork | ReviewWork | SeatWork | ViewWork | ReleaseWork | ResetWork;
 
 /** All that a host is to do. It travels on stdin, since it holds the environment. */
 export interface LaunchSpec {

@@ -49,7 +49,7 @@ function run(host: Host, { kind, command, env }: CheckJob, trial?: Trial): Promi
 }
 
 /** Leaves the commit and what `setup` makes of it, and nothing else. Says whether `setup` passed. */
-async function prepare(host: Host, commit: string, isNew: boolean, trial?: Trial): Promise<boolean> {
+export async function prepare(host: Host, commit: string, isNew: boolean, trial?: Trial): Promise<boolean> {
   const { worktree } = host;
   await worktree.checkOut(commit);
   if (!isNew && (await reuseSetup(host))) return true;

@@ -1,6 +1,7 @@
 import { attempt, view } from "./attempt.ts";
 import type { Host } from "./host.ts";
 import { release } from "./release.ts";
+import { reset } from "./reset.ts";
 import { readBack } from "./turn.ts";
 import { verify } from "./verify.ts";
 
@@ -21,5 +22,7 @@ export async function doWork(host: Host): Promise<void> {
       return view(host, work);
     case "release":
       return release(host, work);
+    case "reset":
+      return reset(host, work);
   }
 }

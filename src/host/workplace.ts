@@ -26,19 +26,23 @@ export function tidyAfterWriter({ worktree }: Host, branch?: string): void {
   worktree.clearLocks(branch);
 }
 
+export async function requireNoStrays(worktree: { path: string; name: string }): Promise<void> {
+  let processes = straysIn(worktree);
+  for (const pause of SECOND_LOOKS) {
+    if (processes.length === 0) break;
+    await sleep(pause);
+    processes = straysIn(worktree);
+  }
+  if (processes.length > 0) throw new Obstacle({ kind: "stray", path: worktree.path, processes });
+}
+
 /** Returns once the worktree is proved to be this home's and to have no other writer, or to be missing. */
 export async function becomeWriter(host: Host, branch?: string): Promise<"ours" | "missing"> {
   const { state } = host.worktree;
   const { path } = host.spec.worktree;
   if (state === "foreign") throw new Obstacle({ kind: "folder-taken", path });
   if (state === "missing") return state;
-  let processes = straysIn(host.spec.worktree);
-  for (const pause of SECOND_LOOKS) {
-    if (processes.length === 0) break;
-    await sleep(pause);
-    processes = straysIn(host.spec.worktree);
-  }
-  if (processes.length > 0) throw new Obstacle({ kind: "stray", path, processes });
+  await requireNoStrays(host.spec.worktree);
   tidyAfterWriter(host, branch);
   return state;
 }

@@ -1,6 +1,7 @@
 import { CATALOG_MIGRATION } from "./catalog-migration.ts";
 import { DRAFTS_MIGRATION } from "./drafts-migration.ts";
 import { REPLICAS_MIGRATION } from "./replicas-migration.ts";
+import { RESOURCES_MIGRATION } from "./resources-migration.ts";
 import { ROLES_MIGRATION } from "./roles-migration.ts";
 import { SEATS_MIGRATION } from "./seats-migration.ts";
 
@@ -262,4 +263,5 @@ export const MIGRATIONS: readonly string[] = [
   CREATE INDEX meters_recent ON meters (lastAt);
   CREATE INDEX plans_created ON plans (createdAt);
   `,
+  RESOURCES_MIGRATION,
 ];

@@ -16,6 +16,7 @@ import { bases, plans } from "./plans.ts";
 import { projects } from "./projects.ts";
 import { questions } from "./questions.ts";
 import { requests } from "./requests.ts";
+import { allLocks, allWaiters } from "./resources.ts";
 import { heldSeats, OF_ENDED_PLAN } from "./seats.ts";
 import type { Store } from "./store.ts";
 import { countsOfPlans, readyQueues, slotsInUse, tasks } from "./tasks.ts";
@@ -214,12 +215,12 @@ function planFactsOf(store: Store, some: readonly Plan[], seats: readonly SeatFa
 }
 
 /**
- * The plans that are under way, and any other that has mail left. With `only`, those plans whatever their state. The
+ * The plans that are under way, and any other that has mail or a lock left. With `only`, those plans whatever their state. The
  * seat of a plan that has ended is never among them.
  */
 export function storedFacts(store: Store, only?: readonly string[]): StoredFacts {
   return store.read(() => {
-    const due = `status IN ('active', 'stopped') OR (status != 'draft' AND EXISTS (SELECT 1 FROM messages WHERE plan = plans.id AND ${UNDELIVERED}))`;
+    const due = `status IN ('active', 'stopped') OR id IN (SELECT plan FROM locks) OR (status != 'draft' AND EXISTS (SELECT 1 FROM messages WHERE plan = plans.id AND ${UNDELIVERED}))`;
     const some = plans.all(
       store,
       `WHERE (${only ? `id ${AMONG}` : due})
@@ -234,6 +235,8 @@ export function storedFacts(store: Store, only?: readonly string[]): StoredFacts
       cap: homeCap(store),
       slotsInUse: slotsInUse(store),
       queue: readyQueues(store),
+      locks: allLocks(store),
+      waiters: allWaiters(store),
     };
   });
 }

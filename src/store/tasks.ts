@@ -81,8 +81,9 @@ export function tasksOnBranch(store: Store, project: number, branch: string): Ta
   return tasks.all(store, "JOIN bases ON bases.id = base WHERE branch = ? AND project = ?", branch, project);
 }
 
-/** The order in which tasks start. One whose last host is still being ended is left out. */
+/** The order in which tasks start. One whose last host is still being ended is left out, as is one in line for a resource. */
 const QUEUE = `status = 'ready' AND held = 0 AND NOT EXISTS (SELECT 1 FROM launches WHERE task = tasks.id AND open)
+  AND NOT EXISTS (SELECT 1 FROM waiters WHERE waiters.id = tasks.id AND NOT granted)
   ORDER BY priority DESC, rank DESC, position`;
 
 export function readyQueue(store: Store, plan: string, limit: number): Task[] {
@@ -195,7 +196,7 @@ export function hasUnfinishedTask(store: Store, plan: string): boolean {
 
 /** Whether anything but its edges refers to a task that has not started. */
 export function hasTraces(store: Store, id: string): boolean {
-  const traces = ["worktrees", "messages", "questions"].flatMap((table) =>
+  const traces = ["worktrees", "messages", "questions", "locks"].flatMap((table) =>
     store.all(`SELECT 1 FROM ${table} WHERE task = ? LIMIT 1`, id),
   );
   return traces.length > 0 || tasks.find(store, replicaId(id, 1)) !== undefined;

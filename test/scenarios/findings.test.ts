@@ -5,10 +5,11 @@ import { AGENTS } from "../report/cases/agents.ts";
 import { FORGE } from "../report/cases/forge.ts";
 import { MAIL } from "../report/cases/mail.ts";
 import { PLANS } from "../report/cases/plans.ts";
+import { RESOURCES } from "../report/cases/resources.ts";
 import { WORKERS } from "../report/cases/workers.ts";
 
 test("every kind of finding has a scenario that brings it about", () => {
-  const played = new Set([...PLANS, ...WORKERS, ...MAIL, ...FORGE, ...AGENTS].map(({ kind }) => kind));
+  const played = new Set([...PLANS, ...WORKERS, ...MAIL, ...FORGE, ...AGENTS, ...RESOURCES].map(({ kind }) => kind));
   expect(Object.keys(KINDS).filter((kind) => !played.has(kind))).toEqual([]);
 });
 

@@ -22,6 +22,8 @@ test("an agent runs what the settings or an earlier plan have, and nothing else"
   for (const plan of [
     { run: fresh },
     { tasks: [{ id: "a", smoke: fresh }] },
+    { resource: "db", resources: { db: { reset: fresh } } },
+    { checks: [{ command: "true", resource: "db" }], resources: { db: { reset: fresh } } },
     { review: true, reviewer: "x", agents: { x: { kind: "command", command: fresh } } },
     { lead: true, leadAgent: "x", agents: { x: { kind: "command", command: fresh } } },
     ...["setup", "teardown", "checks", "finalChecks", "notify"].map((key) => ({ [key]: fresh })),

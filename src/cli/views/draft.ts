@@ -3,7 +3,7 @@ import { oneLine, plural } from "../../core/text.ts";
 import type { Asking } from "../../operations/draft/put-question.ts";
 import type { DraftReview } from "../../operations/draft/review.ts";
 import { indented, labelled, paint } from "../layout.ts";
-import { describeParent } from "./preview.ts";
+import { describeParent, resourceRows } from "./preview.ts";
 
 const LONGEST_PROSE = 600;
 
@@ -26,6 +26,11 @@ function taskLines(task: DraftReview["tasks"][number]): string[] {
     ...commandRows("setup", [task.setup]),
     ...commandRows("check", checks),
     ...commandRows("smoke", [smoke]),
+    ...resourceRows(task),
+    ...commandRows(
+      "reset",
+      (task.resets ?? []).map(({ resource, command }) => `${resource}: ${command}`),
+    ),
     ["checks", checks.length === 0 && !smoke ? "none, so it will be delivered as unchecked" : ""],
   ];
   return [`${paint("bold", shortIdOf(id))}: ${title}`, ...labelled(rows), ""];

@@ -10,6 +10,16 @@ export function describeParent({ parents, base, awaitsBase }: TaskPreview): stri
   return parents.length > 1 ? `a join of ${listOf(parents.map(shortIdOf), 20)}` : parents.map(shortIdOf).join() || base;
 }
 
+export function resourceRows({ resource = [], checkResources = [] }: TaskPreview): string[][] {
+  return [
+    ["resource", resource.join(", ")],
+    ...checkResources.map(({ command, resources }) => [
+      "resource",
+      `${resources.join(", ")}, for ${oneLine(command, 200)}`,
+    ]),
+  ];
+}
+
 function describeChoice({ kind, by }: NonNullable<TaskPreview["choice"]>): string {
   if (kind === "synthesis") return `${by} combines those that pass`;
   return by
@@ -47,6 +57,8 @@ export function previewView(plan: PlanPreview): string[] {
       ["setup", task.setup ?? ""],
       ...task.checks.map((check) => ["check", check]),
       ["smoke", task.smoke ?? ""],
+      ...resourceRows(task),
+      ...(task.resets ?? []).map(({ resource, command }) => ["reset", `${resource}: ${command}`]),
       ["checks", task.checks.length === 0 && !task.smoke ? "none, so it will be delivered as unchecked" : ""],
     ];
     const lines = table(

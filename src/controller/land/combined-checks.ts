@@ -27,6 +27,7 @@ import { tasks } from "../../store/tasks.ts";
 import { worktrees } from "../../store/worktrees.ts";
 import { type Controller, siteOf } from "../controller.ts";
 import { endLaunch, launchHost } from "../launching.ts";
+import { checksUse } from "../resources/take.ts";
 import {
   checkJobOf,
   isComplete,
@@ -77,7 +78,8 @@ export async function checkCombination(controller: Controller, combination: Comb
       commit: built.to,
       jobs: jobs.map((job, index) => ({ ...checkJobOf(store, job), once: !search && kinds[index] === "final" })),
     };
-    return { purpose: "combine", worktree: checkWorktree(controller, first.task, port), combination: id, work };
+    const use = checksUse(`combination ${id}`, "combine", jobs);
+    return { purpose: "combine", worktree: checkWorktree(controller, first.task, port), combination: id, use, work };
   });
 }
 

@@ -12,6 +12,7 @@ import { baselineSample } from "../../store/tasks.ts";
 import { worktrees } from "../../store/worktrees.ts";
 import { type Controller, siteOf } from "../controller.ts";
 import { endLaunch, launchHost } from "../launching.ts";
+import { checksUse } from "../resources/take.ts";
 import { stopPlan } from "../stop-plan.ts";
 import { checkWorktree, offerPort } from "../worktrees.ts";
 import { isComplete, keepResults, retireIfTroubled, type TaskJob } from "./results.ts";
@@ -36,6 +37,7 @@ export async function startBaseline(controller: Controller, base: Base): Promise
     return {
       purpose: "baseline",
       worktree: checkWorktree(controller, sample, port),
+      use: checksUse(`baseline ${base.id}`, "baseline", planWideJobs(sample)),
       work: { kind: "verify", commit: base.commit, jobs },
     };
   });

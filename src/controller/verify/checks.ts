@@ -14,6 +14,7 @@ import type { Store } from "../../store/store.ts";
 import { moveTask } from "../../store/transitions.ts";
 import { type Controller, siteOf } from "../controller.ts";
 import { closeLaunch, endLaunch, launchHost, taskOf, unchanged } from "../launching.ts";
+import { checksUse } from "../resources/take.ts";
 import { lacksFooting } from "../stack/footing.ts";
 import { checkWorktree, offerPort } from "../worktrees.ts";
 import { forgetInspection, inspectAhead } from "./inspect.ts";
@@ -68,6 +69,7 @@ export async function startChecks(controller: Controller, task: Task): Promise<v
       worktree: checkWorktree(controller, now, port),
       task: now,
       variables: work.jobs[0]?.env,
+      use: checksUse(now.id, "verify", jobsOf(now)),
       work,
     };
   });

@@ -12,6 +12,7 @@ import { isUnderWay, tasksIn } from "./facts.ts";
 import type { Finding } from "./finding.ts";
 import { taskFinding } from "./finding.ts";
 import type { Moment } from "./moment.ts";
+import { isLockedOut } from "./resources.ts";
 
 function bidOf(of: PlanFacts, facts: Facts): Bid & { of: PlanFacts } {
   const { plan, tasks, bases, requests } = of;
@@ -33,6 +34,7 @@ function bidOf(of: PlanFacts, facts: Facts): Bid & { of: PlanFacts } {
     ready: (limit) =>
       facts.queue
         .flatMap((id) => tasks.get(id)?.task ?? [])
+        .filter((task) => !isLockedOut(task, facts))
         .slice(0, limit)
         .filter(({ id }) => !archiving.includes(id)),
     working: () => tasksIn(of, "working").map(({ task }) => task),

@@ -12,6 +12,7 @@ import type { Message } from "../message.ts";
 import type { Base, Plan } from "../plan.ts";
 import type { Question } from "../question.ts";
 import type { Request } from "../request.ts";
+import type { Lock, Waiter } from "../resource.ts";
 import type { SeatFacts } from "../seat.ts";
 import type { Edge, Instant, Task, TaskStatus } from "../task.ts";
 import type { Thresholds } from "../thresholds.ts";
@@ -76,7 +77,7 @@ export interface PlanFacts {
   added: IssueRef[];
 }
 
-/** What the store says of the plans that are under way, or have mail left. */
+/** What the store says of the plans that are under way, or have mail or a lock left. */
 export interface StoredFacts {
   plans: PlanFacts[];
   accounts: Account[];
@@ -87,6 +88,8 @@ export interface StoredFacts {
   slotsInUse: Map<string, number>;
   /** The ids of the ready tasks, each plan's in the order in which they start. */
   queue: string[];
+  locks: Lock[];
+  waiters: Waiter[];
 }
 
 /** An agent that a stranded task could go on with. */
@@ -101,6 +104,8 @@ export interface Facts extends StoredFacts {
   controllerRunning: boolean;
   /** For one that is there and does not answer: the command that ends it. */
   hungController?: string;
+  /** With no controller to ask: the resources whose holders are seen to have a process. */
+  stillUsed?: ReadonlySet<string>;
   /** Whom the report is for. */
   reader?: Identity;
   /** The tasks that a person has open by hand. */

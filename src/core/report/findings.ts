@@ -14,12 +14,14 @@ import { planTroubles, unwatchedPlan } from "./plans.ts";
 import { drift, gates, holds, lostNeeds, unlandedParents } from "./prerequisites.ts";
 import { providerFindings } from "./provider.ts";
 import { openQuestions } from "./questions.ts";
+import { resourceFindings } from "./resources.ts";
 import { spentWakes, unattendedPlan } from "./seats.ts";
 import { runningWorkers } from "./workers.ts";
 
 function findingsOfPlan(of: PlanFacts, available: readonly Finding[], facts: Facts, moment: Moment): Finding[] {
   const mail = [...of.tasks.values()].flatMap((standing) => undeliveredMail(standing, facts, moment));
-  if (!isUnderWay(of)) return mail;
+  const resources = resourceFindings(of, facts);
+  if (!isUnderWay(of)) return [...mail, ...resources];
   const launches = lateLaunches(of, facts, moment);
   const told = [...available.filter(({ plan }) => plan === of.plan.id), ...launches].flatMap(({ tasks }) => tasks);
   return [
@@ -40,6 +42,7 @@ function findingsOfPlan(of: PlanFacts, available: readonly Finding[], facts: Fac
     ...providerFindings(of, facts, moment),
     ...mail,
     ...launches,
+    ...resources,
   ];
 }
 

@@ -14,6 +14,7 @@ const LETTERS: Record<Section, string> = {
   "in-flight": "f",
   looping: "l",
   parked: "p",
+  resources: "u",
   landing: "g",
   mail: "m",
   provider: "v",

@@ -1,5 +1,5 @@
 import { quote, type Report } from "../faults.ts";
-import type { Value } from "../tree.ts";
+import { defineKeys, foldKey, readKeys, type Value } from "../tree.ts";
 import { itemsOf, readText } from "../values.ts";
 
 /**
@@ -17,7 +17,27 @@ export function readScript(value: Value, key: string, report: Report): string | 
 }
 
 export function readChecks(value: Value, key: string, report: Report): string[] {
-  return [...new Set(readCommands(value, key, report))];
+  return [...new Set(readCommands(commandsOf(value, report), key, report))];
+}
+
+export function readSmoke(value: Value, key: string, report: Report): string | null {
+  return readScript(commandsOf(value, report), key, report);
+}
+
+export const CHECK_KEYS = defineKeys("a check", ["command", "resource"], {
+  aliases: { run: "command", resources: "resource" },
+});
+
+/** A check may be a mapping that names a resource. One with none of those keys is a command with ": " that lacks its quotes. */
+function commandsOf(value: Value, report: Report): Value {
+  const items = itemsOf(value).flatMap((item) => {
+    if (item.kind !== "mapping" || !item.entries.some(({ key }) => CHECK_KEYS.spellings.has(foldKey(key)))) return item;
+    const command = readKeys(item, CHECK_KEYS, report).get("command");
+    if (!command || (command.kind === "text" && command.text.trim() === ""))
+      report(item.at, "this check has no command.", "Write it as { command: npm test, resource: name }.");
+    return command ?? [];
+  });
+  return { kind: "list", at: value.at, items };
 }
 
 function readCommands(value: Value, key: string, report: Report): string[] {

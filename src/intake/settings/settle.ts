@@ -2,6 +2,7 @@ import { NO_BUDGET } from "../../core/budget.ts";
 import type { LeadSettings, NativeKind, PlanDefinition, TaskDefinition, TaskSettings } from "../../core/definition.ts";
 import type { TaskEntry } from "../task-entries.ts";
 import { findAgent } from "./agents.ts";
+import { settleResources } from "./resources.ts";
 import type { Layer, Settings } from "./table.ts";
 import { applyLayers } from "./table.ts";
 
@@ -50,6 +51,9 @@ export function settle(
     reviewer,
     replicas: listed,
     smoke,
+    resource,
+    resources,
+    checkResources,
     maxParallel: _cap,
     maxChecks: _checks,
     keepLogs: _logs,
@@ -84,6 +88,11 @@ export function settle(
 
   const overrides = Object.keys(own).filter((name): name is keyof TaskSettings => name in settings);
   if (!own.agent && own.agents?.has(settings.agent.name.toLowerCase())) overrides.push("agent");
+  if (own.resource) overrides.push("resource");
+  Object.assign(
+    settings,
+    settleResources({ resource, resources, checkResources }, [...checks, smoke, ...settings.finalChecks]),
+  );
   const { title, goal, scope, acceptance } = task;
   return { contract: { title, goal, scope, acceptance, checks, smoke }, settings, overrides: overrides.sort(), forge };
 }
@@ -96,7 +105,8 @@ export function leadSettings(settings: Settings, installed: readonly NativeKind[
   const own = leadAgent || worker.kind === "command" ? findAgent(leadAgent, agents, fallback) : worker;
   const { settings: task } = settle(
     { title: "", goal: "", scope: [], acceptance: [], layer: {} },
-    settings,
+    // A lead only reads, so it takes no resource.
+    { ...settings, resource: [], checkResources: new Map() },
     {},
     installed,
   );

@@ -10,11 +10,19 @@ import type { Value } from "../tree.ts";
 import { choice, parsed, type Reader, readBoolean, wholeNumber } from "../values.ts";
 import { type AgentName, type Agents, BUILT_IN_AGENTS, readAgentName, readAgents } from "./agents.ts";
 import { readBudget, readPercentage } from "./budget.ts";
-import { readChecks, readScript } from "./commands.ts";
+import { readChecks, readScript, readSmoke } from "./commands.ts";
 import { readRetention, readSize } from "./disk.ts";
 import { readDuration } from "./duration.ts";
 import { readForge } from "./forge.ts";
 import { readReplicas } from "./replicas.ts";
+import {
+  type CheckResources,
+  mergeResources,
+  type Resources,
+  readCheckResources,
+  readResourceNames,
+  readResources,
+} from "./resources.ts";
 import { readBranch, readCommitMessage, readEnv, readPullTitle } from "./templates.ts";
 import { readThresholds } from "./thresholds.ts";
 
@@ -56,7 +64,15 @@ const TABLE = {
   review: setting<boolean | null>({ read: readBoolean, initial: null }),
   reviewer: setting<AgentName | null>({ read: readAgentName, initial: null }),
   restack: setting<TaskSettings["restack"]>({ read: choice(["merge", "rebase", "manual"]), initial: "merge" }),
-  smoke: setting({ read: readScript, initial: null }),
+  smoke: setting({ read: readSmoke, initial: null }),
+  resource: setting({ read: readResourceNames, initial: [] }),
+  resources: setting<Resources>({ read: readResources, initial: new Map(), merge: mergeResources }),
+  // It is no key: `readLayer` takes it from the checks.
+  checkResources: setting<CheckResources>({
+    read: () => undefined,
+    initial: new Map(),
+    merge: (a, b) => new Map([...a, ...b]),
+  }),
   env: setting({ read: readEnv, initial: {}, merge: (a, b) => ({ ...a, ...b }) }),
   repairs: setting({ read: wholeNumber(0, 2), initial: 2 }),
   timeout: setting({ read: readDuration, initial: 120 * MINUTE }),
@@ -109,9 +125,10 @@ export type Layer = Partial<Settings>;
 
 const SETTINGS: { [Name in SettingName]: Setting<Settings[Name]> } = TABLE;
 
-export const SETTING_NAMES = Object.keys(TABLE) as SettingName[];
+const ALL_NAMES = Object.keys(TABLE) as SettingName[];
+export const SETTING_NAMES: SettingName[] = ALL_NAMES.filter((name) => name !== "checkResources");
 export const PLAN_WIDE_NAMES = SETTING_NAMES.filter((name) => SETTINGS[name].planWide);
-export const DEFAULTS = Object.fromEntries(SETTING_NAMES.map((name) => [name, SETTINGS[name].initial])) as Settings;
+export const DEFAULTS = Object.fromEntries(ALL_NAMES.map((name) => [name, SETTINGS[name].initial])) as Settings;
 
 /** Reads the settings among `values`, and leaves the other keys alone. */
 export function readLayer(values: ReadonlyMap<string, Value>, report: Report): Layer {
@@ -122,6 +139,8 @@ export function readLayer(values: ReadonlyMap<string, Value>, report: Report): L
     if (result !== undefined) layer[name] = result;
   };
   SETTING_NAMES.forEach(read);
+  const checkResources = readCheckResources(values, report);
+  if (checkResources) layer.checkResources = checkResources;
   return layer;
 }
 

@@ -43,6 +43,7 @@ function unapproved(
     ...settingGrants(settings),
     ...agentGrants([...settings.agents.values()]),
     ...commandGrants([settings.smoke, settings.notify]),
+    ...commandGrants([...settings.resources.values()].map((reset) => reset ?? null)),
   ]);
   const project = rest.length > 0 ? findProject(store, gitDir) : undefined;
   return without(rest, project ? grantsOfStartedPlans(store, project.id) : []).map(({ what }) => what);

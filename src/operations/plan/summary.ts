@@ -18,6 +18,7 @@ import { bases, basesOf, plans } from "../../store/plans.ts";
 import { projects } from "../../store/projects.ts";
 import { openQuestionOf } from "../../store/questions.ts";
 import { currentReplicasOf } from "../../store/replicas.ts";
+import { resourceProblem, resourceWaitOf } from "../../store/resources.ts";
 import type { Store } from "../../store/store.ts";
 import {
   countByStatus,
@@ -136,6 +137,7 @@ export function summariseTask(store: Store, task: Task, plan: Plan, controllerRu
       verdict,
       awaitsReview: status === "verifying" && found === "pending" && !openLaunchOf(store, id),
       question: openQuestionOf(store, id),
+      resourceWait: resourceWaitOf(store, task),
       controllerRunning,
       now: store.now(),
     }),
@@ -173,7 +175,9 @@ export function summarisePlan(store: Store, id: string, controllerRunning: boole
       ({ delivered }, index) => delivered.length === 0 || combined[index]?.state === "passed",
     );
     const onForge = status === "archived" ? undefined : forgeProblem(store, plan);
-    const done = status !== "cancelled" && isFinished && isChecked && !onForge && hasDeliveredWork(store, id);
+    const locked = resourceProblem(store, id);
+    const done =
+      status !== "cancelled" && isFinished && isChecked && !onForge && !locked && hasDeliveredWork(store, id);
     const problem = isFinished ? combinedProblem(store, plan) : undefined;
     const unchecked =
       isFinished && !isChecked && !plan.moving
@@ -182,7 +186,8 @@ export function summarisePlan(store: Store, id: string, controllerRunning: boole
     const paused = explainPlan(plan, controllerRunning);
     const { reason, fix } = done
       ? { reason: null, fix: null }
-      : ((status === "cancelled" ? undefined : problem) ?? (paused.reason ? paused : (unchecked ?? onForge ?? paused)));
+      : ((status === "cancelled" ? undefined : problem) ??
+        (paused.reason ? paused : (locked ?? unchecked ?? onForge ?? paused)));
     const failure = stop?.kind === "baseline" ? stop.failure : problem?.failure;
     const firstFix = (tasks.find((task) => task.status === "blocked") ?? tasks.find((task) => task.fix))?.fix ?? null;
     return {

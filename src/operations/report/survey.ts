@@ -21,6 +21,7 @@ import { recentTimings } from "../../store/timings.ts";
 import type { Context } from "../context.ts";
 import { isOpened } from "../task/worktree.ts";
 import { attendedFacts } from "./attendance.ts";
+import { stillUsed } from "./holders.ts";
 import { readPulls } from "./pulls.ts";
 import { isInSight, plansInSight, seesDraft } from "./sight.ts";
 
@@ -97,6 +98,7 @@ export async function survey(
   const facts: Facts = {
     ...stored,
     reader: context.identity,
+    stillUsed: stored.controllerRunning ? undefined : stillUsed(context.store, stored.locks),
     opened: new Set(blocked.flatMap(({ task }) => (isOpened(task) ? task.id : []))),
     pulls: await pulls(plans),
     spares: stranded.length > 0 ? (await import("./spares.ts")).sparesFor(context, stranded) : new Map(),

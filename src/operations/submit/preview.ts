@@ -4,12 +4,13 @@ import type { PullRequests } from "../../core/delivery.ts";
 import { sortGraph } from "../../core/graph.ts";
 import { layOut } from "../../core/layout.ts";
 import { pickerFor } from "../../core/replica.ts";
+import { type ResourceSettings, resourceSettings } from "../../core/resource.ts";
 import { reviewerFor } from "../../core/reviewer.ts";
 import type { GatePreview, IssuesPreview } from "./issue-preview.ts";
 import { NO_ISSUES, previewGates, previewIssues } from "./issue-preview.ts";
 import type { LoadedPlan } from "./load.ts";
 
-export interface TaskPreview {
+export interface TaskPreview extends ResourceSettings {
   id: string;
   title: string;
   issue: number | null;
@@ -97,6 +98,7 @@ export function previewPlan(id: string, plan: LoadedPlan): PlanPreview {
         setup: settings.setup,
         checks: contract.checks,
         smoke: contract.smoke,
+        ...resourceSettings(settings, [...contract.checks, contract.smoke, ...settings.finalChecks]),
       },
     ];
   });

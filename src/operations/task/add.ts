@@ -2,6 +2,7 @@ import { needOnPart, scopeWithin } from "../../core/addition.ts";
 import { branchFor } from "../../core/branch-name.ts";
 import type { Contract, Need } from "../../core/definition.ts";
 import { TowlineError } from "../../core/errors.ts";
+import { withResourcesOf } from "../../core/resource.ts";
 import type { Task } from "../../core/task.ts";
 import { hasStarted, isClosed, newTask, shortIdOf } from "../../core/task.ts";
 import { oneLine, shellWord } from "../../core/text.ts";
@@ -140,7 +141,11 @@ function addTask(context: Context, plan: string, given: Given): string {
   const spec = {
     contract: { ...contract, checks: [...new Set([...settings.checks, ...contract.checks])] },
     tags: [],
-    settings,
+    settings: withResourcesOf(
+      settings,
+      contract,
+      all.map((task) => task.spec.settings),
+    ),
     overrides,
   };
   const branch = branchFor(plan, { id: shortId, issue: null, ...spec });

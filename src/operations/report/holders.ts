@@ -1,0 +1,12 @@
+import type { Lock } from "../../core/resource.ts";
+import { launches } from "../../store/launches.ts";
+import type { Store } from "../../store/store.ts";
+import { worktrees } from "../../store/worktrees.ts";
+import { straysIn } from "../../system/process-tree.ts";
+
+/** The resources whose holders have a process on this machine. With no controller, the store does not learn of an end. */
+export function stillUsed(store: Store, locks: readonly Lock[]): Set<string> {
+  const isRunning = ({ state, launch }: Lock): boolean =>
+    state === "used" && straysIn(worktrees.get(store, launches.get(store, launch).worktree)).length > 0;
+  return new Set(locks.filter(isRunning).map(({ id }) => id));
+}
