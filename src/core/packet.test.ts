@@ -91,3 +91,11 @@ test("a packet is bounded, and each cut says where the rest is", () => {
     expect(packet).toContain(mark);
   }
 });
+
+test("a worker is told not to run a check whose resource it does not have", () => {
+  const checkResources = [{ command: "npm run e2e", resources: ["db"] }];
+  const taking = (resource) =>
+    packetOf({ spec: { ...aSpec(), settings: { ...aSpec().settings, resource, checkResources } } });
+  expect(taking(undefined)).toMatch(/Do not run these yourself.*- npm run e2e/s);
+  expect(taking(["db"])).not.toContain("Shared resources");
+});

@@ -4,6 +4,7 @@ import type { Contract } from "./definition.ts";
 import { type Message, wordingOf } from "./message.ts";
 import { list, untrusted } from "./packet-parts.ts";
 import { type Candidate, describeSynthesis } from "./replica-packet.ts";
+import { commandsNotToRun } from "./resource.ts";
 import { describeSaid } from "./review-packet.ts";
 import type { Conflict } from "./stack.ts";
 import type { Changes, Task } from "./task.ts";
@@ -74,6 +75,10 @@ export function buildPacket(facts: PacketFacts): string {
     list("## Acceptance", acceptance),
     list("## Checks\n\nTowline runs these itself on your commit, in another checkout:", checks),
     smoke && `## Smoke\n\nThen this must succeed:\n\n- ${smoke}`,
+    list(
+      "## Shared resources\n\nDo not run these yourself. They use something that others share, and only Towline can wait its turn:",
+      commandsNotToRun(task.spec.settings),
+    ),
     ...needs(facts.needs),
     ...(facts.synthesis ? [describeSynthesis(facts.synthesis.candidates), ...describeSaid(facts.synthesis.said)] : []),
     ...facts.rules.map(

@@ -68,6 +68,13 @@ export function resourcesFor(settings: ResourceSettings, commands: readonly stri
   return [...new Set([...(settings.resource ?? []), ...(own ?? [])])];
 }
 
+/** The checks that need a resource which the task's attempts do not have. */
+export function commandsNotToRun({ resource = [], checkResources = [] }: ResourceSettings): string[] {
+  return checkResources.flatMap(({ command, resources }) =>
+    resources.every((name) => resource.includes(name)) ? [] : command,
+  );
+}
+
 export function resetOf({ resets }: ResourceSettings, name: string): string | undefined {
   return resets?.find(({ resource }) => resource === name)?.command;
 }

@@ -100,7 +100,7 @@ test("a baseline and a landing wait for the resource of their checks", async ({ 
 
   await holds("r");
   repo.commit({ "moved.txt": "The base has moved\n" });
-  const landing = towline.ok("land", "p", "--yes");
+  const landing = towline.ok("land", "p");
   await planWaits("the combination of p waits for the resource db, which r/a holds");
   sandbox.open("r");
   await landing;
@@ -240,4 +240,17 @@ test("a reset has its task's setup and env, and the base's files", async ({ sand
   };
   await towline.run(repo.plan({ resources: { db: { reset: "sh reset.sh" } }, tasks: [task] }));
   expectOrder(sandbox, "set-up teal db");
+});
+
+test("a task that is added takes the resource that its check has elsewhere in the plan", async ({
+  sandbox,
+  repo,
+  towline,
+}) => {
+  const command = uses(sandbox, "$TOWLINE_TASK");
+  const tasks = ["plain", { id: "a", checks: [{ command, resource: "db" }] }];
+  await towline.run(repo.plan({ resources: withReset(sandbox), tasks }));
+  await towline.ok("task", "add", "--plan", "p", "--title", "Late", "--check", command);
+  await towline.settled();
+  expect(sandbox.lines("order").slice(4, 6)).toEqual(["late", "reset"]);
 });

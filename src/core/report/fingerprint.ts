@@ -14,7 +14,7 @@ const LETTERS: Record<Section, string> = {
   "in-flight": "f",
   looping: "l",
   parked: "p",
-  resources: "u",
+  resources: "o",
   landing: "g",
   mail: "m",
   provider: "v",
