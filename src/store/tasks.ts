@@ -196,7 +196,7 @@ export function hasUnfinishedTask(store: Store, plan: string): boolean {
 
 /** Whether anything but its edges refers to a task that has not started. */
 export function hasTraces(store: Store, id: string): boolean {
-  const traces = ["worktrees", "messages", "questions", "locks"].flatMap((table) =>
+  const traces = ["worktrees", "messages", "questions"].flatMap((table) =>
     store.all(`SELECT 1 FROM ${table} WHERE task = ? LIMIT 1`, id),
   );
   return traces.length > 0 || tasks.find(store, replicaId(id, 1)) !== undefined;

@@ -250,7 +250,7 @@ test("a task that is added takes the resource that its check has elsewhere in th
   const command = uses(sandbox, "$TOWLINE_TASK");
   const tasks = ["plain", { id: "a", checks: [{ command, resource: "db" }] }];
   await towline.run(repo.plan({ resources: withReset(sandbox), tasks }));
-  await towline.ok("task", "add", "--plan", "p", "--title", "Late", "--check", command);
+  await towline.ok("task", "add", "Late", "--plan", "p", "--check", command);
   await towline.settled();
   expect(sandbox.lines("order").slice(4, 6)).toEqual(["late", "reset"]);
 });

@@ -11,6 +11,7 @@ import { dropUnusedBases, plans } from "../../store/plans.ts";
 import { registerProject } from "../../store/projects.ts";
 import { cancelTask, startTaskOver } from "../../store/redirect.ts";
 import { openReplicasOf, syncReplicas } from "../../store/replicas.ts";
+import { locksOf } from "../../store/resources.ts";
 import type { Store } from "../../store/store.ts";
 import { deleteUntouchedTask, tasks } from "../../store/tasks.ts";
 import { moveTask, refreshReadiness } from "../../store/transitions.ts";
@@ -83,7 +84,9 @@ export function revisePlan(
   const said = describeRemovals(dropped, comparison, loaded);
   for (const task of dropped) {
     forgetAddition(store, id, task.shortId);
-    if (!deleteUntouchedTask(store, task.id)) cancelTask(store, task, "It was removed from the plan.");
+    // A reset runs with the settings of a task, even one that only lent them to a baseline.
+    if (locksOf(store, task.id).length > 0 || !deleteUntouchedTask(store, task.id))
+      cancelTask(store, task, "It was removed from the plan.");
   }
 
   const now = store.now();

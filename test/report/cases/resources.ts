@@ -75,4 +75,19 @@ export const RESOURCES = [
       },
     };
   }),
+  finding("reset-stuck", "whose plan's environment is lost", async (world) => {
+    const { sandbox, repo, towline } = world;
+    await holding(world, sandbox.log("reset"));
+    await towline.ok("controller", "stop");
+    await kill(...towline.hostPids());
+    await towline.run(repo.plan({ tasks: ["b"] }, "q"));
+    return {
+      sees: { actionable: true, fix: FIX },
+      besides: ["unwatched"],
+      after: async () => {
+        expect(sandbox.lines("reset")).toHaveLength(1);
+        await finishes(world)();
+      },
+    };
+  }),
 ];
