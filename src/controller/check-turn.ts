@@ -19,6 +19,7 @@ import type { Controller } from "./controller.ts";
 import { jobsFor } from "./land/combined-checks.ts";
 import type { Placing } from "./machines/placing.ts";
 import { combinedChecksStep, combiningStep, placedStep, publishingStep, taskStep } from "./plan-steps.ts";
+import type { ResourceTurn } from "./resources/turn.ts";
 import { refoot } from "./stack/footing.ts";
 import type { Steps } from "./steps.ts";
 import { stageOf, startChecks } from "./verify/checks.ts";
@@ -38,6 +39,7 @@ export class CheckTurn {
     private readonly plan: Plan,
     private readonly open: readonly Launch[],
     private readonly placing: Placing,
+    private readonly resources: ResourceTurn,
   ) {
     this.store = controller.store;
     this.verifying = tasksWithStatus(this.store, plan.id, "verifying").sort(byUrgency);
@@ -62,7 +64,7 @@ export class CheckTurn {
       else if (stage === "checks" && jobsOf(task).length === 0)
         steps.start(taskStep(controller, task, () => judge(controller, task, [])));
       else if (mayCheck && stage === "restack") steps.start(taskStep(controller, task, refoot));
-      else if (mayCheck && this.free > 0) this.check(task);
+      else if (mayCheck && !this.resources.holdsBack(task.id) && this.free > 0) this.check(task);
     }
     return reviewsDue.filter(({ held }) => !held);
   }
@@ -107,7 +109,7 @@ export class CheckTurn {
     for (const combination of due) {
       const { id } = combination;
       const isIdle = !this.open.some((launch) => launch.combination === id) && !steps.has(`combination ${id}`);
-      if (!isIdle || this.free <= 0) continue;
+      if (!isIdle || this.resources.holdsBack(`combination ${id}`) || this.free <= 0) continue;
       const [first] = jobsFor(store, combination);
       const found = first
         ? this.placing.reserve({ task: first.task, agent: null })

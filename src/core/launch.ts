@@ -120,7 +120,7 @@ export interface Launch {
   plan: string;
   task: string | null;
   generation: number;
-  purpose: "attempt" | "read-back" | "verify" | "review" | "baseline" | "combine" | "view" | "release";
+  purpose: "attempt" | "read-back" | "verify" | "review" | "baseline" | "combine" | "view" | "release" | "reset";
   worktree: number;
   machine: string;
   attempt: number | null;

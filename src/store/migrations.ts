@@ -2,6 +2,7 @@ import { CATALOG_MIGRATION } from "./catalog-migration.ts";
 import { DRAFTS_MIGRATION } from "./drafts-migration.ts";
 import { MACHINES_MIGRATION } from "./machines-migration.ts";
 import { REPLICAS_MIGRATION } from "./replicas-migration.ts";
+import { RESOURCES_MIGRATION } from "./resources-migration.ts";
 import { ROLES_MIGRATION } from "./roles-migration.ts";
 import { SEATS_MIGRATION } from "./seats-migration.ts";
 
@@ -264,4 +265,5 @@ export const MIGRATIONS: readonly string[] = [
   CREATE INDEX plans_created ON plans (createdAt);
   `,
   MACHINES_MIGRATION,
+  RESOURCES_MIGRATION,
 ];

@@ -197,3 +197,25 @@ brief(
     repo.git("merge-base", "--is-ancestor", commit, "towline/p/d");
   },
 );
+
+base(
+  "a resource is reset where it was used, or elsewhere once that machine has lost its lease",
+  async ({ sandbox, repo, towline, cluster }) => {
+    const one = await cluster.join("one", { lease: "10s" });
+    const run = `${sandbox.log("uses", "$TOWLINE_TASK on $MACHINE")}; [ $MACHINE$TOWLINE_TASK != oneb ] || ${sandbox.gate("never")}; touch $TOWLINE_TASK`;
+    const resources = { rig: { reset: sandbox.log("uses", "reset on $MACHINE") } };
+    const done = towline.run(repo.plan({ run, resources, resource: "rig", tasks: ["a", "b"] }));
+    await sandbox.logged("uses", 3);
+    await cluster.join("two");
+    one.proxy.cut();
+    await done;
+    expect(sandbox.lines("uses")).toEqual([
+      "a on one",
+      "reset on one",
+      "b on one",
+      "reset on two",
+      "b on two",
+      "reset on two",
+    ]);
+  },
+);
