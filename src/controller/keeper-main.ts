@@ -1,4 +1,5 @@
 import { createInterface } from "node:readline";
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Supply } from "../system/doorbell.ts";
 import { ring } from "../system/doorbell.ts";
 import { Home } from "../system/home.ts";
@@ -13,7 +14,10 @@ async function main(home: Home): Promise<void> {
       // The controller died in the middle of it.
     }
   }
-  if (supplies.length > 0) (await ring(home, supplies))?.line.close();
+  if (supplies.length === 0) return;
+  // One that dies this soon may be crashing.
+  if (process.uptime() < 5) await sleep(2000);
+  (await ring(home, supplies))?.line.close();
 }
 
 void main(new Home(process.argv[2] ?? ""));

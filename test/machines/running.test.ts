@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { test } from "../support/nats.ts";
 import { DIAMOND, expect, statuses, until } from "../support/scenario.ts";
 
@@ -195,4 +195,34 @@ test("a conflict is resolved, and a restack followed, on a joined machine", asyn
   expect((await towline.settled()).done).toBe(true);
   expect(repo.show("towline/p/c", "same")).toBe("both");
   expect(repo.files("towline/p/c")).toContain("more");
+});
+
+test("a packet and a log that are larger than a message arrive whole", async ({ repo, towline, cluster }) => {
+  await cluster.join("one");
+  const env = Object.fromEntries(
+    Array.from({ length: 12 }, (_, number) => [`LARGE_${number}`, "word ".repeat(10_000)]),
+  );
+  await towline.run(repo.plan({ env, run: 'echo "$LARGE_11" | wc -c > size; seq 400000', tasks: ["a"] }));
+  expect(repo.show("towline/p/a", "size")).toBe("50001");
+  const { path } = (await towline.ok("task", "logs", "a")).logs[0];
+  expect(readFileSync(path, "utf8")).toBe(Array.from({ length: 400_000 }, (_, index) => `${index + 1}\n`).join(""));
+});
+
+test("replicas run on different machines, and a synthesis sees the commits of both", async ({
+  repo,
+  towline,
+  cluster,
+}) => {
+  await Promise.all([cluster.join("one"), cluster.join("two")]);
+  const agents = {
+    each: { kind: "command", command: 'echo "$MACHINE" > "from-$TOWLINE_REPLICA"' },
+    joiner: {
+      kind: "command",
+      command: "for commit in $(grep -oE '[0-9a-f]{40}' | sort -u); do git checkout $commit -- .; done",
+    },
+  };
+  await towline.run(
+    repo.plan({ agents, tasks: [{ id: "a", agent: "joiner", replicas: ["each", "each"], synthesis: true }] }),
+  );
+  expect([1, 2].map((number) => repo.show("towline/p/a", `from-${number}`)).sort()).toEqual(["one", "two"]);
 });

@@ -1,5 +1,5 @@
 import { describe, expect } from "vitest";
-import { approves } from "../support/model-server.ts";
+import { approves, USAGE } from "../support/model-server.ts";
 import { Cluster, NatsServer } from "../support/nats.ts";
 import { until } from "../support/scenario.ts";
 import { heldBack, test } from "./support/installed.ts";
@@ -41,7 +41,12 @@ describe.each(["claude", "codex"])("%s", (agent) => {
       expect(attempts.map(({ kind }) => kind)).toEqual(["work", "work", "review"]);
       expect(attempts[1].session).toBe(attempts[0].session);
       expect(evidence.review.approved).toBe(true);
-      expect(usage.tokens).toMatchObject({ state: "exact", ...server.served });
+      // Codex drops the request that a steer overtakes, and does not tell what that used.
+      const counted =
+        agent === "claude"
+          ? { state: "exact", ...server.served }
+          : { state: "partial", output: server.served.output - USAGE.output };
+      expect(usage.tokens).toMatchObject(counted);
       expect(repo.show("towline/p/a", "where")).toBe("far");
     } finally {
       cluster.close();

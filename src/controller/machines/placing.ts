@@ -23,6 +23,11 @@ export function demandOf(task: Task): Demand {
   return { task, agent: agentOf(task), isOwn: true };
 }
 
+/** It needs no machine for that. */
+function onlyBeginsReplicas(task: Task): boolean {
+  return isDueReplicas(task) && !task.conflict;
+}
+
 /** One plan's use of the machines, in one turn of the loop. */
 export class Placing {
   /** Some of its work waits for a machine, so the plan is not at rest. */
@@ -80,7 +85,7 @@ export class Placing {
   moveTo(task: Task, machine: string): Task {
     const { store } = this.controller;
     const from = worktreeOf(store, task)?.machine ?? machine;
-    if (from === machine && this.placer.stateOf(from) !== "lost") return task;
+    if (from === machine || onlyBeginsReplicas(task)) return task;
     return leaveMachine(
       store,
       task,
@@ -109,12 +114,7 @@ export class Placing {
     return state === "live";
   }
 
-  isLost(machine: string): boolean {
-    return this.placer.stateOf(machine) === "lost";
-  }
-
   private find(demand: Demand): Placement {
-    const isOnlyBeginning = demand.isOwn && isDueReplicas(demand.task) && !demand.task.conflict;
-    return isOnlyBeginning ? { machine: LOCAL } : this.placer.find(demand);
+    return demand.isOwn && onlyBeginsReplicas(demand.task) ? { machine: LOCAL } : this.placer.find(demand);
   }
 }

@@ -5,7 +5,7 @@ import type { Home } from "../../system/home.ts";
 import { Turns } from "../../system/turns.ts";
 import type { LocalMachine } from "../local.ts";
 import { type Link, LinkError } from "../nats/link.ts";
-import type { Command, Event, Request } from "../nats/wire.ts";
+import type { Command, Event, Request, SentSpec } from "../nats/wire.ts";
 import { SUBJECTS } from "../nats/wire.ts";
 import { Depot } from "./depot.ts";
 import type { Lease } from "./lease.ts";
@@ -116,8 +116,16 @@ export class Commands {
   }
 
   /** The host itself refuses a term that is over, so a launch that a partition has held back starts nothing. */
-  private async launch({ id, term, setup, place, name, spec }: Extract<Request, { type: "launch" }>): Promise<null> {
+  private async launch({
+    id,
+    term,
+    setup,
+    place,
+    name,
+    spec: sent,
+  }: Extract<Request, { type: "launch" }>): Promise<null> {
     const { local, environment, note } = this.self;
+    const spec = typeof sent === "string" ? await this.depot.fetchJson<SentSpec>(sent) : sent;
     await this.depot.markBase(place);
     const task = spec.variables.TOWLINE_TASK;
     note(`${spec.plan}${task ? `/${task}` : ""}: ${spec.work.kind}`);

@@ -73,9 +73,7 @@ export class Depot {
         await this.create(mirror.cwd, first, ["--bare"], (draft) =>
           appendFileSync(join(draft, "config"), renderConfig([["include.path", CARRIED_CONFIG]])),
         );
-      const setup = objects.setup
-        ? await this.fetch(objects.setup, async (file): Promise<ProjectSetup> => JSON.parse(readFileSync(file, "utf8")))
-        : undefined;
+      const setup = objects.setup ? await this.fetchJson<ProjectSetup>(objects.setup) : undefined;
       if (setup) writeShallow(mirror.cwd, setup.mirror.shallow);
       if (setup) replaceFile(join(mirror.cwd, CARRIED_CONFIG), setup.mirror[CARRIED_CONFIG] ?? "");
       if (objects.bundle) await this.fetch(objects.bundle, (file) => readBundle(mirror, file));
@@ -108,6 +106,10 @@ export class Depot {
       const isNew = await writeBundle(mirror, file, { commits: [commit], known });
       return { commit, bundle: isNew ? await this.machine.link().upload(name, file) : null };
     });
+  }
+
+  fetchJson<Value>(object: string): Promise<Value> {
+    return this.fetch(object, async (file) => JSON.parse(readFileSync(file, "utf8")));
   }
 
   private mirrorOf(project: string): Git {

@@ -1,6 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { bytesOf } from "../../core/bytes.ts";
 import type { AgentSpec, Reach, TaskSettings } from "../../core/definition.ts";
 import { messageOf } from "../../core/errors.ts";
 import type { HostEvent } from "../../core/launch.ts";
@@ -26,6 +27,8 @@ import { SUBJECTS } from "./wire.ts";
 
 /** Clocks that are closer than this are taken to agree, since a message's own time on the way is unknown. */
 const LEAST_SKEW = 2000;
+/** Servers take messages of 1 MiB by default. */
+const LARGEST_INLINE = 256 * 1024;
 const FACTS_KEPT = 60_000;
 const OBJECT_IDS = /\b[0-9a-f]{40}(?:[0-9a-f]{24})?\b/g;
 
@@ -74,8 +77,10 @@ export class NatsMachine implements Machine {
       const setup = await setupOf(mirror, worktree.source, { included: spec.settings.sendIncluded === true });
       await this.persist(() => this.turns.take(place.project, () => this.supply(mirror, commits, setup)));
       const term = this.status?.term ?? "0";
-      await this.persist(() =>
-        this.requests.ask({ type: "launch", term, setup: hashOf(setup), id, place, name: worktree.name, spec }),
+      const request = { type: "launch", term, setup: hashOf(setup), id, place, name: worktree.name } as const;
+      const isLarge = bytesOf(JSON.stringify(spec)) > LARGEST_INLINE;
+      await this.persist(async () =>
+        this.requests.ask({ ...request, spec: isLarge ? await this.uploadJson(spec) : spec }),
       );
     } catch (error) {
       const cause = { kind: "error", message: `on ${this.name}: ${messageOf(error)}` } as const;
@@ -223,23 +228,25 @@ export class NatsMachine implements Machine {
     }
   }
 
+  private uploadJson(value: object): Promise<string> {
+    return withScratchFile(this.home.files.transfers, (file) => {
+      writeFileSync(file, JSON.stringify(value));
+      return this.link.upload(this.name, file);
+    });
+  }
+
   /** Sends what the machine lacks of these commits, and of the project's setup. */
   private async supply(mirror: Git, commits: string[], setup: ProjectSetup): Promise<void> {
     if (this.givenUp === "lost") throw new MachineLost(this.name);
     const offer = { project: basename(mirror.cwd), setup: hashOf(setup), commits };
     const { lacks, lacksSetup, has } = await this.requests.ask({ type: "offer", ...offer });
     if (lacks.length === 0 && !lacksSetup) return;
-    const upload = (write: (file: string) => Promise<boolean>): Promise<string | undefined> =>
-      withScratchFile(this.home.files.transfers, async (file) =>
-        (await write(file)) ? this.link.upload(this.name, file) : undefined,
-      );
-    const objects = {
-      bundle: await upload((file) => writeBundle(mirror, file, { commits, known: has, tags: lacksSetup })),
-      setup: await upload(async (file) => {
-        if (lacksSetup) writeFileSync(file, JSON.stringify(setup), { mode: 0o600 });
-        return lacksSetup;
-      }),
-    };
+    const bundle = await withScratchFile(this.home.files.transfers, async (file) =>
+      (await writeBundle(mirror, file, { commits, known: has, tags: lacksSetup }))
+        ? this.link.upload(this.name, file)
+        : undefined,
+    );
+    const objects = { bundle, setup: lacksSetup ? await this.uploadJson(setup) : undefined };
     await this.requests.ask({ type: "receive", ...offer, objects });
   }
 }

@@ -70,6 +70,8 @@ export const LEASE = z.object({ holder: hex.nullable(), lease: z.number() });
 const place = z.object({ project, path: text, token: hex, base: z.object({ name: text, commit }) });
 export type Place = z.infer<typeof place>;
 
+export type SentSpec = Omit<LaunchSpec, "id" | "environment" | "worktree">;
+
 /** Each may be done twice. */
 export const REQUEST = z.discriminatedUnion("type", [
   z.object({ type: z.literal("agent"), agent: own<AgentSpec>(), settings: own<Reach & Pick<TaskSettings, "env">>() }),
@@ -89,7 +91,8 @@ export const REQUEST = z.discriminatedUnion("type", [
     id: hex,
     place,
     name: text,
-    spec: own<Omit<LaunchSpec, "id" | "environment" | "worktree">>(),
+    /** One that is too large for a message is an object of this name. */
+    spec: own<SentSpec>().or(hex),
   }),
   z.object({ type: z.literal("collect"), place, ref: z.string().startsWith("refs/"), known: z.array(commit) }),
   z.object({ type: z.literal("discard"), place }),
