@@ -4,6 +4,7 @@ import { buildPacket, buildSequel, type DeliveredNeed, type PacketFacts } from "
 import { MAX_RETRIES } from "../core/retry.ts";
 import { redact, secretsOf } from "../core/secrets.ts";
 import { type AttemptKind, agentOf, commitMessageOf, holdsUncollectedWork, type Task } from "../core/task.ts";
+import { onMachine } from "../core/whereabouts.ts";
 import type { TurnRequest } from "../host/protocol.ts";
 import { attempts, attemptsOf, closingSummary, openAttempt, sessionToResume } from "../store/attempts.ts";
 import { edgesFrom } from "../store/edges.ts";
@@ -31,7 +32,7 @@ export function attemptOf(controller: Controller, task: Task, rules: PacketFacts
   if (unfinished) moveTask(store, task, { status: "working" }, `collecting the work of attempt ${unfinished.number}`);
   const mail = unfinished ? [] : mailFor(store, task.id);
   const turn = unfinished ? null : turnOf(controller, task, rules, mail);
-  const { id, number, kind } = unfinished ?? beginAttempt(store, task, task.next.kind, turn);
+  const { id, number, kind } = unfinished ?? beginAttempt(store, task, task.next.kind, turn, worktree.machine);
 
   const { conflict } = task;
   const mayBeDone = task.next.interrupted !== undefined && !task.next.failure && mail.length === 0;
@@ -57,7 +58,13 @@ export function attemptOf(controller: Controller, task: Task, rules: PacketFacts
   };
 }
 
-export function beginAttempt(store: Store, task: Task, kind: AttemptKind, turn: TurnRequest | null): Attempt {
+export function beginAttempt(
+  store: Store,
+  task: Task,
+  kind: AttemptKind,
+  turn: TurnRequest | null,
+  machine?: string,
+): Attempt {
   const { next, retries } = task;
   const [number, agent] = [task.attempts + 1, turn?.agent ?? agentOf(task)];
   const id = attempts.insert(store, {
@@ -77,7 +84,7 @@ export function beginAttempt(store: Store, task: Task, kind: AttemptKind, turn: 
     endedAt: null,
   });
   const counted = next.retry && retries ? { ...retries, count: retries.count + 1 } : retries;
-  const text = `attempt ${number} (${kind}) with ${agent.name}${next.retry ? `, retry ${counted?.count} of ${MAX_RETRIES}` : ""}`;
+  const text = `attempt ${number} (${kind}) with ${agent.name}${onMachine(machine)}${next.retry ? `, retry ${counted?.count} of ${MAX_RETRIES}` : ""}`;
   moveTask(
     store,
     task,

@@ -4,6 +4,7 @@ import type { Launch, Worktree } from "../core/launch.ts";
 import { unlessLost } from "../core/machine.ts";
 import { startOf } from "../core/stack.ts";
 import type { Task } from "../core/task.ts";
+import { onMachine } from "../core/whereabouts.ts";
 import { copyRef } from "../git/delivery.ts";
 import { SNAPSHOT_REF } from "../git/snapshot.ts";
 import type { ReleaseWork } from "../host/protocol.ts";
@@ -95,8 +96,8 @@ async function save(controller: Controller, worktree: Worktree, commit: string):
   return ref;
 }
 
-export function keepWorktree(store: Store, { id, plan, task, path, owed }: Worktree, why: string): void {
+export function keepWorktree(store: Store, { id, plan, task, path, machine, owed }: Worktree, why: string): void {
   const isLastTry = owed === "tidy" || tasks.find(store, task)?.status === "archived";
   worktrees.update(store, id, { warning: why, ...(isLastTry && { owed: null }) });
-  recordEvent(store, { plan, task, kind: "warning", text: `${path} is kept as it is: ${why}` });
+  recordEvent(store, { plan, task, kind: "warning", text: `${path}${onMachine(machine)} is kept as it is: ${why}` });
 }

@@ -11,6 +11,7 @@ import type { Parking } from "../core/question.ts";
 import { afterTransient } from "../core/retry.ts";
 import type { Task, TaskChange } from "../core/task.ts";
 import { oneLine } from "../core/text.ts";
+import { locatedOn } from "../core/whereabouts.ts";
 import { accountOf } from "../store/accounts.ts";
 import { attempts, withdrawAttempt } from "../store/attempts.ts";
 import { plans } from "../store/plans.ts";
@@ -35,7 +36,8 @@ export function afterUncommittedTurn(store: Store, before: Task, attempt: Attemp
     attempt.turn ??
     (progress.turnStarted ? { outcome: "interrupted", message: progress.lapse ?? "Its host failed." } : null);
   const setupFailure = !turn && progress.ended === "done" ? progress.jobs.map(failureOf).find(Boolean) : undefined;
-  const cause: Cause | undefined = progress.obstacle ?? (setupFailure && { kind: "setup", failure: setupFailure });
+  const cause: Cause | undefined =
+    locatedOn(launch.machine, progress.obstacle) ?? (setupFailure && { kind: "setup", failure: setupFailure });
 
   // A turn that left work stays open, to be committed by the next host, unless its worktree is no more.
   const staysOpen =

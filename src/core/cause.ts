@@ -38,10 +38,10 @@ export type Cause =
   | { kind: "agent"; message: string }
   | { kind: "interruptions"; message: string }
   | { kind: "branch-taken"; branch: string; repository: string; moved: boolean; spareName: string }
-  | { kind: "folder-taken"; path: string }
+  | { kind: "folder-taken"; path: string; machine?: string }
   /** No machine can take its agent, or with none its checks. */
   | { kind: "machine"; why: string; agent: AgentSpec | null }
-  | { kind: "stray"; path: string; processes: Stray[] }
+  | { kind: "stray"; path: string; processes: Stray[]; machine?: string }
   | { kind: "disagreement"; message: string }
   | { kind: "error"; message: string }
   | { kind: "question"; id: number; text: string }

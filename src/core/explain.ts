@@ -7,6 +7,7 @@ import type { ForgeFacts } from "./explain-forge.ts";
 import { explainDrift, explainGates, explainPull, explainReverted } from "./explain-forge.ts";
 import { explainClosure, explainProvider, explainWaitFor, wayPast } from "./explain-provider.ts";
 import { explainFailedReplicas } from "./explain-replicas.ts";
+import type { MachineRecord } from "./machine.ts";
 import { explainMismatch } from "./mismatch.ts";
 import type { Plan } from "./plan.ts";
 import type { Question } from "./question.ts";
@@ -25,6 +26,7 @@ import {
 } from "./task.ts";
 import { formatSize, grouped, listOf, oneLine, plural, shellWord } from "./text.ts";
 import { explainPause } from "./watch.ts";
+import { describeAbsence, describePath, isUnknown } from "./whereabouts.ts";
 
 /** Why something stands where it does, and the command line that moves it on. */
 export interface Explanation {
@@ -45,6 +47,8 @@ export interface TaskFacts {
   question: Question | undefined;
   /** Undefined for a task that has no forge. */
   forge?: ForgeFacts;
+  /** The joined machine that has its work, if one has. */
+  machine?: MachineRecord;
   controllerRunning: boolean;
   now: Instant;
 }
@@ -100,11 +104,14 @@ export function explainCause(id: string, cause: Cause): Explanation & { reason: 
         fix,
       };
     case "folder-taken":
-      return { reason: `the folder ${cause.path} exists, and this home did not make it`, fix: `${fix} --fresh` };
+      return {
+        reason: `the folder ${describePath(cause)} exists, and this home did not make it`,
+        fix: `${fix} --fresh`,
+      };
     case "stray": {
       const processes = listOf(cause.processes.map(({ pid, command }) => `${pid} (${oneLine(command, 40)})`));
       return {
-        reason: `process ${processes} in ${cause.path} may be the last writer; end it and run \`towline task reconcile ${id}\`, or start over`,
+        reason: `process ${processes} in ${describePath(cause)} may be the last writer; end it and run \`towline task reconcile ${id}\`, or start over`,
         fix: `${fix} --fresh`,
       };
     }
@@ -209,8 +216,15 @@ function explainStatus(facts: TaskFacts): Explanation {
       ? paused
       : { reason: explainWaitFor(task, task.wait, facts.now), fix: wayPast(task, task.wait) };
   if (task.status === "waiting") return explainWait(facts);
-  if (task.status === "ready" || facts.awaitsReview)
-    return paused.reason ? paused : { reason: "waits for a slot", fix: null };
+  const { machine } = facts;
+  if (machine && isUnknown(machine) && controllerRunning && !paused.reason) {
+    const reason = isLive(task.status) ? "its state is unknown, since" : "waits for its machine, since";
+    return { reason: `${reason} ${machine.id} ${describeAbsence(machine)}`, fix: null };
+  }
+  if (task.status === "ready" || facts.awaitsReview) {
+    const reason = plan.awaitsMachine ? "waits for a machine that can take it, and has a slot" : "waits for a slot";
+    return paused.reason ? paused : { reason, fix: null };
+  }
   return plan.moving && controllerRunning ? NOTHING : paused;
 }
 

@@ -11,6 +11,7 @@ import type { ReviewResult } from "./review.ts";
 import { type Instant, shortIdOf } from "./task.ts";
 import { fillTemplate } from "./text.ts";
 import type { Counted, UsageDelta } from "./usage.ts";
+import { describePath } from "./whereabouts.ts";
 
 export interface Worktree {
   id: number;
@@ -47,8 +48,8 @@ export function isAwaitingRelease({ owed, warning }: Worktree): boolean {
   return owed !== null && warning === null;
 }
 
-export function warningOf({ path, warning }: Worktree): string[] {
-  return warning ? [`${path} is kept as it is: ${warning}`] : [];
+export function warningOf(worktree: Worktree): string[] {
+  return worktree.warning ? [`${describePath(worktree)} is kept as it is: ${worktree.warning}`] : [];
 }
 
 /** What a host writes to its journal. Readers skip the types that they do not know. */
@@ -140,6 +141,12 @@ export interface Launch {
   startedAt: Instant;
   /** Its journal and logs have been removed. */
   expired: boolean;
+}
+
+/** Which of its machine's slots a launch takes, if any. */
+export function slotKindOf({ purpose }: Pick<Launch, "purpose">): "agent" | "check" | undefined {
+  if (purpose === "attempt" || purpose === "review") return "agent";
+  return purpose === "release" || purpose === "read-back" || purpose === "view" ? undefined : "check";
 }
 
 export function advance(progress: Progress, event: HostEvent): Progress {

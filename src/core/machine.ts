@@ -88,7 +88,9 @@ const SCHEMES = ["nats:", "tls:"];
 export function parseNatsUrl(text: string): URL | undefined {
   const whole = text.includes("://") ? text : `nats://${text}`;
   const url = URL.canParse(whole) ? new URL(whole) : undefined;
-  return url && SCHEMES.includes(url.protocol) && url.hostname && /^\/?$/.test(url.pathname) ? url : undefined;
+  return url && SCHEMES.includes(url.protocol) && url.hostname && /^\/?$/.test(url.pathname + url.search + url.hash)
+    ? url
+    : undefined;
 }
 
 /** With no password or token in it. */

@@ -8,6 +8,7 @@ export interface AttemptUsage {
   task: string;
   agent: string;
   kind: AttemptKind;
+  machine: string | null;
   /** The model that was asked for, if one was. */
   model: string | null;
   /** One sum for each model that reported. */
@@ -32,7 +33,7 @@ export interface Usage {
   time: { wall: number; agent: number };
 }
 
-export const GROUPINGS = ["plan", "task", "agent", "model", "kind"] as const;
+export const GROUPINGS = ["plan", "task", "agent", "model", "kind", "machine"] as const;
 export type Grouping = (typeof GROUPINGS)[number];
 
 export function totalOf({ input, cacheRead, cacheWrite, output }: Tokens): number {

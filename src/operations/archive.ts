@@ -5,13 +5,14 @@ import { type Worktree, warningOf } from "../core/launch.ts";
 import type { ArchiveMode } from "../core/request.ts";
 import type { Task, TaskStatus } from "../core/task.ts";
 import { shellWord } from "../core/text.ts";
+import { describePath, isHere } from "../core/whereabouts.ts";
 import { inspectWorktree, surprisesIn } from "../git/inspection.ts";
 import { WorktreeFolder } from "../git/worktree.ts";
 import { archiveFactsOf, worktreesLeft } from "../store/archive.ts";
 import { replicasOf, withReplicas } from "../store/replicas.ts";
 import { openRequest } from "../store/requests.ts";
 import { tasks, tasksOfPlan } from "../store/tasks.ts";
-import { worktreeOf } from "../store/worktrees.ts";
+import { worktreeHere } from "../store/worktrees.ts";
 import type { Context } from "./context.ts";
 import { asWork, findTarget, type Target } from "./find.ts";
 import { withLandings } from "./landings.ts";
@@ -24,7 +25,7 @@ import { refuseReplica } from "./task/replicas.ts";
 export interface ArchiveResult extends Outcome {
   plan: string;
   dryRun: boolean;
-  /** `worktrees` are the paths of those that are still there. */
+  /** `worktrees` are the paths of those that are still there, with " on <machine>" for a joined one's. */
   tasks: { id: string; status: TaskStatus; how: ArchiveMode | null; worktrees: string[]; warnings: string[] }[];
   obstacles: ArchiveObstacle[];
 }
@@ -104,7 +105,8 @@ async function inspect(
   for (const task of open) {
     const mode = modeFor(task, wanted, wholePlan);
     obstacles.push(...obstaclesOf(archiveFactsOf(context.store, task), mode));
-    const worktree = worktreeOf(context.store, task);
+    // On a joined machine the host looks, and keeps a worktree that holds a surprise.
+    const worktree = worktreeHere(context.store, task);
     const folder = worktree && mode !== "forced" && !task.fate ? folderOf(context, worktree) : undefined;
     if (!worktree || folder?.state !== "ours" || !folder.notes.populated) continue;
     const found = await inspectWorktree(folder, { passive });
@@ -138,14 +140,14 @@ function describe(
 ): ArchiveResult {
   const described = all.map(({ id }) => {
     const { status, archived } = tasks.get(store, id);
-    const left = worktreesLeft(store, [id, ...replicasOf(store, id).map((replica) => replica.id)]).filter(({ path }) =>
-      existsSync(path),
+    const left = worktreesLeft(store, [id, ...replicasOf(store, id).map((replica) => replica.id)]).filter(
+      (worktree) => !isHere(worktree) || existsSync(worktree.path),
     );
     return {
       id,
       status,
       how: archived?.how ?? null,
-      worktrees: left.map(({ path }) => path),
+      worktrees: left.map(describePath),
       warnings: left.flatMap(warningOf),
     };
   });

@@ -4,13 +4,14 @@ import { findProgram } from "../agents/installed.ts";
 import { profileOf } from "../agents/profiles.ts";
 import { isFork, tokenAdvice } from "../core/delivery.ts";
 import { messageOf, TowlineError } from "../core/errors.ts";
+import { isUnguarded, shownUrl } from "../core/machine.ts";
 import { listOf, plural, shellWord, shortCommit } from "../core/text.ts";
 import { findToken } from "../forges/token.ts";
 import { Git } from "../git/git.ts";
 import { lfsProblem, signsCommits } from "../git/readiness.ts";
 import type { Repository } from "../git/repository.ts";
 import { findRepository } from "../git/repository.ts";
-import { checkSettings, readHomeCap } from "../intake/home-settings.ts";
+import { checkSettings, readHomeCap, readHomeNats } from "../intake/home-settings.ts";
 import { readIssueSettings } from "../intake/issue-plan.ts";
 import { countPlans, movingPlans } from "../store/plans.ts";
 import { seesPlan } from "../store/sight.ts";
@@ -75,6 +76,23 @@ async function checkController({ home, store, identity }: Context): Promise<Find
     : warning(`not running, and ${listOf(moving)} cannot go on`, "towline controller start");
 }
 
+/** Only for a home that has `nats`. The home's own check tells of a fault in that setting. */
+async function checkNats({ home }: Context): Promise<Diagnosis[]> {
+  const settings = await Promise.resolve(home.settings)
+    .then(readHomeNats)
+    .catch(() => undefined);
+  if (!settings) return [];
+  const found = await diagnose("nats", async () => {
+    const version = await (await import("../machines/nats/probe.ts")).probeServer(settings);
+    const detail = `${shownUrl(settings.url)}, version ${version}, with JetStream`;
+    return isUnguarded({ ...settings, insecure: false })
+      ? warning(`${detail} and no credentials: whoever reaches it can run commands on your machines`, null)
+      : ok(detail);
+  });
+  // A run can do without the server for as long as this machine takes work.
+  return [found.status === "failed" && settings.slots !== 0 ? { ...found, status: "warning" } : found];
+}
+
 /** It asks the forge nothing, since most plans never use one. */
 async function checkForge(context: Context, repository: Repository): Promise<Finding> {
   const setting = await sourcesFor(context, repository, {})
@@ -128,6 +146,7 @@ export const doctor = operation({
       ),
       diagnose("home", () => checkHome(context)),
       diagnose("controller", () => checkController(context)),
+      checkNats(context),
       ...NATIVE_AGENTS.map((agent) =>
         diagnose(agent.kind, () => {
           const { billing, installCommand, confined } = profileOf(agent, DEFAULT_REACH, environment);

@@ -1,9 +1,9 @@
-import { type Account, closuresAt, windowsAt } from "../core/account.ts";
+import { type AccountLimits, limitsAt } from "../core/account-limits.ts";
 import { TowlineError } from "../core/errors.ts";
-import { describeClosure } from "../core/explain-provider.ts";
 import { GROUPINGS, type Grouping, groupUsage, projectUsage, type Usage } from "../core/projection.ts";
 import type { Instant } from "../core/task.ts";
 import { oneLine } from "../core/text.ts";
+import { joinedName } from "../core/whereabouts.ts";
 import { parseDuration } from "../intake/settings/duration.ts";
 import { allAccounts } from "../store/accounts.ts";
 import { usageOfAttempts } from "../store/meters.ts";
@@ -14,11 +14,7 @@ export interface UsageReport {
   total: Usage;
   /** For each grouping: its largest groups, and how many there are. */
   by: Partial<Record<Grouping, { groups: (Usage & { name: string })[]; count: number }>>;
-  accounts: (Pick<Account, "id" | "windows" | "reportedAt"> & {
-    extraUsage: Account["extraUsage"];
-    closed: string[];
-    throttled: boolean;
-  })[];
+  accounts: AccountLimits[];
   at: Instant;
 }
 
@@ -55,7 +51,8 @@ export const usage = operation({
     };
     const [attempts, accounts] = store.read(() => [usageOfAttempts(store, filter), allAccounts(store)] as const);
     const at = store.now();
-    const groupings = (by ? [by] : GROUPINGS).map((grouping) => {
+    const isSpread = attempts.some(({ machine }) => joinedName(machine));
+    const groupings = (by ? [by] : GROUPINGS.filter((each) => each !== "machine" || isSpread)).map((grouping) => {
       const groups = groupUsage(attempts, grouping).sort(
         (a, b) => (b.tokens.total ?? 0) - (a.tokens.total ?? 0) || b.time.agent - a.time.agent,
       );
@@ -64,14 +61,7 @@ export const usage = operation({
     return {
       total: projectUsage(attempts),
       by: Object.fromEntries(groupings),
-      accounts: accounts.map((account) => ({
-        id: account.id,
-        windows: windowsAt(account, at),
-        reportedAt: account.reportedAt,
-        extraUsage: account.extraUsage,
-        closed: closuresAt(account, at).map((closure) => describeClosure(account.id, closure, at)),
-        throttled: (account.throttle?.nextStartAt ?? 0) > at,
-      })),
+      accounts: accounts.map((account) => limitsAt(account, at)),
       at,
     };
   },

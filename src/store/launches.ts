@@ -1,3 +1,5 @@
+import type { Attempt } from "../core/attempt.ts";
+import type { Evidence } from "../core/evidence.ts";
 import type { Launch, Worktree } from "../core/launch.ts";
 import type { Store } from "./store.ts";
 import { Table } from "./table.ts";
@@ -14,6 +16,19 @@ export function openLaunchOf(store: Store, task: string): Launch | undefined {
 
 export function launchesOf(store: Store, task: string): Launch[] {
   return launches.all(store, "WHERE task = ? ORDER BY rowid", task);
+}
+
+/** Null for an attempt that had no host, such as one made by hand. */
+export function machineOfAttempt(store: Store, { id, task }: Pick<Attempt, "id" | "task">): string | null {
+  const sql = "SELECT machine FROM launches WHERE task = ? AND attempt = ? ORDER BY rowid DESC LIMIT 1";
+  return store.all<{ machine: string }>(sql, task, id)[0]?.machine ?? null;
+}
+
+/** Where its checks ran. */
+export function machineOfEvidence(store: Store, { task, head, jobs, at }: Evidence): string | null {
+  const sql = `SELECT machine FROM launches WHERE task = ? AND purpose = 'verify' AND "commit" = ? AND startedAt <= ?
+    ORDER BY rowid DESC LIMIT 1`;
+  return jobs.length > 0 ? (store.all<{ machine: string }>(sql, task, head, at)[0]?.machine ?? null) : null;
 }
 
 export function lastLaunchesIn(store: Store, task: string, worktree: number, limit: number): Launch[] {

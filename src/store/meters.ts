@@ -91,7 +91,8 @@ export function usageOfAttempts(
     inSight,
   ].filter(Boolean);
   const sql = `SELECT id, plan, meters.task, agent ->> '$.name' AS agent, agent ->> '$.model' AS model, kind, reports, counted,
-      worked, meters.startedAt AS "from", lastAt AS "to"
+      worked, meters.startedAt AS "from", lastAt AS "to",
+      (SELECT machine FROM launches WHERE launches.task = meters.task AND attempt = meters.id ORDER BY rowid DESC) AS machine
     FROM meters JOIN attempts USING (id) WHERE ${where.join(" AND ")} ORDER BY id`;
   return store
     .all<Row>(

@@ -18,7 +18,7 @@ const OWN = "SELECT id FROM tasks WHERE plan IN (?, ?)";
  * only stands for work done by hand or by a replica.
  */
 const ATTEMPTS = `SELECT attempts.task, kind, attempts.id, number, agent ->> '$.name' AS agent, attempts.startedAt AS "from",
-    coalesce(max(progress ->> '$.endedAt'), endedAt) AS "to",
+    machine, coalesce(max(progress ->> '$.endedAt'), endedAt) AS "to",
     max(open AND progress ->> '$.ended' IS NULL) AS open,
     CASE turn ->> '$.outcome' WHEN 'failed' THEN turn ->> '$.failure.problem' ELSE turn ->> '$.message' END AS failure
   FROM attempts JOIN launches
@@ -26,7 +26,7 @@ const ATTEMPTS = `SELECT attempts.task, kind, attempts.id, number, agent ->> '$.
   WHERE attempts.task IN (${OWN}) GROUP BY attempts.id`;
 
 const CHECKS = `SELECT iif(purpose = 'verify', task, NULL) AS task, iif(purpose = 'verify', 'check', purpose) AS kind,
-    startedAt AS "from", progress ->> '$.endedAt' AS "to", open AND progress ->> '$.ended' IS NULL AS open,
+    machine, startedAt AS "from", progress ->> '$.endedAt' AS "to", open AND progress ->> '$.ended' IS NULL AS open,
     (SELECT (value ->> '$.command') || ' ' || (value ->> '$.problem') FROM json_each(progress, '$.jobs')
       WHERE value ->> '$.problem' IS NOT NULL AND value ->> '$.trial' IS NULL) AS failure
   FROM launches WHERE (task IN (${OWN}) OR (task IS NULL AND plan = ?)) AND purpose IN ('verify', 'baseline', 'combine')`;

@@ -15,6 +15,7 @@ import { launches, openLaunches } from "./launches.ts";
 import { bases, plans } from "./plans.ts";
 import { projects } from "./projects.ts";
 import { questions } from "./questions.ts";
+import { whereaboutsOf } from "./report-machines.ts";
 import { requests } from "./requests.ts";
 import { heldSeats, OF_ENDED_PLAN } from "./seats.ts";
 import type { Store } from "./store.ts";
@@ -115,6 +116,7 @@ function addTasks(store: Store, all: ReadonlyMap<string, PlanFacts>, ids: string
     hosts: byTask(open),
     turn: turnsOf(store, some, open),
     verified: verifiedOf(store, ids),
+    whereabouts: whereaboutsOf(store, taskIds),
   };
   const deliveryIds = JSON.stringify([...new Set(some.flatMap(({ id, base }) => [id, idOfWhole(base)]))]);
   const published = new Map(deliveries.all(store, `WHERE id ${AMONG}`, deliveryIds).map((each) => [each.id, each]));
@@ -131,6 +133,7 @@ function addTasks(store: Store, all: ReadonlyMap<string, PlanFacts>, ids: string
       followers: [],
       waiters: [],
       turn: of.turn.get(id),
+      ...of.whereabouts(task, of.hosts.get(id)?.[0]),
       isHosted: of.hosts.has(id),
       questions: of.questions.get(id) ?? [],
       gates: of.gates.get(id) ?? [],

@@ -1,6 +1,7 @@
 import type { Worktree } from "../core/launch.ts";
 import type { Plan } from "../core/plan.ts";
 import type { Instant, Task } from "../core/task.ts";
+import { isHere } from "../core/whereabouts.ts";
 import type { Store } from "./store.ts";
 import { Table } from "./table.ts";
 
@@ -21,6 +22,12 @@ const POOLED = "plan = ? AND pool IS NOT NULL AND NOT removed";
 
 export function worktreeOf(store: Store, task: Task): Worktree | undefined {
   return worktrees.first(store, "WHERE task = ? AND epoch = ?", task.id, task.epoch);
+}
+
+/** For a command that is to look into the folder, which it cannot on a joined machine. */
+export function worktreeHere(store: Store, task: Task): Worktree | undefined {
+  const worktree = worktreeOf(store, task);
+  return worktree && isHere(worktree) ? worktree : undefined;
 }
 
 export function worktreesOf(store: Store, task: string): Worktree[] {

@@ -2,6 +2,7 @@ import { expect } from "vitest";
 import type { FindingKind } from "../../src/core/report/finding.ts";
 import type { StandInRig } from "../support/forge/stand-in-rig.ts";
 import type { ModelServer } from "../support/model-server.ts";
+import type { Cluster } from "../support/nats.ts";
 import type { Repo } from "../support/repo.ts";
 import { type Sandbox, until } from "../support/sandbox.ts";
 import type { Towline } from "../support/towline.ts";
@@ -12,6 +13,7 @@ export interface World {
   towline: Towline;
   forge: StandInRig;
   server: ModelServer;
+  cluster: Cluster;
 }
 
 interface Scene {

@@ -75,6 +75,8 @@ const RULES: Record<Name, [(typeof ROLES)[number], "reads" | "changes", Record<s
   "seat list": ["lead", "reads", {}],
   "seat take": ["operator", "changes", { seat: `plan@${NONE}` }],
   "seat release": ["lead", "changes", { seat: `plan@${NONE}` }],
+  "machine list": ["lead", "reads", {}],
+  "machine drain": ["user", "changes", { name: NONE }],
   "machine join": ["user", "changes", { url: NONE, name: NONE }],
   "controller status": ["lead", "reads", {}],
   "controller start": ["user", "changes", {}],

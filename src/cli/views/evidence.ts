@@ -1,6 +1,7 @@
 import type { Criterion } from "../../core/criteria.ts";
 import { describeFinding, type Evidence, type JobResult, notesOn } from "../../core/evidence.ts";
 import { formatDuration, oneLine, shortCommit } from "../../core/text.ts";
+import { onMachine } from "../../core/whereabouts.ts";
 import type { ResultOf } from "../../operations/table.ts";
 import { paint, section, table } from "../layout.ts";
 
@@ -49,7 +50,7 @@ export function evidenceLines({ evidence, contract, criteria }: ResultOf<"task s
       ...(acceptance?.note ? [`Reason: ${acceptance.note}`] : []),
     ]),
     ...section(
-      "Checks",
+      `Checks${onMachine(evidence.machine)}`,
       jobs.length > 0 ? table(jobs.map(jobRow)) : [hasChecks ? "They were not run." : "The task has no checks."],
     ),
     ...section(

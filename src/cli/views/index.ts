@@ -24,6 +24,7 @@ const VIEWS: Views = {
   "session list": async () => (await import("./session.ts")).sessionListView,
   "session show": async () => (await import("./session.ts")).sessionView,
   "seat list": async () => (await import("./session.ts")).seatListView,
+  "machine list": async () => (await import("./machine.ts")).machineListView,
   doctor: async () => (await import("./doctor.ts")).doctorView,
   "plan list": async () => (await import("./plan.ts")).planListView,
   "plan show": async ({ graph, timeline, stack }) => {

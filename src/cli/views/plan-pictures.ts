@@ -7,6 +7,7 @@ import { shortIdOf } from "../../core/task.ts";
 import { formatDuration, grouped, listOf, oneLine, plural, shortCommit } from "../../core/text.ts";
 import { SPAN_NAMES, type Span } from "../../core/timeline/span.ts";
 import type { Lane, Sum, Timeline } from "../../core/timeline/timeline.ts";
+import { onMachine } from "../../core/whereabouts.ts";
 import type { Pictures } from "../../operations/plan/pictures.ts";
 import type { PlanSummary } from "../../operations/plan/summary.ts";
 import { headed, section, table } from "../layout.ts";
@@ -54,10 +55,10 @@ function spent(usage: Usage | null | undefined): string[] {
   ];
 }
 
-function spanRow({ kind, from, time, open, reason, attempt }: Span, start: number): string[] {
+function spanRow({ kind, from, time, open, reason, attempt, machine }: Span, start: number): string[] {
   return [
     `  +${formatDuration(from - start)}`,
-    `${SPAN_NAMES[kind]}${attempt ? ` (${oneLine(attempt.agent, 40)})` : ""}`,
+    `${SPAN_NAMES[kind]}${attempt ? ` (${oneLine(attempt.agent, 40)})` : ""}${onMachine(machine)}`,
     time === null ? "unknown" : `${formatDuration(time)}${open ? " so far" : ""}`,
     ...spent(attempt?.usage),
     reason ?? "",

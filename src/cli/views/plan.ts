@@ -4,6 +4,7 @@ import { describeDecision } from "../../core/decision.ts";
 import { describeCounts } from "../../core/explain.ts";
 import { shortIdOf } from "../../core/task.ts";
 import { listOf, oneLine, shortCommit } from "../../core/text.ts";
+import { onMachine } from "../../core/whereabouts.ts";
 import { BY_INTEREST, type PlanSummary, type TaskSummary } from "../../operations/plan/summary.ts";
 import type { ResultOf } from "../../operations/table.ts";
 import { headed, indented, nextLine, paint, paintStatus, section, table } from "../layout.ts";
@@ -53,6 +54,8 @@ function describeReplica({ agent, reason, activity }: TaskSummary["replicas"][nu
   return oneLine(said ? `${agent}: ${said}` : agent, 300);
 }
 
+const where = ({ machine }: Pick<TaskSummary, "machine">): string => onMachine(machine).trim();
+
 function taskRows(task: TaskSummary, plan: PlanSummary): string[][] {
   const { id, status, verdict, branch, pullRequest, activity, reason, fix } = task;
   // What holds up the whole plan is said once, below.
@@ -62,9 +65,14 @@ function taskRows(task: TaskSummary, plan: PlanSummary): string[][] {
       ? `${verdict}, ${pullRequest ? `in ${describePull(pullRequest)}` : `on ${branch}`}${reason && (fix || (verdict === "verified" && pullRequest?.checks !== "pending")) ? `; ${reason}` : ""}`
       : (own ?? activity ?? "");
   return [
-    [`  ${shortIdOf(id)}`, paintStatus(status), oneLine(said, 600)],
-    ...task.replicas.map((replica) => [`    ${shortIdOf(replica.id)}`, replica.state, describeReplica(replica, plan)]),
-    ...(own && fix ? [["", "", `Fix: ${fix}`]] : []),
+    [`  ${shortIdOf(id)}`, paintStatus(status), where(task), oneLine(said, 600)],
+    ...task.replicas.map((replica) => [
+      `    ${shortIdOf(replica.id)}`,
+      replica.state,
+      where(replica),
+      describeReplica(replica, plan),
+    ]),
+    ...(own && fix ? [["", "", "", `Fix: ${fix}`]] : []),
   ];
 }
 

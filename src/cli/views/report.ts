@@ -26,7 +26,7 @@ function rowLines(row: Row, now: Instant): string[] {
       : namesOf(tasks) || subject;
   const facts = [
     since === null ? "age unknown" : formatAge(now - since),
-    ...(agent ? [`${agent} on ${machine ?? "an unknown machine"}`] : []),
+    ...(agent ? [machine ? `${agent} on ${machine}` : agent] : []),
   ];
   const ways = [
     ...(row.decision ? [row.decision] : []),

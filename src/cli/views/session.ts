@@ -1,5 +1,6 @@
 import type { Capabilities } from "../../agents/profile.ts";
 import { formatTime } from "../../core/clock-time.ts";
+import { joinedName, onMachine } from "../../core/whereabouts.ts";
 import type { ResultOf } from "../../operations/table.ts";
 import { headed, labelled, nextLine, paint } from "../layout.ts";
 import { describeUsage } from "./usage.ts";
@@ -14,9 +15,9 @@ const FALLBACKS: Record<keyof Capabilities, string> = {
 
 export function sessionListView({ sessions, more }: ResultOf<"session list">): string[] {
   if (sessions.length === 0) return ["No session matches."];
-  const rows = sessions.map(({ id, task, agent, state, lastActiveAt }) => [
+  const rows = sessions.map(({ id, task, agent, machine, state, lastActiveAt }) => [
     task,
-    agent,
+    agent + onMachine(machine),
     state,
     formatTime(lastActiveAt, Date.now()),
     id,
@@ -38,6 +39,7 @@ export function sessionView(session: ResultOf<"session show">): string[] {
   const rows = [
     ["state", `${state}${(reason ?? activity) ? `: ${reason ?? activity}` : ""}`],
     ["agent", `${agent} (${product})`],
+    ["machine", joinedName(session.machine)],
     ["account", account],
     ["attempts", attempts.join(", ")],
     ["used", describeUsage(usage)],

@@ -1,5 +1,6 @@
 import { shortIdOf } from "../../core/task.ts";
 import { formatSize, oneLine } from "../../core/text.ts";
+import { onMachine } from "../../core/whereabouts.ts";
 import type { ResultOf } from "../../operations/table.ts";
 import { type Colour, headed, nextLine, paint } from "../layout.ts";
 
@@ -30,7 +31,7 @@ function logListLines({ id, logs }: ResultOf<"task logs">): string[] {
   const rows = logs.map((log) => [
     log.id,
     `${log.task === id ? "" : `${shortIdOf(log.task)}, `}${log.attempt}`,
-    log.kind,
+    log.kind + onMachine(log.machine),
     formatSize(log.size),
     log.result ?? (log.open ? "running" : ""),
     oneLine(log.command ?? "", 60),
@@ -48,11 +49,11 @@ export function logsView(shown: ResultOf<"task logs">): string[] {
   if (first?.text === null) return logListLines(shown);
   if (packets.length > 0) return packets.map(({ text }) => text);
   if (logs.length === 0) return [`${id} has no logs yet.`];
-  return logs.flatMap(({ task, attempt, kind, command, result, path, text, cut }, index) => [
+  return logs.flatMap(({ task, attempt, machine, kind, command, result, path, text, cut }, index) => [
     ...(index > 0 ? [""] : []),
     paint(
       "bold",
-      `── ${task === id ? "" : `${shortIdOf(task)}, `}attempt ${attempt}, ${kind}${command ? `: ${oneLine(command, 100)}` : ""}${result ? ` (${result})` : ""}`,
+      `── ${task === id ? "" : `${shortIdOf(task)}, `}attempt ${attempt}, ${kind}${onMachine(machine)}${command ? `: ${oneLine(command, 100)}` : ""}${result ? ` (${result})` : ""}`,
     ),
     ...(cut ? [paint("dim", `[Earlier lines are cut. See ${path}]`)] : []),
     text || paint("dim", "(no output)"),

@@ -1,5 +1,6 @@
 import { isClosed, shortIdOf } from "../../core/task.ts";
 import { formatDuration, listOf, oneLine, plural, shortCommit } from "../../core/text.ts";
+import { describePath, joinedName, onMachine } from "../../core/whereabouts.ts";
 import type { ResultOf } from "../../operations/table.ts";
 import { labelled, nextLine, paint, paintStatus, section, table } from "../layout.ts";
 import { describePull } from "./delivery.ts";
@@ -33,6 +34,7 @@ function facts(task: Shown): string[] {
       ? []
       : task.collisions.map(({ task: other, files }) => ["collided", `with ${shortIdOf(other)} in ${listOf(files)}`])),
     ["agent", task.agent],
+    ["machine", joinedName(task.machine)],
     [
       "picked",
       choice?.kind === "pick" &&
@@ -40,7 +42,7 @@ function facts(task: Shown): string[] {
     ],
     ["reviewer", task.reviewer],
     ["used", task.usage.attempts > 0 && describeUsage(task.usage)],
-    ["worktree", task.worktree],
+    ["worktree", task.joinedWorktree ? describePath(task.joinedWorktree) : task.worktree],
     ["port", task.port && String(task.port)],
     ...task.saves.map(({ ref }) => ["saved", ref]),
     ...task.warnings.map((warning) => ["warning", warning]),
@@ -50,17 +52,17 @@ function facts(task: Shown): string[] {
 
 export function taskView(task: Shown): string[] {
   const { contract, failure } = task;
-  const attempts = task.attempts.map(({ number, kind, agent, outcome, startedAt, endedAt, summary }) => [
+  const attempts = task.attempts.map(({ number, kind, agent, machine, outcome, startedAt, endedAt, summary }) => [
     String(number),
     kind,
-    agent,
+    agent + onMachine(machine),
     outcome ?? "running",
     formatDuration((endedAt ?? Date.now()) - startedAt),
     oneLine(summary ?? "", 100),
   ]);
-  const replicas = task.replicas.map(({ id, agent, state, head, usage, reason, activity }) => [
+  const replicas = task.replicas.map(({ id, agent, machine, state, head, usage, reason, activity }) => [
     shortIdOf(id),
-    agent,
+    agent + onMachine(machine),
     state,
     head ? shortCommit(head) : "",
     usage.tokens.total ? describeUsage(usage) : "",

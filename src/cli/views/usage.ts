@@ -30,7 +30,7 @@ function row(name: string, { attempts, tokens, cost, time }: Usage): string[] {
   ];
 }
 
-function accountLines(
+export function accountLines(
   { id, windows, extraUsage, closed, throttled, reportedAt }: UsageReport["accounts"][number],
   now: number,
 ): string[] {

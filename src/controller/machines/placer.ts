@@ -2,6 +2,7 @@ import { refusalOf } from "../../core/account.ts";
 import { lackingConsents } from "../../core/consent.ts";
 import type { AgentSpec } from "../../core/definition.ts";
 import type { Launch } from "../../core/launch.ts";
+import { slotKindOf } from "../../core/launch.ts";
 import type { MachineRecord, MachineState } from "../../core/machine.ts";
 import { LOCAL } from "../../core/machine.ts";
 import type { Candidate, Placement } from "../../core/placement.ts";
@@ -34,11 +35,6 @@ export interface Demand {
   task: Task;
   agent: AgentSpec | null;
   isOwn?: boolean;
-}
-
-export function slotKindOf({ purpose }: Pick<Launch, "purpose">): SlotKind | undefined {
-  if (purpose === "attempt" || purpose === "review") return "agent";
-  return purpose === "release" || purpose === "read-back" || purpose === "view" ? undefined : "check";
 }
 
 /** Finds machines for one turn of the loop, and counts what that turn has given out. */

@@ -77,7 +77,7 @@ export async function startPick(controller: Controller, task: Task, machine: str
       purpose: "review",
       worktree: reviewWorktree(controller, now, machine),
       task: now,
-      attempt: beginAttempt(store, now, "review", turn).id,
+      attempt: beginAttempt(store, now, "review", turn, machine).id,
       account: accountOn(controller, machine, { ...now, agent }),
       variables: { TOWLINE_ATTEMPT: String(number), TOWLINE_ATTEMPT_KIND: "review" },
       // To a host, any turn that only reads and answers through a schema is a seat's.

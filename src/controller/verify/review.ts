@@ -72,7 +72,7 @@ export async function startReview(controller: Controller, task: Task, machine: s
       purpose: "review",
       worktree: reviewWorktree(controller, now, machine),
       task: now,
-      attempt: beginAttempt(store, now, "review", turn).id,
+      attempt: beginAttempt(store, now, "review", turn, machine).id,
       account: accountOn(controller, machine, { ...now, agent }),
       variables: { TOWLINE_ATTEMPT: String(number), TOWLINE_ATTEMPT_KIND: "review" },
       work: { kind: "review", commit: head, turn, acceptance: contract.acceptance },

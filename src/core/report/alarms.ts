@@ -36,6 +36,7 @@ function ruleFor({ kind, actionable, since, dependents }: Finding, { idle, alarm
       return { firstAt: holdsUp ? (since ?? 0) + alarm : Infinity, repeats: holdsUp };
     case "unfinished-call":
       return { firstAt: (since ?? 0) + alarm, repeats: true };
+    case "machine-away":
     case "no-session":
     case "mail-overdue":
     case "mail-failed":

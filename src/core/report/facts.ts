@@ -8,6 +8,7 @@ import type { TaskGate } from "../gate.ts";
 import type { Identity } from "../identity.ts";
 import type { IssueRef } from "../issue.ts";
 import type { Launch } from "../launch.ts";
+import type { MachineRecord } from "../machine.ts";
 import type { Message } from "../message.ts";
 import type { Base, Plan } from "../plan.ts";
 import type { Question } from "../question.ts";
@@ -47,6 +48,12 @@ export interface Standing {
   waiters: Standing[];
   /** The one that is open, or failing that the worker's last. */
   turn: Turn | undefined;
+  /** Where its host runs, or failing that where its worktree is. Null while it could go to any of several. */
+  machine: string | null;
+  /** That machine, if it has joined and what it is doing with the task is unknown. */
+  away: MachineRecord | undefined;
+  /** The lost machines that hold work of it which is still to be saved. */
+  leftOn: MachineRecord[];
   /** Some host has the task. */
   isHosted: boolean;
   /** Those that are open, and its permits. */

@@ -8,6 +8,7 @@ import type { WakeRefusal } from "./wake.ts";
 export const SECTIONS = {
   available: "Available work",
   "needs-you": "Needs you",
+  machines: "Machines",
   review: "Ready for review",
   idle: "Idle",
   "in-flight": "In flight",
@@ -46,6 +47,8 @@ export const KINDS = {
   unwatched: "needs-you",
   unattended: "needs-you",
   "wakes-spent": "needs-you",
+  "machine-away": "machines",
+  "late-work": "machines",
   delivered: "review",
   idle: "idle",
   "unfinished-call": "idle",
@@ -83,7 +86,7 @@ export type FindingKind = keyof typeof KINDS;
 export interface Finding {
   kind: FindingKind;
   section: Section;
-  /** A task's full id. For what concerns no one task: a plan, an account or an operation. */
+  /** A task's full id. For what concerns no one task: a plan, a machine, an account or an operation. */
   subject: string;
   project: string | null;
   plan: string | null;
@@ -129,6 +132,7 @@ export type Row = Pick<Finding, "evidence"> &
       | "subject"
       | "since"
       | "agent"
+      | "machine"
       | "dependents"
       | "alternatives"
       | "mail"
@@ -139,8 +143,6 @@ export type Row = Pick<Finding, "evidence"> &
     >
   >;
 
-/** The machine that the controller is on. */
-const LOCAL = "local";
 const MOST_IDS = 20;
 const LONGEST_TEXT = 1500;
 
@@ -221,7 +223,7 @@ export function planFinding(
     tasks: tasks.slice(0, MOST_IDS),
     dependents: row.dependents?.slice(0, MOST_IDS) ?? [],
     counts: { tasks: tasks.length, dependents: row.dependents?.length ?? 0 },
-    machine: some.length > 0 ? LOCAL : null,
+    machine: row.machine ?? ([...new Set(some.flatMap(({ machine }) => machine ?? []))].join(", ") || null),
   };
 }
 

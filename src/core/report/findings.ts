@@ -7,6 +7,7 @@ import { isUnderWay } from "./facts.ts";
 import type { Finding } from "./finding.ts";
 import { SECTION_NAMES } from "./finding.ts";
 import { lateLaunches } from "./launches.ts";
+import { awayMachineOf, awayMachines, lateWork, mayMislead } from "./machines.ts";
 import { undeliveredMail } from "./mail.ts";
 import type { Moment } from "./moment.ts";
 import { parkedWorkers } from "./parked.ts";
@@ -27,6 +28,8 @@ function findingsOfPlan(of: PlanFacts, available: readonly Finding[], facts: Fac
     ...unattendedPlan(of, facts),
     ...spentWakes(of, facts),
     ...planTroubles(of, moment),
+    ...awayMachines(of, facts, moment),
+    ...lateWork(of),
     ...openQuestions(of),
     ...blockedTasks(of, facts, mail, moment),
     ...lostNeeds(of),
@@ -50,9 +53,15 @@ export function inSectionOrder(findings: readonly Finding[]): Finding[] {
 /** All that there is to say of the plans. */
 export function findingsOf(facts: Facts, moment: Moment): Finding[] {
   const available = availableWork(facts, moment);
-  return inSectionOrder([
+  const away = new Set(
+    facts.plans.flatMap(({ tasks }) =>
+      [...tasks.values()].flatMap((each) => (awayMachineOf(each, facts) ? each.task.id : [])),
+    ),
+  );
+  const all = inSectionOrder([
     ...available,
     ...runningWorkers(facts, moment),
     ...facts.plans.flatMap((of) => findingsOfPlan(of, available, facts, moment)),
   ]);
+  return all.filter((finding) => !(away.has(finding.subject) && mayMislead(finding)));
 }

@@ -9,6 +9,7 @@ import { SECTION_NAMES } from "./finding.ts";
 const LETTERS: Record<Section, string> = {
   available: "a",
   "needs-you": "n",
+  machines: "h",
   review: "r",
   idle: "i",
   "in-flight": "f",

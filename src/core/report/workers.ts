@@ -1,3 +1,4 @@
+import { groupBy } from "../groups.ts";
 import { shellWord } from "../text.ts";
 import {
   awaitsPermit,
@@ -57,7 +58,7 @@ function runningTurns({ plans }: Facts): { standing: Standing; turn: Turn }[] {
     .flatMap((of) => tasksIn(of, "working", "verifying"))
     .flatMap((standing) => {
       const turn = runningTurn(standing);
-      return turn && !awaitsPermit(standing) ? { standing, turn } : [];
+      return turn && !awaitsPermit(standing) && !standing.away ? { standing, turn } : [];
     });
 }
 
@@ -133,11 +134,16 @@ export function runningWorkers(facts: Facts, moment: Moment): Finding[] {
   // They fell quiet at about one time, so the first to be idle must not wait for the others.
   const isQuiet = ({ standing, turn }: (typeof turns)[number]): boolean =>
     moment.hasPassed(lastActivity(standing, turn) + standing.of.thresholds.idle / 2);
-  const isAllQuiet = turns.filter(({ turn }) => !excusingCall(turn)).length > 1 && turns.every(isQuiet);
+  const isAllQuiet = new Map(
+    [...groupBy(turns, ({ standing }) => standing.machine)].map(([machine, some]) => [
+      machine,
+      some.filter(({ turn }) => !excusingCall(turn)).length > 1 && some.every(isQuiet),
+    ]),
+  );
   return turns
     .filter(({ turn }) => hasSession(turn))
     .flatMap(({ standing, turn }) => {
-      const quiet = quietWorker(standing, turn, isAllQuiet, moment);
+      const quiet = quietWorker(standing, turn, isAllQuiet.get(standing.machine) === true, moment);
       return (quiet?.actionable ? quiet : (loopingWorker(standing, turn) ?? quiet)) ?? [];
     });
 }

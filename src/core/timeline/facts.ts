@@ -18,6 +18,7 @@ export interface Activity {
   to: Instant | null;
   open: boolean;
   failure: string | null;
+  machine: string;
   attempt: { id: number; number: number; agent: string } | null;
 }
 

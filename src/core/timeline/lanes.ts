@@ -22,6 +22,7 @@ const UNMETERED: AttemptUsage = {
   task: "",
   agent: "",
   kind: "work",
+  machine: null,
   model: null,
   reports: [],
   counted: null,
@@ -30,7 +31,7 @@ const UNMETERED: AttemptUsage = {
   to: 0,
 };
 
-export function spanOf({ kind, from, to, open, failure, attempt }: Activity, now: Instant): Span {
+export function spanOf({ kind, from, to, open, failure, attempt, machine }: Activity, now: Instant): Span {
   const end = open ? now : to;
   return {
     type: attempt ? "attempt" : "check",
@@ -41,6 +42,7 @@ export function spanOf({ kind, from, to, open, failure, attempt }: Activity, now
     time: end === null ? null : Math.max(0, end - from),
     reason: failure && oneLine(failure, 200),
     failed: failure !== null,
+    machine,
   };
 }
 

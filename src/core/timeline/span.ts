@@ -21,6 +21,8 @@ export interface Span extends Interval {
   /** What failed, or what was waited for. */
   reason: string | null;
   failed?: boolean;
+  /** Where an attempt or a check ran. */
+  machine?: string;
   attempt?: { number: number; agent: string; usage: Usage };
 }
 

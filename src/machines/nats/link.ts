@@ -38,6 +38,8 @@ function credentialsIn(file: string): Partial<ConnectionOptions> {
   const text = readFileSync(file, "utf8")
     .replace(/^\ufeff/, "")
     .trim();
+  // It would pass for credentials, and log in with none.
+  if (text === "") throw new Error(`${file} is empty`);
   if (text.includes("BEGIN NATS USER JWT")) return { authenticator: credsAuthenticator(Buffer.from(`${text}\n`)) };
   return /^SU[A-Z2-7]{56}$/.test(text) ? { authenticator: nkeyAuthenticator(Buffer.from(text)) } : loginIn(text);
 }

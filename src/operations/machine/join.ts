@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { messageOf, TowlineError } from "../../core/errors.ts";
 import type { NatsAddress } from "../../core/machine.ts";
-import { isUnguarded, LOCAL, MACHINE_WORD, parseNatsUrl } from "../../core/machine.ts";
+import { isUnguarded, LOCAL, MACHINE_WORD, parseNatsUrl, shownUrl } from "../../core/machine.ts";
 import { formatDuration, kebabCase, oneLine } from "../../core/text.ts";
 import { parseDuration } from "../../intake/settings/duration.ts";
 import { splitAtCommas } from "../../intake/values.ts";
@@ -54,7 +54,7 @@ function readAddress(input: Input<typeof FIELDS>, cwd: string): NatsAddress {
   };
   if (!isUnguarded(address)) return address;
   throw refuse(
-    `${url} is not on loopback, and has no credentials. Whoever reaches that server could run commands here. Give --creds, or insist with --insecure.`,
+    `${shownUrl(url)} is not on loopback, and has no credentials. Whoever reaches that server could run commands here. Give --creds, or insist with --insecure.`,
   );
 }
 

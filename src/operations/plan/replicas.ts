@@ -11,13 +11,17 @@ export interface ReplicaSummary extends Explanation {
   state: TaskStatus | Fate["kind"];
   head: string | null;
   activity: string | null;
+  machine: string | null;
 }
 
-export function summariseReplica(replica: Task, own: Explanation & { activity: string | null }): ReplicaSummary {
+export function summariseReplica(
+  replica: Task,
+  own: Explanation & Pick<ReplicaSummary, "activity" | "machine">,
+): ReplicaSummary {
   const { id, head, fate, status } = replica;
   const state = fate?.kind ?? (hasPassed(replica) ? "passed" : hasFailed(replica) ? "failed" : status);
-  const { reason, fix, activity } = own;
-  return { id, agent: agentOf(replica).name, state, head, activity, reason, fix };
+  const { reason, fix, activity, machine } = own;
+  return { id, agent: agentOf(replica).name, state, head, activity, machine, reason, fix };
 }
 
 /** A task that waits for its replicas needs a person when one of those does. */

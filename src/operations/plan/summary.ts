@@ -6,6 +6,7 @@ import { type Explanation, explainPlan, explainTask } from "../../core/explain.t
 import type { Base, Plan, PlanStatus } from "../../core/plan.ts";
 import { projectUsage, type Usage } from "../../core/projection.ts";
 import { type Instant, isClosed, isLive, type Task, type TaskStatus } from "../../core/task.ts";
+import { joinedName } from "../../core/whereabouts.ts";
 import type { DriftChange } from "../../core/work.ts";
 import { combinedProblem, combinedRef, currentCombination, deliveredOn } from "../../store/combinations.ts";
 import { decisionsOn } from "../../store/decisions.ts";
@@ -13,6 +14,7 @@ import { edgesFrom } from "../../store/edges.ts";
 import { currentEvidence } from "../../store/evidence.ts";
 import { describeWatching, forgeFactsOf, forgeProblem, landingOnForge } from "../../store/forge-status.ts";
 import { openLaunchOf } from "../../store/launches.ts";
+import { machines } from "../../store/machines.ts";
 import { usageOfAttempts } from "../../store/meters.ts";
 import { bases, basesOf, plans } from "../../store/plans.ts";
 import { projects } from "../../store/projects.ts";
@@ -27,6 +29,7 @@ import {
   tasksOfPlan,
   tasksWithStatus,
 } from "../../store/tasks.ts";
+import { worktreeOf } from "../../store/worktrees.ts";
 import { explainRest, explainSteering } from "../seat/explain.ts";
 import { explainAwaited, type ReplicaSummary, summariseReplica } from "./replicas.ts";
 
@@ -41,6 +44,8 @@ export interface TaskSummary extends Explanation {
   verdict: Verdict | null;
   /** What it is doing now. */
   activity: string | null;
+  /** Where its host runs, or failing that where its worktree was made. */
+  machine: string | null;
   issue: number | null;
   /** How its issue has changed in meaning. */
   drift: DriftChange[] | null;
@@ -114,6 +119,10 @@ export function summariseTask(store: Store, task: Task, plan: Plan, controllerRu
   const baseName = forge || task.awaitsBase || task.clash || task.landingDoubt ? bases.get(store, task.base).name : "";
   const replicas = currentReplicasOf(store, task);
   const summaries = replicas.map((each) => summariseReplica(each, summariseTask(store, each, plan, controllerRunning)));
+  const launch = isLive(status) ? openLaunchOf(store, id) : undefined;
+  const machine = (launch ?? (task.attempts > 0 ? worktreeOf(store, task) : undefined))?.machine ?? null;
+  // Checks and reviews that have not begun can go to any machine.
+  const holder = launch || status === "ready" || status === "working" ? joinedName(machine) : null;
   const summary: TaskSummary = {
     id,
     title: task.spec.contract.title,
@@ -122,7 +131,8 @@ export function summariseTask(store: Store, task: Task, plan: Plan, controllerRu
     branch: task.branch,
     head,
     verdict,
-    activity: (isLive(status) && openLaunchOf(store, id)?.progress.activity) || null,
+    activity: launch?.progress.activity || null,
+    machine,
     issue: task.issue?.number ?? null,
     drift: isClosed(status) ? null : task.drift,
     pullRequest: number ? { number, url, checks: ci?.verdict?.kind ?? null } : null,
@@ -134,7 +144,8 @@ export function summariseTask(store: Store, task: Task, plan: Plan, controllerRu
       baseName,
       needs,
       verdict,
-      awaitsReview: status === "verifying" && found === "pending" && !openLaunchOf(store, id),
+      awaitsReview: status === "verifying" && found === "pending" && !launch,
+      machine: holder ? machines.find(store, holder) : undefined,
       question: openQuestionOf(store, id),
       controllerRunning,
       now: store.now(),

@@ -4,7 +4,7 @@ import { projectUsage } from "../../core/projection.ts";
 import { retryState } from "../../core/retry.ts";
 import type { Instant, Task } from "../../core/task.ts";
 import { attemptsOf, lastAttemptsOfSessions } from "../../store/attempts.ts";
-import { launchesOf, openLaunchOf } from "../../store/launches.ts";
+import { launchesOf, machineOfAttempt, openLaunchOf } from "../../store/launches.ts";
 import { mailFor } from "../../store/messages.ts";
 import { usageOfAttempts } from "../../store/meters.ts";
 import { openQuestionOf } from "../../store/questions.ts";
@@ -20,6 +20,8 @@ export interface SessionSummary {
   id: string;
   task: string;
   agent: string;
+  /** Where its last attempt ran. */
+  machine: string | null;
   /** An `idle` one has no process, and a message resumes it. An `ended` one cannot be resumed. */
   state:
     | "starting"
@@ -61,6 +63,7 @@ function summarise(store: Store, last: Attempt): SessionSummary {
     id: session ?? `${task}#${number}`,
     task,
     agent: agent.name,
+    machine: machineOfAttempt(store, last),
     state,
     lastAttempt: number,
     lastActiveAt: endedAt ?? store.now(),

@@ -1,6 +1,7 @@
 import type { Launch } from "../../core/launch.ts";
 import { isClosed, type Task } from "../../core/task.ts";
 import { listOf, shortCommit } from "../../core/text.ts";
+import { describePath, onMachine } from "../../core/whereabouts.ts";
 import { openLaunchOf } from "../../store/launches.ts";
 import { openQuestionOf } from "../../store/questions.ts";
 import { openReplicasOf } from "../../store/replicas.ts";
@@ -23,12 +24,12 @@ function effectsOn(store: Store, task: Task): string[] {
   const question = openQuestionOf(store, task.id);
   const worktree = worktreeOf(store, task);
   return [
-    running && `The ${running} of ${shortId} would be ended.`,
+    running && `The ${running} of ${shortId}${onMachine(launch.machine)} would be ended.`,
     question && `Its question ${question.id} would be withdrawn.`,
     head && `The commits of ${shortId} are kept, up to ${shortCommit(head)}.`,
     worktree &&
       !worktree.removed &&
-      `The worktree ${worktree.path} stays, and its work would be saved under refs/towline/saved/.`,
+      `The worktree ${describePath(worktree)} stays, and its work would be saved under refs/towline/saved/.`,
   ].flatMap((line) => line || []);
 }
 

@@ -10,7 +10,7 @@ import { withScratch } from "../../git/scratch.ts";
 import { attemptsOf } from "../../store/attempts.ts";
 import { currentReplicasOf } from "../../store/replicas.ts";
 import type { Store } from "../../store/store.ts";
-import { worktreeOf } from "../../store/worktrees.ts";
+import { worktreeHere } from "../../store/worktrees.ts";
 import { findTask, taskField } from "../find.ts";
 import { count, EVERYONE, flag, operation } from "../operation.ts";
 import { boundedDiff, repositoriesOf } from "../repositories.ts";
@@ -39,7 +39,7 @@ function presentWork(store: Store, task: Task): Work {
     const message = `${id} has no commit of its own yet. Among its replicas, ${listOf(replicas)} can be shown.`;
     throw new TowlineError("refused", message, `towline task diff ${replicas[0]}`);
   }
-  const path = worktreeOf(store, task)?.path;
+  const path = worktreeHere(store, task)?.path;
   const fix = path && existsSync(path) ? `git -C ${shellWord(path)} status` : `towline task show ${id}`;
   throw new TowlineError("refused", `${id} is ${task.status}, and has no collected commit yet.`, fix);
 }

@@ -14,6 +14,8 @@ export interface LogFile {
   /** The task, or one of its replicas. */
   task: string;
   attempt: number;
+  /** Where it was written. `path` is a copy on this machine. */
+  machine: string;
   /** `transcript`, or the kind of job. */
   kind: string;
   command: string | null;
@@ -67,6 +69,7 @@ export function logFilesOf(home: Home, { launch, number, own }: NumberedLaunch):
         id: `${launch.id}-${name.replace(/\.log$/, "")}`,
         task: launch.task ?? "",
         attempt: number,
+        machine: launch.machine,
         kind: name.replace(/^\d+-|\.log$/g, ""),
         command: job?.command ?? null,
         result: job ? (job.problem ?? "passed") : null,

@@ -10,6 +10,7 @@ import type { Environment } from "../../core/plan.ts";
 import { startOf } from "../../core/stack.ts";
 import { agentOf, type Task, type TaskChange } from "../../core/task.ts";
 import { shellWord } from "../../core/text.ts";
+import { isHere } from "../../core/whereabouts.ts";
 import { sessionToResume } from "../../store/attempts.ts";
 import { openLaunchOf } from "../../store/launches.ts";
 import { bases, plans } from "../../store/plans.ts";
@@ -71,9 +72,17 @@ export const open = operation({
     const [replica] = openReplicasOf(store, seen);
     if (replica)
       throw refusal(seen, "is being done by its replicas, so open one of those", `towline task open ${replica.id}`);
-    if (!worktree && seen.status === "delivered" && seen.replication) {
-      const fix = ["git", "-C", bases.get(store, seen.base).checkout, "switch", seen.branch].map(shellWord).join(" ");
-      throw refusal(seen, "was done by a replica, and has no worktree; commit to its branch instead", fix);
+    const toBranch = ["git", "-C", bases.get(store, seen.base).checkout, "switch", seen.branch]
+      .map(shellWord)
+      .join(" ");
+    if (!worktree && seen.status === "delivered" && seen.replication)
+      throw refusal(seen, "was done by a replica, and has no worktree; commit to its branch instead", toBranch);
+    if (worktree && !isHere(worktree)) {
+      const away = `has its worktree on ${worktree.machine}, and only one on this machine can be opened`;
+      if (seen.status === "delivered" && !seen.replicaOf)
+        throw refusal(seen, `${away}; commit to its branch instead`, toBranch);
+      const ways = "steer it with `towline send`, or give it `on: [local]` and retry it with --fresh";
+      throw refusal(seen, `${away}; ${ways}`, `towline task logs ${id}`);
     }
     if (!worktree || !existsSync(worktree.path) || seen.block?.cause.kind === "folder-taken")
       throw refusal(seen, "has no worktree yet");

@@ -6,6 +6,7 @@ import { offersFor } from "../../core/offers.ts";
 import { projectUsage } from "../../core/projection.ts";
 import { reviewerOf } from "../../core/reviewer.ts";
 import { agentOf, isClosed } from "../../core/task.ts";
+import { isHere } from "../../core/whereabouts.ts";
 import { attemptsOf } from "../../store/attempts.ts";
 import { collisionsOf } from "../../store/collisions.ts";
 import { deliveryOf } from "../../store/deliveries.ts";
@@ -13,6 +14,7 @@ import { edgesFrom } from "../../store/edges.ts";
 import { currentEvidence } from "../../store/evidence.ts";
 import { gatesOf } from "../../store/gates.ts";
 import { historyOf } from "../../store/history.ts";
+import { machineOfAttempt, machineOfEvidence } from "../../store/launches.ts";
 import { usageOfAttempts } from "../../store/meters.ts";
 import { bases, plans } from "../../store/plans.ts";
 import { projects } from "../../store/projects.ts";
@@ -42,6 +44,7 @@ export const show = operation({
       const edges = edgesFrom(store, task.replicaOf ?? id);
       const cause = task.block?.cause;
       const worktree = worktreeOf(store, task);
+      const isMade = worktree !== undefined && cause?.kind !== "folder-taken";
       const plan = plans.get(store, task.plan);
       const choice = task.replication?.choice;
       const evidence = currentEvidence(store, task);
@@ -60,7 +63,10 @@ export const show = operation({
         project: projects.get(store, base.project).root,
         base: base.name,
         parent: task.parent,
-        worktree: worktree && cause?.kind !== "folder-taken" && existsSync(worktree.path) ? worktree.path : null,
+        worktree: isMade && isHere(worktree) && existsSync(worktree.path) ? worktree.path : null,
+        // Apart, since a script takes `worktree` for a path on this machine.
+        joinedWorktree:
+          isMade && !isHere(worktree) && !worktree.removed ? { machine: worktree.machine, path: worktree.path } : null,
         landed: task.landed,
         archived: task.archived,
         conflict: task.conflict && { kind: task.conflict.kind, files: task.conflict.files, tasks: task.conflict.tasks },
@@ -95,11 +101,12 @@ export const show = operation({
         changes: task.changes,
         failure: cause && "failure" in cause ? cause.failure : (task.clash?.failure ?? null),
         attempts: attemptsOf(store, id).map(
-          ({ number, kind, epoch, agent, session, turn, head, startedAt, endedAt }) => ({
+          ({ id: attempt, number, kind, epoch, agent, session, turn, head, startedAt, endedAt }) => ({
             number,
             kind,
             epoch,
             agent: agent.name,
+            machine: machineOfAttempt(store, { id: attempt, task: id }),
             session,
             outcome: turn?.outcome ?? null,
             summary: turn?.outcome === "finished" && kind !== "review" ? turn.summary : null,
@@ -108,7 +115,7 @@ export const show = operation({
             endedAt,
           }),
         ),
-        evidence: evidence ?? null,
+        evidence: evidence ? { ...evidence, machine: machineOfEvidence(store, evidence) } : null,
         criteria: judgedCriteria(task.spec.contract.acceptance, evidence?.review, isReviewDue),
         saves: savesOf(store, id).map(({ ref, commit, at }) => ({ ref, commit, at })),
         history: historyOf(store, task.plan, id),

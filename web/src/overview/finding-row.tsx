@@ -86,11 +86,7 @@ export function FindingRow({ finding, known }: { finding: FindingShown; known: R
         </div>
         <p className="meta">
           {project && <span>{project}</span>}
-          {agent && (
-            <span>
-              {agent} on {machine ?? "an unknown machine"}
-            </span>
-          )}
+          {agent && <span>{machine ? `${agent} on ${machine}` : agent}</span>}
           <Age at={since} />
         </p>
       </div>

@@ -9,6 +9,7 @@ import { useTitle } from "../ui/parts.tsx";
 import { Empty, Loaded } from "../ui/states.tsx";
 import { Status } from "../ui/status.tsx";
 import { Findings } from "./findings.tsx";
+import { Machines } from "./machines.tsx";
 import { Money } from "./money.tsx";
 import { Plans } from "./plans.tsx";
 import "./overview.css";
@@ -60,6 +61,7 @@ export function OverviewPage(): ReactNode {
           <Loaded query={report}>{(data) => <Findings report={data} />}</Loaded>
           <div className="stack loose">
             <Plans />
+            <Machines />
             <Money />
           </div>
         </div>

@@ -3,6 +3,7 @@ import { Link } from "wouter";
 import { isWorkers } from "../../../src/core/attempt.ts";
 import { shortIdOf } from "../../../src/core/task.ts";
 import { clip, formatDuration, shortCommit } from "../../../src/core/text.ts";
+import { onMachine } from "../../../src/core/whereabouts.ts";
 import { taskUrl, useQueryState } from "../routes.ts";
 import { costOf } from "../ui/figures.ts";
 import { Markdown } from "../ui/markdown.tsx";
@@ -29,7 +30,7 @@ export function Attempts({ task }: { task: Shown }): ReactNode {
     <Card title="Attempts" flush>
       <ol className="rows task-rows">
         {task.attempts.map((attempt) => {
-          const { number, kind, agent, outcome, summary, head, startedAt, endedAt } = attempt;
+          const { number, kind, agent, machine, outcome, summary, head, startedAt, endedAt } = attempt;
           const log = logs?.findLast((each) => each.attempt === number);
           const from = committed.findLast((each) => each.number < number)?.number;
           return (
@@ -40,7 +41,7 @@ export function Attempts({ task }: { task: Shown }): ReactNode {
                   {number}. {kind}
                 </span>
                 <p className="meta">
-                  <span>{agent}</span>
+                  <span>{agent + onMachine(machine)}</span>
                   <span>{endedAt ? formatDuration(endedAt - startedAt) : <Elapsed since={startedAt} />}</span>
                   <Age at={startedAt} />
                   {log && <Link href={changed(tabQuery("transcript", { log: log.id }))}>Transcript</Link>}
@@ -63,7 +64,7 @@ export function Replicas({ task: { replicas, choice } }: { task: Shown }): React
   return (
     <Card title="Replicas" flush>
       <ul className="rows task-rows">
-        {replicas.map(({ id, agent, state, head, usage, reason, activity }) => (
+        {replicas.map(({ id, agent, machine, state, head, usage, reason, activity }) => (
           <li key={id}>
             <Word word={state} />
             <div>
@@ -71,7 +72,7 @@ export function Replicas({ task: { replicas, choice } }: { task: Shown }): React
                 {shortIdOf(id)}
               </Link>
               <p className="meta">
-                <span>{agent}</span>
+                <span>{agent + onMachine(machine)}</span>
                 {usage.cost.total !== null && <span>{costOf(usage)}</span>}
                 {head && <Link href={taskUrl(id, { tab: "diff" })}>Changes in {shortCommit(head)}</Link>}
               </p>

@@ -2,6 +2,7 @@ import type { ReactNode } from "react";
 import { Link } from "wouter";
 import { shortIdOf } from "../../../src/core/task.ts";
 import { formatDuration, grouped, listOf, plural, shortCommit } from "../../../src/core/text.ts";
+import { describePath, joinedName } from "../../../src/core/whereabouts.ts";
 import { taskUrl } from "../routes.ts";
 import { costOf, tokensOf } from "../ui/figures.ts";
 import { Card, Facts } from "../ui/parts.tsx";
@@ -76,6 +77,7 @@ export function Needs({ task: { needs, order, gates } }: { task: Shown }): React
 }
 
 export function Details({ task }: { task: Shown }): ReactNode {
+  const worktree = task.joinedWorktree ? describePath(task.joinedWorktree) : task.worktree;
   const { head, parent, parents, changes, landed, conflict, collisions, saves } = task;
   const builtOn = parents.length > 0 ? parents.map(shortIdOf).join(" + ") : task.base;
   const commit = (id: string | null, rest: string): ReactNode =>
@@ -90,6 +92,7 @@ export function Details({ task }: { task: Shown }): ReactNode {
       <Facts
         rows={[
           ["Agent", task.agent],
+          ["Machine", joinedName(task.machine)],
           ["Reviewer", task.reviewer],
           ["Branch", !task.replicaOf && <code key="branch">{task.branch}</code>],
           ["Head", commit(head, `${plural(changes?.total ?? 0, "file")}${lines}`)],
@@ -100,7 +103,7 @@ export function Details({ task }: { task: Shown }): ReactNode {
           ["Collided", collisions.map((each) => `with ${shortIdOf(each.task)} in ${listOf(each.files)}`).join("; ")],
           ["Tags", task.tags.join(", ")],
           ["Project", <code key="project">{task.project}</code>],
-          ["Worktree", task.worktree && <code key="worktree">{task.worktree}</code>],
+          ["Worktree", worktree && <code key="worktree">{worktree}</code>],
           ["Port", task.port],
           [
             "Saved",

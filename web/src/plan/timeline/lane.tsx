@@ -5,6 +5,7 @@ import { shortIdOf } from "../../../../src/core/task.ts";
 import { plural } from "../../../../src/core/text.ts";
 import { type Interval, SPAN_NAMES, type Span } from "../../../../src/core/timeline/span.ts";
 import type { Lane } from "../../../../src/core/timeline/timeline.ts";
+import { joinedName } from "../../../../src/core/whereabouts.ts";
 import type { TaskSummary } from "../../../../src/operations/plan/summary.ts";
 import { taskUrl, useQueryState } from "../../routes.ts";
 import { Command } from "../../ui/command.tsx";
@@ -19,8 +20,9 @@ export function extentOf({ from, to }: Interval, { placeOf }: Scale): CSSPropert
 
 const lastedOf = ({ time, open }: Span): string => `${durationOf(time)}${open ? " so far" : ""}`;
 
-function factsOf({ attempt, failed, reason }: Span): string[] {
+function factsOf({ attempt, machine, failed, reason }: Span): string[] {
   return [
+    ...(joinedName(machine) ? [`on ${machine}`] : []),
     ...(attempt
       ? [
           `attempt ${attempt.number} by ${attempt.agent}`,
