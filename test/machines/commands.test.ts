@@ -145,8 +145,12 @@ test("no command takes a joined machine's path for one on this machine", async (
   expect((await towline.ok("archive", "p", "--abandon", "--dry-run")).message).toContain(
     `It would remove ${path} on mini`,
   );
-  expect((await towline.ok("archive", "p", "--abandon")).message).toContain(`${path} on mini is kept as it is`);
-  expect(existsSync(`${path}/notes.txt`)).toBe(true);
+  const kept = (await towline.json("archive", "p", "--abandon")).error;
+  expect(kept.message).toContain(`had to be kept, ${path} on mini`);
+  repo.git("-C", path, "clean", "--force");
+  repo.git("-C", path, "reset", "--hard", "HEAD~");
+  await towline.paste(kept.fix);
+  expect(existsSync(path)).toBe(false);
 });
 
 test("a process that may be the last writer is named with its machine", async ({ sandbox, repo, towline, cluster }) => {

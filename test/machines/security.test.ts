@@ -15,10 +15,10 @@ import type { Towline } from "../support/towline.ts";
 const example = (name: string) => fileURLToPath(new URL(`../../examples/nats/${name}`, import.meta.url));
 const passwordOf = (user: string) => `sesame-of-${user}`;
 
-function certificate(sandbox: Sandbox, name: string) {
+function certificate(sandbox: Sandbox, name: string, subject = "IP:127.0.0.1") {
   const [cert, key] = [sandbox.path(`${name}.pem`), sandbox.path(`${name}.key`)];
   const kind = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -days 1 -subj /CN=test";
-  const names = ["-addext", "subjectAltName=IP:127.0.0.1"];
+  const names = ["-addext", `subjectAltName=${subject}`];
   execFileSync("openssl", [...kind.split(" "), ...names, "-out", cert, "-keyout", key], { stdio: "pipe" });
   return { cert, key };
 }
@@ -180,6 +180,12 @@ test("an NKey's seed logs in, and another's does not", async ({ sandbox, repo, t
   await towline.run(repo.plan({ tasks: ["a"] }));
   const stranger = ["--name", "rack", "--creds", sandbox.write("other.nk", Buffer.from(other.getSeed()))];
   expect(await refusal(towline, cluster.server.url, ...stranger)).toMatchObject(saying("Authorization Violation"));
+});
+
+test("a trusted certificate for another name is refused", async ({ sandbox, towline }) => {
+  const { cert, key } = certificate(sandbox, "server", "DNS:localhost");
+  const { url } = await new NatsServer(sandbox, ["--tls", "--tlscert", cert, "--tlskey", key]).start();
+  expect(await refusal(towline, url, "--name", "mini", "--tls-ca", cert)).toMatchObject(saying("does not match"));
 });
 
 test("tls:// never falls back to a server with no TLS", async ({ towline, cluster }) => {

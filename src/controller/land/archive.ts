@@ -1,6 +1,7 @@
 import { type ArchiveObstacle, describeObstacles, modeFor, obstaclesOf } from "../../core/archive.ts";
 import { isAwaitingRelease } from "../../core/launch.ts";
 import type { Request } from "../../core/request.ts";
+import { describePath, isHere } from "../../core/whereabouts.ts";
 import { archiveFactsOf, archiveTask, worktreesLeft } from "../../store/archive.ts";
 import { plans } from "../../store/plans.ts";
 import { grantRequest, refuseRequest, requests } from "../../store/requests.ts";
@@ -51,9 +52,13 @@ export function archive(controller: Controller, request: ArchiveRequest): void {
 
 function keptWorktrees(store: Store, { wish, key }: ArchiveRequest): ArchiveObstacle[] {
   const open = wish.tasks.filter((id) => tasks.get(store, id).status !== "archived");
-  return worktreesLeft(store, open).flatMap(({ task, path, warning }) =>
-    task && warning
-      ? { task, kind: "dirt", text: `has a worktree that had to be kept, ${path}: ${warning}`, fix: `${key} --dry-run` }
-      : [],
-  );
+  return worktreesLeft(store, open).flatMap((worktree) => {
+    const { task, warning } = worktree;
+    if (!task || !warning) return [];
+    const text = `has a worktree that had to be kept, ${describePath(worktree)}: ${warning}`;
+    // A dry run cannot look into a joined machine's worktree.
+    return isHere(worktree)
+      ? { task, kind: "dirt", text, fix: `${key} --dry-run` }
+      : { task, kind: "dirt", text: `${text}; see to that there, or use --force, which leaves it`, fix: key };
+  });
 }

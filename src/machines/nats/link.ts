@@ -49,10 +49,12 @@ function optionsOf({ url: text, creds, tlsCa, tlsCert, tlsKey }: NatsAddress): C
   if (!url) throw new Error("That is no NATS address");
   const [user, pass] = [url.username, url.password].map(decodeURIComponent);
   const isSecure = url.protocol === "tls:" || tlsCa || tlsCert;
+  // Without `host`, a server that is dialled by its IP address has its certificate checked for "localhost".
+  const tls = { caFile: tlsCa, certFile: tlsCert, keyFile: tlsKey, host: url.hostname.replace(/^\[|\]$/g, "") };
   return {
     servers: url.host,
     ...(creds ? credentialsIn(creds) : pass ? { user, pass } : user && { token: user }),
-    ...(isSecure && { tls: { caFile: tlsCa, certFile: tlsCert, keyFile: tlsKey } }),
+    ...(isSecure && { tls }),
     timeout: TIMEOUT,
     // Its owner makes a new link, and then knows that whatever was under way must be looked at again.
     reconnect: false,
