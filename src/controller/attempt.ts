@@ -19,6 +19,7 @@ import { moveTask } from "../store/transitions.ts";
 import { limitsOf } from "./budgets.ts";
 import { accountOn, type Controller } from "./controller.ts";
 import type { LaunchRequest } from "./launching.ts";
+import { attemptUse } from "./resources/take.ts";
 import { mergeMessage } from "./stack/resolve.ts";
 import type { Spot } from "./worktrees.ts";
 import { taskWorktree } from "./worktrees.ts";
@@ -44,6 +45,7 @@ export function attemptOf(controller: Controller, task: Task, rules: PacketFacts
     account: turn ? accountOn(controller, worktree.machine, task) : undefined,
     variables: { TOWLINE_ATTEMPT: String(number), TOWLINE_ATTEMPT_KIND: kind },
     mail,
+    use: attemptUse(task),
     work: {
       kind: "attempt",
       branch: task.branch,

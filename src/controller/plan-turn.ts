@@ -33,6 +33,8 @@ import {
 } from "./plan-steps.ts";
 import { followReplicas } from "./replicas/choose.ts";
 import { startPick } from "./replicas/pick.ts";
+import { reserveForAttempt } from "./resources/take.ts";
+import type { ResourceTurn } from "./resources/turn.ts";
 import { noticeFailedWakes } from "./seat/notice.ts";
 import { startSeatTurn } from "./seat/turn.ts";
 import type { Steps } from "./steps.ts";
@@ -62,6 +64,7 @@ export class PlanTurn {
     private readonly open: readonly Launch[],
     private readonly opened: Map<string, Opening>,
     readonly placing: Placing,
+    private readonly resources: ResourceTurn,
   ) {
     this.requests = openRequests(controller.store, plan.id);
   }
@@ -95,7 +98,7 @@ export class PlanTurn {
     this.takeMail();
     this.endWaits(isActive);
     if (isActive && isOpen) this.placing.unblock(id);
-    const checks = new CheckTurn(controller, steps, plan, this.open, this.placing);
+    const checks = new CheckTurn(controller, steps, plan, this.open, this.placing, this.resources);
     this.reviewsDue = checks.verify(isOpen && !isHalted(plan), (task) => this.isTaken(task));
     if (followReplicas(store, id)) this.isUnsettled = true;
     if (isOpen && dueTips(store, id).length > 0) steps.start(collisionsStep(controller, id));
@@ -117,7 +120,8 @@ export class PlanTurn {
   start(task: Task): void {
     const { controller, placing } = this;
     const demand = demandOf(task);
-    const reserved = task.status === "working" || !demand.isOwn ? placing.reserveOrBlock(demand) : undefined;
+    const isDue = (task.status === "working" || !demand.isOwn) && reserveForAttempt(controller.store, task);
+    const reserved = isDue ? placing.reserveOrBlock(demand) : undefined;
     const reviewer = demand.isOwn ? undefined : (demand.agent ?? undefined);
     if (!reserved || !admit(controller, this.plan, task, reserved.machine, reviewer)) {
       const now = tasks.get(controller.store, task.id);
@@ -209,7 +213,7 @@ export class PlanTurn {
     const { controller, steps, plan } = this;
     const base = basesOf(controller.store, plan.id).find(awaitsBaseline);
     const checking = this.open.some((launch) => launch.plan === plan.id && launch.purpose === "baseline");
-    if (!base || checking || steps.has(plan.id)) return !base;
+    if (!base || checking || this.resources.holdsBack(`baseline ${base.id}`) || steps.has(plan.id)) return !base;
     const task = baselineSample(controller.store, plan.id, base.id);
     const found = task ? this.placing.reserve({ task, agent: null }) : { machine: LOCAL, kind: "check" as const };
     // Its tasks have no machine either, and each says so.

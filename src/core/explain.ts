@@ -45,6 +45,8 @@ export interface TaskFacts {
   awaitsReview: boolean;
   /** Its oldest open question. */
   question: Question | undefined;
+  /** What it is in line for, if anything. */
+  resourceWait?: Explanation;
   /** Undefined for a task that has no forge. */
   forge?: ForgeFacts;
   /** The joined machine that has its work, if one has. */
@@ -216,6 +218,7 @@ function explainStatus(facts: TaskFacts): Explanation {
       ? paused
       : { reason: explainWaitFor(task, task.wait, facts.now), fix: wayPast(task, task.wait) };
   if (task.status === "waiting") return explainWait(facts);
+  if (facts.resourceWait && (facts.resourceWait.fix || !paused.reason)) return facts.resourceWait;
   const { machine } = facts;
   if (machine && isUnknown(machine) && controllerRunning && !paused.reason) {
     const reason = isLive(task.status) ? "its state is unknown, since" : "waits for its machine, since";

@@ -15,6 +15,7 @@ const LETTERS: Record<Section, string> = {
   "in-flight": "f",
   looping: "l",
   parked: "p",
+  resources: "o",
   landing: "g",
   mail: "m",
   provider: "v",

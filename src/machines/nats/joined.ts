@@ -45,6 +45,8 @@ export class JoinedMachines {
   private link: Link | undefined;
   private downSince: number | undefined = performance.now();
   private address: NatsAddress | undefined;
+  private readonly ticker = setInterval(() => this.tick(), TICK).unref();
+  private isClosed = false;
 
   constructor(
     private readonly home: { id: string; files: Home },
@@ -52,7 +54,7 @@ export class JoinedMachines {
     private readonly hooks: JoinedHooks,
   ) {
     for (const { draining: _draining, ...record } of known) this.add(record);
-    setInterval(() => this.tick(), TICK).unref();
+
     void this.stayLinked();
   }
 
@@ -61,6 +63,12 @@ export class JoinedMachines {
     if (JSON.stringify(address) === JSON.stringify(this.address)) return;
     [this.address, this.isHearing, this.hasHeardAll] = [address, true, false];
     void this.link?.close();
+  }
+
+  close(): void {
+    this.isClosed = true;
+    clearInterval(this.ticker);
+    this.use(undefined);
   }
 
   get(name: string): NatsMachine | undefined {
@@ -86,7 +94,7 @@ export class JoinedMachines {
 
   private async stayLinked(): Promise<void> {
     // Its owner gives the address first.
-    for (await sleep(0); ; await sleep(RECONNECT, undefined, { ref: false })) {
+    for (await sleep(0); !this.isClosed; await sleep(RECONNECT, undefined, { ref: false })) {
       let link: Link | undefined;
       try {
         const { address } = this;
