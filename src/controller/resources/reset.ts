@@ -4,6 +4,7 @@ import type { Launch } from "../../core/launch.ts";
 import type { Placement } from "../../core/placement.ts";
 import { afterFailedReset, type Lock, leavesDoubt, RESET_TRIES, resetOf } from "../../core/resource.ts";
 import { listOf, oneLine } from "../../core/text.ts";
+import { onMachine } from "../../core/whereabouts.ts";
 import { treeOf } from "../../git/history.ts";
 import { recordEvent } from "../../store/events.ts";
 import { launches } from "../../store/launches.ts";
@@ -86,10 +87,10 @@ export function doubtsAfter(store: Store, { doubts }: Lock, launch: Launch): num
   return [...new Set([...doubts, id])];
 }
 
-function failureOfReset({ plan, progress: { obstacle, ended, jobs } }: Launch): string | undefined {
+function failureOfReset({ plan, machine, progress: { obstacle, ended, jobs } }: Launch): string | undefined {
   if (obstacle?.kind === "stray") {
     const processes = listOf(obstacle.processes.map(({ pid, command }) => `${pid} (${oneLine(command, 40)})`));
-    return `process ${processes} in ${obstacle.path} may still be using it; end that first`;
+    return `process ${processes} in ${obstacle.path}${onMachine(machine)} may still be using it; end that first`;
   }
   if (obstacle) return explainCause(plan, obstacle).reason;
   if (ended !== "done") return "its host ended early";
