@@ -38,6 +38,8 @@ function credentialsIn(file: string): Partial<ConnectionOptions> {
   const text = readFileSync(file, "utf8")
     .replace(/^\ufeff/, "")
     .trim();
+  // It would pass for credentials, and log in with none.
+  if (text === "") throw new Error(`${file} is empty`);
   if (text.includes("BEGIN NATS USER JWT")) return { authenticator: credsAuthenticator(Buffer.from(`${text}\n`)) };
   return /^SU[A-Z2-7]{56}$/.test(text) ? { authenticator: nkeyAuthenticator(Buffer.from(text)) } : loginIn(text);
 }
@@ -47,10 +49,12 @@ function optionsOf({ url: text, creds, tlsCa, tlsCert, tlsKey }: NatsAddress): C
   if (!url) throw new Error("That is no NATS address");
   const [user, pass] = [url.username, url.password].map(decodeURIComponent);
   const isSecure = url.protocol === "tls:" || tlsCa || tlsCert;
+  // Without `host`, a server that is dialled by its IP address has its certificate checked for "localhost".
+  const tls = { caFile: tlsCa, certFile: tlsCert, keyFile: tlsKey, host: url.hostname.replace(/^\[|\]$/g, "") };
   return {
     servers: url.host,
     ...(creds ? credentialsIn(creds) : pass ? { user, pass } : user && { token: user }),
-    ...(isSecure && { tls: { caFile: tlsCa, certFile: tlsCert, keyFile: tlsKey } }),
+    ...(isSecure && { tls }),
     timeout: TIMEOUT,
     // Its owner makes a new link, and then knows that whatever was under way must be looked at again.
     reconnect: false,
