@@ -54,12 +54,19 @@ module.exports = {
     ),
     ...Object.keys(USES).flatMap(layerRules),
     rule(
+      "web-imports",
+      "the page runs in a browser: of src/ it may import only core/, and types",
+      { path: "^web/src/" },
+      { pathNot: "^web/src/|^src/core/|(^|/)node_modules/", dependencyTypesNot: ["type-only"] },
+    ),
+    rule("no-web-code", "the server gives the page as built files", { path: "^src/" }, { path: "^web/" }),
+    rule(
       "known-folders",
       "give a new folder its place in .dependency-cruiser.cjs",
       { path: "^src/", pathNot: anyOf(["core", "system", ...Object.keys(USES)].map((folder) => `${folder}/`)) },
       {},
     ),
-    rule("no-test-code", "the product does not import its tests", {}, { path: `^test/|^src/.*(${TESTS})` }),
+    rule("no-test-code", "the product does not import its tests", {}, { path: `^test/|^(web/)?src/.*(${TESTS})` }),
     rule("resolvable", "an import that is not found cannot be checked", {}, { couldNotResolve: true }),
     rule(
       "no-cycles",

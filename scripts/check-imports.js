@@ -6,11 +6,12 @@ import config from "../.dependency-cruiser.cjs";
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
 
-const sources = readdirSync("src", { recursive: true })
-  .map((name) => `src/${name}`)
-  .filter((path) => /\.tsx?$/.test(path) && !/\.test\.tsx?$|\/fixtures\//.test(path));
+const ROOTS = ["src", "web/src"];
+const sources = ROOTS.flatMap((root) => readdirSync(root, { recursive: true }).map((name) => `${root}/${name}`)).filter(
+  (path) => /\.tsx?$/.test(path) && !/\.test\.tsx?$|\/fixtures\//.test(path),
+);
 const { output } = await cruise(
-  ["src"],
+  ROOTS,
   { ...config.options, ruleSet: config, validate: true },
   config.options.enhancedResolveOptions,
 );
