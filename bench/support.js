@@ -57,3 +57,8 @@ export function seeded(seed) {
     return state / 2147483647;
   };
 }
+
+/** Runs a command in the scratch home, and gives its `data`. */
+export function towlineIn({ options }) {
+  return (...args) => JSON.parse(execFileSync(process.execPath, [CLI, ...args, "--json"], options)).data;
+}

@@ -1,9 +1,8 @@
-import { execFileSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { chromium } from "playwright-core";
+import { launchBrowser, longestBlock, signIn } from "./browser.js";
 import { openDatabase } from "./rows.js";
-import { CLI, inScratch, median, seeded } from "./support.js";
+import { inScratch, median, seeded, towlineIn } from "./support.js";
 
 const [TASKS, ROUNDS, CHANGED] = [500, 3, 25];
 
@@ -20,24 +19,7 @@ function planOf() {
   return JSON.stringify({ agent: "none", agents: { none: { kind: "command", command: "true" } }, tasks });
 }
 
-/** The longest task on the page's main thread during `work`. The browser reports none under 50 ms. */
-async function longestBlock(page, work) {
-  await page.evaluate(() => {
-    window.blocks = [0];
-    window.observer = new PerformanceObserver((list) =>
-      window.blocks.push(...list.getEntries().map(({ duration }) => duration)),
-    );
-    window.observer.observe({ type: "longtask" });
-  });
-  await work();
-  return page.evaluate(async () => {
-    await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve, 100)));
-    window.observer.disconnect();
-    return Math.max(...window.blocks);
-  });
-}
-
-/** Shows that a figure of 0 is a measurement. */
+/** Shows that a block would be seen. */
 function blockOnPurpose() {
   return new Promise((resolve) =>
     setTimeout(() => {
@@ -75,24 +57,21 @@ async function changeStatuses(page, db, round) {
 }
 
 export function webGraph() {
-  return inScratch(async ({ root, options }) => {
-    const towline = (...args) => JSON.parse(execFileSync(process.execPath, [CLI, ...args, "--json"], options)).data;
+  return inScratch(async (scratch) => {
+    const { root, options } = scratch;
+    const towline = towlineIn(scratch);
     writeFileSync(join(root, "large.json"), planOf());
     towline("run", join(root, "large.json"), "--draft");
     const edges = towline("plan", "show", "large", "--graph").graph.edges.length;
-    const executablePath =
-      process.env.CHROMIUM ?? execFileSync("/bin/sh", ["-c", "command -v chromium"]).toString().trim();
-    const browser = await chromium.launch({ executablePath, args: ["--disable-gpu"] });
+    const browser = await launchBrowser();
     const db = openDatabase(options.env.TOWLINE_HOME);
     const rounds = [];
     try {
-      const { url } = towline("web", "--no-open");
-      const page = await browser.newPage({ viewport: { width: 1360, height: 900 } });
-      await page.goto(url);
+      const page = await signIn(browser, scratch);
       const known = await longestBlock(page, () => page.evaluate(blockOnPurpose));
-      if (known < 100) throw new Error("The browser does not report long tasks");
+      if (known < 100) throw new Error("A block of 120 ms was not seen");
       for (let round = 0; round < ROUNDS; round++) {
-        await page.goto(new URL("/plans/large", url).href);
+        await page.goto("/plans/large");
         const drawn = await page.waitForFunction(
           (count) =>
             document.querySelectorAll(".graph-canvas:not(.unplaced) .graph-line").length === count && performance.now(),
@@ -107,7 +86,6 @@ export function webGraph() {
     } finally {
       db.close();
       await browser.close();
-      towline("web", "--stop");
     }
     const figure = (name, key, target, note) => ({
       name: `${TASKS}-task graph: ${name}`,
@@ -118,8 +96,8 @@ export function webGraph() {
     });
     return [
       figure("first drawn", "drawn", 3000, `${edges} edges, from navigation`),
-      figure("longest block, panning and zooming", "moved", 100, "0 is under 50"),
-      figure("longest block, statuses changing", "changed", 100, `${CHANGED} at a time; 0 is under 50`),
+      figure("longest block, panning and zooming", "moved", 100, "by wheel and drag"),
+      figure("longest block, statuses changing", "changed", 100, `${CHANGED} at a time`),
     ];
   });
 }
