@@ -6,7 +6,7 @@ import type { Home } from "../system/home.ts";
 import { scriptOf } from "../system/programs.ts";
 import type { Shell } from "../system/web-control.ts";
 import { api } from "./api.ts";
-import { cookieGuards, headers, ownHost, ownOrigin, smallBody } from "./guard.ts";
+import { cookieGuards, headers, ownHost, ownOrigin } from "./guard.ts";
 import { pageIn } from "./page.ts";
 import { refuse } from "./respond.ts";
 import type { Tokens } from "./tokens.ts";
@@ -16,7 +16,7 @@ export function app(home: Home, tokens: Tokens, shell: () => Shell): Hono {
   const { signIn, signedIn } = cookieGuards(tokens, cookie);
   return new Hono()
     .use(headers, ownHost)
-    .use("/api/*", signedIn, ownOrigin, smallBody, async (c, next) => {
+    .use("/api/*", signedIn, ownOrigin, async (c, next) => {
       c.header("Cache-Control", "no-store");
       await next();
     })

@@ -1,12 +1,9 @@
 import type { MiddlewareHandler } from "hono";
-import { bodyLimit } from "hono/body-limit";
 import { getCookie, setCookie } from "hono/cookie";
 import { secureHeaders } from "hono/secure-headers";
 import { refuse } from "./respond.ts";
 import type { Tokens } from "./tokens.ts";
 
-/** The longest message, at four bytes a character, fits twice. */
-const LARGEST_BODY = 256 * 1024;
 const COOKIE_SECONDS = 30 * 86_400;
 
 /** With any port, since a tunnel may end on another. No other name can be made to point here by its owner. */
@@ -44,11 +41,6 @@ export const ownOrigin: MiddlewareHandler = async (c, next) => {
     site !== "cross-site";
   return isOwn ? next() : refuse(c, 403, "forbidden", "The API takes no request from another origin's page.");
 };
-
-export const smallBody: MiddlewareHandler = bodyLimit({
-  maxSize: LARGEST_BODY,
-  onError: (c) => refuse(c, 413, "too_large", `A request's body may have ${LARGEST_BODY / 1024} KiB at most.`),
-});
 
 /** Browsers share cookies among ports, so each home's has its own `name`. */
 export function cookieGuards(tokens: Tokens, name: string): { signIn: MiddlewareHandler; signedIn: MiddlewareHandler } {

@@ -2,8 +2,26 @@ import { messageOf, TowlineError } from "../core/errors.ts";
 import { oneLine } from "../core/text.ts";
 import type { Field, Operation } from "../operations/operation.ts";
 import type { Exchange } from "./respond.ts";
+
+/** The longest message, at four bytes a character, fits twice. */
+const LARGEST_BODY = 256 * 1024;
+
+/** It counts as it reads, since a request need not give its length. */
+async function textOf(c: Exchange): Promise<string> {
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  // Cancelling the stream would close the connection before the refusal is sent.
+  for await (const chunk of c.req.raw.body?.values({ preventCancel: true }) ?? []) {
+    size += chunk.length;
+    if (size > LARGEST_BODY)
+      throw new TowlineError("too_large", `A request's body may have ${LARGEST_BODY / 1024} KiB at most.`);
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks).toString();
+}
+
 export async function bodyOf(c: Exchange): Promise<Record<string, unknown>> {
-  const text = await c.req.text();
+  const text = await textOf(c);
   if (text === "") return {};
   if (!/^application\/json\b/i.test(c.req.header("content-type") ?? ""))
     throw new TowlineError("usage", "Send the body as JSON, with Content-Type: application/json.");

@@ -13,6 +13,7 @@ const STATUSES: Partial<Record<ErrorCode, ContentfulStatusCode>> = {
   refused: 409,
   unfinished: 409,
   unhealthy: 409,
+  too_large: 413,
   forge: 502,
   timeout: 504,
 };

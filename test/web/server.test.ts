@@ -131,6 +131,7 @@ test("another host's name, another origin, a form and a large body are refused",
   expect((await towline.task("a")).held).toBe(false);
 
   expect((await hold({ origin })).status).toBe(200);
+  expect((await hold({ "transfer-encoding": "chunked" })).status, "with no length given").toBe(200);
   // As through a tunnel whose near end has another port.
   expect((await hold({ host: "localhost:9", origin: "http://localhost:9" })).status).toBe(200);
 });
