@@ -52,6 +52,16 @@ export class Store {
     return this.connection.transaction(work).deferred();
   }
 
+  /** Gives what `work` gives, and takes back all that it wrote. */
+  rehearse<Result>(work: () => Result): Result {
+    this.connection.exec("BEGIN IMMEDIATE");
+    try {
+      return work();
+    } finally {
+      if (this.connection.inTransaction) this.connection.exec("ROLLBACK");
+    }
+  }
+
   /** Changes whenever another connection has written. */
   version(): number {
     return Number(this.connection.pragma("data_version", { simple: true }));

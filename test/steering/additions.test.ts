@@ -84,7 +84,13 @@ describe("a split task", () => {
       const file = repo.plan({ layout, tasks: ["a", { id: "big", needs: ["a"] }] });
       await towline.run(file, "--draft");
       for (const part of ["one", "two"]) await towline.ok("task", "add", part, "--split", "big");
-      expect((await towline.ok("task", "cancel", "one")).message).toContain("big no longer needs it");
+      const preview = await towline.ok("task", "cancel", "one", "--dry-run");
+      expect(preview.message).toMatch(/big would no longer need it.*\nNo task waits for it/);
+      expect(await towline.ok("task", "cancel", "one", "--dry-run"), "it changed nothing").toMatchObject({
+        message: preview.message,
+        status: "waiting",
+      });
+      expect((await towline.ok("task", "cancel", "one")).message).toMatch(/big no longer needs it.*\nNo task waits/);
       await towline.ok("plan", "start");
       const after = { a: "delivered", big: "delivered", one: "cancelled", two: "delivered" };
       expect(statuses(await towline.settled())).toEqual(after);

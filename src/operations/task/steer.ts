@@ -122,7 +122,7 @@ export const cancel = operation({
       `Cancelled ${id}.`,
       ...whatWasKept(store, plan, since, id),
       ...pullsLeftOpen(store, [task]),
-      ...freed,
+      ...(freed ? [`${freed} no longer needs it, and does that part itself.`] : []),
       ...(effects.length > 0 ? effects : ["No task waits for it."]),
     ];
     return outcomeOf(store, id, lines, null);

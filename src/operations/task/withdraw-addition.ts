@@ -8,12 +8,12 @@ import { rewire } from "../submit/wire.ts";
 
 /**
  * For a task that has just been cancelled, if it was added. A task that was split has kept its whole contract, so it
- * and its other parts go on without this one, unless they are built on it already. Gives what to tell the user.
+ * and its other parts go on without this one, unless they are built on it already. Gives that task, if it goes on.
  */
-export function withdrawAddition(store: Store, { id, plan, shortId }: Task): string[] {
+export function withdrawAddition(store: Store, { id, plan, shortId }: Task): string | undefined {
   const all = additionsTo(store, plan);
   const own = all.find((addition) => addition.shortId === shortId);
-  if (!own) return [];
+  if (!own) return undefined;
   const isFree = (other: string): boolean => {
     const task = tasks.find(store, `${plan}/${other}`);
     return task !== undefined && !hasStarted(task) && task.parent === null;
@@ -28,5 +28,5 @@ export function withdrawAddition(store: Store, { id, plan, shortId }: Task): str
     }
   }
   rewire(store, plan);
-  return whole === undefined ? [] : [`${whole} no longer needs it, and does that part itself.`];
+  return whole;
 }
