@@ -1,7 +1,7 @@
 import { offersForPlan } from "../../core/offers.ts";
 import { lastEventId } from "../../store/events.ts";
 import { historyOf } from "../../store/history.ts";
-import { countPlans, newestPlans, plans } from "../../store/plans.ts";
+import { basesOf, countPlans, newestPlans, plans } from "../../store/plans.ts";
 import { projects } from "../../store/projects.ts";
 import { countByStatus } from "../../store/tasks.ts";
 import { findPlan } from "../find.ts";
@@ -22,6 +22,7 @@ export const list = operation({
           status,
           revision,
           project: projects.get(store, project).name,
+          projects: [...new Set(basesOf(store, id).map((base) => projects.get(store, base.project).name))],
           createdAt,
           counts: countByStatus(store, id),
         }),

@@ -8,7 +8,7 @@ import { grouped } from "../../../src/core/text.ts";
 import type { ResultOf } from "../../../src/operations/table.ts";
 import { useRead } from "../api/queries.ts";
 import { useQueryState } from "../routes.ts";
-import { NO_FILTERS } from "./list-query.ts";
+import { listQueryOf, NO_FILTERS } from "./list-query.ts";
 
 const TYPING = 200;
 
@@ -66,12 +66,12 @@ export function Filters(): ReactNode {
     <search className="cluster">
       <SearchField />
       <Choice name="status" label="Status" options={TASK_STATUSES} />
-      <Choice name="project" label="Project" options={plans.map(({ project }) => project).toSorted()} />
+      <Choice name="project" label="Project" options={plans.flatMap(({ projects }) => projects).toSorted()} />
       <Choice name="plan" label="Plan" options={plans.map(({ id }) => id)} />
       <label className="cluster">
         <input
           type="checkbox"
-          checked={Boolean(query.all)}
+          checked={Boolean(listQueryOf(query).all)}
           onChange={({ target }) => navigate(changed({ all: target.checked, cursor: undefined }))}
         />
         Archived too
