@@ -11,6 +11,8 @@ test.each([
   ["cd /repo && towline run p.yaml --yes", "Run", "confirm"],
   ["towline plan start p --extra-usage", "Start plan (extra usage)", "confirm"],
   ["towline controller start", "Start controller", "run"],
+  ["towline task cancel p/a", "Cancel task", "preview"],
+  ["towline plan list", "List plans", "read"],
   ["towline land p --squash", "Land (squash)", "preview"],
   ["towline archive p --landed", "Archive (landed)", "preview"],
   ["towline archive p --landed --dry-run", "Archive (landed, dry run)", "read"],

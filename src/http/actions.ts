@@ -14,6 +14,8 @@ export interface Action {
   /** What the command does, in general. */
   about: string;
   takesReason: boolean;
+  /** It ends or gives up work. */
+  destroys: boolean;
   /** Its first call, so that a page can show its own view of what that reads. */
   operation: OperationName;
   input: Record<string, unknown>;
@@ -21,6 +23,9 @@ export interface Action {
 
 /** The keys under which results hold command lines. */
 const COMMAND_KEYS = new Set(["fix", "next", "alternatives", "offers"]);
+
+/** They cannot be taken back, but they lose nothing. */
+const DELIVERING: readonly OperationName[] = ["land", "plan publish"];
 
 export function hasPreview({ operation }: Step): boolean {
   return operation.effect === "destroys" && "dryRun" in operation.input;
@@ -47,6 +52,14 @@ const LABELS: Partial<Record<OperationName, string>> = {
   "task show": "Show task",
   "task context": "Show task",
   "task list": "List tasks",
+  // In a dialog, "Cancel" alone would read as the way out.
+  "task cancel": "Cancel task",
+  "question show": "Open question",
+  "plan list": "List plans",
+  "question list": "List questions",
+  "message list": "List messages",
+  "session list": "List sessions",
+  "seat list": "List seats",
   "task logs": "Show logs",
   "task diff": "Show diff",
   "plan diff": "Show diff",
@@ -78,6 +91,9 @@ export async function actionOf(command: string): Promise<Action | undefined> {
     kind: kindOf(steps),
     about: `${OPERATIONS[name].summary}. ${operation.details ?? ""}`.trim(),
     takesReason: steps.length === 1 && "reason" in operation.input && input.reason === undefined,
+    destroys: steps.some(
+      (step) => step.operation.effect === "destroys" && !DELIVERING.includes(step.name) && !onlyReads(step),
+    ),
     operation: name,
     input,
   };

@@ -1,4 +1,4 @@
-import { WRITES_OWN_FILE } from "../support/scenario.ts";
+import { Repo, WRITES_OWN_FILE } from "../support/scenario.ts";
 import { expect, test } from "./browser.ts";
 
 const rowsOf = (page) => page.getByRole("list", { name: "Tasks" }).getByRole("link");
@@ -36,8 +36,12 @@ test("it pages, searches and filters as task list does, all in the URL and by ke
   await page.keyboard.press("Enter");
   await page.getByRole("complementary", { name: "Open task" }).getByRole("heading", { name: "Do bad" }).waitFor();
   expect(new URL(page.url()).search).toBe("?attention=work&open=p%2Fbad");
-  await page.keyboard.type("go");
-  await page.getByRole("heading", { name: "Overview" }).waitFor();
+  await page.keyboard.press("Escape");
+  await page.waitForURL("**/tasks?attention=work");
+  for (const key of ["/", "Escape", "g", "o"]) await page.keyboard.press(key);
+  await page.getByRole("region", { name: "Needs you" }).waitFor();
+  for (const key of ["j", "Enter"]) await page.keyboard.press(key);
+  await page.waitForURL("**/tasks/p/bad");
 });
 
 test("the open task stays open when it leaves the list", async ({ sandbox, repo, towline, dashboard }) => {
@@ -59,4 +63,13 @@ test("the open task stays open when it leaves the list", async ({ sandbox, repo,
   await pane.getByRole("heading", { name: "Do a" }).waitFor();
   await dashboard.expectAccessible();
   await dashboard.expectFitsPhone();
+});
+
+test("every project of a plan can be chosen", async ({ sandbox, repo, towline, dashboard }) => {
+  const site = Repo.create(sandbox, "site");
+  await towline.ok("run", repo.plan({ tasks: ["a", { id: "b", project: site.root }] }), "--draft");
+  const page = await dashboard.open("/tasks");
+  await expectRows(page, 2);
+  await page.getByLabel("Project", { exact: true }).selectOption("site");
+  await expectRows(page, 1);
 });

@@ -169,3 +169,22 @@ test("the theme follows the system, and a choice is kept", async ({ dashboard })
   await page.getByText("No plan has run yet").waitFor();
   expect(await background()).toBe(light);
 });
+
+test("a view that is opened while the link is down appears when it is back", async ({ towline, dashboard }) => {
+  const page = await dashboard.open();
+  await page.getByText("No plan has run yet").waitFor();
+  await kill((await towline.ok("web", "--no-open")).pid);
+  await page.getByRole("link", { name: "Catalog" }).click();
+  await page.getByText("This view appears when the server is back").waitFor();
+  await towline.ok("web", "--no-open");
+  await page.getByText("There is no task here").waitFor();
+});
+
+test("a question is answered from its plan", async ({ sandbox, repo, towline, dashboard }) => {
+  await towline.runStuck(repo.plan({ tasks: [{ id: "a", run: asksFirst(sandbox.write("question", "Which?")) }] }));
+  const page = await dashboard.open("/plans/p");
+  await page.getByRole("button", { name: "Open question" }).click();
+  await page.getByRole("dialog").getByRole("button", { name: "red" }).click();
+  await page.getByRole("dialog").waitFor({ state: "hidden" });
+  await towline.reaches("a", "delivered");
+});

@@ -48,7 +48,9 @@ test("a running task is cancelled after a preview", async ({ dashboard, sandbox,
   const page = await dashboard.open("/tasks/p/b");
   await region(page, "Needs").getByRole("link", { name: "a" }).click();
   await hasStatus(page, "working");
-  await previewed(page, "Cancel", /b will wait/, async () => expect((await towline.task("a")).status).toBe("working"));
+  await previewed(page, "Cancel task", /b will wait/, async () =>
+    expect((await towline.task("a")).status).toBe("working"),
+  );
   await hasStatus(page, "cancelled");
   await sees(page, "no agent would read that");
 

@@ -11,7 +11,7 @@ export const region = (page: Page, name: string) => page.getByRole("region", { n
 export const sees = (within: Page | Locator, text: string | RegExp) => within.getByText(text).first().waitFor();
 
 export const hasStatus = (page: Page, status: string) =>
-  page.locator(".task-header .badge").getByText(status, { exact: true }).waitFor();
+  page.locator(".task-view .title-bar .badge").getByText(status, { exact: true }).waitFor();
 
 /** The row of the mail tab that has the text, once it is in that state. */
 export const hasMail = (page: Page, text: string, state: string) =>

@@ -31,6 +31,7 @@ function Pane({ id }: { id: string }): ReactNode {
           className="icon-button"
           aria-label="Close the task"
           title="Close the task"
+          data-close
           href={catalogUrl(listQueryOf(query))}
         >
           <X aria-hidden />
@@ -48,12 +49,12 @@ export default function CatalogPage(): ReactNode {
   return (
     <div className="page">
       <h1>Catalog</h1>
-      <div className="catalog" data-open={query.open !== undefined}>
+      <div className="catalog" data-open={Boolean(query.open)}>
         <div className="catalog-list stack">
           {list.data && <AttentionLinks attention={list.data.attention} />}
           <Filters />
           <Loaded query={list}>{(page) => <TaskRows page={page} />}</Loaded>
-          {list.error && <Link href={changed(NO_FILTERS)}>Clear the filters</Link>}
+          {list.error && list.error.status !== 0 && <Link href={changed(NO_FILTERS)}>Clear the filters</Link>}
         </div>
         {query.open && <Pane id={query.open} />}
       </div>

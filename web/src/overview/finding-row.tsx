@@ -25,7 +25,7 @@ function Subject({
   known: ReadonlySet<string>;
 }): ReactNode {
   const owner = plan && known.has(plan) && !isSeat(plan) && (
-    <Link className="name" href={planUrl(plan)}>
+    <Link className="name" href={planUrl(plan)} data-open={tasks.length === 0 || undefined}>
       {plan}
     </Link>
   );
@@ -36,7 +36,7 @@ function Subject({
       {tasks.slice(0, MOST_NAMED).map((id, index) => (
         <span key={id}>
           {index > 0 && ", "}
-          <Link className="name" href={taskUrl(id)}>
+          <Link className="name" href={taskUrl(id)} data-open>
             {shortIdOf(id)}
           </Link>
         </span>

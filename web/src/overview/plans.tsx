@@ -13,7 +13,7 @@ const AT_FIRST = 5;
 
 export function Plans(): ReactNode {
   const { query, changed } = useQueryState();
-  const shown = Math.floor(Number(query.plans)) || AT_FIRST;
+  const shown = Math.max(AT_FIRST, Math.floor(Number(query.plans)) || 0);
   const list = useRead("plan list", { limit: Math.max(shown, NEWEST_PLANS.limit) }, { keepPrevious: true });
   return (
     <Card title="Plans" flush aside={list.data && <span className="count">{grouped(list.data.total)}</span>}>

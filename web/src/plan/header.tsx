@@ -8,15 +8,16 @@ import { catalogUrl } from "../routes.ts";
 import { costOf, tokensOf } from "../ui/figures.ts";
 import { Fix, FixButton } from "../ui/fix.tsx";
 import { Facts } from "../ui/parts.tsx";
+import { Reason } from "../ui/sentence.tsx";
 import { Badge, Progress, Status } from "../ui/status.tsx";
 
-function Reason({ reason, fix, excerpt }: { reason: string; fix: string | null; excerpt?: string }): ReactNode {
+function Notice({ reason, fix, excerpt }: { reason: string; fix: string | null; excerpt?: string }): ReactNode {
   return (
     <div className={`notice tone-${fix ? "warn" : "info"}`}>
       {fix ? <TriangleAlert aria-hidden /> : <Info aria-hidden />}
       <div className="plan-reason">
         <p className="prewrap">
-          {reason.replace(/^(the|tasks|it) /, (word) => word.charAt(0).toUpperCase() + word.slice(1))}
+          <Reason text={reason} />
         </p>
         {excerpt && <pre className="output">{excerpt}</pre>}
         {fix && <Fix command={fix} primary />}
@@ -32,7 +33,7 @@ export function PlanHeader({ plan }: { plan: ResultOf<"plan show"> }): ReactNode
   const stuck = !reason && fix ? tasks.find((task) => task.fix === fix) : undefined;
   return (
     <div className="stack plan-head">
-      <div className="plan-title">
+      <div className="title-bar">
         <div className="stack tight">
           <div className="cluster">
             <h1>{title}</h1>
@@ -56,9 +57,12 @@ export function PlanHeader({ plan }: { plan: ResultOf<"plan show"> }): ReactNode
           </p>
         </div>
         <div className="cluster">
-          {offers.map((command, index) => (
-            <FixButton key={command} command={command} primary={done && index === 0} />
-          ))}
+          {offers.map(
+            (command, index) =>
+              !(reason && command === fix) && (
+                <FixButton key={command} command={command} primary={done && index === 0} />
+              ),
+          )}
         </div>
       </div>
       <div className="plan-standing">
@@ -72,9 +76,9 @@ export function PlanHeader({ plan }: { plan: ResultOf<"plan show"> }): ReactNode
           ]}
         />
       </div>
-      {reason && <Reason reason={reason} fix={fix} excerpt={plan.failure?.excerpt} />}
-      {stuck && <Reason reason={`${shortIdOf(stuck.id)}: ${stuck.reason ?? stuck.status}`} fix={fix} />}
-      {watching?.reason && watching.reason !== reason && <Reason reason={watching.reason} fix={watching.fix} />}
+      {reason && <Notice reason={reason} fix={fix} excerpt={plan.failure?.excerpt} />}
+      {stuck && <Notice reason={`${shortIdOf(stuck.id)}: ${stuck.reason ?? stuck.status}`} fix={fix} />}
+      {watching?.reason && watching.reason !== reason && <Notice reason={watching.reason} fix={watching.fix} />}
     </div>
   );
 }

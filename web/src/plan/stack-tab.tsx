@@ -8,7 +8,9 @@ import type { CombinedSummary, PlanSummary, TaskSummary } from "../../../src/ope
 import { taskUrl } from "../routes.ts";
 import { Fix } from "../ui/fix.tsx";
 import { Card } from "../ui/parts.tsx";
+import { Reason } from "../ui/sentence.tsx";
 import { Badge, Status, type Tone, toneOf } from "../ui/status.tsx";
+import { Word } from "../ui/word.tsx";
 import { Pull } from "./pull.tsx";
 
 const TOGETHER: Record<CombinedSummary["state"], [Tone, LucideIcon, string]> = {
@@ -43,11 +45,11 @@ const Row = memo(function Row({ place, base, entry, task }: RowProps): ReactNode
       </span>
       <div className="stack tight">
         <div className="cluster">
-          <Link className="name" href={taskUrl(id)}>
+          <Link className="name" href={taskUrl(id)} data-open>
             {task.title}
           </Link>
           <Status status={task.status} />
-          {task.verdict && <span className="count">{task.verdict}</span>}
+          {task.verdict && <Word word={task.verdict} />}
         </div>
         <p className="meta">
           <code>{branch}</code>
@@ -64,7 +66,11 @@ const Row = memo(function Row({ place, base, entry, task }: RowProps): ReactNode
             </span>
           )}
         </p>
-        {task.reason && <p className="small prewrap">{task.reason}</p>}
+        {task.reason && (
+          <p className="small prewrap">
+            <Reason text={task.reason} />
+          </p>
+        )}
         {task.fix && <Fix command={task.fix} />}
       </div>
       {pullRequest && <Pull pull={pullRequest} />}

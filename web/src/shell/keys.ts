@@ -22,21 +22,26 @@ const KEYS: Record<string, () => void> = {
   "/": search,
   j: () => step(1),
   k: () => step(-1),
+  Escape: () => document.querySelector<HTMLElement>("[data-close]")?.click(),
 };
+
+function actionOf(target: Element, key: string, last: string): (() => void) | undefined {
+  // A row that is no link itself leads where its `data-open` link does.
+  if (key === "Enter" && target.matches("li[data-row]"))
+    return () => target.querySelector<HTMLElement>("a[data-open]")?.click();
+  // The other keys work again once the focus has left the field.
+  if (key === "Escape" && target instanceof HTMLInputElement && target.matches("[data-search]") && !target.value)
+    return () => target.blur();
+  return target.closest("input, textarea, select, dialog") ? undefined : (KEYS[`${last} ${key}`] ?? KEYS[key]);
+}
 
 export function useKeys(): void {
   useEffect(() => {
     let last = "";
     const press = (event: KeyboardEvent): void => {
       const { key, target, ctrlKey, metaKey, altKey } = event;
-      if (
-        ctrlKey ||
-        metaKey ||
-        altKey ||
-        (target instanceof Element && target.closest("input, textarea, select, dialog"))
-      )
-        return;
-      const act = KEYS[`${last} ${key}`] ?? KEYS[key];
+      if (ctrlKey || metaKey || altKey || !(target instanceof Element)) return;
+      const act = actionOf(target, key, last);
       last = key;
       if (!act) return;
       event.preventDefault();

@@ -12,10 +12,13 @@ import { ThemeSwitch } from "./theme.tsx";
 /** Shared with the overview, so that both make one request. */
 export const NEWEST_PLANS = { limit: 20 };
 
-function Item({ url, children }: { url: string; children: ReactNode }): ReactNode {
+function Item({ url, below, children }: { url: string; below?: string; children: ReactNode }): ReactNode {
   const [path] = useLocation();
   return (
-    <Link href={url} aria-current={path === decodeURI(url) ? "page" : undefined}>
+    <Link
+      href={url}
+      aria-current={path === decodeURI(url) ? "page" : (below !== undefined && path.startsWith(below)) || undefined}
+    >
       {children}
     </Link>
   );
@@ -41,9 +44,11 @@ export function Sidebar(): ReactNode {
       <nav className="sidebar-plans" aria-label="Newest plans">
         {plans.length > 0 && <p className="eyebrow">Plans</p>}
         {plans.map(({ id, status, counts }) => (
-          <Item key={id} url={planUrl(id)}>
+          <Item key={id} url={planUrl(id)} below={`/tasks/${id}/`}>
             <StatusIcon status={status} />
-            <span className="truncate">{id}</span>
+            <span className="truncate" title={id}>
+              {id}
+            </span>
             {counts.blocked ? <span className="count tone-bad">{counts.blocked} blocked</span> : null}
           </Item>
         ))}

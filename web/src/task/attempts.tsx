@@ -7,10 +7,11 @@ import { taskUrl, useQueryState } from "../routes.ts";
 import { costOf } from "../ui/figures.ts";
 import { Markdown } from "../ui/markdown.tsx";
 import { Card } from "../ui/parts.tsx";
+import { Reason } from "../ui/sentence.tsx";
 import { Age, useNow } from "../ui/time.tsx";
+import { Word } from "../ui/word.tsx";
 import { useLogs } from "./log-tabs.tsx";
 import { type Shown, tabQuery } from "./shown.ts";
-import { Word } from "./word.tsx";
 
 /** The attempts that a diff can begin or end at. */
 export const withCommits = ({ attempts }: Shown): Shown["attempts"] =>
@@ -76,9 +77,13 @@ export function Replicas({ task: { replicas, choice } }: { task: Shown }): React
                 {head && <Link href={taskUrl(id, { tab: "diff" })}>Changes in {shortCommit(head)}</Link>}
               </p>
               <p className="small">
-                {choice?.kind === "pick" && choice.replica === id
-                  ? `${choice.by ? `By ${choice.by}. ` : ""}${choice.reason}`
-                  : (reason ?? activity)}
+                {choice?.kind === "pick" && choice.replica === id ? (
+                  <Reason text={`${choice.by ? `By ${choice.by}. ` : ""}${choice.reason}`} />
+                ) : reason ? (
+                  <Reason text={reason} />
+                ) : (
+                  activity
+                )}
               </p>
             </div>
           </li>

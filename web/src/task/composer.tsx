@@ -4,11 +4,11 @@ import type { SendMode } from "../../../src/operations/task/mailbox.ts";
 import { useObserved } from "../api/observed.ts";
 import { useChange } from "../api/queries.ts";
 import { Failure } from "../ui/states.tsx";
+import { Word } from "../ui/word.tsx";
 import { commentOn, describePlace, quoteOf } from "./comment.ts";
 import { draftOf, editDraft, NO_DRAFT } from "./draft.ts";
 import { useMail } from "./mail.tsx";
 import type { Shown } from "./shown.ts";
-import { Word } from "./word.tsx";
 
 const MODES: [SendMode, string][] = [
   ["queue", "Queue"],

@@ -9,8 +9,8 @@ import { OutsideLink } from "../ui/outside-link.tsx";
 import { Card, Facts } from "../ui/parts.tsx";
 import { Loaded } from "../ui/states.tsx";
 import { Age } from "../ui/time.tsx";
+import { Word } from "../ui/word.tsx";
 import type { Shown } from "./shown.ts";
-import { Word } from "./word.tsx";
 
 function Row({ word, children }: { word: string; children: ReactNode }): ReactNode {
   return (

@@ -6,8 +6,8 @@ import { taskUrl } from "../routes.ts";
 import { costOf, tokensOf } from "../ui/figures.ts";
 import { Card, Facts } from "../ui/parts.tsx";
 import { Status } from "../ui/status.tsx";
+import { Word } from "../ui/word.tsx";
 import type { Shown } from "./shown.ts";
-import { Word } from "./word.tsx";
 
 export function Usage({ task: { usage } }: { task: Shown }): ReactNode {
   if (usage.attempts === 0) return null;

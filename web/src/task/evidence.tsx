@@ -5,9 +5,9 @@ import { formatDuration, shortCommit } from "../../../src/core/text.ts";
 import { useQueryState } from "../routes.ts";
 import { Markdown } from "../ui/markdown.tsx";
 import { Card } from "../ui/parts.tsx";
+import { Word } from "../ui/word.tsx";
 import { useLogs } from "./log-tabs.tsx";
 import { type Shown, tabQuery } from "./shown.ts";
-import { Word } from "./word.tsx";
 
 export function Criteria({ task: { criteria, evidence, reviewer } }: { task: Shown }): ReactNode {
   if (criteria.length === 0) return null;

@@ -6,16 +6,17 @@ import { planUrl, taskUrl } from "../routes.ts";
 import { Fix, FixButton } from "../ui/fix.tsx";
 import { OutsideLink } from "../ui/outside-link.tsx";
 import { QuestionForm } from "../ui/question.tsx";
+import { Reason } from "../ui/sentence.tsx";
 import { Badge, Status } from "../ui/status.tsx";
 import { Age } from "../ui/time.tsx";
+import { Word } from "../ui/word.tsx";
 import type { Shown } from "./shown.ts";
-import { Word } from "./word.tsx";
 
 export function Header({ task, isPane }: { task: Shown; isPane: boolean }): ReactNode {
   const { id, plan, title, status, verdict, pullRequest, offers, fix, replicaOf } = task;
   const Heading = isPane ? "h2" : "h1";
   return (
-    <header className="task-header">
+    <header className="title-bar">
       <div className="stack tight">
         <Heading className="task-title">{title}</Heading>
         <div className="cluster">
@@ -79,7 +80,11 @@ export function Standing({ task }: { task: Shown }): ReactNode {
         <div className={`notice tone-${isBlocked ? "bad" : fix ? "warn" : "neutral"}`}>
           {isBlocked ? <OctagonAlert aria-hidden /> : <Info aria-hidden />}
           <div className="stack tight">
-            {reason && <p className="prewrap">{reason}</p>}
+            {reason && (
+              <p className="prewrap">
+                <Reason text={reason} />
+              </p>
+            )}
             {fix && <Fix command={fix} primary />}
           </div>
         </div>
@@ -92,7 +97,9 @@ export function Standing({ task }: { task: Shown }): ReactNode {
       {warnings.map((warning) => (
         <div key={warning} className="notice tone-warn">
           <TriangleAlert aria-hidden />
-          <div>{warning}</div>
+          <div>
+            <Reason text={warning} />
+          </div>
         </div>
       ))}
     </>

@@ -11,9 +11,9 @@ import { grownLogs } from "../api/live.ts";
 import { useRead } from "../api/queries.ts";
 import { useQueryState } from "../routes.ts";
 import { Empty, Loaded } from "../ui/states.tsx";
+import { Word } from "../ui/word.tsx";
 import { LogView } from "./log-view.tsx";
 import type { Shown } from "./shown.ts";
-import { Word } from "./word.tsx";
 
 export function useLogs(task: string): UseQueryResult<TaskLogs, ApiError> {
   return useRead("task logs", { task, list: true });

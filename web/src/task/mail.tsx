@@ -10,8 +10,8 @@ import { Markdown } from "../ui/markdown.tsx";
 import { Card } from "../ui/parts.tsx";
 import { Empty, Failure, Loaded } from "../ui/states.tsx";
 import { Age } from "../ui/time.tsx";
+import { Word } from "../ui/word.tsx";
 import type { Shown } from "./shown.ts";
-import { Word } from "./word.tsx";
 
 export function useMail(task: string): UseQueryResult<ResultOf<"message list">, ApiError> {
   return useRead("message list", { task, limit: 100 });

@@ -1,10 +1,10 @@
 import { ChevronRight, TriangleAlert } from "lucide-react";
 import { type ReactNode, useCallback, useMemo, useState } from "react";
 import { Markdown } from "../ui/markdown.tsx";
+import { Word } from "../ui/word.tsx";
 import type { LogProps } from "./log-view.tsx";
 import { type Block, extendBlocks, textOf } from "./transcript.ts";
 import { Viewer } from "./viewer.tsx";
-import { Word } from "./word.tsx";
 
 function Call({
   call,

@@ -4,12 +4,13 @@ import { useLocation } from "wouter";
 import type { FixResult } from "../../../src/http/fix.ts";
 import { type ApiError, fix } from "../api/client.ts";
 import { useObserved } from "../api/observed.ts";
-import { refresh } from "../api/queries.ts";
+import { refresh, useRead } from "../api/queries.ts";
 import { Command } from "./command.tsx";
 import type { Asked } from "./fix.tsx";
 import { asked } from "./fix.tsx";
+import { QuestionForm } from "./question.tsx";
 import { Sentence } from "./sentence.tsx";
-import { Failure, Loading } from "./states.tsx";
+import { Failure, Loaded, Loading } from "./states.tsx";
 
 function Body({ command, action, error, close }: Asked & { close(): void }): ReactNode {
   const { kind, label, about, takesReason } = action;
@@ -62,10 +63,32 @@ function Body({ command, action, error, close }: Asked & { close(): void }): Rea
           {isAsking && !run.isPending ? "Not now" : "Close"}
         </button>
         {isAsking && (
-          <button type="button" className="button primary" disabled={!mayRun} onClick={() => run.mutate()}>
+          <button
+            type="button"
+            className={action.destroys ? "button primary danger" : "button primary"}
+            disabled={!mayRun}
+            onClick={() => run.mutate()}
+          >
             {label}
           </button>
         )}
+      </div>
+    </div>
+  );
+}
+
+/** In place of what `question show` prints, which could only be answered in a terminal. */
+function Answering({ id, close }: { id: string; close(): void }): ReactNode {
+  return (
+    <div className="stack">
+      <h2 id="fix-title">Question {id}</h2>
+      <Loaded query={useRead("question show", { question: id }, { pinnedTo: id })}>
+        {(question) => <QuestionForm question={question} onAnswered={close} />}
+      </Loaded>
+      <div className="cluster end">
+        <button type="button" className="button" onClick={close}>
+          Not now
+        </button>
       </div>
     </div>
   );
@@ -80,9 +103,14 @@ export function FixDialog(): ReactNode {
   useEffect(() => {
     if (current && !dialog.current?.open) dialog.current?.showModal();
   }, [current]);
+  const close = (): void => dialog.current?.close();
   return (
     <dialog ref={dialog} aria-labelledby="fix-title" onClose={() => asked.set(undefined)}>
-      {current && <Body key={current.command} {...current} close={() => dialog.current?.close()} />}
+      {current?.action.operation === "question show" ? (
+        <Answering id={String(current.action.input.question)} close={close} />
+      ) : (
+        current && <Body key={current.command} {...current} close={close} />
+      )}
     </dialog>
   );
 }

@@ -5,14 +5,22 @@ import { Markdown } from "./markdown.tsx";
 import { Failure } from "./states.tsx";
 import { toast } from "./toasts.tsx";
 
+interface Props {
+  question: QuestionSummary;
+  onAnswered?(): void;
+}
+
 /** An open question, with the ways to answer it. */
-export function QuestionForm({ question }: { question: QuestionSummary }): ReactNode {
+export function QuestionForm({ question, onAnswered }: Props): ReactNode {
   const { id, text, choices, kind, takesWords } = question;
   const [words, setWords] = useState("");
   const answer = useChange("answer");
   const give = (text: string): void =>
     void answer.mutateAsync({ question: String(id), text }).then(
-      ({ message }) => toast(message),
+      ({ message }) => {
+        toast(message);
+        onAnswered?.();
+      },
       () => {},
     );
   const submit = (event: FormEvent): void => {

@@ -14,3 +14,9 @@ function partOf(part: string, index: number): ReactNode {
 export function Sentence({ text }: { text: string }): ReactNode {
   return createElement(Fragment, null, ...text.split(/(`[^`]+`|https?:\/\/\S*[\w/])/).map(partOf));
 }
+
+/** Why something stands as it does, which the server gives as part of a sentence. A name keeps its case. */
+export function Reason({ text }: { text: string }): ReactNode {
+  const opening = /^(the|tasks|its?|check|setup|smoke|waits|question|another) /;
+  return <Sentence text={text.replace(opening, (word) => word.charAt(0).toUpperCase() + word.slice(1))} />;
+}

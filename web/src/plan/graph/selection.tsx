@@ -4,6 +4,7 @@ import type { GraphGate } from "../../../../src/core/plan-graph.ts";
 import type { TaskSummary } from "../../../../src/operations/plan/summary.ts";
 import { OutsideLink } from "../../ui/outside-link.tsx";
 import { Facts } from "../../ui/parts.tsx";
+import { Reason } from "../../ui/sentence.tsx";
 import { Badge, Status } from "../../ui/status.tsx";
 import { Age } from "../../ui/time.tsx";
 import { Choice, Lines, OpenTask } from "./choices.tsx";
@@ -21,7 +22,7 @@ export function TaskDetails({ id, task }: { id: string; task: TaskSummary }): Re
         <Status status={status} /> <Age at={since} />
         {scene.critical.has(id) && <Badge icon={Zap}>critical path</Badge>}
       </div>
-      {(reason ?? activity) && <p className="prewrap">{reason ?? activity}</p>}
+      {(reason ?? activity) && <p className="prewrap">{reason ? <Reason text={reason} /> : activity}</p>}
       <OpenTask task={task} />
       <Facts
         rows={[

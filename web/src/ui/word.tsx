@@ -10,7 +10,7 @@ import {
   X,
 } from "lucide-react";
 import type { ReactNode } from "react";
-import { Badge, type Tone } from "../ui/status.tsx";
+import { Badge, type Tone } from "./status.tsx";
 
 const LOOKS: [Tone, LucideIcon, string[]][] = [
   ["good", ShieldCheck, ["verified"]],
