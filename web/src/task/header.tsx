@@ -1,6 +1,7 @@
 import { Info, LoaderCircle, MessageCircleQuestion, OctagonAlert, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
+import { actionFor } from "../api/client.ts";
 import { useRead } from "../api/queries.ts";
 import { planUrl, taskUrl } from "../routes.ts";
 import { Fix, FixButton } from "../ui/fix.tsx";
@@ -59,7 +60,7 @@ export function Standing({ task }: { task: Shown }): ReactNode {
   const { id, status, reason, fix, activity, warnings } = task;
   const questions = useRead("question list", { task: id }).data?.questions ?? [];
   // The form is the better way to what that fix shows.
-  const isAsking = questions.some((question) => fix === `towline question show ${question.id}`);
+  const isAsking = questions.length > 0 && fix !== null && actionFor(fix)?.operation === "question show";
   const isBlocked = status === "blocked";
   return (
     <>
