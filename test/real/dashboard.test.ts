@@ -55,7 +55,7 @@ test("the installed dashboard shows real agents' question, spend and limits", as
   const browser = await launchBrowser();
   try {
     const dashboard = new Dashboard(
-      await browser.newPage({ viewport: { width: 1360, height: 860 }, deviceScaleFactor: 1.5 }),
+      await browser.newPage({ viewport: { width: 1360, height: 950 }, deviceScaleFactor: 1.25 }),
       towline,
     );
     const page = await dashboard.open();
