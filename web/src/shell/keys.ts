@@ -32,7 +32,7 @@ function actionOf(target: Element, key: string, last: string): (() => void) | un
   // The other keys work again once the focus has left the field.
   if (key === "Escape" && target instanceof HTMLInputElement && target.matches("[data-search]") && !target.value)
     return () => target.blur();
-  return target.closest("input, textarea, select, dialog") ? undefined : (KEYS[`${last} ${key}`] ?? KEYS[key]);
+  return target.closest("input, textarea, select") ? undefined : (KEYS[`${last} ${key}`] ?? KEYS[key]);
 }
 
 export function useKeys(): void {
@@ -41,6 +41,8 @@ export function useKeys(): void {
     const press = (event: KeyboardEvent): void => {
       const { key, target, ctrlKey, metaKey, altKey } = event;
       if (ctrlKey || metaKey || altKey || !(target instanceof Element)) return;
+      // The focus leaves a dialog when its button goes, and Escape must still close it.
+      if (document.querySelector("dialog[open]")) return;
       const act = actionOf(target, key, last);
       last = key;
       if (!act) return;
