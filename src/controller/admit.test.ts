@@ -15,7 +15,10 @@ function world() {
   const controller = {
     store,
     environments: { of: () => ({}) },
-    machine: { freeSpace: () => 1, profileOf: () => ({ account: "acct", confined: true, loginAdvice: "Log in" }) },
+    machines: {
+      local: { freeSpace: () => 1 },
+      get: () => ({ agentFacts: () => ({ account: "acct", confined: true, loginAdvice: "Log in" }) }),
+    },
   };
   const add = (shortId, settings = {}, facts = {}) => {
     tasks.insert(
@@ -25,7 +28,7 @@ function world() {
     return `p/${shortId}`;
   };
   const admits = (id) =>
-    admit(controller, plans.get(store, "p"), moveTask(store, tasks.get(store, id), { status: "working" }));
+    admit(controller, plans.get(store, "p"), moveTask(store, tasks.get(store, id), { status: "working" }), "local");
   const fail = (failure, model = "default", startedAt = clock.now) =>
     changeAccount(store, "acct", (account) =>
       afterFailedTurn(account, { failure, message: "No", model, startedAt }, clock.now, 0.5),

@@ -23,7 +23,16 @@ export function agentGrants(agents: readonly (AgentSpec | null)[]): Grant[] {
 
 export type Granting = Pick<
   TaskSettings,
-  "setup" | "teardown" | "checks" | "finalChecks" | "env" | "permissions" | "network" | "extraUsage" | "resets"
+  | "setup"
+  | "teardown"
+  | "checks"
+  | "finalChecks"
+  | "env"
+  | "permissions"
+  | "network"
+  | "extraUsage"
+  | "resets"
+  | "sendIncluded"
 >;
 
 export function settingGrants(settings: Granting): Grant[] {
@@ -32,6 +41,7 @@ export function settingGrants(settings: Granting): Grant[] {
     permissions === "full" && "permissions: full",
     network && "network: true",
     extraUsage && "extraUsage: true",
+    settings.sendIncluded && "sendIncluded: true",
   ];
   return [
     ...commandGrants([setup, teardown, ...checks, ...finalChecks]),

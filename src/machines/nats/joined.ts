@@ -155,7 +155,8 @@ export class JoinedMachines {
     const known = this.members.get(name);
     const profile = profileIn(heard, known?.record.profile);
     const member = known ?? this.add({ id: name, profile, state: "silent", since: 0, heardAt: 0, outage: null });
-    if (!status) this.callRoll(name);
+
+    if (!status) this.tellUnfit(member, link);
     else if (!member.presence.hear(status, performance.now())) return;
     else if (member.ensuredOn !== link) this.ensure(link, member);
     else if (status.term !== null) {
@@ -164,6 +165,14 @@ export class JoinedMachines {
     }
     member.record.heardAt = Date.now();
     this.note(member, profile);
+  }
+
+  /** A machine that does not fit leaves when it hears the roll. Its answer must not bring the next at once. */
+  private tellUnfit(member: Member, link: Link): void {
+    void this.alone(member, async () => {
+      if (link.isOpen) this.callRoll(member.record.id);
+      await sleep(HEARING.known, undefined, { ref: false });
+    });
   }
 
   /** A machine takes no command until it has a consumer, and is asked to speak again once it has. */
