@@ -2,6 +2,8 @@
 import { cpus } from "node:os";
 import { catalog } from "./catalog.js";
 import { graph } from "./graph.js";
+import { machines } from "./machines.js";
+import { machinesLoad } from "./machines-load.js";
 import { report } from "./report.js";
 import { startUp } from "./start-up.js";
 import { steer } from "./steer.js";
@@ -20,8 +22,10 @@ const BENCHMARKS = {
   "web-overview": webOverview,
   "web-graph": webGraph,
   "web-log": webLog,
+  machines,
+  "machines-load": machinesLoad,
 };
-const DECIMALS = { "×": 2, "%": 1 };
+const DECIMALS = { "×": 2, "%": 1, " s": 1 };
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHMARKS);
 const unknown = names.find((name) => !Object.hasOwn(BENCHMARKS, name));
 if (unknown) {
@@ -31,11 +35,12 @@ if (unknown) {
 
 console.log(`Node ${process.versions.node} on ${cpus().length} × ${cpus()[0]?.model}\n`);
 for (const benchmark of names) {
-  for (const { name, value, unit, target, detail } of await BENCHMARKS[benchmark]()) {
+  for (const { name, value, unit, target, atLeast, detail } of await BENCHMARKS[benchmark]()) {
     const figure = `${value.toFixed(DECIMALS[unit] ?? 0)}${unit}`;
+    const isMet = atLeast ? value >= target : value <= target;
     console.log(
-      `${value <= target ? "ok    " : "MISSED"}  ${name.padEnd(56)}${figure.padStart(8)}  (target ${target}${unit}; ${detail})`,
+      `${isMet ? "ok    " : "MISSED"}  ${name.padEnd(56)}${figure.padStart(8)}  (target ${atLeast ? "at least " : ""}${target}${unit}; ${detail})`,
     );
-    if (value > target) process.exitCode = 1;
+    if (!isMet) process.exitCode = 1;
   }
 }

@@ -1,8 +1,9 @@
 import { execFileSync, spawn } from "node:child_process";
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { fileURLToPath } from "node:url";
+import { basename, join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { fileURLToPath, pathToFileURL } from "node:url";
 
 export const CLI = fileURLToPath(new URL("../dist/towline.cjs", import.meta.url));
 
@@ -56,4 +57,29 @@ export function seeded(seed) {
     state = (state * 48271) % 2147483647;
     return state / 2147483647;
   };
+}
+
+/** Gives the first truthy result of `look`. */
+export async function until(what, look, { patience = 30_000, every = 25 } = {}) {
+  for (const start = performance.now(); performance.now() - start < patience; await sleep(every)) {
+    const found = await look();
+    if (found) return found;
+  }
+  throw new Error(`Waited ${patience / 1000} s for ${what}`);
+}
+
+/** Loads a file of this folder that imports TypeScript sources, by bundling it into `root`. */
+export async function loadBundled(root, name) {
+  const { build } = await import("rolldown");
+  const file = join(root, "parts", "parts.mjs");
+  await build({
+    input: fileURLToPath(new URL(name, import.meta.url)),
+    platform: "node",
+    external: /^[^./]/,
+    output: { file, codeSplitting: false },
+  });
+  // The bundle looks beside itself for its packages and for the GitHub stand-in's schema.
+  for (const folder of ["node_modules", "test/support/github/fixtures"])
+    symlinkSync(fileURLToPath(new URL(`../${folder}`, import.meta.url)), join(root, "parts", basename(folder)));
+  return import(pathToFileURL(file));
 }

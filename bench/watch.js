@@ -1,8 +1,8 @@
 import { execFileSync } from "node:child_process";
-import { appendFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { appendFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { fileURLToPath, pathToFileURL } from "node:url";
-import { CLI, inScratch, time } from "./support.js";
+import { fileURLToPath } from "node:url";
+import { CLI, inScratch, loadBundled, time } from "./support.js";
 
 const [PULLS, CHAIN] = [100, 10];
 const [MINUTE, HOUR] = [60_000, 3_600_000];
@@ -19,21 +19,6 @@ const HOURS = [
 ];
 
 const pathOf = (relative) => fileURLToPath(new URL(relative, import.meta.url));
-
-async function loadParts(root) {
-  const { build } = await import("rolldown");
-  const file = join(root, "parts", "parts.mjs");
-  await build({
-    input: pathOf("watch-parts.js"),
-    platform: "node",
-    external: /^[^./]/,
-    output: { file, codeSplitting: false },
-  });
-  // The bundle looks beside itself for its packages and for the stand-in's schema.
-  symlinkSync(pathOf("../node_modules"), join(root, "parts", "node_modules"));
-  symlinkSync(pathOf("../test/support/github/fixtures"), join(root, "parts", "fixtures"));
-  return import(pathToFileURL(file));
-}
 
 /** Leaves the pull requests open and green, and the controller stopped. */
 async function deliver({ root, options }, hub, hosted) {
@@ -121,7 +106,7 @@ async function watchAnHour({ parts, home, store, clock, env, hub, hosted }, { na
 export function watch() {
   return inScratch(async (scratch) => {
     const { env } = scratch.options;
-    const parts = await loadParts(scratch.root);
+    const parts = await loadBundled(scratch.root, "watch-parts.js");
     const hub = await parts.GitHubStandIn.start();
     let store;
     try {
