@@ -21,6 +21,8 @@ const PLAN = {
   // No machine runs it, and this keeps an installed agent from being looked for.
   agents: { claude: { command: "false" } },
   permissions: "full",
+  // It is never reached, and must be watched all the same.
+  budget: { tokens: 1e12 },
   tasks: Array.from({ length: SESSIONS }, (_, index) => ({ id: `t${index}`, title: `Task ${index}` })),
 };
 

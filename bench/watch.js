@@ -1,7 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { appendFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { CLI, inScratch, loadBundled, time } from "./support.js";
 
 const [PULLS, CHAIN] = [100, 10];
@@ -17,8 +16,6 @@ const HOURS = [
   { name: "quiet, main red", outcome: "FAILURE", verdict: "inherited", isBusy: false },
   { name: "busy, main red", outcome: "FAILURE", verdict: "inherited", isBusy: true },
 ];
-
-const pathOf = (relative) => fileURLToPath(new URL(relative, import.meta.url));
 
 /** Leaves the pull requests open and green, and the controller stopped. */
 async function deliver({ root, options }, hub, hosted) {
