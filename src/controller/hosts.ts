@@ -1,10 +1,12 @@
 import type { Launch } from "../core/launch.ts";
+import { LOCAL } from "../core/machine.ts";
 import type { HostCommand, LaunchSpec } from "../host/protocol.ts";
 import type { HostHandle } from "../machines/machine.ts";
 import { launches, openLaunches } from "../store/launches.ts";
 import type { Store } from "../store/store.ts";
 import type { Environments } from "./environments.ts";
 import { ingest } from "./ingest.ts";
+import { Gatherer } from "./machines/gatherer.ts";
 import type { Machines } from "./machines/machines.ts";
 
 interface Followed {
@@ -30,13 +32,16 @@ export interface HostWatcher {
  */
 export class Hosts {
   private readonly followed = new Map<string, Followed>();
+  private readonly gatherer: Gatherer;
 
   constructor(
     private readonly store: Store,
     private readonly machines: Machines,
     private readonly environments: Environments,
     private readonly watcher: HostWatcher,
-  ) {}
+  ) {
+    this.gatherer = new Gatherer(store);
+  }
 
   /** Takes over from an earlier controller. */
   adopt(): void {
@@ -84,10 +89,13 @@ export class Hosts {
       ended: progress.ended !== undefined,
       handle: this.machines.get(machine).follow(id, offset, {
         events: (events, end) => {
-          const matters = ingest(this.store, id, events, end);
-          host.ended ||= events.some(({ type }) => type === "ended");
-          if (matters || host.ended) this.watcher.wake();
-          else this.watcher.changed();
+          const stored = (matters: boolean): void => {
+            host.ended ||= events.some(({ type }) => type === "ended");
+            if (matters || host.ended) this.watcher.wake();
+            else this.watcher.changed();
+          };
+          if (machine === LOCAL) stored(ingest(this.store, id, events, end));
+          else this.gatherer.add({ launch: id, events, offset: end, stored }, this.count);
         },
         reached: (environment) => {
           host.reached = environment !== undefined;
@@ -96,6 +104,7 @@ export class Hosts {
           this.watcher.wake();
         },
         gone: () => {
+          this.gatherer.flush();
           this.followed.delete(id);
           account();
           this.watcher.wake();
