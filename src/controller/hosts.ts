@@ -5,7 +5,7 @@ import type { HostHandle } from "../machines/machine.ts";
 import { launches, openLaunches } from "../store/launches.ts";
 import type { Store } from "../store/store.ts";
 import type { Environments } from "./environments.ts";
-import { ingest } from "./ingest.ts";
+import { ingest, isOnlyMetering } from "./ingest.ts";
 import { Gatherer } from "./machines/gatherer.ts";
 import type { Machines } from "./machines/machines.ts";
 
@@ -33,6 +33,7 @@ export interface HostWatcher {
 export class Hosts {
   private readonly followed = new Map<string, Followed>();
   private readonly gatherer: Gatherer;
+  private meterTimer: NodeJS.Timeout | undefined;
 
   constructor(
     private readonly store: Store,
@@ -78,6 +79,18 @@ export class Hosts {
     }
   }
 
+  /**
+   * Every session reports usage all the time, and a turn of the loop looks at every session. So these turns are a
+   * millisecond further apart for each host, which keeps their share of the time from growing.
+   */
+  private wakeForMeters(): void {
+    this.watcher.changed();
+    this.meterTimer ??= setTimeout(() => {
+      this.meterTimer = undefined;
+      this.watcher.wake();
+    }, this.count);
+  }
+
   private follow({ id, plan, machine, offset, progress }: Launch): void {
     let account = (): void => {};
     const host: Followed = {
@@ -91,7 +104,8 @@ export class Hosts {
         events: (events, end) => {
           const stored = (matters: boolean): void => {
             host.ended ||= events.some(({ type }) => type === "ended");
-            if (matters || host.ended) this.watcher.wake();
+            if (matters && machine !== LOCAL && isOnlyMetering(events)) this.wakeForMeters();
+            else if (matters || host.ended) this.watcher.wake();
             else this.watcher.changed();
           };
           if (machine === LOCAL) stored(ingest(this.store, id, events, end));

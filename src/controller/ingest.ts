@@ -29,6 +29,11 @@ const QUIET: HostEvent["type"][] = [
   ...PULSE_EVENTS,
 ];
 
+/** Whether all that these can call for is a look at the budgets and throttles. */
+export function isOnlyMetering(events: readonly HostEvent[]): boolean {
+  return events.every(({ type }) => type === "usage" || type === "worked" || QUIET.includes(type));
+}
+
 /**
  * Events and the offset past them are stored together, so each event counts exactly once. Says whether there may be
  * something new to decide.
