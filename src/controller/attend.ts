@@ -1,4 +1,5 @@
 import { refusalOf } from "../core/account.ts";
+import type { Spent } from "../core/budget.ts";
 import type { Launch } from "../core/launch.ts";
 import { wordingOf } from "../core/message.ts";
 import { isHalted, type Plan } from "../core/plan.ts";
@@ -19,7 +20,7 @@ import type { Controller } from "./controller.ts";
 import { taskOf } from "./launching.ts";
 
 /** Tells a running host all that the store says it should know. Says whether it now only waits for a person. */
-export function attend(controller: Controller, launch: Launch): boolean {
+export function attend(controller: Controller, launch: Launch, sums: Map<string, Spent>): boolean {
   const { store, hosts } = controller;
   if (launch.purpose === "release" || isAskedFor(store, launch)) return false;
   const [plan, task] = [plans.get(store, launch.plan), taskOf(store, launch)];
@@ -29,7 +30,7 @@ export function attend(controller: Controller, launch: Launch): boolean {
   }
   if (!task || launch.attempt === null || launch.progress.turn) return false;
 
-  const halt = launch.halt ?? reasonToHalt(store, plan, task, launch);
+  const halt = launch.halt ?? reasonToHalt(store, plan, task, launch, sums);
   if (halt) {
     if (!launch.halt) launches.update(store, launch.id, { halt });
     hosts.send(launch.id, { type: "interrupt" });
@@ -63,10 +64,16 @@ function isOvertaken(store: Store, { plan, combination: id }: Launch): boolean {
   );
 }
 
-function reasonToHalt(store: Store, plan: Plan, task: Task, { account, attempt }: Launch): Launch["halt"] {
+function reasonToHalt(
+  store: Store,
+  plan: Plan,
+  task: Task,
+  { account, attempt }: Launch,
+  sums: Map<string, Spent>,
+): Launch["halt"] {
   const interrupts = mailFor(store, task.id).filter(({ mode }) => mode === "interrupt");
   if (interrupts.length > 0 && spendWake(store, task, interrupts)) return "mail";
-  if (spentBudget(store, task)) return "budget";
+  if (spentBudget(store, task, sums)) return "budget";
   if (!account) return null;
   const applicant = applicantOf(plan, { ...task, agent: attempts.get(store, attempt).agent });
   const refusal = refusalOf(accountOf(store, account), applicant, store.now());

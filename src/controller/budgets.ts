@@ -22,9 +22,17 @@ export function budgetsOf(store: Store, task: Task): { of: "plan" | "task"; budg
   ];
 }
 
-export function spentBudget(store: Store, task: Task): { of: "plan" | "task"; overrun: Overrun } | undefined {
+/** `sums` keeps what each plan has spent, for a caller that asks about many tasks at one moment. */
+export function spentBudget(
+  store: Store,
+  task: Task,
+  sums = new Map<string, Spent>(),
+): { of: "plan" | "task"; overrun: Overrun } | undefined {
   for (const { of, budget, spent } of budgetsOf(store, task)) {
-    const overrun = isLimited(budget) ? overrunOf(budget, spent()) : undefined;
+    if (!isLimited(budget)) continue;
+    const sum = (of === "plan" && sums.get(task.plan)) || spent();
+    if (of === "plan") sums.set(task.plan, sum);
+    const overrun = overrunOf(budget, sum);
     if (overrun) return { of, overrun };
   }
   return undefined;

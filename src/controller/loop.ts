@@ -1,3 +1,4 @@
+import type { Spent } from "../core/budget.ts";
 import type { Launch } from "../core/launch.ts";
 import type { Plan } from "../core/plan.ts";
 import { isSeat } from "../core/seat.ts";
@@ -59,9 +60,10 @@ export class Loop {
       this.turnedAt = store.now();
       const watched = this.watchForges();
       const open = openLaunches(store);
+      const sums = new Map<string, Spent>();
       const busy = open.filter((launch) => {
         if (launch.progress.ended) steps.start(conclusionStep(controller, launch));
-        return launch.progress.ended || !attend(controller, launch);
+        return launch.progress.ended || !attend(controller, launch, sums);
       });
       const placer = new Placer(controller, open, steps.reservations());
       const turns = movingPlans(store).map(
