@@ -9,7 +9,7 @@ import { place } from "../../core/placement.ts";
 import type { Plan } from "../../core/plan.ts";
 import { isSeat } from "../../core/seat.ts";
 import type { Task } from "../../core/task.ts";
-import { holdsUncollectedWork } from "../../core/task.ts";
+import { hasBeenTried, holdsUncollectedWork } from "../../core/task.ts";
 import { accountOf } from "../../store/accounts.ts";
 import { openAttempt } from "../../store/attempts.ts";
 import { allMachines } from "../../store/machines.ts";
@@ -41,10 +41,21 @@ export function slotKindOf({ purpose }: Pick<Launch, "purpose">): SlotKind | und
   return purpose === "release" || purpose === "read-back" || purpose === "view" ? undefined : "check";
 }
 
+/** The same for tasks that have never run and ask for the same, which get the same answers. */
+export function likenessOf(task: Task): string {
+  const hasPast = hasBeenTried(task) || task.parent !== null || task.conflict !== null;
+  return hasPast ? task.id : JSON.stringify([task.base, task.spec.settings, task.agent]);
+}
+
+type Fit = Pick<Candidate, "lacks" | "hasRoom">;
+
 /** Finds machines for one turn of the loop, and counts what that turn has given out. */
 export class Placer {
   private readonly records: MachineRecord[];
   private readonly used = new Map<string, number>();
+  /** By demand and machine. */
+  private readonly fits = new Map<string, Map<string, Fit>>();
+  private sawThrottle = false;
 
   constructor(
     private readonly controller: Controller,
@@ -61,6 +72,8 @@ export class Placer {
   }
 
   take(reservation: Reservation): Reservation {
+    // A start on a throttled account takes its room, on whichever machines share it.
+    if (this.sawThrottle) this.fits.clear();
     const key = `${reservation.kind} ${reservation.machine}`;
     this.used.set(key, (this.used.get(key) ?? 0) + 1);
     return reservation;
@@ -120,19 +133,25 @@ export class Placer {
         labels,
       })),
     ];
+    const key = JSON.stringify([likenessOf(task), agent, task.next.pastCeiling]);
+    const fits = this.fits.get(key) ?? new Map<string, Fit>();
+    this.fits.set(key, fits);
+    const fitOf = (name: string): Fit => {
+      const fit = fits.get(name) ?? this.fitOf(name, plan, demand);
+      fits.set(name, fit);
+      return fit;
+    };
     return all.map((each) => ({
       ...each,
       used: this.used.get(`${agent ? "agent" : "check"} ${each.name}`) ?? 0,
       warmth: 2 * Number(spares.includes(each.name)) + Number(each.name === own),
-      ...(each.state === "live" || each.state === "silent"
-        ? this.fitOf(each.name, plan, demand)
-        : { lacks: null, hasRoom: true }),
+      ...(each.state === "live" || each.state === "silent" ? fitOf(each.name) : { lacks: null, hasRoom: true }),
     }));
   }
 
-  private fitOf(name: string, plan: Plan, { task, agent }: Demand): Pick<Candidate, "lacks" | "hasRoom"> {
+  private fitOf(name: string, plan: Plan, { task, agent }: Demand): Fit {
     const { store, machines } = this.controller;
-    const lacking = (lacks: Candidate["lacks"]): Pick<Candidate, "lacks" | "hasRoom"> => ({ lacks, hasRoom: true });
+    const lacking = (lacks: Candidate["lacks"]): Fit => ({ lacks, hasRoom: true });
     const unportable = name === LOCAL ? null : machines.unportable.get(task.base);
     if (unportable !== null)
       return lacking(`cannot be sent a project that ${unportable ?? "was opened before `nats` was set"}`);
@@ -143,9 +162,8 @@ export class Placer {
     if (!facts?.isInstalled) return lacking(facts && `does not have ${agent.name}`);
     const [consent] = lackingConsents(agent, facts, projects.get(store, bases.get(store, task.base).project).consents);
     if (consent && name !== LOCAL) return lacking(`needs \`machine join --yes\`, since ${consent.what}`);
-    return {
-      lacks: null,
-      hasRoom: !refusalOf(accountOf(store, facts.account), applicantOf(plan, worker), store.now()),
-    };
+    const account = accountOf(store, facts.account);
+    if (account.throttle) this.sawThrottle = true;
+    return { lacks: null, hasRoom: !refusalOf(account, applicantOf(plan, worker), store.now()) };
   }
 }

@@ -11,6 +11,7 @@ import { moveTask } from "../../store/transitions.ts";
 import { worktreeOf, worktrees } from "../../store/worktrees.ts";
 import type { Controller } from "../controller.ts";
 import type { Demand, Placer, Reservation } from "./placer.ts";
+import { likenessOf } from "./placer.ts";
 
 /** How far down a queue to look for a task that some free machine can take. */
 const LOOK_AHEAD = 200;
@@ -44,15 +45,14 @@ export class Placing {
   fromQueue(queue: (limit: number) => Task[], limit: number): Task[] {
     const first = queue(limit);
     if (!this.controller.machines.areSeveral) return first;
-    const able = first.filter((task) => this.mayGo(demandOf(task)));
-    if (able.length === first.length || !this.placer.hasFreeSlot) return able;
-    // Tasks that have never run and ask for the same get the same answer.
     const answers = new Map<string, boolean>();
     const mayGo = (task: Task): boolean => {
-      const key = task.attempts > 0 ? task.id : JSON.stringify([task.base, task.spec.settings, task.agent]);
+      const key = likenessOf(task);
       answers.set(key, answers.get(key) ?? this.mayGo(demandOf(task)));
       return answers.get(key) === true;
     };
+    const able = first.filter(mayGo);
+    if (able.length === first.length || !this.placer.hasFreeSlot) return able;
     return queue(limit + LOOK_AHEAD)
       .filter(mayGo)
       .slice(0, limit);
