@@ -16,6 +16,7 @@ import { withScratchFile } from "../../system/files.ts";
 import { hashOf } from "../../system/hash.ts";
 import type { Folders } from "../../system/home.ts";
 import { foldersIn, type Home } from "../../system/home.ts";
+import { Shared } from "../../system/shared.ts";
 import { Turns } from "../../system/turns.ts";
 import type { Collectable, Follower, HostHandle, Machine } from "../machine.ts";
 import { type Link, LinkError } from "./link.ts";
@@ -28,6 +29,9 @@ import { SUBJECTS } from "./wire.ts";
 const LEAST_SKEW = 2000;
 const FACTS_KEPT = 60_000;
 const OBJECT_IDS = /\b[0-9a-f]{40}(?:[0-9a-f]{24})?\b/g;
+
+/** A wide plan starts hundreds of launches at once, which would each run git to learn the same. */
+const readings = { commits: new Shared<string[]>(), setup: new Shared<ProjectSetup>() };
 
 export interface MachineHooks {
   /** Undefined while the link is down. */
@@ -68,10 +72,12 @@ export class NatsMachine implements Machine {
     const [place, mirror] = [placeOf(worktree), Git.atGitDir(worktree.mirror, environment)];
     try {
       // A worker may look at any commit that its packet names, as it could in the controller's mirror.
-      const commits = await commitsAmong(mirror, [
-        ...new Set(JSON.stringify([place.base, spec.work]).match(OBJECT_IDS)),
-      ]);
-      const setup = await setupOf(mirror, worktree.source, { included: spec.settings.sendIncluded === true });
+      const ids = [...new Set(JSON.stringify([place.base, spec.work]).match(OBJECT_IDS))];
+      const commits = await readings.commits.read([mirror.cwd, ids], () => commitsAmong(mirror, ids));
+      const included = spec.settings.sendIncluded === true;
+      const setup = await readings.setup.read([spec.plan, mirror.cwd, worktree.source, included], () =>
+        setupOf(mirror, worktree.source, { included }),
+      );
       await this.persist(() => this.turns.take(place.project, () => this.supply(mirror, commits, setup)));
       const term = this.status?.term ?? "0";
       await this.persist(() =>
