@@ -11,9 +11,9 @@ const [MACHINES, SESSIONS] = [50, 500];
 /** In journal events a second: each session makes a tool call of four events every 5 s. */
 const USUAL = (SESSIONS * 4) / 5;
 const SECONDS = { quiet: 15, usual: 20, step: 5 };
-/** The controller has fallen behind once one event in a hundred takes this many milliseconds to reach the store. */
-const BEHIND = 1000;
-const RAISE = 1.5;
+/** The controller has fallen behind once half of the events take this many milliseconds to reach the store. */
+const BEHIND = 250;
+const RAISE = 1.3;
 
 const PLAN = {
   maxParallel: SESSIONS,
@@ -67,7 +67,7 @@ async function measure({ root, towline }, db, machines) {
     phase(async () => ({ rate, ...(await sendTraffic(db(), sessions, { rate, seconds })) }));
   const quiet = await phase(() => sleep(1000 * SECONDS.quiet));
   const steps = [await traffic(USUAL, SECONDS.usual)];
-  while (steps.at(-1).p99 < BEHIND) steps.push(await traffic(Math.round(steps.at(-1).rate * RAISE), SECONDS.step));
+  while (steps.at(-1).median < BEHIND) steps.push(await traffic(Math.round(steps.at(-1).rate * RAISE), SECONDS.step));
   return { start, quiet, steps };
 }
 
@@ -91,7 +91,7 @@ function figuresOf({ start, quiet, steps }) {
     ),
     figure("controller's peak memory", Math.max(start.memory, usual.memory), " MiB", 300, peaks),
     {
-      ...figure("most events a second that it kept up with", kept?.rate ?? 0, "/s", 2 * USUAL, ceiling),
+      ...figure("most events a second that it kept up with", kept?.stored ?? 0, "/s", 2 * USUAL, ceiling),
       atLeast: true,
     },
   ];
