@@ -6,7 +6,7 @@ import { openDatabase } from "./rows.js";
 import { CLI, time } from "./support.js";
 
 /** The machines share this one's cores, so a task waits long enough for that to outweigh making its worktree. */
-const [TASKS, SLOTS, SECONDS] = [16, 2, 16];
+const [TASKS, SLOTS, SECONDS] = [8, 1, 17];
 
 const PLAN = {
   maxParallel: TASKS,
@@ -51,7 +51,7 @@ export async function machines() {
       unit: "×",
       target: 3.5,
       atLeast: true,
-      detail: `${one.toFixed(1)} s against ${four.toFixed(1)} s, at ${SLOTS} slots each`,
+      detail: `${one.toFixed(1)} s against ${four.toFixed(1)} s, at --slots ${SLOTS}`,
     },
   ];
 }
