@@ -32,6 +32,7 @@ test("an agent runs what the settings or an earlier plan have, and nothing else"
   expect(await run({ budget: { cost: 6 } })).toMatchObject(forbidden("a higher budget"));
   expect(await run({ extraUsage: true })).toMatchObject(forbidden("extraUsage"));
   expect(await run({ permissions: "full" })).toMatchObject(forbidden("permissions: full"));
+  expect(await run({ sendIncluded: true })).toMatchObject(forbidden("sendIncluded"));
   expect(await run({ env: { NODE_OPTIONS: "--require x" } })).toMatchObject(forbidden("env: NODE_OPTIONS"));
   const { error } = await run({ checks: [fresh] });
   expect([await towline.ok("plan", "list"), sandbox.lines("ran")]).toMatchObject([{ total: 1 }, []]);
