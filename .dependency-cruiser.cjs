@@ -34,6 +34,7 @@ const USES = {
   mcp: ["operations/"],
   http: ["operations/", "store/", "cli/arguments.ts", "cli/views/index.ts"],
   cli: ["operations/", "mcp/server.ts"],
+  reference: ["intake/", "operations/", "cli/help.ts"],
 };
 
 const TESTS = "\\.test\\.ts$|/fixtures/";

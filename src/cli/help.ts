@@ -30,25 +30,39 @@ function placeholder({ type, choices }: Field): string {
   return choices && choices.length <= 3 ? ` ${choices.join("|")}` : type === "number" ? " N" : " VALUE";
 }
 
-export function commandHelp(name: OperationName, { input, positionals = [], details, example }: Operation): string {
+const argument = (key: string, { required }: Field): string => (required ? `<${key}>` : `[${key}]`);
+
+export function usageOf(name: string, { input, positionals = [] }: Operation): string {
+  const words = Object.entries(input).flatMap(([key, field]) =>
+    positionals.includes(key) ? argument(key, field) : [],
+  );
+  return ["towline", name, ...words].join(" ");
+}
+
+/** The arguments and then the flags, each with its help. */
+export function inputRows({ input, positionals = [] }: Operation): [string, string][] {
   const fields = Object.entries(input);
-  const argument = ([key, { required }]: [string, Field]): string => (required ? `<${key}>` : `[${key}]`);
-  const byPosition = fields.filter(([key]) => positionals.includes(key));
-  const flags = fields.filter(([key]) => !positionals.includes(key));
-  const help = ({ help, choices }: Field): string =>
-    choices && choices.length > 3 ? `${help}: ${choices.join(", ")}` : help;
+  const row = (label: string, { help, choices }: Field): [string, string] => [
+    label,
+    choices && choices.length > 3 ? `${help}: ${choices.join(", ")}` : help,
+  ];
   return [
-    `Usage: towline ${[name, ...byPosition.map(argument)].join(" ")} [flags]`,
+    ...fields.filter(([key]) => positionals.includes(key)).map(([key, field]) => row(argument(key, field), field)),
+    ...fields
+      .filter(([key]) => !positionals.includes(key))
+      .map(([key, field]) => row(`--${kebabCase(key)}${placeholder(field)}`, field)),
+  ];
+}
+
+export function commandHelp(name: OperationName, operation: Operation): string {
+  return [
+    `Usage: ${usageOf(name, operation)} [flags]`,
     "",
-    ...wrap(`${OPERATIONS[name].summary}. ${details ?? ""}`, 100),
+    ...wrap(`${OPERATIONS[name].summary}. ${operation.details ?? ""}`, 100),
     "",
-    ...indent([
-      ...byPosition.map((field) => [argument(field), help(field[1])]),
-      ...flags.map(([key, field]) => [`--${kebabCase(key)}${placeholder(field)}`, help(field)]),
-      ["--json", "Print one JSON document"],
-    ]),
+    ...indent([...inputRows(operation), ["--json", "Print one JSON document"]]),
     "",
     "Example:",
-    `  ${example}`,
+    `  ${operation.example}`,
   ].join("\n");
 }

@@ -13,14 +13,14 @@ export interface NeedEntry extends Omit<Need, "task"> {
 /** It names no line or path, so that moving a task or the file changes no task. */
 const DECLARED = { provenance: "declared", evidence: "named in the plan" } as const;
 
-const KEYS = defineKeys("a need", ["task", "provenance", "evidence"], {
+export const NEED_KEYS = defineKeys("a need", ["task", "provenance", "evidence"], {
   advice: { id: 'Did you mean "task"?', reason: 'Did you mean "evidence"?', why: 'Did you mean "evidence"?' },
 });
 const readProvenance = choice(["declared", "inferred"]);
 
 /** A name, or a mapping that says where the need comes from. */
 export function readNeedEntry(need: Value, report: Report): NeedEntry | undefined {
-  const values = need.kind === "mapping" ? readKeys(need, KEYS, report) : new Map([["task", need]]);
+  const values = need.kind === "mapping" ? readKeys(need, NEED_KEYS, report) : new Map([["task", need]]);
   const [task, given, written] = [values.get("task"), values.get("provenance"), values.get("evidence")];
   const provenance = (given && readProvenance(given, "provenance", report)) ?? DECLARED.provenance;
   const evidence = oneLine((written && readText(written, "evidence", report)) ?? "", 500);

@@ -17,7 +17,7 @@ export interface PlanEntry {
   tasks: TaskEntry[];
 }
 
-const KEYS = defineKeys("a plan", ["id", "title", "brief", "tasks", ...SETTING_NAMES], {
+export const PLAN_KEYS = defineKeys("a plan", ["id", "title", "brief", "tasks", ...SETTING_NAMES], {
   advice: {
     name: 'Did you mean "title"?',
     description: 'Did you mean "brief"?',
@@ -36,7 +36,7 @@ export const NO_TASKS = "this plan has no tasks.";
 const ADD_TASKS = 'List them under "tasks:", each with a title. In Markdown, write "##" headings or a list.';
 
 export function readPlanEntry({ root, ticked }: PlanTree, report: Report): PlanEntry {
-  const values = root.kind === "mapping" ? readKeys(root, KEYS, report) : new Map<string, Value>();
+  const values = root.kind === "mapping" ? readKeys(root, PLAN_KEYS, report) : new Map<string, Value>();
   const text = (key: string): string => {
     const value = values.get(key);
     return (value && readText(value, key, report)) ?? "";

@@ -37,18 +37,22 @@ const readPriority = wholeNumber(null, 10);
 const advise = (keys: readonly string[], advice: string): Record<string, string> =>
   Object.fromEntries(keys.map((key) => [key, advice]));
 
-const KEYS = defineKeys("a task", [...OWN_KEYS, ...SETTING_NAMES.filter((name) => !PLAN_WIDE_NAMES.includes(name))], {
-  aliases: { dependsOn: "needs", after: "needs" },
-  advice: {
-    ...advise(PLAN_WIDE_NAMES, "It applies to the whole plan. Move it to the top level."),
-    ...advise(["name", "summary"], 'Did you mean "title"?'),
-    ...advise(["description", "prompt", "body", "brief"], 'Did you mean "goal"?'),
-    ...advise(["deps", "depends", "dependencies", "requires", "blockedBy"], 'Did you mean "needs"?'),
-    ...advise(["files", "paths"], 'Did you mean "scope"?'),
-    ...advise(["acceptanceCriteria"], 'Did you mean "acceptance"?'),
-    ...advise(["command", "run"], 'Define an agent of kind "command" under "agents", and name it with "agent".'),
+export const TASK_KEYS = defineKeys(
+  "a task",
+  [...OWN_KEYS, ...SETTING_NAMES.filter((name) => !PLAN_WIDE_NAMES.includes(name))],
+  {
+    aliases: { dependsOn: "needs", after: "needs" },
+    advice: {
+      ...advise(PLAN_WIDE_NAMES, "It applies to the whole plan. Move it to the top level."),
+      ...advise(["name", "summary"], 'Did you mean "title"?'),
+      ...advise(["description", "prompt", "body", "brief"], 'Did you mean "goal"?'),
+      ...advise(["deps", "depends", "dependencies", "requires", "blockedBy"], 'Did you mean "needs"?'),
+      ...advise(["files", "paths"], 'Did you mean "scope"?'),
+      ...advise(["acceptanceCriteria"], 'Did you mean "acceptance"?'),
+      ...advise(["command", "run"], 'Define an agent of kind "command" under "agents", and name it with "agent".'),
+    },
   },
-});
+);
 
 /** Undefined when too little can be read to name the task. */
 export function readTaskEntry(task: Value, ticked: boolean, report: Report): TaskEntry | undefined {
@@ -56,7 +60,7 @@ export function readTaskEntry(task: Value, ticked: boolean, report: Report): Tas
     report(task.at, "a task must be a title or a mapping, but this is a list.", 'Remove the extra "-" or brackets.');
     return undefined;
   }
-  const values = task.kind === "mapping" ? readKeys(task, KEYS, report) : new Map([["title", task]]);
+  const values = task.kind === "mapping" ? readKeys(task, TASK_KEYS, report) : new Map([["title", task]]);
   const mention = (value: Value | undefined, key: string): Mention | undefined => {
     const text = value && readText(value, key, report);
     return value && text ? { text, at: value.at } : undefined;

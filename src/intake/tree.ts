@@ -80,6 +80,8 @@ export function uniqueEntries(
 /** The values of a mapping with fixed keys, by name. An empty value counts as not given. */
 export function readKeys(mapping: Mapping, keys: Keys, report: Report): Map<string, Value> {
   const entries = uniqueEntries(mapping, report, ({ key, at }) => {
+    // It is for editors.
+    if (key === "$schema") return undefined;
     const name = keys.spellings.get(foldKey(key));
     if (name === undefined) report(at, `${quote(key)} is not a key of ${keys.owner}.`, () => suggestKey(key, keys));
     return name;

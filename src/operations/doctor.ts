@@ -18,11 +18,12 @@ import { seesPlan } from "../store/sight.ts";
 import { controllerPid } from "../system/doorbell.ts";
 import type { Context } from "./context.ts";
 import { detectLink } from "./forge.ts";
-import { OPERATING, operation } from "./operation.ts";
+import { flag, OPERATING, operation } from "./operation.ts";
 import { DEFAULT_REACH, installedAgents, NATIVE_AGENTS } from "./submit/agents.ts";
 import { pinBase } from "./submit/bases.ts";
 import { sourcesFor } from "./submit/issues.ts";
 import { projectSettings, SETTINGS_FILE } from "./submit/load.ts";
+import type { Uninstall } from "./uninstall.ts";
 
 export interface Diagnosis {
   name: string;
@@ -131,12 +132,19 @@ async function checkProject(context: Context): Promise<Diagnosis[]> {
 }
 
 export const doctor = operation({
-  input: {},
-  details: "It changes nothing and starts no agent. It exits with 1 if something would stop a run.",
+  input: {
+    uninstall: {
+      ...flag("List what Towline has put in each repository, and remove what holds no work of its own"),
+      isLocal: true,
+    },
+    dryRun: { ...flag("With --uninstall, only list"), isLocal: true },
+  },
+  details: "The checks change nothing and start no agent. It exits with 1 if something would stop a run.",
   example: "towline doctor",
   roles: OPERATING,
   effect: "reads",
-  async run(_input, context): Promise<{ checks: Diagnosis[] }> {
+  async run({ uninstall, dryRun = false }, context): Promise<{ checks: Diagnosis[] } | Uninstall> {
+    if (uninstall) return (await import("./uninstall.ts")).uninstall(context, dryRun);
     const environment = context.environment();
     const anyAgent = installedAgents(environment).length > 0;
     const checks = await Promise.all([

@@ -21,7 +21,7 @@ export function planLike(store: Store, id: string): Plan | undefined {
 }
 
 /** Leaves out the plans that store seats. */
-const OF_WORK = "NOT instr(id, '@')";
+export const OF_WORK = "NOT instr(id, '@')";
 
 export function newestPlans(store: Store, limit: number, project?: number, reader: Identity = USER): Plan[] {
   const [inSight, ...values] = plansInSight(reader);

@@ -1,11 +1,13 @@
 import type { ResultOf } from "../../operations/table.ts";
 import { paint, table } from "../layout.ts";
+import { uninstallView } from "./uninstall.ts";
 
 const COLOURS = { ok: "green", warning: "yellow", failed: "red" } as const;
 
-export function doctorView({ checks }: ResultOf<"doctor">): string[] {
+export function doctorView(result: ResultOf<"doctor">): string[] {
+  if (!("checks" in result)) return uninstallView(result);
   return table(
-    checks.flatMap(({ name, status, detail, fix }) =>
+    result.checks.flatMap(({ name, status, detail, fix }) =>
       [...detail.split("\n"), ...(fix ? [`Fix: ${fix}`] : [])].map((line, index) =>
         index === 0 ? [paint(COLOURS[status], status), name, line] : ["", "", line],
       ),

@@ -18,9 +18,12 @@ export interface AgentName {
 const PRESETS = Object.keys(ACP_PRESETS) as AcpPreset[];
 /** Each of these is an agent with no definition, and a kind for others. */
 const BUILT_IN = ["claude", "codex", ...PRESETS] as const;
-const KEYS = defineKeys("an agent", ["kind", "command", "model"], { advice: { type: 'Did you mean "kind"?' } });
+export const AGENT_KEYS = defineKeys("an agent", ["kind", "command", "model"], {
+  advice: { type: 'Did you mean "kind"?' },
+});
 const EXAMPLE = "{ kind: command, command: ./script.sh }";
-const readKind = choice(["command", "acp", ...BUILT_IN]);
+export const AGENT_KINDS = ["command", "acp", ...BUILT_IN] as const;
+const readKind = choice(AGENT_KINDS);
 
 export const BUILT_IN_AGENTS: Agents = new Map(BUILT_IN.map((kind) => [kind, builtIn(kind)]));
 
@@ -61,7 +64,7 @@ function readAgent({ key: name, at, value }: Entry, report: Report): AgentSpec |
   if (readText({ kind: "text", at, text: name }, "agents", report) === undefined) return undefined;
   const mapping = readMapping(value, name, report, `${name}: ${EXAMPLE}`);
   if (!mapping) return undefined;
-  const values = readKeys(mapping, KEYS, report);
+  const values = readKeys(mapping, AGENT_KEYS, report);
   const [kindValue, commandValue, modelValue] = [values.get("kind"), values.get("command"), values.get("model")];
 
   const kind = kindValue ? readKind(kindValue, "kind", report) : BUILT_IN.find((own) => own === name.toLowerCase());

@@ -16,7 +16,7 @@ function parseTokens(text: string): number | undefined {
 
 const PARSERS = { cost: parseCost, tokens: parseTokens, time: parseDuration };
 const KINDS = ["cost", "tokens", "time"] as const;
-const KEYS = defineKeys("a budget", KINDS, {});
+export const BUDGET_KEYS = defineKeys("a budget", KINDS, {});
 const READERS: Record<keyof Budget, Reader<number>> = {
   cost: parsed("an amount of US dollars above zero", parseCost, () => "Write it as 5 or 0.50."),
   tokens: parsed("a number above zero", parseTokens, () => "Write it as 200000, 200k or 2M."),
@@ -44,7 +44,7 @@ const readLine = parsed(
 
 export const readBudget: Reader<Budget> = (value, key, report) => {
   if (value.kind !== "mapping") return readLine(value, key, report);
-  const values = readKeys(value, KEYS, report);
+  const values = readKeys(value, BUDGET_KEYS, report);
   const read = (kind: keyof Budget): number | null => {
     const amount = values.get(kind);
     return (amount && READERS[kind](amount, kind, report)) ?? null;

@@ -8,7 +8,7 @@ import { readMapping } from "../values.ts";
 import { readNats } from "./nats.ts";
 import { type Layer, readLayer, SETTING_NAMES } from "./table.ts";
 
-const KEYS = defineKeys("a settings file", [...SETTING_NAMES, "nats"], {
+export const FILE_KEYS = defineKeys("a settings file", [...SETTING_NAMES, "nats"], {
   advice: Object.fromEntries(["id", "title", "brief", "tasks"].map((key) => [key, "Move it to a plan file."])),
 });
 
@@ -24,7 +24,7 @@ export function readSettingsFile(
   const mapping =
     root && root.kind !== "empty" && readMapping(root, "towline.yaml", file.report, 'lines such as "setup: npm ci"');
   if (!mapping) return { layer: {} };
-  const values = readKeys(mapping, KEYS, file.report);
+  const values = readKeys(mapping, FILE_KEYS, file.report);
   const nats = values.get("nats");
   if (nats && !isHome)
     file.report(

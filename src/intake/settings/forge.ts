@@ -3,7 +3,7 @@ import { defineKeys, readKeys } from "../tree.ts";
 import type { Reader } from "../values.ts";
 import { choice, parsed, readMapping } from "../values.ts";
 
-const KEYS = defineKeys("a forge", ["kind", "url", "repo"], {
+export const FORGE_KEYS = defineKeys("a forge", ["kind", "url", "repo"], {
   advice: {
     type: 'Did you mean "kind"?',
     token: "The token comes from the environment, and is never written in a file.",
@@ -28,7 +28,7 @@ const readRepo = parsed(
 export const readForge: Reader<Partial<ForgeAddress>> = (value, key, report) => {
   const mapping = readMapping(value, key, report, `${key}: ${EXAMPLE}`);
   if (!mapping) return undefined;
-  const values = readKeys(mapping, KEYS, report);
+  const values = readKeys(mapping, FORGE_KEYS, report);
   const read = <T>(name: string, reader: Reader<T>): T | undefined => {
     const given = values.get(name);
     return given && reader(given, name, report);

@@ -9,7 +9,7 @@ import { defineKeys, readKeys } from "../tree.ts";
 import type { Reader } from "../values.ts";
 import { readBoolean, readMapping, readText, readWords, wholeNumber } from "../values.ts";
 
-const KEYS = defineKeys(
+export const NATS_KEYS = defineKeys(
   "the NATS settings",
   ["url", "creds", "tlsCa", "tlsCert", "tlsKey", "insecure", "slots", "labels"],
   {
@@ -39,7 +39,7 @@ export const readLabels: Reader<string[]> = (value, key, report) => {
 export function readNats(value: Value, file: string, report: Report): NatsSettings | undefined {
   const mapping = readMapping(value, "nats", report, "nats: { url: nats://127.0.0.1:4222 }");
   if (!mapping) return undefined;
-  const values = readKeys(mapping, KEYS, report);
+  const values = readKeys(mapping, NATS_KEYS, report);
   const read = <T>(name: string, reader: Reader<T>): T | undefined => {
     const given = values.get(name);
     return given && reader(given, name, report);

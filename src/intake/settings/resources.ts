@@ -17,7 +17,7 @@ export type Resources = ReadonlyMap<string, string | null | undefined>;
 /** By command. */
 export type CheckResources = ReadonlyMap<string, readonly ResourceName[]>;
 
-const KEYS = defineKeys("a resource", ["reset"], {
+export const RESOURCE_KEYS = defineKeys("a resource", ["reset"], {
   advice: { command: 'Did you mean "reset"?', run: 'Did you mean "reset"?' },
 });
 const EXAMPLE = "{ reset: ./reset.sh }";
@@ -59,7 +59,7 @@ export function readResources(value: Value, key: string, report: Report): Resour
     [...entries].map(([name, entry]) => {
       const mapping =
         entry.value.kind === "empty" ? undefined : readMapping(entry.value, name, report, `${name}: ${EXAMPLE}`);
-      const reset = mapping && readKeys(mapping, KEYS, report).get("reset");
+      const reset = mapping && readKeys(mapping, RESOURCE_KEYS, report).get("reset");
       return [name, reset && readScript(reset, "reset", report)];
     }),
   );

@@ -4,13 +4,13 @@ import { defineKeys, readKeys } from "../tree.ts";
 import { type Reader, readMapping, wholeNumber } from "../values.ts";
 import { readDuration } from "./duration.ts";
 
-const KEYS = defineKeys("the thresholds", THRESHOLD_NAMES);
+export const THRESHOLD_KEYS = defineKeys("the thresholds", THRESHOLD_NAMES);
 
 export const readThresholds: Reader<Partial<Thresholds>> = (value, key, report) => {
   const mapping = readMapping(value, key, report, "{ idle: 20m, repeats: 8 }");
   if (!mapping) return undefined;
   const thresholds: Partial<Thresholds> = {};
-  const values = readKeys(mapping, KEYS, report);
+  const values = readKeys(mapping, THRESHOLD_KEYS, report);
   for (const name of THRESHOLD_NAMES) {
     const given = values.get(name);
     const amount = given && (name === "repeats" ? wholeNumber(2, 5) : readDuration)(given, name, report);

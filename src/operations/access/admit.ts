@@ -17,6 +17,7 @@ export const USERS_FLAGS: Readonly<Record<string, string>> = {
   approve: "approves a command",
   budget: "raises a budget",
   extraUsage: "agrees to paid usage",
+  uninstall: "removes branches",
 };
 
 /** These take the project, or a file, from the folder that they are run in. */

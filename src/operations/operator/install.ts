@@ -92,6 +92,12 @@ function additionsFor(agent: NativeKind): Addition[] {
     : [codexConfig(), skillIn(".agents")];
 }
 
+/** The project's files that have what `init --agent` adds. */
+export function filesWithAdditions(checkout: string): string[] {
+  const files = [...additionsFor("claude"), ...additionsFor("codex")].map(({ file }) => file);
+  return files.filter((file) => readIfPresent(join(checkout, file))?.includes("towline"));
+}
+
 function changedText({ file, addTo }: Addition, checkout: string, again: string): string | undefined {
   const path = join(checkout, file);
   const text = readIfPresent(path);
