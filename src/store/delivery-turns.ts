@@ -1,4 +1,3 @@
-import { isDeepStrictEqual } from "node:util";
 import { successorOf } from "../core/branch-name.ts";
 import type { Block, Failure } from "../core/cause.ts";
 import { describeRemarks, handedOver, NO_COMMENTS, remarksFailure } from "../core/comments.ts";
@@ -14,6 +13,7 @@ import { changeDelivery, deliveryOf, ensureDelivery, isWhole, tasksIn } from "./
 import { stackOn } from "./edges.ts";
 import { nudgePlan } from "./plans.ts";
 import type { Store } from "./store.ts";
+import { isAsStored } from "./stored.ts";
 import { descendantsOf, inLandingOrder, tasks, tasksWithStatus } from "./tasks.ts";
 import { displaceDescendants, moveTask } from "./transitions.ts";
 
@@ -42,7 +42,7 @@ export function takeMismatch(store: Store, { id }: Delivery, mismatch: Mismatch,
   const task = met ?? tasks.get(store, delivery.task);
   const cause = { kind: "delivery", mismatch } as const;
   if (!met && task.status !== "delivered" && !isBlockedByForge(task)) return;
-  if (isDeepStrictEqual(task.block?.cause, cause)) return;
+  if (isAsStored(task.block?.cause, cause)) return;
   const during =
     task.status === "working" ? "working" : task.block?.cause.kind === "delivery" ? task.block.during : "verifying";
   const next = during === "working" ? { ...task.next, retry: false } : ({ kind: "work" } as const);

@@ -1,4 +1,3 @@
-import { isDeepStrictEqual } from "node:util";
 import { explainBlock } from "../../core/explain.ts";
 import { AWAITING_REPLICAS, hasPassed, stepAfter } from "../../core/replica.ts";
 import type { Choice } from "../../core/replication.ts";
@@ -12,6 +11,7 @@ import { dropReplicas, endReplica, redirectTask } from "../../store/redirect.ts"
 import { passMailOn } from "../../store/replica-mail.ts";
 import { openReplicasOf, replicatingTasks } from "../../store/replicas.ts";
 import type { Store } from "../../store/store.ts";
+import { isAsStored } from "../../store/stored.ts";
 import { tasks } from "../../store/tasks.ts";
 import { moveTask } from "../../store/transitions.ts";
 import { oweWorktree } from "../../store/worktrees.ts";
@@ -36,7 +36,7 @@ function follow(store: Store, task: Task): Task | undefined {
     case "fail": {
       const block = { cause: step.cause, during: "working" } as const;
       // As it would come back from the store.
-      if (isDeepStrictEqual(task.block, JSON.parse(JSON.stringify(block)))) return undefined;
+      if (isAsStored(task.block, block)) return undefined;
       return redirectTask(store, task, { status: "blocked", block }, explainBlock(task.id, block).reason);
     }
     case "take":

@@ -13,6 +13,7 @@ import { cancelTask, startTaskOver } from "../../store/redirect.ts";
 import { openReplicasOf, syncReplicas } from "../../store/replicas.ts";
 import { locksOf } from "../../store/resources.ts";
 import type { Store } from "../../store/store.ts";
+import { isAsStored } from "../../store/stored.ts";
 import { deleteUntouchedTask, tasks } from "../../store/tasks.ts";
 import { moveTask, refreshReadiness } from "../../store/transitions.ts";
 import { storeBase } from "./bases.ts";
@@ -106,7 +107,7 @@ export function revisePlan(
       added.push(wanted.id);
     } else if (
       isLeft(task) ||
-      (task.differences.length === 0 && isDeepStrictEqual([stored.spec, stored.priority], [spec, wanted.priority]))
+      (task.differences.length === 0 && isAsStored([stored.spec, stored.priority], [spec, wanted.priority]))
     ) {
       if (stored.position !== position || stored.rank !== rank) tasks.update(store, task.id, { position, rank });
     } else {
