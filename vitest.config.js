@@ -19,6 +19,7 @@ export default defineConfig({
       project("steering", ["test/steering/**/*.test.ts"], 3 * MINUTE),
       project("web", ["test/web/**/*.test.ts"], 3 * MINUTE),
       project("machines", ["test/machines/**/*.test.ts"], 3 * MINUTE),
+      project("manual", ["test/manual/**/*.test.ts"], 3 * MINUTE),
       project("faults", ["test/faults/**/*.test.ts"], 3 * MINUTE),
       project("real", ["test/real/**/*.test.ts"], 3 * MINUTE, { globalSetup: "test/real/support/install.ts" }),
     ],

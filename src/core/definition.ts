@@ -7,7 +7,12 @@ import type { Budget } from "./usage.ts";
 import type { Gate } from "./work.ts";
 
 /** The agents that have a driver of their own. */
-export type NativeKind = "claude" | "codex";
+export const NATIVE_KINDS = ["claude", "codex"] as const;
+export type NativeKind = (typeof NATIVE_KINDS)[number];
+
+export function isNativeKind(kind: string): kind is NativeKind {
+  return NATIVE_KINDS.some((each) => each === kind);
+}
 
 /** The ACP agents that can be named with no definition, and the command that starts each. */
 export const ACP_PRESETS = {

@@ -3,6 +3,7 @@ import { NO_CI } from "./ci.ts";
 import type { Comments } from "./comments.ts";
 import { NO_COMMENTS } from "./comments.ts";
 import type { Board, Checks, ForgeAddress, Head, PullRequest, PullRequestState } from "./forge.ts";
+import { FORGES } from "./forge-kinds.ts";
 import type { Base } from "./plan.ts";
 import type { Instant } from "./task.ts";
 
@@ -157,8 +158,7 @@ export function headOn(link: ForgeLink, branch: string): Head {
 }
 
 export function tokenAdvice({ kind, url }: ForgeAddress): string {
-  if (kind === "gitea") return "set GITEA_TOKEN";
-  return `set ${/^https:\/\/api\./.test(url) ? "GH_TOKEN" : "GH_ENTERPRISE_TOKEN"}, or log in with \`gh auth login\``;
+  return FORGES[kind].tokenAdvice(url);
 }
 
 export function openAdoption({ adoptions }: Delivery): Adoption | undefined {

@@ -1,7 +1,12 @@
+import { FORGES } from "./forge-kinds.ts";
 import { isIdentityVariable } from "./identity.ts";
 import type { Environment } from "./plan.ts";
 
-const FORGE_TOKENS = /^(GH|GITHUB)_(ENTERPRISE_)?TOKEN$|^(GITEA|FORGEJO)_TOKEN$/;
+const FORGE_TOKENS = new RegExp(
+  `^(${Object.values(FORGES)
+    .flatMap(({ tokenVariables }) => tokenVariables)
+    .join("|")})$`,
+);
 
 const DROPPED = [
   // Forge and cluster credentials: only Towline itself pushes.

@@ -1,7 +1,8 @@
+import type { ForgeKind } from "./forge-kinds.ts";
 import type { IssueRef } from "./issue.ts";
 
 export interface ForgeAddress {
-  kind: "github" | "gitea";
+  kind: ForgeKind;
   /** The API's root. */
   url: string;
   repo: string;

@@ -1,6 +1,7 @@
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
 import type { ForgeAddress } from "../core/forge.ts";
+import { FORGES } from "../core/forge-kinds.ts";
 
 type Variables = Record<string, string | undefined>;
 
@@ -9,7 +10,7 @@ const GH_TIMEOUT = 10_000;
 /** A token for github.com never goes to a server that only a remote or a setting names. */
 export async function findToken({ kind, url }: ForgeAddress, env: Variables): Promise<string | null> {
   const first = (...names: string[]): string | null => names.map((name) => env[name]?.trim()).find(Boolean) ?? null;
-  if (kind === "gitea") return first("GITEA_TOKEN", "FORGEJO_TOKEN");
+  if (kind !== "github") return first(...FORGES[kind].tokenVariables);
   const { host } = new URL(url);
   if (/^api\.(github|.+\.ghe)\.com$/.test(host))
     return first("GH_TOKEN", "GITHUB_TOKEN") ?? askGh(host.slice("api.".length), env);

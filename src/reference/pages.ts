@@ -80,7 +80,7 @@ export async function commandsPage(): Promise<string> {
   const sections = entries.map(async ([name, { summary, load }]) => commandBlocks(name, summary, await load()));
   return page(
     "# Commands",
-    "Every command also takes `--help`, and `--json` for [one JSON document](running.md#json). The exit code is 0 when it is done, 1 when it has failed or needs a person, and 2 for bad input. [Roles](operators.md#who-may-do-what) say who is calling.",
+    "Every command also takes `--help`, and `--json` for [one JSON document](running.md#scripts). The exit code is 0 when it is done, 1 when it has failed or needs a person, and 2 for bad input. [Roles](operators.md#who-may-do-what) say who is calling.",
     table(
       ["Command", "Job"],
       entries.map(([name, { summary }]) => [`[\`${name}\`](#${name.replaceAll(" ", "-")})`, summary]),

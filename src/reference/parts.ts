@@ -1,4 +1,5 @@
 // The mappings that stand inside settings.
+import { FORGE_KINDS } from "../core/forge-kinds.ts";
 import type { Thresholds } from "../core/thresholds.ts";
 import { AGENT_KEYS, AGENT_KINDS, BUILT_IN_AGENTS } from "../intake/settings/agents.ts";
 import { BUDGET_KEYS } from "../intake/settings/budget.ts";
@@ -49,7 +50,7 @@ export const CHECKS = oneOrMany(
 );
 
 export const FORGE = mapping(FORGE_KEYS, {
-  kind: { shape: oneOf("github", "gitea"), meaning: "Which API it has" },
+  kind: { shape: oneOf(...FORGE_KINDS), meaning: "Which API it has" },
   url: { shape: { type: "string" }, meaning: "The API's root, such as https://git.example.org/api/v1" },
   repo: { shape: { type: "string" }, meaning: "The repository that has the issues and pull requests, as owner/name" },
 });

@@ -1,3 +1,4 @@
+import { isNativeKind } from "../definition.ts";
 import type { Pulse } from "../pulse.ts";
 import type { Instant } from "../task.ts";
 import { oneLine } from "../text.ts";
@@ -43,5 +44,5 @@ export function nameOfCall({ label }: { label: string }): string {
 
 /** Whether a message is known to enter its running turn. An ACP agent may turn that down. */
 export function takesSteer({ agent, launch }: Turn): boolean {
-  return launch.purpose === "attempt" && (agent.kind === "claude" || agent.kind === "codex");
+  return launch.purpose === "attempt" && isNativeKind(agent.kind);
 }

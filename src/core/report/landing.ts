@@ -1,6 +1,7 @@
 import type { Delivery } from "../delivery.ts";
 import { landingSince } from "../delivery.ts";
 import type { Checks, PullRequestState, Unavailable } from "../forge.ts";
+import { FORGES } from "../forge-kinds.ts";
 import type { Request } from "../request.ts";
 import { listOf, oneLine } from "../text.ts";
 import type { Facts, Standing } from "./facts.ts";
@@ -19,7 +20,7 @@ function isKnownToLand(standing: Standing, delivery: Delivery): boolean {
 export function pullToRead(standing: Standing): Delivery | undefined {
   const { task, base, delivery } = standing;
   if (task.status !== "delivered" || delivery?.task !== task.id || !delivery.watched) return undefined;
-  const mayBeArmed = base.forge?.kind === "github" && delivery.target === base.name;
+  const mayBeArmed = base.forge !== null && FORGES[base.forge.kind].showsAutoMerge && delivery.target === base.name;
   return mayBeArmed || isKnownToLand(standing, delivery) ? delivery : undefined;
 }
 

@@ -1,5 +1,12 @@
 import { basename } from "node:path";
-import { ACP_PRESETS, type AcpPreset, type AgentSpec, type NativeKind } from "../../core/definition.ts";
+import {
+  ACP_PRESETS,
+  type AcpPreset,
+  type AgentSpec,
+  isNativeKind,
+  NATIVE_KINDS,
+  type NativeKind,
+} from "../../core/definition.ts";
 import { quote, type Report } from "../faults.ts";
 import { suggestChoice } from "../suggest.ts";
 import { defineKeys, type Entry, readKeys, uniqueEntries, type Value } from "../tree.ts";
@@ -17,7 +24,7 @@ export interface AgentName {
 
 const PRESETS = Object.keys(ACP_PRESETS) as AcpPreset[];
 /** Each of these is an agent with no definition, and a kind for others. */
-const BUILT_IN = ["claude", "codex", ...PRESETS] as const;
+const BUILT_IN = [...NATIVE_KINDS, ...PRESETS] as const;
 export const AGENT_KEYS = defineKeys("an agent", ["kind", "command", "model"], {
   advice: { type: 'Did you mean "kind"?' },
 });
@@ -33,7 +40,7 @@ function builtIn(
   model: string | null = null,
   command: string | null = null,
 ): AgentSpec {
-  if (kind === "claude" || kind === "codex") return { name, kind, model, command };
+  if (isNativeKind(kind)) return { name, kind, model, command };
   return { name, kind: "acp", model, command: command ?? ACP_PRESETS[kind], preset: kind };
 }
 

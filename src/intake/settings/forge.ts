@@ -1,4 +1,5 @@
 import type { ForgeAddress } from "../../core/forge.ts";
+import { FORGE_KINDS } from "../../core/forge-kinds.ts";
 import { defineKeys, readKeys } from "../tree.ts";
 import type { Reader } from "../values.ts";
 import { choice, parsed, readMapping } from "../values.ts";
@@ -11,7 +12,7 @@ export const FORGE_KEYS = defineKeys("a forge", ["kind", "url", "repo"], {
 });
 const EXAMPLE = "{ kind: gitea, url: https://git.example.org/api/v1, repo: owner/name }";
 
-const readKind = choice(["github", "gitea"]);
+const readKind = choice(FORGE_KINDS);
 
 const readRoot = parsed(
   "the http or https address of the API's root, with no password in it",

@@ -2,14 +2,14 @@ import { execFile } from "node:child_process";
 import { findProgram } from "../../agents/installed.ts";
 import { profileOf } from "../../agents/profiles.ts";
 import type { AcpPreset, AgentSpec, Reach } from "../../core/definition.ts";
-import { ACP_PRESETS } from "../../core/definition.ts";
+import { ACP_PRESETS, NATIVE_KINDS } from "../../core/definition.ts";
 import type { MachineProfile } from "../../core/machine.ts";
 import type { Environment } from "../../core/plan.ts";
 
 const REACH: Reach = { permissions: "workspace", network: false };
 
 const KNOWN: readonly AgentSpec[] = [
-  ...(["claude", "codex"] as const).map((kind) => ({ name: kind, kind, model: null, command: null })),
+  ...NATIVE_KINDS.map((kind) => ({ name: kind, kind, model: null, command: null })),
   ...(Object.keys(ACP_PRESETS) as AcpPreset[]).map((preset) => ({
     name: preset,
     kind: "acp" as const,

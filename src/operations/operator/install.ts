@@ -2,6 +2,7 @@ import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import type { NativeKind } from "../../core/definition.ts";
+import { NATIVE_KINDS } from "../../core/definition.ts";
 import { TowlineError } from "../../core/errors.ts";
 import { listOf, shellWord } from "../../core/text.ts";
 import { readIfPresent } from "../../system/files.ts";
@@ -94,7 +95,7 @@ function additionsFor(agent: NativeKind): Addition[] {
 
 /** The project's files that have what `init --agent` adds. */
 export function filesWithAdditions(checkout: string): string[] {
-  const files = [...additionsFor("claude"), ...additionsFor("codex")].map(({ file }) => file);
+  const files = NATIVE_KINDS.flatMap(additionsFor).map(({ file }) => file);
   return files.filter((file) => readIfPresent(join(checkout, file))?.includes("towline"));
 }
 

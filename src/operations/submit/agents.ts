@@ -3,6 +3,7 @@ import type { Profile } from "../../agents/profile.ts";
 import { profileOf } from "../../agents/profiles.ts";
 import { type Consent, lackingConsents } from "../../core/consent.ts";
 import type { AgentSpec, ModelAgent, NativeKind, Reach, TaskSettings } from "../../core/definition.ts";
+import { NATIVE_KINDS } from "../../core/definition.ts";
 import { TowlineError } from "../../core/errors.ts";
 import type { Environment, Project } from "../../core/plan.ts";
 import { pickerFor } from "../../core/replica.ts";
@@ -25,7 +26,7 @@ type NativeAgent = ModelAgent & { kind: NativeKind };
 export const DEFAULT_REACH: Reach = { permissions: "workspace", network: false };
 
 /** In the order in which one is taken as the default. */
-export const NATIVE_AGENTS: readonly NativeAgent[] = (["claude", "codex"] as const).map((kind) => ({
+export const NATIVE_AGENTS: readonly NativeAgent[] = NATIVE_KINDS.map((kind) => ({
   name: kind,
   kind,
   model: null,
