@@ -38,8 +38,13 @@ export interface Case {
 export const finding = (kind: FindingKind, how: string, arrange: Case["arrange"]): Case => ({ kind, how, arrange });
 export const saying = (words: string) => expect.stringContaining(words);
 
-export async function findings(towline: Towline, ...flags: string[]) {
+export async function allFindings(towline: Towline, ...flags: string[]) {
   return (await towline.ok("report", "--full", ...flags)).findings;
+}
+
+/** Leaves out slow paths, which any command can be on a busy machine. */
+export async function findings(towline: Towline, ...flags: string[]) {
+  return (await allFindings(towline, ...flags)).filter(({ kind }) => kind !== "slow-path");
 }
 
 export function found(towline: Towline, kind: FindingKind) {
@@ -54,7 +59,7 @@ export async function play({ kind, arrange }: Case, world: Pick<World, "towline"
   await expect
     .poll(
       async () => {
-        const all = await findings(towline);
+        const all = await allFindings(towline);
         seen = all.find((each) => each.kind === kind);
         return { seen, others: all.filter((each) => each !== seen && each.actionable).map((each) => each.kind) };
       },

@@ -4,7 +4,7 @@ import { drafted, planOf, useLead } from "../../steering/drafting.ts";
 import { call, faultyAgent, HOLD } from "../../support/acp-agent.ts";
 import { WRITES_OWN_FILE } from "../../support/repo.ts";
 import { edit } from "../../support/store.ts";
-import { finding, findings, found, isDone, saying, type World } from "../case.ts";
+import { allFindings, finding, findings, found, isDone, saying, type World } from "../case.ts";
 
 const isMended = ({ sandbox }: Pick<World, "sandbox">) => `test -e ${sandbox.path("signals/mended.open")}`;
 
@@ -271,7 +271,7 @@ export const PLANS = [
       sandbox.program("git", 'case "$*" in *diff*) sleep 4;; esac; exec /usr/bin/git "$@"');
       await towline.ok("task", "diff", "a");
       expect(
-        (await findings(towline)).filter(({ kind }) => kind === "slow-path").map(({ subject }) => subject),
+        (await allFindings(towline)).filter(({ kind }) => kind === "slow-path").map(({ subject }) => subject),
       ).toEqual(["task diff"]);
       expect((await towline.ok("report")).findings.map(({ kind }) => kind)).toEqual(["delivered"]);
       return { sees: { actionable: false, fix: null, evidence: saying("1 call in the last hour") } };
