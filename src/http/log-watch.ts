@@ -1,7 +1,8 @@
-import { type FSWatcher, watch } from "node:fs";
+import type { FSWatcher } from "node:fs";
 import type { Launch } from "../core/launch.ts";
 import { ownerIdOf } from "../core/replica-id.ts";
 import type { Home } from "../system/home.ts";
+import { watchWrites } from "../system/watch.ts";
 
 /** Tells which tasks' logs have grown. Logs are files, so the store does not. */
 export class LogWatch {
@@ -33,7 +34,7 @@ export class LogWatch {
   private attach(id: string, task: string): void {
     const note = (): unknown => this.grown.add(task).add(ownerIdOf(task));
     try {
-      const watcher = watch(this.home.launch(id), (_event, name) => {
+      const watcher = watchWrites(this.home.launch(id), (name) => {
         if (name !== null && !name.endsWith(".log")) return;
         note();
         this.onGrowth();

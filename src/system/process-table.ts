@@ -1,5 +1,6 @@
 import { spawnSync } from "node:child_process";
 import { readdirSync, readFileSync, readlinkSync } from "node:fs";
+import { hasCode } from "../core/errors.ts";
 
 export interface ProcessRow {
   pid: number;
@@ -23,7 +24,9 @@ export interface ProcessTable {
 function attempt(read: () => string): string {
   try {
     return read();
-  } catch {
+  } catch (error) {
+    // These say nothing of the process, which must not pass for gone.
+    if (hasCode(error, "EMFILE", "ENFILE", "ENOMEM")) throw error;
     return "";
   }
 }
@@ -63,7 +66,15 @@ function output(program: string, ...args: string[]): string {
   });
   // A table that could not be read must not pass for an empty one.
   if (result.error) throw result.error;
+  if (result.signal) throw new Error(`${program} was ended by ${result.signal}`);
   return result.stdout;
+}
+
+/** `ps` and `lsof` exit with 1 for a mere gap too, so a listing is taken as whole when this process is in it. */
+function listing(own: RegExp, program: string, ...args: string[]): string {
+  const text = output(program, ...args);
+  if (!own.test(text)) throw new Error(`${program} did not list this machine's processes`);
+  return text;
 }
 
 /** Reads the output of `ps -o pid=,ppid=,pgid=,stat=,tty=,lstart=,comm=`. */
@@ -82,19 +93,28 @@ export function parsePs(text: string): ProcessRow[] {
 }
 
 const PS_COLUMNS = "pid=,ppid=,pgid=,stat=,tty=,lstart=,comm=";
+const OWN_LINE = new RegExp(`^[ p]*${process.pid}\\b`, "m");
 let environments = "";
+let bootId: string | undefined;
 
 const darwin: ProcessTable = {
-  bootId: () => output("/usr/sbin/sysctl", "-n", "kern.bootsessionuuid").trim(),
+  bootId() {
+    bootId ||= output("/usr/sbin/sysctl", "-n", "kern.bootsessionuuid").trim();
+    // An empty one would make every host seem to be of an earlier boot.
+    if (!bootId) throw new Error("sysctl did not give kern.bootsessionuuid");
+    return bootId;
+  },
   row: (pid) => parsePs(output("/bin/ps", "-o", PS_COLUMNS, "-p", String(pid)))[0],
   rows() {
     // One `ps` for all of them, since `variable` is then asked of every row.
-    environments = output("/bin/ps", "-axEww", "-o", "pid=,command=");
-    return parsePs(output("/bin/ps", "-ax", "-o", PS_COLUMNS));
+    environments = listing(OWN_LINE, "/bin/ps", "-axEww", "-o", "pid=,command=");
+    return parsePs(listing(OWN_LINE, "/bin/ps", "-ax", "-o", PS_COLUMNS));
   },
   variable: (pid, name) => new RegExp(`^ *${pid} .* ${name}=(\\S*)`, "m").exec(environments)?.[1],
   directories() {
-    const found = output("/usr/sbin/lsof", "-w", "-d", "cwd", "-Fpn").matchAll(/^p(\d+)\n(?:f.*\n)?n(.*)$/gm);
+    const found = listing(OWN_LINE, "/usr/sbin/lsof", "-w", "-d", "cwd", "-Fpn").matchAll(
+      /^p(\d+)\n(?:f.*\n)?n(.*)$/gm,
+    );
     return new Map([...found].map(([, pid, path]) => [Number(pid), path ?? ""]));
   },
 };

@@ -1,8 +1,9 @@
-import { type FSWatcher, watch } from "node:fs";
+import type { FSWatcher } from "node:fs";
 import { join } from "node:path";
 import type { HostCommand } from "../../host/protocol.ts";
 import { LAUNCH_FILES } from "../../host/protocol.ts";
 import { readFrom, sizeOf } from "../../system/files.ts";
+import { watchWrites } from "../../system/watch.ts";
 import type { HostHandle, Machine } from "../machine.ts";
 import { sizesIn } from "../nats/copies.ts";
 import type { Event } from "../nats/wire.ts";
@@ -59,7 +60,7 @@ export class Shipper {
       this.timer ??= setTimeout(() => this.ship(), LOG_PAUSE);
     };
     try {
-      this.watcher ??= watch(this.folder, soon).on("error", () => {});
+      this.watcher ??= watchWrites(this.folder, soon).on("error", () => {});
     } catch {
       // The system has no watches left, so the logs go with the journal's events.
     }

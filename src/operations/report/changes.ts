@@ -1,6 +1,7 @@
-import { existsSync, type FSWatcher, watch } from "node:fs";
+import { existsSync, type FSWatcher } from "node:fs";
 import { basename } from "node:path";
 import type { Home } from "../../system/home.ts";
+import { watchWrites } from "../../system/watch.ts";
 
 /** Lets a burst of writes pass, and a transaction that has touched the log commit. */
 const SETTLING = 500;
@@ -55,7 +56,7 @@ export class StoreChanges {
     if (this.watcher || !existsSync(root)) return;
     const telling = [`${basename(store)}-wal`, basename(stopMark), basename(controllerMark)];
     try {
-      this.watcher = watch(root, (_event, name) => {
+      this.watcher = watchWrites(root, (name) => {
         if (name === null || telling.includes(name)) this.touch();
       }).on("error", () => {
         this.watcher = undefined;
