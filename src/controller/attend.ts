@@ -8,12 +8,14 @@ import { accountOf } from "../store/accounts.ts";
 import { attempts } from "../store/attempts.ts";
 import { combinations, deliveredOn } from "../store/combinations.ts";
 import { launches } from "../store/launches.ts";
+import { machines as machineRecords } from "../store/machines.ts";
 import { spendWake } from "../store/mail-wakes.ts";
 import { mailFor, messages, messagesInFlight, noticesFor } from "../store/messages.ts";
 import { bases, plans } from "../store/plans.ts";
 import { questionsOf } from "../store/questions.ts";
 import type { Store } from "../store/store.ts";
-import { hasUnfinishedTask } from "../store/tasks.ts";
+import { hasUnfinishedTask, tasks } from "../store/tasks.ts";
+import { worktreeOf } from "../store/worktrees.ts";
 import { applicantOf } from "./admit.ts";
 import { spentBudget } from "./budgets.ts";
 import type { Controller } from "./controller.ts";
@@ -26,6 +28,7 @@ export function attend(controller: Controller, launch: Launch, sums: Map<string,
   const [plan, task] = [plans.get(store, launch.plan), taskOf(store, launch)];
   if (isHalted(plan) || (launch.task !== null && !task) || launch.halt === "stopped" || isOvertaken(store, launch)) {
     hosts.send(launch.id, { type: "stop" });
+    if (!task && isLeftBehind(controller, launch)) hosts.letGo(launch.id);
     return false;
   }
   if (!task || launch.attempt === null || launch.progress.turn) return false;
@@ -46,6 +49,13 @@ export function attend(controller: Controller, launch: Launch, sums: Map<string,
       hosts.send(launch.id, { type: "permit", request: permit.request, allowed: answer === "allow" });
   }
   return permits.some(({ state }) => state === "open");
+}
+
+/** A task that has started over has a new worktree, and so need not wait for a silent machine to stop what it had there. */
+function isLeftBehind({ store, machines }: Controller, launch: Launch): boolean {
+  if (machines.isHearing || machineRecords.find(store, launch.machine)?.state !== "silent") return false;
+  const task = tasks.find(store, launch.task);
+  return task !== undefined && worktreeOf(store, task)?.id !== launch.worktree;
 }
 
 /** A command's own work goes on in a plan that is stopped or cancelled. */

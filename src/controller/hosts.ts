@@ -61,6 +61,10 @@ export class Hosts {
     this.followed.get(launch)?.handle.send(command);
   }
 
+  letGo(launch: string): void {
+    this.followed.get(launch)?.handle.letGo?.();
+  }
+
   async accountedFor(): Promise<void> {
     await Promise.all([...this.followed.values()].map((host) => host.accountedFor));
   }

@@ -50,6 +50,7 @@ export function afterUncommittedTurn(store: Store, before: Task, attempt: Attemp
     (halt && HALTS[halt]) ??
     progress.lapse ??
     said ??
+    (progress.committed && `Its commits could not be collected from ${launch.machine}.`) ??
     (progress.ended === "lost" ? "Its host died." : "It was stopped.");
   const task = { ...before, next: { ...before.next, retry: false, ...(said !== undefined && { interrupted: why }) } };
   const change = ((): TaskChange => {

@@ -75,10 +75,10 @@ export function beatOf(lease: number): number {
   return Math.min(5000, lease / 5);
 }
 
-/** Ends whatever was being asked of a machine whose lease has been revoked. */
+/** Ends whatever was being asked of a machine that is lost or cut off, or that no longer has the worktree. */
 export class MachineLost extends Error {
   constructor(machine: string) {
-    super(`The machine ${machine} has lost its lease.`);
+    super(`The machine ${machine} is out of reach.`);
   }
 }
 
@@ -105,7 +105,7 @@ export function isUnguarded({ url: text, creds, tlsCert, insecure }: NatsAddress
   return !isLoopback && !url?.username && !creds && !tlsCert && !insecure;
 }
 
-/** For a caller that goes on without what a lost machine still holds. */
+/** For a caller that goes on without what is out of reach. */
 export function unlessLost(error: unknown): undefined {
   if (error instanceof MachineLost) return undefined;
   throw error;

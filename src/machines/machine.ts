@@ -19,6 +19,8 @@ export interface Follower {
 export interface HostHandle {
   /** Gets there once the host can be reached, however often it is sent. A host that does not obey a `stop` is killed. */
   send(command: HostCommand): void;
+  /** On a joined machine: ends the launch here with no word from its host, which is stopped once it can be reached. */
+  letGo?(): void;
 }
 
 /** `at` is a commit of it that the mirror has. */

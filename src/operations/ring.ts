@@ -115,9 +115,19 @@ export async function watchPlan(
   );
 }
 
-/** Waits for what a command has asked of the controller. A timeout cancels nothing. */
-export async function awaitEffect(context: Context, plan: string, what: string, isDone: () => boolean): Promise<void> {
-  if (await watchPlan(context, plan, isDone, sleep(EFFECT_TIMEOUT, undefined, { ref: false }))) return;
+/** Waits for what a command has asked of the controller, and calls `look` at each change. A timeout cancels nothing. */
+export async function awaitEffect(
+  context: Context,
+  plan: string,
+  what: string,
+  isDone: () => boolean,
+  look = (): void => {},
+): Promise<void> {
+  const lookAndAsk = (): boolean => {
+    look();
+    return isDone();
+  };
+  if (await watchPlan(context, plan, lookAndAsk, sleep(EFFECT_TIMEOUT, undefined, { ref: false }))) return;
   throw new TowlineError(
     "timeout",
     `Still waiting for ${what}. The request stands.`,

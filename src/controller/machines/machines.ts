@@ -102,7 +102,8 @@ export class Machines {
       save: (record) =>
         store.write(() => {
           saveMachine(store, record);
-          if (record.state === "live") wakeForMachine(store, record.id);
+          // Once it is lost, the tasks that were bound to it can go elsewhere.
+          if (record.state === "live" || record.state === "lost") wakeForMachine(store, record.id);
         }),
     });
     this.joined.use(this.settings);

@@ -1,4 +1,3 @@
-import { JetStreamApiCodes, JetStreamApiError } from "@nats-io/jetstream";
 import { TowlineError } from "../../core/errors.ts";
 import { marginOf } from "../../core/machine.ts";
 import type { Instant } from "../../core/task.ts";
@@ -7,7 +6,7 @@ import type { LeaseFile } from "../../host/fence.ts";
 import { LeaseClock, readLeaseFile } from "../../host/fence.ts";
 import { replaceFile } from "../../system/files.ts";
 import type { Home } from "../../system/home.ts";
-import { type Link, newId } from "../nats/link.ts";
+import { isOvertaken, type Link, newId } from "../nats/link.ts";
 import { decode, LEASE } from "../nats/wire.ts";
 
 /** This machine's lease. It is counted from before each renewal was sent, so it always ends here first. */
@@ -43,8 +42,7 @@ export class Lease {
       return sentAt;
     };
     const sentAt = await put().catch(async (error: unknown) => {
-      if (!(error instanceof JetStreamApiError && error.code === JetStreamApiCodes.StreamWrongLastSequence))
-        throw error;
+      if (!isOvertaken(error)) throw error;
       const entry = await leases.get(this.name);
       const found = entry ? decode(LEASE, entry) : undefined;
       const freeAt = found?.holder && entry ? entry.created.getTime() + found.lease + marginOf(found.lease) : 0;

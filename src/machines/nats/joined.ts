@@ -5,7 +5,7 @@ import type { MachineProfile, MachineRecord, NatsAddress } from "../../core/mach
 import { shownUrl } from "../../core/machine.ts";
 import { oneLine } from "../../core/text.ts";
 import type { Home } from "../../system/home.ts";
-import { Link } from "./link.ts";
+import { isOvertaken, Link } from "./link.ts";
 import { NatsMachine } from "./nats-machine.ts";
 import { Presence } from "./presence.ts";
 import { HEARING, profileIn, readStatus } from "./roll.ts";
@@ -18,7 +18,7 @@ const RECONNECT = 1000;
 const LOST_MARK = JSON.stringify({ holder: null, lease: 0 });
 
 export interface JoinedHooks {
-  /** A machine's state or profile has changed. It is stored before anything is given up for it. */
+  /** A machine's state or profile has changed, or it has restarted. It is stored before anything is given up for it. */
   save(record: Omit<MachineRecord, "draining">): void;
   changed(): void;
   call(machine: NatsMachine, call: Extract<Event, { type: "call" }>): void;
@@ -31,6 +31,9 @@ interface Member {
   /** The link on which it was last heard, and on which its streams were last made sure of. */
   heardOn?: Link;
   ensuredOn?: Link;
+  boot?: string;
+  /** Why its lease, which has run out, cannot be revoked. A server that is full takes no renewal either. */
+  refusal?: string;
   isBusy?: boolean;
 }
 
@@ -160,6 +163,12 @@ export class JoinedMachines {
     else if (!member.presence.hear(status, performance.now())) return;
     else if (member.ensuredOn !== link) this.ensure(link, member);
     else if (status.term !== null) {
+      // A restart may bring an agent or a consent, and be too quick to change its state.
+      if (member.boot !== undefined && member.boot !== status.boot) {
+        this.hooks.save(member.record);
+        this.hooks.changed();
+      }
+      member.boot = status.boot;
       member.machine.hear(status, { isNewLink: member.heardOn !== link });
       member.heardOn = link;
     }
@@ -200,18 +209,23 @@ export class JoinedMachines {
   }
 
   /** Revokes a lease only by replacing the very revision that has expired, so a renewal at the last moment wins. */
-  private async checkLease({ presence, record }: Member): Promise<void> {
+  private async checkLease(member: Member): Promise<void> {
+    const { presence, record } = member;
     const expired = presence.expired(performance.now());
     if (!this.link || (presence.knowsRevision && expired === undefined)) return;
     const leases = await this.link.leases();
-    if (
-      expired !== undefined &&
-      (await leases.put(record.id, LOST_MARK, { previousSeq: expired }).then(
-        () => true,
-        () => false,
-      ))
-    )
-      return presence.revoke();
+    try {
+      if (expired !== undefined) {
+        await leases.put(record.id, LOST_MARK, { previousSeq: expired });
+        return presence.revoke();
+      }
+    } catch (error) {
+      if (!isOvertaken(error)) {
+        member.refusal = `the server takes no lease: ${oneLine(messageOf(error), 200)}`;
+        throw error;
+      }
+    }
+    member.refusal = undefined;
     presence.sawRevision((await leases.get(record.id))?.revision ?? 0, performance.now());
   }
 
@@ -225,19 +239,21 @@ export class JoinedMachines {
 
   private note(member: Member, profile: MachineProfile): void {
     const { record, presence, machine, heardOn } = member;
-    const found = presence.stateAt(performance.now(), this.downSince);
+    const heard = presence.stateAt(performance.now(), this.downSince);
+    if (heard !== "silent" || !this.link) member.refusal = undefined;
+    const [found, outage] = member.refusal ? (["cut-off", member.refusal] as const) : [heard, this.outage];
     const isUnfit = profile.wire !== WIRE_VERSION && found !== "lost";
     const state = isUnfit ? "incompatible" : found === "live" && heardOn !== this.link ? "silent" : found;
     // The last controller's word stands until this one has had time to hear.
     if (this.isHearing && state === "silent" && record.since > 0) return;
     if (
       state !== record.state ||
-      this.outage !== record.outage ||
+      outage !== record.outage ||
       record.since === 0 ||
       JSON.stringify(profile) !== JSON.stringify(record.profile)
     ) {
       const since = state === record.state && record.since > 0 ? record.since : Date.now();
-      member.record = { ...record, profile, state, since, outage: this.outage };
+      member.record = { ...record, profile, state, since, outage };
       this.hooks.save(member.record);
       this.hooks.changed();
     }

@@ -3,7 +3,7 @@ import { createReadStream, createWriteStream, readFileSync } from "node:fs";
 import { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { setTimeout as sleep } from "node:timers/promises";
-import { type JetStreamClient, type JsMsg, jetstream } from "@nats-io/jetstream";
+import { JetStreamApiCodes, JetStreamApiError, type JetStreamClient, type JsMsg, jetstream } from "@nats-io/jetstream";
 import { type KV, Kvm } from "@nats-io/kv";
 import { type ObjectStore, Objm } from "@nats-io/obj";
 import {
@@ -21,6 +21,11 @@ import { LEASE_BUCKET, SUBJECTS } from "./wire.ts";
 
 /** The server or the way to it has failed, so the same thing may work later. */
 export class LinkError extends Error {}
+
+/** A compare-and-set has found another revision. */
+export function isOvertaken(error: unknown): boolean {
+  return error instanceof JetStreamApiError && error.code === JetStreamApiCodes.StreamWrongLastSequence;
+}
 
 export const newId = (): string => randomBytes(8).toString("hex");
 

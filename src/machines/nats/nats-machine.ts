@@ -20,6 +20,7 @@ import { foldersIn, type Home } from "../../system/home.ts";
 import { Shared } from "../../system/shared.ts";
 import { Turns } from "../../system/turns.ts";
 import type { Collectable, Follower, HostHandle, Machine } from "../machine.ts";
+import { sizesIn } from "./copies.ts";
 import { type Link, LinkError } from "./link.ts";
 import { RemoteHost } from "./remote-host.ts";
 import { Requests } from "./requests.ts";
@@ -30,7 +31,10 @@ import { SUBJECTS } from "./wire.ts";
 const LEAST_SKEW = 2000;
 /** Servers take messages of 1 MiB by default. */
 const LARGEST_INLINE = 256 * 1024;
+/** A transfer that fails this often on one unbroken link is refused, as by a server whose disk is full. */
+const MOST_TRIES = 8;
 const FACTS_KEPT = 60_000;
+const LAPSED = "was not heard for longer than its lease";
 const OBJECT_IDS = /\b[0-9a-f]{40}(?:[0-9a-f]{24})?\b/g;
 
 /** A wide plan starts hundreds of launches at once, which would each run git to learn the same. */
@@ -47,10 +51,15 @@ function placeOf({ mirror, path, token, base: { name, commit } }: WorktreeSpec):
   return { project: basename(mirror), path, token, base: { name, commit } };
 }
 
-/** A joined machine, as the controller reaches it. Whatever is asked waits out an outage, until the machine is lost. */
+/** A joined machine, as the controller reaches it. Whatever is asked waits out an outage, until it is given up. */
 export class NatsMachine implements Machine {
-  private readonly requests = new Requests((command) => this.send(command));
+  private readonly requests = new Requests(
+    (command) => this.send(command),
+    () => this.refusal,
+  );
   private readonly hosts = new Map<string, RemoteHost>();
+  /** The launches that were ended here without the machine's word. They are stopped there once it is heard. */
+  private readonly unstopped = new Set<string>();
   /** The last events of the launches that got no host. */
   private readonly failed = new Map<string, HostEvent[]>();
   private readonly agents = new Map<string, { facts?: AgentFacts; askedAt: number }>();
@@ -90,8 +99,8 @@ export class NatsMachine implements Machine {
       );
     } catch (error) {
       const cause = { kind: "error", message: `on ${this.name}: ${messageOf(error)}` } as const;
-      if (error instanceof MachineLost) this.failed.set(id, this.lastWords());
-      else
+      // A request that has no answer may have arrived, which following the launch will tell.
+      if (!(error instanceof MachineLost))
         this.failed.set(id, [
           { type: "obstacle", cause },
           { type: "ended", how: "done" },
@@ -104,9 +113,13 @@ export class NatsMachine implements Machine {
       this.hosts.delete(launch);
       follower.gone();
     };
-    const line = { send: (command: CommandBody): void => this.send(command), skew: (): number => this.skew };
+    const line = {
+      send: (command: CommandBody): void => this.send(command),
+      skew: (): number => this.skew,
+      letGo: (): void => void setImmediate(() => this.letGo(launch)),
+    };
     const host = new RemoteHost(launch, this.home.files.launch(launch), offset, { ...follower, gone }, line);
-    const last = this.failed.get(launch) ?? (this.givenUp === "lost" ? this.lastWords() : undefined);
+    const last = this.failed.get(launch) ?? (this.givenUp === "lost" ? this.lastWords(LAPSED) : undefined);
     this.failed.delete(launch);
     this.hosts.set(launch, host);
     if (!last) host.ask();
@@ -186,6 +199,15 @@ export class NatsMachine implements Machine {
       if (isNew) host.ask();
       else host.compare(shipping[id]);
     }
+    // Following a launch also voids it if it is still on its way, and finds a host that a restart has forgotten.
+    for (const launch of this.unstopped)
+      this.send({
+        type: "follow",
+        launch,
+        sizes: sizesIn(this.home.files.launch(launch)),
+        commands: [{ type: "stop" }],
+      });
+    this.unstopped.clear();
     for (const launch of Object.keys(shipping))
       if (!this.hosts.has(launch)) this.send({ type: "host", launch, command: { type: "stop" } });
   }
@@ -198,8 +220,11 @@ export class NatsMachine implements Machine {
   /** A lost machine's launches are over. Of one that is cut off, only those that the user has ended are let go. */
   giveUp(why: "lost" | "cut-off"): void {
     this.givenUp = why;
-    if (why === "lost") this.requests.abandon(new MachineLost(this.name));
-    for (const host of [...this.hosts.values()]) if (why === "lost" || host.isToStop) host.end(this.lastWords());
+    this.requests.abandon(new MachineLost(this.name));
+    for (const [launch, host] of [...this.hosts]) {
+      if (why === "lost") host.end(this.lastWords(LAPSED));
+      else if (host.isToStop) this.letGo(launch);
+    }
   }
 
   /** It may be lost. Whatever matters is sent again, by `hear`. */
@@ -210,10 +235,21 @@ export class NatsMachine implements Machine {
       .catch(() => {});
   }
 
-  private lastWords(): HostEvent[] {
-    return [
-      { type: "ended", how: "lost", lapse: `Its machine, ${this.name}, was not heard for longer than its lease.` },
-    ];
+  private letGo(launch: string): void {
+    const host = this.hosts.get(launch);
+    if (!host) return;
+    this.unstopped.add(launch);
+    host.end(this.lastWords("could not be reached to stop it"));
+  }
+
+  private lastWords(what: string): HostEvent[] {
+    return [{ type: "ended", how: "lost", lapse: `Its machine, ${this.name}, ${what}.` }];
+  }
+
+  /** With the link back, one that was cut off is about to be heard. */
+  private get refusal(): MachineLost | undefined {
+    const isAway = this.givenUp === "lost" || (this.givenUp === "cut-off" && !this.hooks.link());
+    return isAway ? new MachineLost(this.name) : undefined;
   }
 
   private get link(): Link {
@@ -223,12 +259,16 @@ export class NatsMachine implements Machine {
   }
 
   private async persist<Result>(work: () => Promise<Result>): Promise<Result> {
-    for (let pause = 100; ; pause = Math.min(2 * pause, 5000)) {
-      if (this.givenUp === "lost") throw new MachineLost(this.name);
+    for (let [pause, failures] = [100, 0]; ; pause = Math.min(2 * pause, 5000)) {
+      if (this.refusal) throw this.refusal;
+      const link = this.hooks.link();
       try {
         return await work();
       } catch (error) {
         if (!(error instanceof LinkError)) throw error;
+        failures = link?.isOpen ? failures + 1 : 0;
+        if (failures === MOST_TRIES)
+          throw new Error(`the NATS server has not carried a transfer in ${MOST_TRIES} tries: ${error.message}`);
       }
       await sleep(pause);
     }
@@ -243,7 +283,6 @@ export class NatsMachine implements Machine {
 
   /** Sends what the machine lacks of these commits, and of the project's setup. */
   private async supply(mirror: Git, commits: string[], setup: ProjectSetup): Promise<void> {
-    if (this.givenUp === "lost") throw new MachineLost(this.name);
     const offer = { project: basename(mirror.cwd), setup: hashOf(setup), commits };
     const { lacks, lacksSetup, has } = await this.requests.ask({ type: "offer", ...offer });
     if (lacks.length === 0 && !lacksSetup) return;

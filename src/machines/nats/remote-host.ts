@@ -11,6 +11,7 @@ interface Line {
   send(command: CommandBody): void;
   /** What to add to the machine's clock to get this one's. */
   skew(): number;
+  letGo(): void;
 }
 
 /**
@@ -43,6 +44,10 @@ export class RemoteHost implements HostHandle {
       given.type === "steer" && given.expiresAt ? { ...given, expiresAt: given.expiresAt - this.line.skew() } : given;
     this.commands.set(key, command);
     this.line.send({ type: "host", launch: this.id, command });
+  }
+
+  letGo(): void {
+    this.line.letGo();
   }
 
   /** Asks for all that has not arrived, and repeats every command. */

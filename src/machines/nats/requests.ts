@@ -16,10 +16,16 @@ interface Open {
 export class Requests {
   private readonly open = new Map<string, Open>();
 
-  constructor(private readonly send: (command: CommandBody) => void) {}
+  /** `refusal` is why no answer can be expected for now, if none can. */
+  constructor(
+    private readonly send: (command: CommandBody) => void,
+    private readonly refusal: () => Error | undefined,
+  ) {}
 
   ask<Type extends Request["type"]>(request: Request & { type: Type }): Promise<Answer<Type>> {
     return new Promise((resolve, reject) => {
+      const refusal = this.refusal();
+      if (refusal) return reject(refusal);
       const id = newId();
       const settle: Open["settle"] = (outcome) => {
         this.open.delete(id);

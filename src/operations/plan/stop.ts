@@ -12,6 +12,7 @@ import { tasksOfPlan } from "../../store/tasks.ts";
 import type { Context } from "../context.ts";
 import { findPlanToEnd } from "../draft/end-drafting.ts";
 import { asWork, planField } from "../find.ts";
+import { watchUnreached } from "../machine/unreached.ts";
 import { flag, OPERATING, type Outcome, operation } from "../operation.ts";
 import { awaitEffect, changePlan } from "../ring.ts";
 import { pullsLeftOpen, whatWasKept } from "../task/kept.ts";
@@ -41,6 +42,7 @@ export const stop = operation({
   roles: OPERATING,
   async run({ plan: given, now = false }, context): Promise<PlanSummary & Outcome> {
     const { id } = await findPlanToEnd(context, given);
+    const warn = watchUnreached(context, id);
     const queued = await changePlan(context, id, (store) => {
       const { status, stop } = plans.get(store, id);
       if (status !== "active" && status !== "stopped") {
@@ -58,7 +60,7 @@ export const stop = operation({
       return withdrawLandings(store, id);
     });
     if (now) {
-      await awaitEffect(context, id, "its processes to end", () => false);
+      await awaitEffect(context, id, "its processes to end", () => false, warn);
       await awaitLead(context, id);
     }
     const summary = await currentSummary(context, id);
@@ -88,6 +90,7 @@ export const cancel = operation({
       return { ...(await currentSummary(context, id)), message, next: `towline plan cancel ${id}` };
     }
     const since = lastEventId(context.store, id);
+    const warn = watchUnreached(context, id);
     const { cancelled, queued } = await changePlan(context, id, (store) => {
       if (plans.get(store, id).status === "archived")
         throw new TowlineError(
@@ -102,7 +105,7 @@ export const cancel = operation({
       for (const task of open) cancelTask(store, task, "The plan was cancelled.");
       return { cancelled: open.length, queued };
     });
-    await awaitEffect(context, id, "its processes to end and its work to be saved", () => false);
+    await awaitEffect(context, id, "its processes to end and its work to be saved", () => false, warn);
     await awaitLead(context, id);
     const lines = [
       `Cancelled ${id}, with ${plural(cancelled, "unfinished task")}.`,

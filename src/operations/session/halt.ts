@@ -7,6 +7,7 @@ import { redirectTask } from "../../store/redirect.ts";
 import type { Store } from "../../store/store.ts";
 import { tasks } from "../../store/tasks.ts";
 import type { Context } from "../context.ts";
+import { watchUnreached } from "../machine/unreached.ts";
 import { flag, OPERATING, operation, STEERING } from "../operation.ts";
 import { awaitEffect, changePlan } from "../ring.ts";
 import { outcomeOf, refusal, type TaskOutcome } from "../task/outcome.ts";
@@ -35,8 +36,9 @@ async function haltSession(
 ): Promise<TaskOutcome> {
   const { store } = context;
   const { id, plan } = await findSessionTask(context, given);
+  const warn = watchUnreached(context, plan, id);
   const launch = await changePlan(context, plan, () => halt(store, tasks.get(store, id)), { light: true });
-  if (launch) await awaitEffect(context, plan, "its turn to end", () => !launches.get(store, launch.id).open);
+  if (launch) await awaitEffect(context, plan, "its turn to end", () => !launches.get(store, launch.id).open, warn);
   const { status, fix } = outcomeOf(store, id, [], null);
   const rest = status === "blocked" ? "Its work is kept." : `The task is now ${status}.`;
   return outcomeOf(store, id, [`${done} ${id}. ${rest}`], fix);

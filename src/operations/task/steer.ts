@@ -15,6 +15,7 @@ import { moveTask } from "../../store/transitions.ts";
 import { worktreeOf } from "../../store/worktrees.ts";
 import type { Context } from "../context.ts";
 import { asWork, findTask, taskField } from "../find.ts";
+import { watchUnreached } from "../machine/unreached.ts";
 import { flag, OPERATING, operation } from "../operation.ts";
 import { awaitEffect, changePlan } from "../ring.ts";
 import { storeBase } from "../submit/bases.ts";
@@ -103,17 +104,23 @@ export const cancel = operation({
     const { id, plan } = asWork(await findTask(context, input.task));
     if (input.dryRun) return previewCancel(store, id);
     const since = lastEventId(store, plan);
+    const warn = watchUnreached(context, plan, id);
     const { task, freed } = await changePlan(context, plan, () => {
       const before = tasks.get(store, id);
       refuseIfFinal(before);
       if (before.status !== "cancelled") cancelTask(store, before, "It was cancelled.");
       return { task: before, freed: withdrawAddition(store, before) };
     });
-    await awaitEffect(context, plan, "its processes to end and its work to be saved", () =>
-      withReplicas(store, [task]).every((each) => {
-        const worktree = worktreeOf(store, each);
-        return !openLaunchOf(store, each.id) && !(worktree && isAwaitingRelease(worktree));
-      }),
+    await awaitEffect(
+      context,
+      plan,
+      "its processes to end and its work to be saved",
+      () =>
+        withReplicas(store, [task]).every((each) => {
+          const worktree = worktreeOf(store, each);
+          return !openLaunchOf(store, each.id) && !(worktree && isAwaitingRelease(worktree));
+        }),
+      warn,
     );
     const effects = task.replicaOf
       ? [`${task.replicaOf} goes on without it.`]
