@@ -1,10 +1,11 @@
 import { type Attempt, isWorkers } from "../core/attempt.ts";
+import type { Worktree } from "../core/launch.ts";
 import type { Message } from "../core/message.ts";
 import { buildPacket, buildSequel, type DeliveredNeed, type PacketFacts } from "../core/packet.ts";
 import { MAX_RETRIES } from "../core/retry.ts";
 import { redact, secretsOf } from "../core/secrets.ts";
 import { type AttemptKind, agentOf, commitMessageOf, holdsUncollectedWork, type Task } from "../core/task.ts";
-import { onMachine } from "../core/whereabouts.ts";
+import { isHere, onMachine } from "../core/whereabouts.ts";
 import type { TurnRequest } from "../host/protocol.ts";
 import { attempts, attemptsOf, closingSummary, openAttempt, sessionToResume } from "../store/attempts.ts";
 import { edgesFrom } from "../store/edges.ts";
@@ -32,7 +33,7 @@ export function attemptOf(controller: Controller, task: Task, rules: PacketFacts
   const unfinished = openAttempt(store, task.id);
   if (unfinished) moveTask(store, task, { status: "working" }, `collecting the work of attempt ${unfinished.number}`);
   const mail = unfinished ? [] : mailFor(store, task.id);
-  const turn = unfinished ? null : turnOf(controller, task, rules, mail);
+  const turn = unfinished ? null : turnOf(controller, task, rules, mail, worktree);
   const { id, number, kind } = unfinished ?? beginAttempt(store, task, task.next.kind, turn, worktree.machine);
 
   const { conflict } = task;
@@ -101,7 +102,13 @@ export function beginAttempt(
   return attempts.get(store, id);
 }
 
-function turnOf(controller: Controller, task: Task, rules: PacketFacts["rules"], mail: Message[]): TurnRequest {
+function turnOf(
+  controller: Controller,
+  task: Task,
+  rules: PacketFacts["rules"],
+  mail: Message[],
+  worktree: Worktree,
+): TurnRequest {
   const { store, environments } = controller;
   const agent = agentOf(task);
   const candidates = candidatesToCombine(store, task);
@@ -118,6 +125,7 @@ function turnOf(controller: Controller, task: Task, rules: PacketFacts["rules"],
     mail,
     history: historyOf(store, task),
     hasTools: agent.kind !== "command",
+    isJoined: !isHere(worktree),
   };
   const secrets = secretsOf({ ...environments.of(task.plan), ...task.spec.settings.env });
   const whole = redact(buildPacket(facts), secrets);

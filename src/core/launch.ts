@@ -213,3 +213,12 @@ export function variablesOf(
     ...(replica > 0 && { TOWLINE_REPLICA: String(replica) }),
   };
 }
+
+/** What `task logs --log` takes, for the path of a log in a launch's folder. */
+export function logIdOf(path: string): string {
+  return path
+    .split("/")
+    .slice(-2)
+    .join("-")
+    .replace(/\.log$/, "");
+}

@@ -1,6 +1,7 @@
 import type { Attempt } from "./attempt.ts";
 import type { Failure } from "./cause.ts";
 import type { Contract } from "./definition.ts";
+import { logIdOf } from "./launch.ts";
 import { type Message, wordingOf } from "./message.ts";
 import { list, untrusted } from "./packet-parts.ts";
 import { type Candidate, describeSynthesis } from "./replica-packet.ts";
@@ -37,6 +38,8 @@ export interface PacketFacts {
   history: { attempts: Pick<Attempt, "number" | "kind" | "agent" | "turn">[]; said: string[] } | null;
   /** It can ask, park and give up through Towline's MCP server. */
   hasTools: boolean;
+  /** It runs on a joined machine, where the controller's paths mean nothing. */
+  isJoined?: boolean;
 }
 
 const LIMITS = {
@@ -115,7 +118,9 @@ function history({ attempts, said }: NonNullable<PacketFacts["history"]>): strin
   ];
 }
 
-function situation({ task: { next, conflict }, others, news }: PacketFacts): string[] {
+function situation({ task: { id, next, conflict }, others, news, isJoined }: PacketFacts): string[] {
+  const whereIs = (log: string): string =>
+    isJoined ? `read with \`towline task logs ${id} --log ${logIdOf(log)}\`` : log;
   const { interrupted, edited, failure, retry, woken, moved } = next;
   return [
     moved
@@ -130,8 +135,8 @@ function situation({ task: { next, conflict }, others, news }: PacketFacts): str
     edited ? "## The task has changed\n\nThe user edited it since the last attempt. Bring the work in line." : "",
     news ? `## Your branch has moved\n\n${news}` : "",
     conflict ? describeConflict(conflict, others) : "",
-    failure ? describeFailure(failure) : "",
-    failure?.also ? describeFailure(failure.also) : "",
+    failure ? describeFailure(failure, whereIs) : "",
+    failure?.also ? describeFailure(failure.also, whereIs) : "",
   ];
 }
 
@@ -166,7 +171,7 @@ function describeConflict({ kind, files }: Conflict, others: PacketFacts["others
     .join("\n\n");
 }
 
-function describeFailure({ kind, command, problem, excerpt, log }: Failure): string {
+function describeFailure({ kind, command, problem, excerpt, log }: Failure, whereIs: (log: string) => string): string {
   if (kind === "guard") {
     const rule =
       "Towline's guards stop this commit. Undo each of these, and reach the goal without it. If the task cannot be done without one, leave it and say why; the user then decides.";
@@ -183,7 +188,7 @@ function describeFailure({ kind, command, problem, excerpt, log }: Failure): str
     `This command ${problem}:`,
     command.replace(/^/gm, "    "),
     excerpt && untrusted("output", excerpt),
-    log && `The whole log is ${log}`,
+    log && `The whole log is ${whereIs(log)}`,
   ]
     .filter(Boolean)
     .join("\n\n");

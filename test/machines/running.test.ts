@@ -226,3 +226,14 @@ test("replicas run on different machines, and a synthesis sees the commits of bo
   );
   expect([1, 2].map((number) => repo.show("towline/p/a", `from-${number}`)).sort()).toEqual(["one", "two"]);
 });
+
+test("a repair's packet gives the command for the failed check's log, which is on the controller's machine", async ({
+  repo,
+  towline,
+  cluster,
+}) => {
+  await cluster.join("one");
+  const run = `sed -n 's/^The whole log is read with .\\(.*\\).$/\\1/p' | sh > "log-$TOWLINE_ATTEMPT"`;
+  await towline.run(repo.plan({ run, tasks: [{ id: "a", checks: ["echo $((6 * 7))nd line; test -f log-2"] }] }));
+  expect(repo.show("towline/p/a", "log-2")).toContain("42nd line");
+});

@@ -2,7 +2,7 @@ import { existsSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import type { Attempt } from "../../core/attempt.ts";
 import type { JobRun } from "../../core/evidence.ts";
-import type { Launch } from "../../core/launch.ts";
+import { type Launch, logIdOf } from "../../core/launch.ts";
 import { attemptsOf } from "../../store/attempts.ts";
 import { launchesOf } from "../../store/launches.ts";
 import type { Store } from "../../store/store.ts";
@@ -66,7 +66,7 @@ export function logFilesOf(home: Home, { launch, number, own }: NumberedLaunch):
       const job = launch.progress.jobs.find(({ log }) => log === path);
       if (job?.kind === "commit" && job.problem === null) return [];
       return {
-        id: `${launch.id}-${name.replace(/\.log$/, "")}`,
+        id: logIdOf(path),
         task: launch.task ?? "",
         attempt: number,
         machine: launch.machine,
