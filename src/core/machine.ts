@@ -63,6 +63,13 @@ export interface AgentFacts {
   loginAdvice: string;
   confined: boolean;
   overridingKey: string | null;
+  /** A joined machine is being asked anew, and nothing is placed or refused by these until it has answered. */
+  isDated?: boolean;
+}
+
+/** False once the machine has joined from another folder than the one that holds this worktree. */
+export function holdsPath({ root }: Pick<MachineProfile, "root">, path: string): boolean {
+  return path.startsWith(`${root}/`);
 }
 
 /** How long past its lease a machine has for ending its writers. */

@@ -18,6 +18,9 @@ export const worktrees = new Table<Worktree>("worktrees", ["settings"], ["remove
 export const saves = new Table<Save>("saves", []);
 
 const IDLE = "NOT EXISTS (SELECT 1 FROM launches WHERE worktree = worktrees.id AND open)";
+/** As `holdsPath` has it. */
+const STRANDED =
+  "EXISTS (SELECT 1 FROM machines WHERE machines.id = machine AND instr(path, (profile ->> '$.root') || '/') != 1)";
 const POOLED = "plan = ? AND pool IS NOT NULL AND NOT removed";
 
 export function worktreeOf(store: Store, task: Task): Worktree | undefined {
@@ -34,7 +37,7 @@ export function worktreesOf(store: Store, task: string): Worktree[] {
   return worktrees.all(store, "WHERE task = ? ORDER BY epoch", task);
 }
 
-const SPARE = `WHERE ${POOLED} AND pool = ? AND owed IS NULL AND ${IDLE}`;
+const SPARE = `WHERE ${POOLED} AND pool = ? AND owed IS NULL AND ${IDLE} AND NOT ${STRANDED}`;
 
 export function spareCheckWorktree(store: Store, plan: string, pool: string, machine: string): Worktree | undefined {
   return worktrees.first(store, `${SPARE} AND machine = ?`, plan, pool, machine);
@@ -69,7 +72,7 @@ export function retireWorktrees(store: Store, { id, status }: Plan): boolean {
 export function sparesPastKeeping(store: Store): Worktree[] {
   const sql = `INDEXED BY worktrees_pool JOIN plans ON plans.id = plan WHERE pool IS NOT NULL AND NOT removed
     AND warning IS NULL AND usedAt <= ? - (disk ->> '$.keepSpareWorktrees') AND ${IDLE}
-    AND machine NOT IN (SELECT id FROM machines WHERE state != 'live')`;
+    AND machine NOT IN (SELECT id FROM machines WHERE state != 'live') AND NOT ${STRANDED}`;
   return worktrees.all(store, sql, store.now());
 }
 

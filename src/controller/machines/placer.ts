@@ -1,10 +1,10 @@
 import { refusalOf } from "../../core/account.ts";
 import { lackingConsents } from "../../core/consent.ts";
 import type { AgentSpec } from "../../core/definition.ts";
-import type { Launch } from "../../core/launch.ts";
+import type { Launch, Worktree } from "../../core/launch.ts";
 import { slotKindOf } from "../../core/launch.ts";
 import type { MachineRecord, MachineState } from "../../core/machine.ts";
-import { LOCAL } from "../../core/machine.ts";
+import { holdsPath, LOCAL } from "../../core/machine.ts";
 import type { Candidate, Placement } from "../../core/placement.ts";
 import { place } from "../../core/placement.ts";
 import type { Plan } from "../../core/plan.ts";
@@ -92,6 +92,11 @@ export class Placer {
       : (this.records.find(({ id }) => id === machine)?.state ?? "lost");
   }
 
+  /** Its machine's name is now that of another home, which does not have it. */
+  isStranded({ machine, path }: Worktree): boolean {
+    return this.records.some(({ id, profile }) => id === machine && !holdsPath(profile, path));
+  }
+
   find(demand: Demand): Placement {
     const { store, machines } = this.controller;
     const { task, isOwn } = demand;
@@ -101,7 +106,10 @@ export class Placer {
     if (machines.isHearing) return { wait: "unknown" };
     const worktree = isOwn ? worktreeOf(store, task) : undefined;
     const holdsWork = holdsUncollectedWork(task) || openAttempt(store, task.id) !== undefined;
-    const home = worktree && !worktree.removed ? { machine: worktree.machine, holdsWork } : undefined;
+    const home =
+      worktree && !worktree.removed && !this.isStranded(worktree)
+        ? { machine: worktree.machine, holdsWork }
+        : undefined;
     const placement = place({ labels, home }, this.candidates(demand));
     if (!("refusal" in placement)) return placement;
     if (!machines.hasHeardAll) return { wait: "unknown" };
@@ -156,7 +164,8 @@ export class Placer {
     if (!agent || agent.kind === "command") return lacking(null);
     const worker = { ...task, agent };
     const facts = agentFactsOn(this.controller, name, worker);
-    if (!facts?.isInstalled) return lacking(facts && `does not have ${agent.name}`);
+    if (!facts || facts.isDated) return lacking(undefined);
+    if (!facts.isInstalled) return lacking(`does not have ${agent.name}`);
     const [consent] = lackingConsents(agent, facts, projects.get(store, bases.get(store, task.base).project).consents);
     if (consent && name !== LOCAL) return lacking(`needs \`machine join --yes\`, since ${consent.what}`);
     const account = accountOf(store, facts.account);

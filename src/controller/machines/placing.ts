@@ -84,8 +84,11 @@ export class Placing {
   /** Gives the task as it is once it has left a worktree that is not on this machine. */
   moveTo(task: Task, machine: string): Task {
     const { store } = this.controller;
-    const from = worktreeOf(store, task)?.machine ?? machine;
-    if (from === machine || onlyBeginsReplicas(task)) return task;
+    const worktree = worktreeOf(store, task);
+    if (!worktree || onlyBeginsReplicas(task)) return task;
+    const from = worktree.machine;
+    if (this.placer.isStranded(worktree)) return leaveMachine(store, task, `${from} has joined from another home`);
+    if (from === machine) return task;
     return leaveMachine(
       store,
       task,
@@ -106,12 +109,14 @@ export class Placing {
   }
 
   /** Whether a host can be started in the worktree. If its machine is away, what it is owed waits for its return. */
-  reaches({ id, machine }: Worktree): boolean {
-    const state = this.placer.stateOf(machine);
-    if (state === "silent") this.isWaiting = true;
-    else if (state !== "live")
-      worktrees.update(this.controller.store, id, { warning: `its machine, ${machine}, is away` });
-    return state === "live";
+  reaches(worktree: Worktree): boolean {
+    const { id, machine } = worktree;
+    const [state, isStranded] = [this.placer.stateOf(machine), this.placer.isStranded(worktree)];
+    if (state === "live" && !isStranded) return true;
+    const why = isStranded ? "has joined from another home" : "is away";
+    if (state === "silent" && !isStranded) this.isWaiting = true;
+    else worktrees.update(this.controller.store, id, { warning: `its machine, ${machine}, ${why}` });
+    return false;
   }
 
   private find(demand: Demand): Placement {

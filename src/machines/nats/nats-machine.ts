@@ -6,7 +6,7 @@ import type { AgentSpec, Reach, TaskSettings } from "../../core/definition.ts";
 import { messageOf } from "../../core/errors.ts";
 import type { HostEvent } from "../../core/launch.ts";
 import type { AgentFacts } from "../../core/machine.ts";
-import { MachineLost } from "../../core/machine.ts";
+import { holdsPath, MachineLost } from "../../core/machine.ts";
 import { commitsAmong, readBundle, takeCommit, writeBundle } from "../../git/bundle.ts";
 import { Git } from "../../git/git.ts";
 import type { ProjectSetup } from "../../git/portable.ts";
@@ -34,6 +34,8 @@ const LARGEST_INLINE = 256 * 1024;
 /** A transfer that fails this often on one unbroken link is refused, as by a server whose disk is full. */
 const MOST_TRIES = 8;
 const FACTS_KEPT = 60_000;
+/** A retry may follow soon after the agent has been installed. */
+const LACK_KEPT = 3000;
 const LAPSED = "was not heard for longer than its lease";
 const OBJECT_IDS = /\b[0-9a-f]{40}(?:[0-9a-f]{24})?\b/g;
 
@@ -62,7 +64,8 @@ export class NatsMachine implements Machine {
   private readonly unstopped = new Set<string>();
   /** The last events of the launches that got no host. */
   private readonly failed = new Map<string, HostEvent[]>();
-  private readonly agents = new Map<string, { facts?: AgentFacts; askedAt: number }>();
+  /** `heardAt` is Infinity while the answer is awaited. */
+  private readonly agents = new Map<string, { facts?: AgentFacts; heardAt: number }>();
   private readonly turns = new Turns();
   private status: Status | undefined;
   private skew = 0;
@@ -136,6 +139,7 @@ export class NatsMachine implements Machine {
     const place = placeOf(worktree);
     const known = [place.base.commit, ...(worktree.at ? [worktree.at] : [])];
     return this.persist(async () => {
+      if (!holdsPath({ root: this.root }, place.path)) throw new MachineLost(this.name);
       const found = await this.requests.ask({ type: "collect", place, ref, known });
       if (!found) return undefined;
       const { commit, bundle } = found;
@@ -164,12 +168,16 @@ export class NatsMachine implements Machine {
   ): AgentFacts | undefined {
     const request: Request & { type: "agent" } = { type: "agent", agent, settings: { permissions, network, env } };
     const key = JSON.stringify(request);
-    const known = this.agents.get(key) ?? { askedAt: -Infinity };
+    const known = this.agents.get(key) ?? { heardAt: -Infinity };
     this.agents.set(key, known);
-    if (performance.now() - known.askedAt > FACTS_KEPT && !this.givenUp) {
-      known.askedAt = performance.now();
+    const kept = known.facts?.isInstalled ? FACTS_KEPT : LACK_KEPT;
+    if (performance.now() - known.heardAt > kept && !this.givenUp) {
+      known.heardAt = Infinity;
+      // The user may have mended what stood in the way, and a refusal would put the plan to rest before the answer.
+      if (known.facts && (!known.facts.isInstalled || !known.facts.confined || known.facts.overridingKey))
+        known.facts.isDated = true;
       const take = (facts: AgentFacts): void => {
-        known.facts = facts;
+        [known.facts, known.heardAt] = [{ ...facts, isDated: false }, performance.now()];
         this.hooks.changed();
       };
       const missing = { isInstalled: false, account: "", loginAdvice: "", confined: false, overridingKey: null };
@@ -192,7 +200,7 @@ export class NatsMachine implements Machine {
     [this.status, this.root, this.givenUp] = [status, status.root, undefined];
     if (isNew)
       for (const known of this.agents.values())
-        Object.assign(known, { askedAt: -Infinity, facts: known.facts?.isInstalled ? known.facts : undefined });
+        Object.assign(known, { heardAt: -Infinity, facts: known.facts && { ...known.facts, isDated: true } });
     this.requests.repeat({ all: isNew });
     const shipping = status.shipping[this.home.id] ?? {};
     for (const [id, host] of this.hosts) {
