@@ -22,3 +22,7 @@ test("checkSettings names each fault's place", () => {
     /^towline.yaml:2:1: "tasks" is not a key of a settings file.\n {2}Move it to a plan file.$/,
   );
 });
+
+test.each(["tlsCert", "tlsKey"])("%s alone is refused", (key) => {
+  expect(() => capOf(`nats: { url: tls://127.0.0.1, ${key}: a.pem }`)).toThrow('"tlsCert" and "tlsKey" go together.');
+});

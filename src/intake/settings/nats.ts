@@ -68,6 +68,8 @@ export function readNats(value: Value, file: string, report: Report): NatsSettin
       `${shownUrl(url)} is not on loopback, and has no credentials.`,
       'Whoever reaches that server could run commands on your machines. Give "creds", or insist with "insecure: true".',
     );
+  else if (Boolean(settings.tlsCert) !== Boolean(settings.tlsKey))
+    report(value.at, '"tlsCert" and "tlsKey" go together.', "Give both, or neither.");
   else return settings;
   return undefined;
 }
