@@ -9,6 +9,7 @@ import { baseRef, type Source } from "../git/mirror.ts";
 import { bases } from "../store/plans.ts";
 import { projects } from "../store/projects.ts";
 import type { Store } from "../store/store.ts";
+import { effect } from "../system/effect.ts";
 import type { Home } from "../system/home.ts";
 import type { Environments } from "./environments.ts";
 import type { Forges } from "./forge/forges.ts";
@@ -56,7 +57,9 @@ export async function fetchBaseTip({ maintenance }: Controller, site: Site): Ret
   const { project, repository, mirror, base } = site;
   const tip = await tipOfBase(repository, base);
   if (tip && !existsSync(join(mirror.cwd, baseRef(tip.commit))))
-    await maintenance.run(project, () => mirror.fetch(repository.cwd, [`+${tip.commit}:${baseRef(tip.commit)}`]));
+    await maintenance.run(project, () =>
+      effect("mirror.base", () => mirror.fetch(repository.cwd, [`+${tip.commit}:${baseRef(tip.commit)}`])),
+    );
   return tip;
 }
 

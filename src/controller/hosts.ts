@@ -4,10 +4,31 @@ import type { HostCommand, LaunchSpec } from "../host/protocol.ts";
 import type { HostHandle } from "../machines/machine.ts";
 import { launches, openLaunches } from "../store/launches.ts";
 import type { Store } from "../store/store.ts";
+import { effect } from "../system/effect.ts";
 import type { Environments } from "./environments.ts";
 import { ingest, isOnlyMetering } from "./ingest.ts";
 import { Gatherer } from "./machines/gatherer.ts";
 import type { Machines } from "./machines/machines.ts";
+
+const LAUNCHES = {
+  attempt: "dispatch.launch",
+  verify: "verify.launch",
+  baseline: "verify.baseline",
+  review: "verify.review",
+  combine: "verify.combined",
+  "read-back": "send.read-back",
+  view: "deliver.view",
+  release: "release.launch",
+  reset: "reset.launch",
+} as const;
+
+const COMMANDS = {
+  steer: "send.steer",
+  interrupt: "send.interrupt",
+  permit: "send.permit",
+  stop: "host.stop",
+  dismiss: "host.dismiss",
+} as const;
 
 interface Followed {
   plan: string;
@@ -53,12 +74,14 @@ export class Hosts {
 
   /** The launch must be in the store already. */
   async start(spec: LaunchSpec): Promise<void> {
-    await this.machines.get(launches.get(this.store, spec.id).machine).launch(spec);
+    const { purpose, machine } = launches.get(this.store, spec.id);
+    await effect(LAUNCHES[purpose], () => this.machines.get(machine).launch(spec));
     this.follow(launches.get(this.store, spec.id));
   }
 
   send(launch: string, command: HostCommand): void {
-    this.followed.get(launch)?.handle.send(command);
+    const host = this.followed.get(launch);
+    if (host) effect(COMMANDS[command.type], () => host.handle.send(command));
   }
 
   async accountedFor(): Promise<void> {
@@ -72,9 +95,9 @@ export class Hosts {
   dismissSpare(moving: ReadonlySet<string>): void {
     const hosts = [...this.followed.values()];
     const kept = new Set(hosts.filter(({ reached, ended }) => reached && !ended).map(({ plan }) => plan));
-    for (const { plan, handle, reached, ended } of hosts.toReversed()) {
+    for (const [id, { plan, reached, ended }] of [...this.followed].reverse()) {
       if (!ended || !reached) continue;
-      if (kept.has(plan) || !moving.has(plan)) handle.send({ type: "dismiss" });
+      if (kept.has(plan) || !moving.has(plan)) this.send(id, { type: "dismiss" });
       kept.add(plan);
     }
   }

@@ -2,6 +2,7 @@ import type { Launch } from "../core/launch.ts";
 import { LOCAL } from "../core/machine.ts";
 import { launches, launchesPastKeeping } from "../store/launches.ts";
 import { sparesPastKeeping, worktrees } from "../store/worktrees.ts";
+import { effect } from "../system/effect.ts";
 import type { Controller } from "./controller.ts";
 import { specOf } from "./launching.ts";
 
@@ -15,7 +16,7 @@ export async function keepHouse(controller: Controller): Promise<void> {
     return launchesPastKeeping(store, AT_ONCE).filter(({ id }) => !hosted.includes(id));
   };
   for (let old = next(); old.length > 0; old = next()) {
-    for (const { id } of old) await machines.local.forget(id);
+    for (const { id } of old) await effect("archive.logs", () => machines.local.forget(id));
     store.write(() => {
       for (const { id } of old) launches.update(store, id, { expired: true });
     });
@@ -30,7 +31,7 @@ export async function keepHouse(controller: Controller): Promise<void> {
       return needsHost ? undefined : worktree;
     });
     if (!spare) continue;
-    const removal = machines.get(spare.machine).discard(specOf(controller, spare));
+    const removal = effect("archive.spare", () => machines.get(spare.machine).discard(specOf(controller, spare)));
     // A joined machine may have gone since it was last heard, and must not keep the controller.
     if (spare.machine === LOCAL) await removal;
     else removal.catch(() => {});

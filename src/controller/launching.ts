@@ -12,6 +12,7 @@ import { withdrawQuestions } from "../store/questions.ts";
 import type { Store } from "../store/store.ts";
 import { tasks } from "../store/tasks.ts";
 import { worktrees } from "../store/worktrees.ts";
+import { effect } from "../system/effect.ts";
 import { hashOf } from "../system/hash.ts";
 import { type Controller, siteOf } from "./controller.ts";
 import { takeResources, type Use, writeOrWait } from "./resources/take.ts";
@@ -104,9 +105,10 @@ export function collectRef(
   mirrorRef: string,
 ): Promise<string | undefined> {
   const { mirror } = siteOf(controller, worktree.base);
-  return controller.machines
-    .get(worktree.machine)
-    .collect({ ...specOf(controller, worktree), at: worktree.at }, ref, mirror, mirrorRef);
+  const from = { ...specOf(controller, worktree), at: worktree.at };
+  return effect("commit.collect", () =>
+    controller.machines.get(worktree.machine).collect(from, ref, mirror, mirrorRef),
+  );
 }
 
 export function environmentHash(environment: Environment): string {

@@ -12,6 +12,7 @@ import { questions } from "../store/questions.ts";
 import type { Store } from "../store/store.ts";
 import { countByStatus, hasUnfinishedTask, tasks } from "../store/tasks.ts";
 import { awakeTimeout } from "../system/awake.ts";
+import { effect } from "../system/effect.ts";
 import { endTree, identify, LAUNCH_MARKER } from "../system/process-tree.ts";
 import type { Controller } from "./controller.ts";
 
@@ -84,12 +85,13 @@ function runCommand(
 
 /** An event is marked after its command has run, so a crash repeats it rather than loses it. Its `id` stays the same. */
 export async function notify({ store, environments, home }: Controller, plan: Plan): Promise<void> {
+  const command = plan.notify;
   const told = new Set<string>();
   for (const event of eventsToNotify(store, plan.id, plan.notified)) {
     const notice = noticeOf(store, plan, event);
     // A closed account blocks many tasks at once, with one fix for all.
     const key = event.alarm ? String(event.id) : `${notice?.message}\0${notice?.fix}`;
-    if (notice && plan.notify && !told.has(key)) {
+    if (notice && command && !told.has(key)) {
       told.add(key);
       const body = JSON.stringify({
         id: event.id,
@@ -99,12 +101,8 @@ export async function notify({ store, environments, home }: Controller, plan: Pl
         at: new Date(event.at).toISOString(),
       });
       const cwd = existsSync(plan.checkout) ? plan.checkout : home.root;
-      const problem = await runCommand(
-        plan.notify,
-        `${body}\n`,
-        cwd,
-        environments.of(plan.id) ?? {},
-        `notify-${process.pid}-${event.id}`,
+      const problem = await effect("send.notify", () =>
+        runCommand(command, `${body}\n`, cwd, environments.of(plan.id) ?? {}, `notify-${process.pid}-${event.id}`),
       );
       if (problem)
         recordEvent(store, {

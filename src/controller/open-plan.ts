@@ -5,6 +5,7 @@ import { whyNotPortable } from "../git/portable.ts";
 import { unreadiness } from "../git/readiness.ts";
 import { basesOf } from "../store/plans.ts";
 import { hurryWatch } from "../store/watches.ts";
+import { effect } from "../system/effect.ts";
 import type { Site } from "./controller.ts";
 import { type Controller, siteOf } from "./controller.ts";
 import { fetchBase, onForge, warnOfFailure } from "./forge/site.ts";
@@ -36,7 +37,9 @@ async function goOnWithLast(controller: Controller, { base, repository }: Site, 
 async function openBase(controller: Controller, plan: Plan, id: number): Promise<void> {
   const { project, mirror, source, base } = siteOf(controller, id);
   const { GIT_DIR: _mirror, ...env } = mirror.env;
-  await controller.maintenance.run(project, () => syncMirror(mirror.cwd, source, base.commit, env));
+  await effect("mirror.sync", () =>
+    controller.maintenance.run(project, () => syncMirror(mirror.cwd, source, base.commit, env)),
+  );
   const problem = plan.status === "active" ? await unreadiness(mirror, base.commit) : undefined;
   if (problem) throw new Error(problem);
   if (controller.machines.areSeveral) controller.machines.unportable.set(id, await whyNotPortable(mirror, base.commit));

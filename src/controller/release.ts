@@ -14,6 +14,7 @@ import { openRequests } from "../store/requests.ts";
 import type { Store } from "../store/store.ts";
 import { tasks } from "../store/tasks.ts";
 import { saves, worktrees } from "../store/worktrees.ts";
+import { effect } from "../system/effect.ts";
 import { type Controller, siteOf } from "./controller.ts";
 import { collectRef, launchHost } from "./launching.ts";
 
@@ -85,7 +86,9 @@ function savedRef({ task, plan }: Worktree, commit: string): string {
 
 function copyToUser(controller: Controller, worktree: Worktree, commit: string): Promise<void> {
   const { project, mirror, repository } = siteOf(controller, worktree.base);
-  return controller.maintenance.run(project, () => copyRef(repository, mirror, commit, savedRef(worktree, commit)));
+  return controller.maintenance.run(project, () =>
+    effect("release.copy", () => copyRef(repository, mirror, commit, savedRef(worktree, commit))),
+  );
 }
 
 /** Puts a snapshot in the mirror and in the user's repository, and reads both back. */

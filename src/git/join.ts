@@ -2,6 +2,7 @@ import { randomBytes } from "node:crypto";
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import type { CurrentCommits, Merge } from "../core/stack.ts";
+import { effect } from "../system/effect.ts";
 import { hashOf } from "../system/hash.ts";
 import type { Git } from "./git.ts";
 import { makeCommit, merge, scratchCommit } from "./merge.ts";
@@ -82,14 +83,14 @@ export async function joinHeads(git: Git, { heads: given, message, current }: Jo
       if (endsLayer) parents = [ours];
     }
   }
-  await git.text(["update-ref", joinRef(heads), ours]);
+  await effect("restack.join", () => git.text(["update-ref", joinRef(heads), ours]));
   return { commit: ours };
 }
 
 /** Keeps a tree as the join of these heads, for every task that needs it. */
 export async function keepJoin(git: Git, heads: readonly string[], tree: string, message: string): Promise<string> {
   const commit = await makeCommit(git, tree, heads, message);
-  await git.text(["update-ref", joinRef(heads), commit]);
+  await effect("restack.keep-join", () => git.text(["update-ref", joinRef(heads), commit]));
   return commit;
 }
 

@@ -1,4 +1,5 @@
 import type { Merge } from "../core/stack.ts";
+import { effect } from "../system/effect.ts";
 import { type Git, GitError, splitRecords } from "./git.ts";
 import { signsCommits } from "./readiness.ts";
 
@@ -62,6 +63,6 @@ export async function merge(git: Git, { base, ours, theirs }: Merge): Promise<Me
 
 /** Gives a commit of Towline's own making a ref, so that nothing in the mirror is ever unreachable. */
 export async function keep(mirror: Git, commit: string): Promise<string> {
-  await mirror.text(["update-ref", `refs/towline/kept/${commit}`, commit]);
+  await effect("mirror.keep", () => mirror.text(["update-ref", `refs/towline/kept/${commit}`, commit]));
   return commit;
 }

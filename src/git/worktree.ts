@@ -11,6 +11,7 @@ import {
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import type { Environment } from "../core/plan.ts";
+import { effect } from "../system/effect.ts";
 import { readIfPresent, replaceFile } from "../system/files.ts";
 import { renderConfig } from "./carried-config.ts";
 import { Git } from "./git.ts";
@@ -90,7 +91,11 @@ export class WorktreeFolder {
   }
 
   /** The folder appears whole, with its token, or not at all. */
-  async create(): Promise<void> {
+  create(): Promise<void> {
+    return effect("worktree.create", () => this.build());
+  }
+
+  private async build(): Promise<void> {
     const { path, token, mirror, source, base } = this.spec;
     const draft = this.spare;
     const write = (name: string, text: string): void => writeFileSync(join(draft, name), text);
@@ -130,15 +135,11 @@ export class WorktreeFolder {
   /** Discards changes to tracked files. */
   async checkOut(commit: string, branch?: string): Promise<void> {
     writeShallow(this.file(".git"), readIfPresent(join(this.spec.mirror, "shallow")));
-    await this.git.text([
-      "checkout",
-      "--quiet",
-      "--force",
-      "--no-recurse-submodules",
-      ...(branch ? ["-B", branch] : ["--detach"]),
-      commit,
-    ]);
-    await updateSubmodules(this.git, this.spec.source.gitDir);
+    await effect("worktree.checkout", async () => {
+      const onto = branch ? ["-B", branch] : ["--detach"];
+      await this.git.text(["checkout", "--quiet", "--force", "--no-recurse-submodules", ...onto, commit]);
+      await updateSubmodules(this.git, this.spec.source.gitDir);
+    });
     // What `setup` had changed in tracked files is undone by that.
     if (Object.keys(this.notes.altered).length > 0) this.note({ setupKey: null, altered: {} });
   }

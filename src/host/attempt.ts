@@ -4,6 +4,7 @@ import { type CommitRequest, commitWork } from "../git/commit-work.ts";
 import { copyHooks } from "../git/hooks.ts";
 import { beginMerge, commitMerge, markersLeft, mergeState } from "../git/resolution.ts";
 import { noteWorkBeforeSetup, setOutputAside } from "../git/setup-output.ts";
+import { effect } from "../system/effect.ts";
 import { watchDrafts } from "./drafts.ts";
 import type { Host } from "./host.ts";
 import { runJob } from "./job.ts";
@@ -40,7 +41,8 @@ export async function attempt(host: Host, work: AttemptWork): Promise<void> {
       failureOf(await runJob(host, { kind: "commit", command: `git ${args[0]}`, argv: ["git", ...args], stdin })),
   };
   if (merge) return resolve(host, work, merge, request);
-  if (await giveTurn(host, work)) host.record({ type: "committed", ...(await commitWork(worktree, request)) });
+  if (!(await giveTurn(host, work))) return;
+  host.record({ type: "committed", ...(await effect("commit.work", () => commitWork(worktree, request))) });
 }
 
 async function resolve(
@@ -51,7 +53,10 @@ async function resolve(
 ): Promise<void> {
   const { worktree } = host;
   const state = await mergeState(worktree, merge);
-  const failure = state === "due" && work.turn ? await beginMerge(worktree, merge, request) : null;
+  const failure =
+    state === "due" && work.turn
+      ? await effect("restack.begin-merge", () => beginMerge(worktree, merge, request))
+      : null;
   if (failure)
     throw new Obstacle({ kind: "error", message: `the merge could not be started: ${describeFailure(failure)}` });
   if (work.turn && state === "committed" && merge.mayBeDone && (await markersLeft(worktree, merge)).length === 0) {
@@ -60,7 +65,10 @@ async function resolve(
       turn: { outcome: "finished", summary: "The merge had been committed already." },
     });
   } else if (!(await giveTurn(host, work))) return;
-  host.record({ type: "committed", ...(await commitMerge(worktree, merge, request)) });
+  host.record({
+    type: "committed",
+    ...(await effect("restack.commit-merge", () => commitMerge(worktree, merge, request))),
+  });
 }
 
 /** Says whether what is in the worktree is now to be committed. */

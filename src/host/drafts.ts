@@ -1,6 +1,7 @@
 import { type FSWatcher, watch } from "node:fs";
 import { dirname } from "node:path";
 import { takeDraft } from "../git/snapshot.ts";
+import { effect } from "../system/effect.ts";
 import type { Host } from "./host.ts";
 
 /** A worker that commits as its last step needs no draft, so the first waits a moment. */
@@ -14,7 +15,7 @@ export function watchDrafts(host: Host, branch: string): { close(): Promise<void
   let taking = Promise.resolve();
   let last: string | undefined;
   const take = async (): Promise<void> => {
-    const commit = await takeDraft(host.worktree).catch(() => last);
+    const commit = await effect("commit.draft", () => takeDraft(host.worktree)).catch(() => last);
     if (commit && commit !== last) host.record({ type: "draft", commit });
     last = commit;
   };

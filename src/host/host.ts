@@ -8,6 +8,7 @@ import type { HostEvent } from "../core/launch.ts";
 import type { Environment } from "../core/plan.ts";
 import { redact, secretsOf } from "../core/secrets.ts";
 import { WorktreeFolder } from "../git/worktree.ts";
+import { effect } from "../system/effect.ts";
 import type { Home } from "../system/home.ts";
 import { endTree, identify, LAUNCH_MARKER, type ProcessId, WORKTREE_MARKER } from "../system/process-tree.ts";
 import { Inbox } from "./inbox.ts";
@@ -73,12 +74,14 @@ export class Host {
     this.throwIfStopped();
     const marker = `${this.spec.id}.${this.leaders.length}`;
     const cwd = this.spec.worktree.path;
-    const child = spawn(program, args, {
-      cwd,
-      stdio,
-      detached: true,
-      env: { ...this.environment, ...this.virtualEnv(), PWD: cwd, ...env, [LAUNCH_MARKER]: marker },
-    });
+    const child = effect("host.spawn", () =>
+      spawn(program, args, {
+        cwd,
+        stdio,
+        detached: true,
+        env: { ...this.environment, ...this.virtualEnv(), PWD: cwd, ...env, [LAUNCH_MARKER]: marker },
+      }),
+    );
     if (child.pid === undefined) await once(child, "spawn");
     const leader = identify(child.pid ?? 0);
     this.leaders.push(leader);

@@ -5,6 +5,7 @@ import { complaintsOf, excerptOf } from "../core/excerpt.ts";
 import type { Environment } from "../core/plan.ts";
 import { formatDuration, oneLine } from "../core/text.ts";
 import { awakeTimeout } from "../system/awake.ts";
+import { effect } from "../system/effect.ts";
 import { hashOf } from "../system/hash.ts";
 import type { Host, Step } from "./host.ts";
 import { boundLog, readLog } from "./log.ts";
@@ -46,6 +47,14 @@ export interface JobRequest {
   trial?: JobRun["trial"];
 }
 
+/** Null when it has not exited in time. */
+function exitCodeOf(step: Step, timeout: number): Promise<number | null> {
+  return new Promise((resolve) => {
+    const timer = awakeTimeout(timeout, () => resolve(null));
+    void step.exited.then((exit) => resolve(exit.exitCode)).then(timer.cancel);
+  });
+}
+
 /** Runs one command to its end or its timeout, and records it. Whatever it left running is ended. */
 export async function runJob(host: Host, { kind, command, argv, stdin, env, trial }: JobRequest): Promise<JobRun> {
   const number = readdirSync(host.folder).filter((name) => /^\d/.test(name)).length + 1;
@@ -53,10 +62,9 @@ export async function runJob(host: Host, { kind, command, argv, stdin, env, tria
   const { checkTimeout } = host.spec.settings;
   const startedAt = performance.now();
   host.activity(kind === "commit" ? "committing" : `${kind}${trial ? TRIALS[trial] : ""}: ${oneLine(command, 200)}`);
-  const step = await startLogged(host, argv ?? [SHELL, "-c", command], log, stdin, env);
-  const exitCode = await new Promise<number | null>((resolve) => {
-    const timer = awakeTimeout(checkTimeout, () => resolve(null));
-    void step.exited.then((exit) => resolve(exit.exitCode)).then(timer.cancel);
+  const { step, exitCode } = await effect(`job.${kind}`, async () => {
+    const step = await startLogged(host, argv ?? [SHELL, "-c", command], log, stdin, env);
+    return { step, exitCode: await exitCodeOf(step, checkTimeout) };
   });
   const duration = Math.round(performance.now() - startedAt);
   await step.end();

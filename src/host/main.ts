@@ -22,6 +22,13 @@ function readSpec(): LaunchSpec | undefined {
   }
 }
 
+/** No controller may ever ask for this work. If one does, it takes a snapshot of its own. */
+async function saveAfterLapse(host: Host, branch: string): Promise<void> {
+  if (host.worktree.state !== "ours") return;
+  tidyAfterWriter(host, branch);
+  await takeSnapshot(host.worktree).catch(() => {});
+}
+
 async function main(home: Home): Promise<void> {
   const spec = readSpec();
   if (!spec || !claimLaunch(home.launch(spec.id))) return;
@@ -60,11 +67,7 @@ async function main(home: Home): Promise<void> {
   }
   await stopping;
   host.inbox.close();
-  // No controller may ever ask for this work. If one does, it takes a snapshot of its own.
-  if (lapse && spec.work.kind === "attempt" && host.worktree.state === "ours") {
-    tidyAfterWriter(host, spec.work.branch);
-    await takeSnapshot(host.worktree).catch(() => {});
-  }
+  if (lapse && spec.work.kind === "attempt") await saveAfterLapse(host, spec.work.branch);
   record({ type: "ended", how: host.stopped ? "stopped" : "done", lapse });
   await Promise.race([link.linger(), signalled]);
   rmSync(home.socket(spec.id), { force: true });

@@ -2,6 +2,7 @@ import { rmSync } from "node:fs";
 import { listOf } from "../core/text.ts";
 import { inspectWorktree, surprisesIn } from "../git/inspection.ts";
 import { takeSnapshot } from "../git/snapshot.ts";
+import { effect } from "../system/effect.ts";
 import type { Host } from "./host.ts";
 import { runJob } from "./job.ts";
 import type { ReleaseWork } from "./protocol.ts";
@@ -17,12 +18,12 @@ export async function release(host: Host, work: ReleaseWork): Promise<void> {
     learnSecrets(host);
     const { teardown } = host.spec.settings;
     if (remove && teardown !== null) await runJob(host, { kind: "teardown", command: teardown });
-    if (update) await reset(host, update);
+    if (update) await effect("release.update", () => reset(host, update));
   }
   if (update) host.record({ type: "updated", commit: update.commit });
   if (!remove) return;
   host.throwIfStopped();
-  await worktree.remove();
+  await effect("archive.remove", () => worktree.remove());
   host.record({ type: "removed" });
 }
 
@@ -31,7 +32,7 @@ async function isSaved(host: Host, { saved, collected, remove, only, update }: R
   const surprises = only ? surprisesIn(await inspectWorktree(worktree), only) : [];
   if (surprises.length > 0)
     throw new Obstacle({ kind: "error", message: `it ${listOf(surprises.map(({ text }) => text))}` });
-  const { commit, leftOut } = await takeSnapshot(worktree);
+  const { commit, leftOut } = await effect("release.snapshot", () => takeSnapshot(worktree));
   if (![saved, collected, update?.commit].includes(commit)) {
     host.record({ type: "unsaved", commit });
     return false;

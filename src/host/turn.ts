@@ -6,6 +6,7 @@ import type { AgentSpec } from "../core/definition.ts";
 import { excerptOf } from "../core/excerpt.ts";
 import { formatDuration } from "../core/text.ts";
 import { Stopwatch } from "../system/awake.ts";
+import { effect } from "../system/effect.ts";
 import type { Host } from "./host.ts";
 import { Lender } from "./lender.ts";
 import { readLog } from "./log.ts";
@@ -105,7 +106,10 @@ export async function takeTurn(host: Host, request: TurnRequest, reviewing?: Rev
     isLate = !inbox.interrupted;
     inbox.interrupt("timed out");
   });
-  const result = await Promise.race([converse(host, lender, tools, request, reviewing), forced])
+  const result = await Promise.race([
+    effect("dispatch.turn", () => converse(host, lender, tools, request, reviewing)),
+    forced,
+  ])
     .finally(() => {
       host.record({ type: "worked", time: stopwatch.stop() });
       tools.close();

@@ -5,6 +5,7 @@ import { Journal } from "../host/journal.ts";
 import { readLog } from "../host/log.ts";
 import { LAUNCH_FILES } from "../host/protocol.ts";
 import { turnEnd } from "../host/turn-end.ts";
+import { effect } from "../system/effect.ts";
 import { readIfPresent } from "../system/files.ts";
 import { endTree } from "../system/process-tree.ts";
 
@@ -24,7 +25,9 @@ export async function closeLostLaunch(id: string, folder: string, owner: Claim, 
     journal.append({ type: "turn-ended", turn: turnEnd(result, started.command, log, []) });
   }
   if (isFromThisBoot(owner)) {
-    await endTree({ marker: id, leaders: [owner, ...events.filter((event) => event.type === "spawned")] });
+    await effect("host.end-lost", () =>
+      endTree({ marker: id, leaders: [owner, ...events.filter((event) => event.type === "spawned")] }),
+    );
   }
   journal.append({ type: "ended", how: "lost" });
 }

@@ -6,6 +6,7 @@ import type { Mismatch } from "../../core/mismatch.ts";
 import { choosePull, mismatchOf } from "../../core/mismatch.ts";
 import { changeDelivery, deliveries, deliveryOnBranch, expectedOf } from "../../store/deliveries.ts";
 import { tasks } from "../../store/tasks.ts";
+import { effect } from "../../system/effect.ts";
 import type { Controller } from "../controller.ts";
 import { ownCommits } from "../stack/adopt.ts";
 import type { ForgeSite } from "./site.ts";
@@ -63,8 +64,9 @@ async function reopen(
   const { forge, mirror } = site;
   if (number !== null && (await forge.pullRequest(number)).state === "closed") {
     const remote = await site.own();
-    if (pushed && !(await remote.tip(mirror, branch))) await remote.push(mirror, pushed, branch);
-    const result = await forge.reopenPullRequest(number).catch(asUnavailable);
+    if (pushed && !(await remote.tip(mirror, branch)))
+      await effect("push.restore-head", () => remote.push(mirror, pushed, branch));
+    const result = await effect("pull-request.reopen", () => forge.reopenPullRequest(number)).catch(asUnavailable);
     if (isUnavailable(result))
       return { kind: "lost", number, why: `the forge will not reopen it. ${result.unavailable}` };
   }

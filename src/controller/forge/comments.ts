@@ -10,6 +10,7 @@ import { nudgePlan } from "../../store/plans.ts";
 import { withdrawLandingOf } from "../../store/requests.ts";
 import type { Store } from "../../store/store.ts";
 import { tasks } from "../../store/tasks.ts";
+import { effect } from "../../system/effect.ts";
 import type { Controller } from "../controller.ts";
 import type { States } from "./refresh.ts";
 import type { ForgeSite } from "./site.ts";
@@ -74,8 +75,10 @@ async function answer(
   for (const { id, last } of owed) {
     const thread = threads.find((each) => each.id === id);
     if (!thread || thread.comments.some(({ body }) => body.startsWith(replyMark(last)))) continue;
-    if (isUnavailable(await forge.reply(thread, `${replyMark(last)}\n${text}`).catch(asUnavailable))) isLeft = true;
+    const reply = effect("pull-request.reply", () => forge.reply(thread, `${replyMark(last)}\n${text}`));
+    if (isUnavailable(await reply.catch(asUnavailable))) isLeft = true;
   }
-  if (isLeft)
-    await forge.writeNote({ repo: link.repo, number }, `reply ${owed.at(-1)?.last}`, text).catch(asUnavailable);
+  if (!isLeft) return;
+  const marker = `reply ${owed.at(-1)?.last}`;
+  await effect("note.reply", () => forge.writeNote({ repo: link.repo, number }, marker, text)).catch(asUnavailable);
 }

@@ -13,6 +13,7 @@ import { bases } from "../../store/plans.ts";
 import type { Store } from "../../store/store.ts";
 import { parentsOf, tasks } from "../../store/tasks.ts";
 import { watches } from "../../store/watches.ts";
+import { effect } from "../../system/effect.ts";
 import { hashOf } from "../../system/hash.ts";
 import type { Controller } from "../controller.ts";
 import type { ForgeSite } from "./site.ts";
@@ -128,7 +129,7 @@ async function runAgain(
   const setReruns = (reruns: Ci["reruns"]): unknown =>
     changeDelivery(store, id, ({ ci }) => ({ ci: { ...ci, reruns } }));
   setReruns([...delivery.ci.reruns, { ...next, at: store.now() }]);
-  const result = await forge.rerunJob(next.job).catch((error: unknown) => {
+  const result = await effect("pull-request.rerun", () => forge.rerunJob(next.job)).catch((error: unknown) => {
     if (error instanceof ForgeError && error.kind === "outcome-unknown") return undefined;
     if (!(error instanceof ForgeError) || pauseAfter(error, null, 0)) setReruns(delivery.ci.reruns);
     return asUnavailable(error);

@@ -27,6 +27,7 @@ import { grantRequest, noteProgress, refuseRequest, requests } from "../../store
 import type { Store } from "../../store/store.ts";
 import { inLandingOrder, tasks, tasksOfPlan } from "../../store/tasks.ts";
 import { hurryWatch, quickenWatch } from "../../store/watches.ts";
+import { effect } from "../../system/effect.ts";
 import type { Controller } from "../controller.ts";
 import { passTogether } from "./land-checks.ts";
 import type { States } from "./refresh.ts";
@@ -175,13 +176,13 @@ async function merge(
 ): Promise<void> {
   const { number, head } = merging;
   const isWanted = (): boolean => requests.get(store, request.id).outcome === null;
-  if (isWanted()) await forge.markReady(number);
+  if (isWanted()) await effect("land.ready", () => forge.markReady(number));
   if (!isWanted()) return;
   noteProgress(store, request, { merging });
   try {
     await (hasQueue
-      ? forge.enqueue(number, head)
-      : forge.merge(number, head, request.wish.squash ? "squash" : "merge"));
+      ? effect("land.enqueue", () => forge.enqueue(number, head))
+      : effect("land.merge", () => forge.merge(number, head, request.wish.squash ? "squash" : "merge")));
   } catch (error) {
     if (!(error instanceof ForgeError)) throw error;
     if (error.kind !== "outcome-unknown") noteProgress(store, request, { merging: undefined });

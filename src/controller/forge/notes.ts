@@ -3,6 +3,7 @@ import { asUnavailable, ForgeError, isUnavailable } from "../../core/forge-error
 import { keyOf } from "../../core/issue.ts";
 import { noteText } from "../../core/pull-request-text.ts";
 import { changeDelivery, deliveries, tasksIn } from "../../store/deliveries.ts";
+import { effect } from "../../system/effect.ts";
 import type { Controller } from "../controller.ts";
 import { describeTask } from "./describe.ts";
 import type { ForgeSite } from "./site.ts";
@@ -17,7 +18,7 @@ export async function tellIssues(controller: Controller, { forge, link }: ForgeS
     const key = keyOf(issue);
     const text = noteText(describeTask(controller, task), delivery.url);
     if (delivery.notes[key]?.text !== text) {
-      const written = await forge.writeNote(issue, NOTE_MARKER, text).catch(asUnavailable);
+      const written = await effect("note.issue", () => forge.writeNote(issue, NOTE_MARKER, text)).catch(asUnavailable);
       if (isUnavailable(written)) {
         const advice = "unlock it if it is locked, or start the plan with a token that may comment, then retry";
         throw new ForgeError("refused", `its note cannot be written on ${key}: ${written.unavailable}; ${advice}`);
@@ -27,11 +28,12 @@ export async function tellIssues(controller: Controller, { forge, link }: ForgeS
       changeDelivery(store, id, ({ notes }) => ({ notes: { ...notes, [key]: { text, url: note.url } } }));
     }
     // Once only, since people move the card on from there.
-    if (!link.board || delivery.url === null || delivery.onBoard.includes(key)) continue;
-    const read = await forge.setBoardStatus(link.board, issue, link.board.status);
+    const { board } = link;
+    if (!board || delivery.url === null || delivery.onBoard.includes(key)) continue;
+    const read = await effect("note.board", () => forge.setBoardStatus(board, issue, board.status));
     if (isUnavailable(read)) throw new ForgeError("refused", read.unavailable);
-    if (read.status !== link.board.status)
-      throw new ForgeError("outage", `The board does not show "${link.board.status}" for ${key} yet.`);
+    if (read.status !== board.status)
+      throw new ForgeError("outage", `The board does not show "${board.status}" for ${key} yet.`);
     changeDelivery(store, id, ({ onBoard }) => ({ onBoard: [...onBoard, key] }));
   }
 }

@@ -8,6 +8,7 @@ import { shortCommit } from "../../core/text.ts";
 import { pullRequestTemplate } from "../../git/history.ts";
 import { changeDelivery, deliveries, targetOf, watchedDeliveries } from "../../store/deliveries.ts";
 import { tasks } from "../../store/tasks.ts";
+import { effect } from "../../system/effect.ts";
 import type { Controller } from "../controller.ts";
 import { bodyFactsFor, titleFor } from "./describe.ts";
 import { retarget } from "./retarget.ts";
@@ -38,27 +39,25 @@ export async function bringUpToDate(
     changeDelivery(store, id, ({ joins }) => ({
       joins: [...joins.filter((each) => each.branch !== join.branch), join],
     }));
-    await remote.push(mirror, join.commit, join.branch);
+    await effect("push.join", () => remote.push(mirror, join.commit, join.branch));
   }
   // A new target starts no checks, so it goes before the push that does.
   if (found) await retarget(controller, site, delivery, found, target.branch);
   if (pushed !== head) {
     changeDelivery(store, id, { pushing: head });
-    await remote.push(mirror, head, branch, pushed && !(await mirror.isAncestor(pushed, head)) ? pushed : undefined);
+    const replaces = pushed && !(await mirror.isAncestor(pushed, head)) ? pushed : undefined;
+    await effect("push.head", () => remote.push(mirror, head, branch, replaces));
   }
   const facts = bodyFactsFor(controller, site, delivery, target.commit !== undefined);
   if (found) {
     const body = revisedBody(facts, found.body);
-    if (body !== found.body) await forge.updatePullRequest(found.number, { body });
+    if (body !== found.body)
+      await effect("pull-request.describe", () => forge.updatePullRequest(found.number, { body }));
   } else {
     changeDelivery(store, id, { target: target.branch });
     const body = newBody(facts, await pullRequestTemplate(mirror, base.commit));
-    const { number, url } = await forge.createPullRequest({
-      title: titleFor(store, delivery),
-      body,
-      base: target.branch,
-      head: headOn(link, branch),
-    });
+    const draft = { title: titleFor(store, delivery), body, base: target.branch, head: headOn(link, branch) };
+    const { number, url } = await effect("pull-request.create", () => forge.createPullRequest(draft));
     changeDelivery(store, id, { number, url, watched: true });
   }
   return readBack(controller, site, id, head, target.branch);
@@ -108,7 +107,8 @@ export async function removeOldJoins({ store }: Controller, site: ForgeSite, id:
   for (const { branch, commit } of joins.filter((each) => !kept.includes(each))) {
     // Deleting it would close whatever else stands on it.
     const isInUse = watchedDeliveries(store, site.base.id).some((other) => other.target === branch);
-    if (!isInUse) await remote.remove(site.mirror, branch, commit).catch(asUnavailable);
+    if (!isInUse)
+      await effect("push.remove-join", () => remote.remove(site.mirror, branch, commit)).catch(asUnavailable);
   }
   changeDelivery(store, id, { joins: kept });
 }

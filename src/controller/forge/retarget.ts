@@ -6,6 +6,7 @@ import { changeDelivery, deliveries } from "../../store/deliveries.ts";
 import { takeMismatch } from "../../store/delivery-turns.ts";
 import { recordEvent } from "../../store/events.ts";
 import { tasks } from "../../store/tasks.ts";
+import { effect } from "../../system/effect.ts";
 import type { Controller } from "../controller.ts";
 import type { States } from "./refresh.ts";
 import type { ForgeSite } from "./site.ts";
@@ -55,7 +56,10 @@ export async function retarget(
   target: string,
 ): Promise<PullRequest> {
   changeDelivery(store, id, { retargeting: target });
-  const moved = pull.base === target ? pull : await forge.updatePullRequest(pull.number, { base: target });
+  const moved =
+    pull.base === target
+      ? pull
+      : await effect("pull-request.retarget", () => forge.updatePullRequest(pull.number, { base: target }));
   if (moved.base === target)
     changeDelivery(store, id, ({ ci }) => ({ target, retargeting: null, ci: { ...ci, since: store.now() } }));
   return moved;
@@ -83,8 +87,9 @@ async function recover(
     joins: isGone ? [...joins, scaffold] : joins,
   }));
   try {
-    if (isGone) await remote.push(mirror, commit, head.branch);
-    const reopened = await retarget(controller, site, delivery, await forge.reopenPullRequest(child.number), target);
+    if (isGone) await effect("push.restore-target", () => remote.push(mirror, commit, head.branch));
+    const open = await effect("pull-request.reopen-child", () => forge.reopenPullRequest(child.number));
+    const reopened = await retarget(controller, site, delivery, open, target);
     const text = `pull request #${child.number} was closed when ${head.branch} was deleted, and is open again`;
     recordEvent(store, { plan: delivery.plan, task: delivery.task, kind: "note", text });
     return reopened;
@@ -93,7 +98,7 @@ async function recover(
     const why = `it was closed when ${head.branch} was deleted, and the forge will not reopen it`;
     changeDelivery(store, delivery.id, { watched: false });
     store.write(() => takeMismatch(store, delivery, { kind: "lost", number: child.number, why }));
-    await remote.remove(mirror, head.branch, commit);
+    await effect("push.remove-target", () => remote.remove(mirror, head.branch, commit));
     return undefined;
   }
 }

@@ -5,6 +5,7 @@ import type { Forge } from "../../forges/forge.ts";
 import { keep } from "../../git/merge.ts";
 import { fetchedRef, Remote } from "../../git/remote.ts";
 import { recordEvent } from "../../store/events.ts";
+import { effect } from "../../system/effect.ts";
 import type { Controller, Site } from "../controller.ts";
 import { fetchBaseTip, siteOf } from "../controller.ts";
 
@@ -49,7 +50,9 @@ export async function fetchBase({ maintenance }: Controller, site: ForgeSite): P
   const tip = await remote.tip(repository, base.name);
   if (!tip) throw new ForgeError("not-found", `${link.repo} has no branch ${base.name}.`);
   await remote.fetch(repository, tip);
-  await maintenance.run(project, () => repository.text(["update-ref", fetchedRef(link, base.name), tip]));
+  await maintenance.run(project, () =>
+    effect("restack.fetch-base", () => repository.text(["update-ref", fetchedRef(link, base.name), tip])),
+  );
 }
 
 /** Where the base is now, with that commit in the mirror. */

@@ -22,6 +22,7 @@ import { clashOf, currentCommits, landersOf } from "../../store/landing.ts";
 import { bases } from "../../store/plans.ts";
 import type { Store } from "../../store/store.ts";
 import { inLandingOrder, tasks } from "../../store/tasks.ts";
+import { effect } from "../../system/effect.ts";
 import { type Controller, type Site, siteOf } from "../controller.ts";
 import { jobsOf } from "../verify/results.ts";
 import { poolOf } from "../worktrees.ts";
@@ -57,7 +58,9 @@ export async function startCombination(controller: Controller, baseId: number): 
   const built = await combineHeads(controller, site, base.commit, order);
   if ("to" in built)
     await maintenance.run(project, () =>
-      copyRef(repository, mirror, built.to, combinedRef(store, base), { force: true }),
+      effect("deliver.combined", () =>
+        copyRef(repository, mirror, built.to, combinedRef(store, base), { force: true }),
+      ),
     );
   store.write(() => {
     dropCombinations(store, base);

@@ -19,6 +19,7 @@ import { markLanded } from "../../store/redirect.ts";
 import { grantRequest, requests, WITHDRAWN } from "../../store/requests.ts";
 import type { Store } from "../../store/store.ts";
 import { inLandingOrder, tasks, tasksOfPlan } from "../../store/tasks.ts";
+import { effect } from "../../system/effect.ts";
 import { type Controller, fetchBaseTip, type Site, siteOf } from "../controller.ts";
 import { addCombination, type Combined } from "./combine.ts";
 
@@ -150,11 +151,11 @@ async function moveBase(controller: Controller, request: LandRequest, landing: L
   await maintenance.run(project, async () => {
     if (
       (await isStillToMove(controller, request, landing)) &&
-      !(await advanceBranch(repository, mirror, base.name, landing))
+      !(await effect("land.move", () => advanceBranch(repository, mirror, base.name, landing)))
     )
       throw movedMeanwhile(request, base);
   });
-  await mirror.text(["update-ref", baseRef(to), to]);
+  await effect("land.pin", () => mirror.text(["update-ref", baseRef(to), to]));
   store.write(() => {
     bases.update(store, base.id, { commit: to });
     for (const { task: id, head, commit } of steps.toReversed()) {

@@ -14,6 +14,7 @@ import { bases } from "../../store/plans.ts";
 import type { Store } from "../../store/store.ts";
 import { parentsOf } from "../../store/tasks.ts";
 import { worktreeOf } from "../../store/worktrees.ts";
+import { effect } from "../../system/effect.ts";
 import { type Controller, fetchBaseTip, type Site } from "../controller.ts";
 import { collectRef } from "../launching.ts";
 import { type Footing, type Move, workOf } from "./move.ts";
@@ -99,7 +100,7 @@ async function inRepository({ repository, mirror }: Site, task: Task): Promise<F
   if (task.copied === null) return undefined;
   const tip = looseRef(repository.cwd, branch) ?? (await repository.commitOf(`refs/heads/${branch}`));
   if (!tip || tip === task.copied || tip === task.head) return undefined;
-  await mirror.fetch(repository.cwd, [`+${tip}:refs/towline/kept/${tip}`]);
+  await effect("restack.adopt", () => mirror.fetch(repository.cwd, [`+${tip}:refs/towline/kept/${tip}`]));
   return { place: "copied", tip, fork: task.copied };
 }
 

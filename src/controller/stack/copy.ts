@@ -7,6 +7,7 @@ import { branchesBeside, copyBranch } from "../../git/delivery.ts";
 import { deliveredOn } from "../../store/combinations.ts";
 import { recordEvent } from "../../store/events.ts";
 import { tasks } from "../../store/tasks.ts";
+import { effect } from "../../system/effect.ts";
 import type { Controller, Site } from "../controller.ts";
 import { ownCommits } from "./adopt.ts";
 
@@ -22,7 +23,9 @@ export function copyToUser(
   task: Task,
 ): Promise<BranchCopy> {
   return maintenance.run(project, () =>
-    copyBranch(repository, mirror, task.branch, commitsOf(task).head, ownCommits(store, task)),
+    effect("deliver.branch", () =>
+      copyBranch(repository, mirror, task.branch, commitsOf(task).head, ownCommits(store, task)),
+    ),
   );
 }
 

@@ -6,12 +6,13 @@ import { commitMessageOf, type Task } from "../../core/task.ts";
 import { listOf, shortCommit } from "../../core/text.ts";
 import { mergeBase } from "../../git/history.ts";
 import { carryJoin, independentHeads, type Joined, joinHeads, keepJoin } from "../../git/join.ts";
-import { restack } from "../../git/restack.ts";
+import { type Restack, restack } from "../../git/restack.ts";
 import { touchedBy } from "../../store/collisions.ts";
 import { hasUnmetNeed } from "../../store/edges.ts";
 import { currentCommits } from "../../store/landing.ts";
 import type { Store } from "../../store/store.ts";
 import { parentsOf, tasksWithStatus } from "../../store/tasks.ts";
+import { effect } from "../../system/effect.ts";
 import { type Controller, type Site, siteOf } from "../controller.ts";
 import { unchanged } from "../launching.ts";
 import { findOwnCommits } from "./adopt.ts";
@@ -48,14 +49,15 @@ export async function findFooting(controller: Controller, site: Site, task: Task
   if (head === null || from === null) return { footing: { parent, builtOn, work: null } };
 
   const onto = listOf(namesOf(parents, site.base)) || site.base.name;
-  const result = await restack(mirror, {
+  const request: Restack = {
     head,
     from,
     onto: parent,
     mode: task.spec.settings.restack === "rebase" ? "rebase" : "merge",
     message: `Merge ${onto} into ${task.branch}`,
     title: commitMessageOf(task, "work"),
-  });
+  };
+  const result = await effect("restack.branch", () => restack(mirror, request));
   if ("conflict" in result) {
     const tasks = (outdated.length > 0 ? outdated : landedOn(controller.store, task, result.conflict.files)).map(
       ({ id }) => id,
