@@ -1,11 +1,12 @@
 import { randomBytes } from "node:crypto";
+import { MAX_INTERRUPTIONS } from "../core/decide.ts";
 import { type Launch, variablesOf, type Worktree } from "../core/launch.ts";
 import type { Message } from "../core/message.ts";
 import { afterMiss, whyUnreceived } from "../core/message.ts";
 import type { Environment } from "../core/plan.ts";
 import type { Task } from "../core/task.ts";
 import type { LaunchSpec, Work } from "../host/protocol.ts";
-import { launches } from "../store/launches.ts";
+import { lastLaunchesLike, launches } from "../store/launches.ts";
 import { messages, messagesInFlight, noticesFor } from "../store/messages.ts";
 import { meters } from "../store/meters.ts";
 import { withdrawQuestions } from "../store/questions.ts";
@@ -147,6 +148,17 @@ export function endLaunch(store: Store, launch: Launch): void {
     });
   }
   for (const { id } of noticesFor(store, launch.task)) messages.update(store, id, { expiresAt: store.now() });
+}
+
+/**
+ * Whether work that keeps no count of its own is simply done again. A host that died, or that a crash of the controller
+ * kept from starting, says nothing about its work, unless that keeps happening.
+ */
+export function isWorthRepeating(store: Store, launch: Launch): boolean {
+  const isLost = ({ progress: { ended, obstacle, lapse } }: Launch): boolean => ended === "lost" && !obstacle && !lapse;
+  return (
+    isLost(launch) && lastLaunchesLike(store, launch, MAX_INTERRUPTIONS + 1).filter(isLost).length <= MAX_INTERRUPTIONS
+  );
 }
 
 /** Closes a launch and acts on its result, both or neither. A superseded launch changes nothing. */

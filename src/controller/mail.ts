@@ -8,7 +8,7 @@ import type { Store } from "../store/store.ts";
 import { tasks } from "../store/tasks.ts";
 import { worktrees } from "../store/worktrees.ts";
 import type { Controller } from "./controller.ts";
-import { endLaunch, launchHost } from "./launching.ts";
+import { endLaunch, isWorthRepeating, launchHost } from "./launching.ts";
 
 /** The task's messages that the next reading back is about: those of the oldest session in doubt. */
 function doubtsOf(store: Store, plan: string, task: string | null): Message[] {
@@ -42,8 +42,9 @@ export function concludeReadBack({ store }: Controller, launch: Launch): void {
   const { found, ended } = launch.progress;
   store.write(() => {
     endLaunch(store, launch);
-    // One that was stopped is done again when the plan goes on.
-    if (found !== undefined || ended !== "stopped") settleDoubts(store, launch, found ?? null);
+    // One that was stopped is done again when the plan goes on, and one that lost its host at once.
+    const isDoneAgain = found === undefined && (ended === "stopped" || isWorthRepeating(store, launch));
+    if (!isDoneAgain) settleDoubts(store, launch, found ?? null);
   });
 }
 

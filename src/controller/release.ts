@@ -16,7 +16,7 @@ import { tasks } from "../store/tasks.ts";
 import { saves, worktrees } from "../store/worktrees.ts";
 import { effect } from "../system/effect.ts";
 import { type Controller, siteOf } from "./controller.ts";
-import { collectRef, launchHost } from "./launching.ts";
+import { collectRef, isWorthRepeating, launchHost } from "./launching.ts";
 
 /** A worktree that differs from its last save this often in a row has a writer that nothing else showed. */
 const MOST_SAVES_IN_A_ROW = 3;
@@ -67,8 +67,8 @@ export async function concludeRelease(controller: Controller, launch: Launch): P
     } else if (removed) worktrees.update(store, id, { removed: true, owed: null, port: null, warning: null });
     else if (updated)
       worktrees.update(store, id, { at: updated, saved: updated, ...(worktree.owed === "update" && { owed: null }) });
-    // It is still owed, and is done when its machine is back.
-    else if (lapse || unsaved) return;
+    // It is still owed, and is done by the next host, or when its machine is back.
+    else if (lapse || unsaved || isWorthRepeating(store, launch)) return;
     // A folder that this home did not make holds none of its work, and is simply left alone.
     else if (obstacle?.kind === "folder-taken" && !hadTurn(store, worktree))
       worktrees.update(store, id, { owed: null, at: null });

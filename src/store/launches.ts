@@ -35,6 +35,12 @@ export function lastLaunchesIn(store: Store, task: string, worktree: number, lim
   return launches.all(store, "WHERE task = ? AND worktree = ? ORDER BY rowid DESC LIMIT ?", task, worktree, limit);
 }
 
+/** The newest first: those of the same plan, purpose and task. */
+export function lastLaunchesLike(store: Store, { plan, purpose, task }: Launch, limit: number): Launch[] {
+  const sql = "WHERE plan = ? AND purpose = ? AND task IS ? ORDER BY rowid DESC LIMIT ?";
+  return launches.all(store, sql, plan, purpose, task, limit);
+}
+
 /** Whether an agent was ever started in the worktree. */
 export function hadTurn(store: Store, { id, task }: Worktree): boolean {
   return launchesOf(store, task ?? "").some(({ worktree, progress }) => worktree === id && progress.turnStarted);

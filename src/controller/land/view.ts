@@ -14,7 +14,7 @@ import type { Store } from "../../store/store.ts";
 import { inLandingOrder } from "../../store/tasks.ts";
 import { viewsOf, worktrees } from "../../store/worktrees.ts";
 import { type Controller, siteOf } from "../controller.ts";
-import { endLaunch, launchHost } from "../launching.ts";
+import { endLaunch, isWorthRepeating, launchHost } from "../launching.ts";
 import { isComplete } from "../verify/results.ts";
 import { spotOn, viewWorktree } from "../worktrees.ts";
 import { combineHeads } from "./combine.ts";
@@ -46,6 +46,7 @@ export function concludeView({ store }: Controller, launch: Launch): void {
   const failure = jobs.map(failureOf).find(Boolean);
   store.write(() => {
     endLaunch(store, launch);
+    if (isWorthRepeating(store, launch)) return openAgain(store, launch);
     if (failure)
       recordEvent(store, {
         plan: launch.plan,
@@ -61,9 +62,19 @@ export function concludeView({ store }: Controller, launch: Launch): void {
   });
 }
 
-export function endView(store: Store, { plan, worktree }: Launch, problem: string | null): void {
-  if (problem) worktrees.update(store, worktree, { owed: "remove" });
-  for (const request of openRequests(store, plan).filter(({ progress }) => progress.worktree === worktree)) {
+function requestsFor(store: Store, { plan, worktree }: Launch): Request[] {
+  return openRequests(store, plan).filter(({ progress }) => progress.worktree === worktree);
+}
+
+/** In a new worktree, since this one may be half made. */
+function openAgain(store: Store, launch: Launch): void {
+  worktrees.update(store, launch.worktree, { owed: "remove" });
+  for (const { id } of requestsFor(store, launch)) requests.update(store, id, { progress: {} });
+}
+
+export function endView(store: Store, launch: Launch, problem: string | null): void {
+  if (problem) worktrees.update(store, launch.worktree, { owed: "remove" });
+  for (const request of requestsFor(store, launch)) {
     if (problem) refuseRequest(store, request, `The worktree could not be made: ${problem}`, request.key);
     else grantRequest(store, request);
   }

@@ -11,7 +11,7 @@ import { bases } from "../../store/plans.ts";
 import { baselineSample } from "../../store/tasks.ts";
 import { worktrees } from "../../store/worktrees.ts";
 import { type Controller, siteOf } from "../controller.ts";
-import { endLaunch, launchHost } from "../launching.ts";
+import { endLaunch, isWorthRepeating, launchHost } from "../launching.ts";
 import { checksUse } from "../resources/take.ts";
 import { stopPlan } from "../stop-plan.ts";
 import { checkWorktree, spotOn } from "../worktrees.ts";
@@ -57,8 +57,8 @@ export async function concludeBaseline(controller: Controller, launch: Launch): 
   store.write(() => {
     endLaunch(store, launch);
     retireIfTroubled(store, launch);
-    // It is done again, on a machine that is there.
-    if (launch.progress.lapse) return;
+    // It is done again, by a host that lives, on a machine that is there.
+    if (launch.progress.lapse || isWorthRepeating(store, launch)) return;
     const sample = baselineSample(store, base.plan, base.id); // They tell the first tasks how many tests their parent has.
     if (sample && isComplete(launch)) keepResults(store, launch, tree, planWideJobs(sample), ran);
     if (failure && base.baseline === "due")
