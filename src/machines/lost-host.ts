@@ -18,6 +18,8 @@ export async function closeLostLaunch(id: string, folder: string, owner: Claim, 
   const exit = readIfPresent(join(folder, LAUNCH_FILES.exit))?.trim();
   const started = events.find((event) => event.type === "turn-started");
   if (started && !events.some(({ type }) => type === "turn-ended")) {
+    // A command's launch is the receipt for its packet, and its exit proves the launch.
+    if (exit && !events.some(({ type }) => type === "received")) journal.append({ type: "received" });
     const log = join(folder, LAUNCH_FILES.transcript);
     const result = exit
       ? commandResult({ exitCode: Number(exit), output: readLog(log) })
