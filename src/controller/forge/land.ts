@@ -126,7 +126,9 @@ async function advance(
   if (queue?.isQueued) return noteProgress(store, request, { merging: { number, head } });
   if (ci.verdict.kind === "pending") return;
   await requireFit(store, site, delivery, ci.verdict);
-  if (queue && isDeepStrictEqual(request.progress.merging, { number, head }))
+  // A crash may have come between recording the wish and asking for it, and the queue has then never had it.
+  const wasQueued = queue?.lastRemoval !== null || ci.landing?.head === head;
+  if (queue && wasQueued && isDeepStrictEqual(request.progress.merging, { number, head }))
     throw refusal(
       `pull request #${number} dropped out of the merge queue${queue.lastRemoval ? ` (${oneLine(queue.lastRemoval, 200)})` : ""}`,
       request.key,
