@@ -1,7 +1,7 @@
-import type { Launch } from "../core/launch.ts";
+import type { Launch, Worktree } from "../core/launch.ts";
 import { LOCAL } from "../core/machine.ts";
 import { launches, launchesPastKeeping } from "../store/launches.ts";
-import { sparesPastKeeping, worktrees } from "../store/worktrees.ts";
+import { removedSparesAt, sparesPastKeeping, worktrees } from "../store/worktrees.ts";
 import { effect } from "../system/effect.ts";
 import type { Controller } from "./controller.ts";
 import { specOf } from "./launching.ts";
@@ -30,10 +30,16 @@ export async function keepHouse(controller: Controller): Promise<void> {
         worktrees.update(store, id, needsHost ? { owed: "remove" } : { removed: true, owed: null, port: null });
       return needsHost ? undefined : worktree;
     });
-    if (!spare) continue;
-    const removal = effect("archive.spare", () => machines.get(spare.machine).discard(specOf(controller, spare)));
-    // A joined machine may have gone since it was last heard, and must not keep the controller.
-    if (spare.machine === LOCAL) await removal;
-    else removal.catch(() => {});
+    if (spare) await discard(controller, spare);
   }
+  // A spare is marked first, so that nothing takes it. A crash may have come before its removal.
+  for (const spare of removedSparesAt(store, machines.local.checkWorktrees())) await discard(controller, spare);
+}
+
+async function discard(controller: Controller, spare: Worktree): Promise<void> {
+  const machine = controller.machines.get(spare.machine);
+  const removal = effect("archive.spare", () => machine.discard(specOf(controller, spare)));
+  // A joined machine may have gone since it was last heard, and must not keep the controller.
+  if (spare.machine === LOCAL) await removal;
+  else removal.catch(() => {});
 }

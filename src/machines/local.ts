@@ -53,6 +53,12 @@ export class LocalMachine implements Machine {
     return readdirSync(join(this.home.root, this.home.socket(""))).filter((name) => /^[0-9a-f]+$/.test(name));
   }
 
+  /** The folders of the check worktrees that are there. */
+  checkWorktrees(): string[] {
+    const folder = this.folders.checkWorktree("");
+    return existsSync(folder) ? readdirSync(folder).map((name) => join(folder, name)) : [];
+  }
+
   async collect(worktree: { path: string }, ref: string, mirror: Git, mirrorRef: string): Promise<string | undefined> {
     const gitDir = join(worktree.path, ".git");
     if (!existsSync(gitDir)) return undefined;

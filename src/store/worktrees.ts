@@ -1,4 +1,5 @@
 import type { Worktree } from "../core/launch.ts";
+import { LOCAL } from "../core/machine.ts";
 import type { Plan } from "../core/plan.ts";
 import type { Instant, Task } from "../core/task.ts";
 import { isHere } from "../core/whereabouts.ts";
@@ -71,6 +72,12 @@ export function sparesPastKeeping(store: Store): Worktree[] {
     AND warning IS NULL AND usedAt <= ? - (disk ->> '$.keepSpareWorktrees') AND ${IDLE}
     AND machine NOT IN (SELECT id FROM machines WHERE state != 'live')`;
   return worktrees.all(store, sql, store.now());
+}
+
+/** Those of these local check worktrees that are on record as removed. */
+export function removedSparesAt(store: Store, paths: readonly string[]): Worktree[] {
+  const sql = "WHERE removed AND pool IS NOT NULL AND machine = ? AND path IN (SELECT value FROM json_each(?))";
+  return paths.length === 0 ? [] : worktrees.all(store, sql, LOCAL, JSON.stringify(paths));
 }
 
 /** The worktrees that `plan open` has made, and that are still there. */
