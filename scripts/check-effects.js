@@ -62,7 +62,8 @@ for (let known = -1; known !== acts.size; ) {
     if (!act || isGitRunner(nameOf(holder))) continue;
     const key = `${pathOf(holder)} ${nameOf(holder)}`;
     if (key in EXEMPT) unusedExemptions.delete(key);
-    else if (CALLERS.test(pathOf(node)) && !isPrivate(holder)) faults.add(`${placeOf(node)}: ${act} stands in no effect`);
+    else if (CALLERS.test(pathOf(node)) && !isPrivate(holder))
+      faults.add(`${placeOf(node)}: ${act} stands in no effect`);
     else if (!acts.has(holder)) acts.set(holder, `${nameOf(holder)} (${act})`);
   }
 }

@@ -2,11 +2,12 @@
 import ts from "typescript";
 
 /** These move no ref, and change no file of a checkout. Some add objects, which nothing refers to yet. */
-const GIT_READS = `bundle cat-file check-attr check-ignore cherry commit-tree diff diff-index diff-tree for-each-ref grep
+const GIT_READS =
+  `bundle cat-file check-attr check-ignore cherry commit-tree diff diff-index diff-tree for-each-ref grep
   hash-object log ls-files ls-remote ls-tree merge-base merge-tree patch-id rev-list rev-parse show status var version
   write-tree`
-  .split(/\s+/)
-  .concat("stash list", "worktree list", "remote get-url", "lfs version");
+    .split(/\s+/)
+    .concat("stash list", "worktree list", "remote get-url", "lfs version");
 /** These only read as long as they are given one name and no value, or one of these flags. */
 const GIT_LOOKUPS = { commands: ["config", "symbolic-ref"], flags: ["--get", "--get-regexp", "--list"] };
 
