@@ -1,17 +1,19 @@
 import { randomBytes } from "node:crypto";
+import { MAX_INTERRUPTIONS } from "../core/decide.ts";
 import { type Launch, variablesOf, type Worktree } from "../core/launch.ts";
 import type { Message } from "../core/message.ts";
 import { afterMiss, whyUnreceived } from "../core/message.ts";
 import type { Environment } from "../core/plan.ts";
 import type { Task } from "../core/task.ts";
 import type { LaunchSpec, Work } from "../host/protocol.ts";
-import { launches } from "../store/launches.ts";
+import { lastLaunchesLike, launches } from "../store/launches.ts";
 import { messages, messagesInFlight, noticesFor } from "../store/messages.ts";
 import { meters } from "../store/meters.ts";
 import { withdrawQuestions } from "../store/questions.ts";
 import type { Store } from "../store/store.ts";
 import { tasks } from "../store/tasks.ts";
 import { worktrees } from "../store/worktrees.ts";
+import { effect } from "../system/effect.ts";
 import { hashOf } from "../system/hash.ts";
 import { type Controller, siteOf } from "./controller.ts";
 import { takeResources, type Use, writeOrWait } from "./resources/take.ts";
@@ -104,9 +106,10 @@ export function collectRef(
   mirrorRef: string,
 ): Promise<string | undefined> {
   const { mirror } = siteOf(controller, worktree.base);
-  return controller.machines
-    .get(worktree.machine)
-    .collect({ ...specOf(controller, worktree), at: worktree.at }, ref, mirror, mirrorRef);
+  const from = { ...specOf(controller, worktree), at: worktree.at };
+  return effect("commit.collect", () =>
+    controller.machines.get(worktree.machine).collect(from, ref, mirror, mirrorRef),
+  );
 }
 
 export function environmentHash(environment: Environment): string {
@@ -145,6 +148,17 @@ export function endLaunch(store: Store, launch: Launch): void {
     });
   }
   for (const { id } of noticesFor(store, launch.task)) messages.update(store, id, { expiresAt: store.now() });
+}
+
+/**
+ * Whether work that keeps no count of its own is simply done again. A host that died, or that a crash of the controller
+ * kept from starting, says nothing about its work, unless that keeps happening.
+ */
+export function isWorthRepeating(store: Store, launch: Launch): boolean {
+  const isLost = ({ progress: { ended, obstacle, lapse } }: Launch): boolean => ended === "lost" && !obstacle && !lapse;
+  return (
+    isLost(launch) && lastLaunchesLike(store, launch, MAX_INTERRUPTIONS + 1).filter(isLost).length <= MAX_INTERRUPTIONS
+  );
 }
 
 /** Closes a launch and acts on its result, both or neither. A superseded launch changes nothing. */

@@ -14,8 +14,9 @@ import { openRequests } from "../store/requests.ts";
 import type { Store } from "../store/store.ts";
 import { tasks } from "../store/tasks.ts";
 import { saves, worktrees } from "../store/worktrees.ts";
+import { effect } from "../system/effect.ts";
 import { type Controller, siteOf } from "./controller.ts";
-import { collectRef, launchHost } from "./launching.ts";
+import { collectRef, isWorthRepeating, launchHost } from "./launching.ts";
 
 /** A worktree that differs from its last save this often in a row has a writer that nothing else showed. */
 const MOST_SAVES_IN_A_ROW = 3;
@@ -66,8 +67,8 @@ export async function concludeRelease(controller: Controller, launch: Launch): P
     } else if (removed) worktrees.update(store, id, { removed: true, owed: null, port: null, warning: null });
     else if (updated)
       worktrees.update(store, id, { at: updated, saved: updated, ...(worktree.owed === "update" && { owed: null }) });
-    // It is still owed, and is done when its machine is back.
-    else if (lapse || unsaved) return;
+    // It is still owed, and is done by the next host, or when its machine is back.
+    else if (lapse || unsaved || isWorthRepeating(store, launch)) return;
     // A folder that this home did not make holds none of its work, and is simply left alone.
     else if (obstacle?.kind === "folder-taken" && !hadTurn(store, worktree))
       worktrees.update(store, id, { owed: null, at: null });
@@ -85,7 +86,9 @@ function savedRef({ task, plan }: Worktree, commit: string): string {
 
 function copyToUser(controller: Controller, worktree: Worktree, commit: string): Promise<void> {
   const { project, mirror, repository } = siteOf(controller, worktree.base);
-  return controller.maintenance.run(project, () => copyRef(repository, mirror, commit, savedRef(worktree, commit)));
+  return controller.maintenance.run(project, () =>
+    effect("release.copy", () => copyRef(repository, mirror, commit, savedRef(worktree, commit))),
+  );
 }
 
 /** Puts a snapshot in the mirror and in the user's repository, and reads both back. */

@@ -5,6 +5,7 @@ import { Journal } from "../host/journal.ts";
 import { readLog } from "../host/log.ts";
 import { LAUNCH_FILES } from "../host/protocol.ts";
 import { turnEnd } from "../host/turn-end.ts";
+import { effect } from "../system/effect.ts";
 import { readIfPresent } from "../system/files.ts";
 import { endTree } from "../system/process-tree.ts";
 
@@ -17,6 +18,8 @@ export async function closeLostLaunch(id: string, folder: string, owner: Claim, 
   const exit = readIfPresent(join(folder, LAUNCH_FILES.exit))?.trim();
   const started = events.find((event) => event.type === "turn-started");
   if (started && !events.some(({ type }) => type === "turn-ended")) {
+    // A command's launch is the receipt for its packet, and its exit proves the launch.
+    if (exit && !events.some(({ type }) => type === "received")) journal.append({ type: "received" });
     const log = join(folder, LAUNCH_FILES.transcript);
     const result = exit
       ? commandResult({ exitCode: Number(exit), output: readLog(log) })
@@ -24,7 +27,9 @@ export async function closeLostLaunch(id: string, folder: string, owner: Claim, 
     journal.append({ type: "turn-ended", turn: turnEnd(result, started.command, log, []) });
   }
   if (isFromThisBoot(owner)) {
-    await endTree({ marker: id, leaders: [owner, ...events.filter((event) => event.type === "spawned")] });
+    await effect("host.end-lost", () =>
+      endTree({ marker: id, leaders: [owner, ...events.filter((event) => event.type === "spawned")] }),
+    );
   }
   journal.append({ type: "ended", how: "lost" });
 }

@@ -27,6 +27,7 @@ import { grantRequest, noteProgress, refuseRequest, requests } from "../../store
 import type { Store } from "../../store/store.ts";
 import { inLandingOrder, tasks, tasksOfPlan } from "../../store/tasks.ts";
 import { hurryWatch, quickenWatch } from "../../store/watches.ts";
+import { effect } from "../../system/effect.ts";
 import type { Controller } from "../controller.ts";
 import { passTogether } from "./land-checks.ts";
 import type { States } from "./refresh.ts";
@@ -125,7 +126,9 @@ async function advance(
   if (queue?.isQueued) return noteProgress(store, request, { merging: { number, head } });
   if (ci.verdict.kind === "pending") return;
   await requireFit(store, site, delivery, ci.verdict);
-  if (queue && isDeepStrictEqual(request.progress.merging, { number, head }))
+  // A crash may have come between recording the wish and asking for it, and the queue has then never had it.
+  const wasQueued = queue?.lastRemoval !== null || ci.landing?.head === head;
+  if (queue && wasQueued && isDeepStrictEqual(request.progress.merging, { number, head }))
     throw refusal(
       `pull request #${number} dropped out of the merge queue${queue.lastRemoval ? ` (${oneLine(queue.lastRemoval, 200)})` : ""}`,
       request.key,
@@ -175,13 +178,13 @@ async function merge(
 ): Promise<void> {
   const { number, head } = merging;
   const isWanted = (): boolean => requests.get(store, request.id).outcome === null;
-  if (isWanted()) await forge.markReady(number);
+  if (isWanted()) await effect("land.ready", () => forge.markReady(number));
   if (!isWanted()) return;
   noteProgress(store, request, { merging });
   try {
     await (hasQueue
-      ? forge.enqueue(number, head)
-      : forge.merge(number, head, request.wish.squash ? "squash" : "merge"));
+      ? effect("land.enqueue", () => forge.enqueue(number, head))
+      : effect("land.merge", () => forge.merge(number, head, request.wish.squash ? "squash" : "merge")));
   } catch (error) {
     if (!(error instanceof ForgeError)) throw error;
     if (error.kind !== "outcome-unknown") noteProgress(store, request, { merging: undefined });
