@@ -105,9 +105,12 @@ function applyToMeter(store: Store, { attempt: id, plan, task }: Launch, event: 
     case "session-replaced":
       meters.update(store, id, { session: event.type === "session" ? event.id : null });
       break;
-    case "usage":
-      addUsage(store, meters.get(store, id), event.delta, event.counters);
+    case "usage": {
+      // A torn journal may lack the turn's start.
+      const meter = meters.find(store, id);
+      if (meter) addUsage(store, meter, event.delta, event.counters);
       break;
+    }
     case "worked":
       meters.update(store, id, { worked: event.time, lastAt });
       break;

@@ -86,6 +86,8 @@ export type HostEvent = { at?: Instant } & (
   | { type: "updated"; commit: string }
   | { type: "removed" }
   | { type: "obstacle"; cause: Cause }
+  /** No host writes this. It stands for a line that cannot be read. */
+  | { type: "torn" }
   /** `lapse` says how its machine's lease had a part in that. */
   | { type: "ended"; how: "done" | "stopped" | "lost"; lapse?: string }
 );
@@ -110,6 +112,7 @@ export interface Progress {
   updated?: string;
   removed?: boolean;
   obstacle?: Cause;
+  torn?: boolean;
   ended?: "done" | "stopped" | "lost";
   endedAt?: Instant;
   lapse?: string;
@@ -188,8 +191,13 @@ export function advance(progress: Progress, event: HostEvent): Progress {
       return { ...progress, removed: true };
     case "obstacle":
       return { ...progress, obstacle: event.cause };
-    case "ended":
-      return { ...progress, ended: event.how, endedAt: event.at, ...(event.lapse && { lapse: event.lapse }) };
+    case "torn":
+      return { ...progress, torn: true };
+    case "ended": {
+      // The missing line may be that of a failed check, so what is left must not count as the whole.
+      const ended = progress.torn && event.how === "done" ? "lost" : event.how;
+      return { ...progress, ended, endedAt: event.at, ...(event.lapse && { lapse: event.lapse }) };
+    }
     default:
       return progress;
   }

@@ -21,8 +21,13 @@ function claim(folder: string, claimant: Claim): Claim {
   } finally {
     rmSync(draft);
   }
-  // A power cut can leave the file empty, and has then also ended its owner.
-  return JSON.parse(readFileSync(file, "utf8") || "null");
+  const text = readFileSync(file, "utf8");
+  try {
+    return JSON.parse(text);
+  } catch {
+    // A power cut can leave the file empty or full of zeros, and has then also ended its owner.
+    return null;
+  }
 }
 
 export function claimLaunch(folder: string): boolean {

@@ -1,7 +1,8 @@
-import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
+import { appendFileSync, mkdirSync, readFileSync, rmdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { advance } from "../core/launch.ts";
 import { testFolder } from "../system/fixtures/folder.ts";
 import { Journal, readJournal } from "./journal.ts";
 import { LAUNCH_FILES } from "./protocol.ts";
@@ -43,6 +44,20 @@ test("each event is read once and in order, however reads fall between the bytes
   );
 });
 
+test("a write that failed is read as torn, and does not spoil the next", () => {
+  const folder = testFolder();
+  const [journal, file] = [new Journal(folder), join(folder, "journal.jsonl")];
+  mkdirSync(file);
+  expect(() => journal.append({ type: "removed" })).toThrow();
+  rmdirSync(file);
+  writeFileSync(file, '{"number":1,"ty');
+  journal.append({ type: "ended", how: "done" });
+
+  const { events } = readJournal(folder, 0);
+  expect(events).toMatchObject([{ type: "torn" }, { type: "ended" }]);
+  expect(events.reduce(advance, { jobs: [] }).ended).toBe("lost");
+});
+
 test("after a crash at any byte, recovery keeps the whole events and numbers on from them", () => {
   const folder = testFolder();
   const ended = { type: "ended", how: "lost" };
@@ -56,7 +71,7 @@ test("after a crash at any byte, recovery keeps the whole events and numbers on 
       journal.append(ended);
 
       const seen = [...before.events, ...readJournal(folder, before.offset).events];
-      expect(seen).toEqual(numbered([...events.slice(0, kept.length), ended]));
+      expect(seen.filter(({ type }) => type !== "torn")).toEqual(numbered([...events.slice(0, kept.length), ended]));
     }),
     { seed: 2, numRuns: 300 },
   );

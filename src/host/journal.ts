@@ -6,26 +6,29 @@ import { LAUNCH_FILES } from "./protocol.ts";
 
 const NEWLINE = 0x0a;
 
-/** The whole lines from `offset` on, and where the next read starts. A line that a crash tore is skipped. */
+/** Ends whatever a failed write has left of its line, so that it is read as torn and spoils no other. */
+const TEAR = "torn\n";
+
+function eventIn(line: string): HostEvent {
+  try {
+    const event = JSON.parse(line);
+    if (typeof event.type === "string") return event;
+  } catch {}
+  return { type: "torn" };
+}
+
+/** The whole lines from `offset` on, and where the next read starts. A line that holds no event is given as `torn`. */
 export function readJournal(folder: string, offset: number): { events: HostEvent[]; offset: number } {
   const { bytes } = readFrom(join(folder, LAUNCH_FILES.journal), offset);
   const whole = bytes.subarray(0, bytes.lastIndexOf(NEWLINE) + 1);
-  const events = whole
-    .toString()
-    .split("\n")
-    .flatMap((line): HostEvent[] => {
-      try {
-        return [JSON.parse(line)];
-      } catch {
-        return [];
-      }
-    });
+  const events = whole.toString().split("\n").filter(Boolean).map(eventIn);
   return { events, offset: offset + whole.length };
 }
 
 /** Appends numbered events. It has one writer: the host, or recovery once the host is proved gone. */
 export class Journal {
   private readonly file: string;
+  private hasFailed = false;
 
   constructor(
     folder: string,
@@ -39,11 +42,14 @@ export class Journal {
     const file = join(folder, LAUNCH_FILES.journal);
     const size = statSync(file, { throwIfNoEntry: false })?.size ?? 0;
     appendFileSync(file, "\n".repeat(Math.max(1, offset - size)));
-    const { events } = readJournal(folder, 0);
+    const events = readJournal(folder, 0).events.filter(({ type }) => type !== "torn");
     return { journal: new Journal(folder, events.length), events };
   }
 
   append(event: HostEvent): void {
-    appendFileSync(this.file, `${JSON.stringify({ number: ++this.count, at: Date.now(), ...event })}\n`);
+    const line = `${this.hasFailed ? TEAR : ""}${JSON.stringify({ number: ++this.count, at: Date.now(), ...event })}\n`;
+    this.hasFailed = true;
+    appendFileSync(this.file, line);
+    this.hasFailed = false;
   }
 }
