@@ -7,10 +7,9 @@ import { formatDuration, oneLine } from "../core/text.ts";
 import { awakeTimeout } from "../system/awake.ts";
 import { hashOf } from "../system/hash.ts";
 import type { Host, Step } from "./host.ts";
-import { boundLog, readLog } from "./log.ts";
+import { boundLog, keepBounded, readLog } from "./log.ts";
 
 export const SHELL = "/bin/sh";
-const LOG_WATCH = 1000;
 const TRIALS = { again: ", again", parent: ", on the parent" };
 
 /** Starts a program that reads and writes files rather than pipes, so that it does not notice the host's death. */
@@ -27,8 +26,7 @@ export async function startLogged(
   rmSync(inputFile);
   try {
     const step = await host.start(argv[0] ?? "", argv.slice(1), [input, output, output], env);
-    const watch = setInterval(() => boundLog(log), LOG_WATCH);
-    void step.exited.then(() => clearInterval(watch));
+    void step.exited.then(keepBounded(log));
     return step;
   } finally {
     closeSync(input);

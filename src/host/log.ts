@@ -7,6 +7,7 @@ import { KEPT_END } from "../system/log-chunk.ts";
 const MIB = 1024 * 1024;
 const LARGEST_LOG = 64 * MIB;
 const TAIL = 2048;
+const LOOK_AFTER = { flood: 25, quiet: 1000 };
 
 /** Cuts the middle out of a log that has grown too large. Its writers append, so they go on at the new end. */
 export function boundLog(path: string): void {
@@ -14,6 +15,26 @@ export function boundLog(path: string): void {
   const { bytes } = readFrom(path, -KEPT_END);
   truncateSync(path, KEPT_END);
   appendFileSync(path, Buffer.concat([Buffer.from("\n[… cut: the log passed 64 MiB …]\n"), bytes]));
+}
+
+/**
+ * Bounds a log that another process writes, until the result is called. A flood can write a gigabyte in a second, so a
+ * log that grows fast is looked at often.
+ */
+export function keepBounded(path: string): () => void {
+  let timer: NodeJS.Timeout;
+  const lookAfter = (pause: number, before: number): void => {
+    timer = setTimeout(() => {
+      const isFlooded = sizeOf(path) - before > MIB;
+      boundLog(path);
+      lookAfter(isFlooded ? LOOK_AFTER.flood : Math.min(2 * pause, LOOK_AFTER.quiet), sizeOf(path));
+    }, pause);
+  };
+  lookAfter(LOOK_AFTER.flood, 0);
+  return () => {
+    clearTimeout(timer);
+    boundLog(path);
+  };
 }
 
 /** The log, or its two ends when it is large. */
