@@ -14,6 +14,7 @@ import type { Environment } from "../core/plan.ts";
 import { readIfPresent, replaceFile } from "../system/files.ts";
 import { renderConfig } from "./carried-config.ts";
 import { Git } from "./git.ts";
+import { removeLocks } from "./locks.ts";
 import { baseRef, CARRIED_CONFIG, CARRIED_TAGS, initRepository, type Source, writeShallow } from "./mirror.ts";
 import type { Revision } from "./repository.ts";
 import { updateSubmodules } from "./submodules.ts";
@@ -144,10 +145,8 @@ export class WorktreeFolder {
   }
 
   /** A git that was killed leaves its locks. Only call this once every earlier writer is proved gone. */
-  clearLocks(branch?: string): void {
-    for (const name of ["index", "HEAD", "config", "packed-refs", ...(branch ? [`refs/heads/${branch}`] : [])]) {
-      rmSync(this.file(`.git/${name}.lock`), { force: true });
-    }
+  clearLocks(): void {
+    removeLocks(this.file(".git"));
   }
 
   /** Renames it first, so that a removal that is cut short leaves no half of a worktree under its name. */

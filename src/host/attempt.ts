@@ -12,6 +12,7 @@ import { takeTurn } from "./turn.ts";
 import { becomeWriter, dueSetup, include, Obstacle, tidyAfterWriter } from "./workplace.ts";
 
 function gone({ worktree }: Host): Obstacle {
+  if (worktree.state === "foreign") return new Obstacle({ kind: "folder-taken", path: worktree.spec.path });
   const message = `the worktree ${worktree.spec.path} is gone, with whatever its last turn left uncommitted; a retry goes on without that`;
   return new Obstacle({ kind: "disagreement", message });
 }
@@ -20,7 +21,7 @@ export async function attempt(host: Host, work: AttemptWork): Promise<void> {
   const { worktree } = host;
   const { branch, parent, head, merge } = work;
   host.activity("preparing the worktree");
-  if ((await becomeWriter(host, branch)) === "missing") {
+  if ((await becomeWriter(host)) === "missing") {
     if (work.holdsWork) throw gone(host);
     await worktree.create();
   }
@@ -72,7 +73,7 @@ async function giveTurn(host: Host, { turn, head, holdsWork, branch, drafts }: A
   const watch = drafts ? watchDrafts(host, branch) : undefined;
   if (!(await takeTurn(host, turn).finally(() => watch?.close()))) return false;
   if (host.worktree.state !== "ours") throw gone(host);
-  tidyAfterWriter(host, branch);
+  tidyAfterWriter(host);
   // A `git clean` may have taken some.
   await copyHooks(host.worktree);
   return true;

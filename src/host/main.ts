@@ -62,7 +62,7 @@ async function main(home: Home): Promise<void> {
   host.inbox.close();
   // No controller may ever ask for this work. If one does, it takes a snapshot of its own.
   if (lapse && spec.work.kind === "attempt" && host.worktree.state === "ours") {
-    tidyAfterWriter(host, spec.work.branch);
+    tidyAfterWriter(host);
     await takeSnapshot(host.worktree).catch(() => {});
   }
   record({ type: "ended", how: host.stopped ? "stopped" : "done", lapse });

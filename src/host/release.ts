@@ -11,7 +11,7 @@ import { becomeWriter, learnSecrets, Obstacle } from "./workplace.ts";
 export async function release(host: Host, work: ReleaseWork): Promise<void> {
   const { worktree } = host;
   const { saved, remove, update } = work;
-  const isOurs = (await becomeWriter(host, update?.branch)) === "ours";
+  const isOurs = (await becomeWriter(host)) === "ours";
   if (isOurs && (saved === null || worktree.notes.populated)) {
     if (saved !== null && !(await isSaved(host, work))) return;
     learnSecrets(host);

@@ -4,7 +4,7 @@ import { discardOutput, keepOutput, restoreOutput } from "../git/pool.ts";
 import type { Host } from "./host.ts";
 import { runJob } from "./job.ts";
 import type { CheckJob, VerifyWork } from "./protocol.ts";
-import { becomeWriter, dueSetup, include } from "./workplace.ts";
+import { becomeWriter, dueSetup, include, Obstacle } from "./workplace.ts";
 
 type Trial = JobRun["trial"];
 
@@ -44,8 +44,12 @@ async function rerun(host: Host, commit: string, jobs: readonly CheckJob[], tria
   return last;
 }
 
-function run(host: Host, { kind, command, env }: CheckJob, trial?: Trial): Promise<JobRun> {
-  return runJob(host, { kind, command, trial, env });
+async function run(host: Host, { kind, command, env }: CheckJob, trial?: Trial): Promise<JobRun> {
+  const job = await runJob(host, { kind, command, trial, env });
+  // Whether it passed or failed, that says nothing of the commit.
+  if (host.worktree.state === "missing")
+    throw new Obstacle({ kind: "disagreement", message: `${host.spec.worktree.path} was deleted under a check` });
+  return job;
 }
 
 /** Leaves the commit and what `setup` makes of it, and nothing else. Says whether `setup` passed. */

@@ -21,9 +21,9 @@ const SECOND_LOOKS = [50, 150, 400];
 const LARGEST_SECRETS_FILE = 256 * 1024;
 
 /** Removes what a git or an agent leaves when it is killed. Every earlier writer must be gone. */
-export function tidyAfterWriter({ worktree }: Host, branch?: string): void {
+export function tidyAfterWriter({ worktree }: Host): void {
   clearPlaceholders(worktree.spec.path);
-  worktree.clearLocks(branch);
+  worktree.clearLocks();
 }
 
 export async function requireNoStrays(worktree: { path: string; name: string }): Promise<void> {
@@ -37,13 +37,13 @@ export async function requireNoStrays(worktree: { path: string; name: string }):
 }
 
 /** Returns once the worktree is proved to be this home's and to have no other writer, or to be missing. */
-export async function becomeWriter(host: Host, branch?: string): Promise<"ours" | "missing"> {
+export async function becomeWriter(host: Host): Promise<"ours" | "missing"> {
   const { state } = host.worktree;
   const { path } = host.spec.worktree;
   if (state === "foreign") throw new Obstacle({ kind: "folder-taken", path });
   if (state === "missing") return state;
   await requireNoStrays(host.spec.worktree);
-  tidyAfterWriter(host, branch);
+  tidyAfterWriter(host);
   return state;
 }
 

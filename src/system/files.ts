@@ -14,7 +14,7 @@ import {
 } from "node:fs";
 import { hasCode } from "../core/errors.ts";
 
-function unlessMissing<Value>(read: () => Value): Value | undefined {
+export function unlessMissing<Value>(read: () => Value): Value | undefined {
   try {
     return read();
   } catch (error) {

@@ -111,6 +111,7 @@ export async function concludeChecks(controller: Controller, launch: Launch): Pr
 
 function afterNoVerdict(store: Store, task: Task, { progress: { obstacle, lapse } }: Launch): TaskChange {
   if (obstacle?.kind === "error") return blocked(task, obstacle);
-  const why = obstacle ? "Its check worktree was in use." : (lapse ?? "The host of its checks ended early.");
+  const trouble = obstacle?.kind === "disagreement" ? "was deleted" : "was in use";
+  const why = obstacle ? `Its check worktree ${trouble}.` : (lapse ?? "The host of its checks ended early.");
   return afterInterruption(task, why, isHalted(plans.get(store, task.plan)));
 }
