@@ -1,11 +1,17 @@
+import { statSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Project } from "../core/plan.ts";
-import { GitError } from "../git/git.ts";
+import { lockBehind } from "../git/locks.ts";
 import { Abandoned } from "./steps.ts";
 
 const PATIENCE = 60_000;
 const PAUSE = 250;
-const LOCKED = /Unable to create '.*\.lock': File exists/;
+
+/** A lock that has stood for as long as it would be waited for was most likely left by a git that was killed. */
+function mayClear(lock: string | undefined): boolean {
+  if (lock === undefined) return false;
+  return Date.now() - (statSync(lock, { throwIfNoEntry: false })?.mtimeMs ?? Infinity) < PATIENCE;
+}
 
 export interface Clock {
   /** Monotonic, so that setting the time neither ends a wait nor lengthens it. */
@@ -32,8 +38,7 @@ export class Maintenance {
         try {
           return await this.hold(id, work);
         } catch (error) {
-          if (!(error instanceof GitError && LOCKED.test(error.result.stderr)) || this.clock.now() >= deadline)
-            throw error;
+          if (!mayClear(lockBehind(error)) || this.clock.now() >= deadline) throw error;
         }
       } else if (this.clock.now() >= deadline) throw new Error(`other git work on ${name} did not end within a minute`);
       await Promise.race([this.clock.sleep(PAUSE * (0.5 + Math.random())), ...(holder ? [holder] : [])]);

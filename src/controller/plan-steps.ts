@@ -7,6 +7,7 @@ import type { Base, Plan } from "../core/plan.ts";
 import { isReplicating } from "../core/replica.ts";
 import { isSeat } from "../core/seat.ts";
 import { isLive, type Task } from "../core/task.ts";
+import { afterRemedy } from "../core/trouble.ts";
 import type { Watch } from "../core/watch.ts";
 import { attempts, openAttempt, withdrawAttempt } from "../store/attempts.ts";
 import { dueTips, tips } from "../store/collisions.ts";
@@ -73,7 +74,7 @@ export function taskStep(
     plan: task.plan,
     subject: task.id,
     run: () => effect(controller, task),
-    fail: (message) => block(store, unchanged(store, task), message),
+    fail: (message, remedy) => block(store, unchanged(store, task), message, remedy),
   };
 }
 
@@ -91,9 +92,10 @@ export function placedStep(
 export function openingStep(controller: Controller, plan: Plan, done: (isOpen: boolean) => void): Step {
   const { store } = controller;
   const step = planStep(controller, plan.id, () => openPlan(controller, plan).then(() => done(true)));
-  const fail = (message: string): void => {
-    step.fail(message);
-    for (const request of openRequests(store, plan.id)) refuseRequest(store, request, message, request.key);
+  const fail = (message: string, remedy?: string): void => {
+    step.fail(message, remedy);
+    for (const request of openRequests(store, plan.id))
+      refuseRequest(store, request, message, afterRemedy({ remedy }, request.key));
     done(false);
   };
   return { ...step, fail };
@@ -196,7 +198,7 @@ export function conclusionStep(controller: Controller, launch: Launch): Step {
         controller,
         launch,
       ),
-    fail: (message) => {
+    fail: (message, remedy) => {
       endLaunch(store, launch);
       if (launch.purpose === "release") keepWorktree(store, worktrees.get(store, launch.worktree), message);
       else if (launch.purpose === "read-back") settleDoubts(store, launch, null);
@@ -204,21 +206,26 @@ export function conclusionStep(controller: Controller, launch: Launch): Step {
       else if (launch.purpose === "view") endView(store, launch, message);
       else if (launch.purpose === "combine")
         combinations.update(store, launch.combination, { outcome: { kind: "error", message } });
-      else block(store, taskOf(store, launch), message);
+      else block(store, taskOf(store, launch), message, remedy);
     },
   };
 }
 
 function planStep({ store }: Controller, plan: string, run: () => Promise<void>): Step {
-  return { plan, subject: plan, run, fail: (message) => stopPlan(store, plan, { kind: "unready", message }) };
+  return {
+    plan,
+    subject: plan,
+    run,
+    fail: (message, remedy) => stopPlan(store, plan, { kind: "unready", message, remedy }),
+  };
 }
 
-function block(store: Store, task: Task | undefined, message: string): void {
+function block(store: Store, task: Task | undefined, message: string, remedy?: string): void {
   if (!task || !isLive(task.status)) return;
   // Only an attempt whose turn has ended may stay open, since a retry then commits its work with no new worker.
   const attempt = openAttempt(store, task.id);
   if (attempt && !attempt.turn) withdrawAttempt(store, attempt);
   if (attempt?.turn && !(isWorkers(attempt) && leavesWork(attempt.turn)))
     attempts.update(store, attempt.id, { endedAt: store.now() });
-  moveTask(store, task, blocked(task, { kind: "error", message }));
+  moveTask(store, task, blocked(task, { kind: "error", message, remedy }));
 }

@@ -17,6 +17,7 @@ import { Machines } from "./machines/machines.ts";
 import { Maintenance } from "./maintenance.ts";
 import { BranchWatch } from "./stack/watch.ts";
 import { Steps } from "./steps.ts";
+import { troubleOf } from "./trouble.ts";
 
 /** How long to wait for the ring of whoever started the controller, which brings an environment. */
 const FIRST_RING = 3000;
@@ -62,7 +63,11 @@ export class Service {
     };
     this.branches = new BranchWatch(store, () => this.wake());
     this.doorbell = new Doorbell(home, (request) => this.answer(request));
-    this.steps = new Steps(store, () => this.wake());
+    this.steps = new Steps(
+      store,
+      () => this.wake(),
+      (error) => troubleOf(this.controller, error),
+    );
     this.lookout = new Lookout(this.controller);
     this.loop = new Loop(this.controller, this.steps, this.lookout);
   }

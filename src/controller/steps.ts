@@ -1,5 +1,6 @@
 import { messageOf } from "../core/errors.ts";
 import { MachineLost } from "../core/machine.ts";
+import type { Trouble } from "../core/trouble.ts";
 import type { Store } from "../store/store.ts";
 import type { Reservation } from "./machines/placer.ts";
 
@@ -12,7 +13,7 @@ export interface Step {
   reserved?: Reservation;
   run(): Promise<void> | void;
   /** Records the failure, so that the step is not tried again until a person has acted. */
-  fail(message: string): void;
+  fail(message: string, remedy?: string): void;
 }
 
 /** Ends a step with no failure on record, so that it is decided again. */
@@ -25,6 +26,7 @@ export class Steps {
   constructor(
     private readonly store: Store,
     private readonly wake: () => void,
+    private readonly troubleOf = (error: unknown): Trouble => ({ message: messageOf(error) }),
   ) {}
 
   has(subject: string): boolean {
@@ -58,7 +60,8 @@ export class Steps {
         // Whatever a lost machine was to do is decided again.
         if (error instanceof Abandoned || error instanceof MachineLost) return;
         console.error(new Date().toISOString(), subject, error);
-        this.store.write(() => fail(messageOf(error)));
+        const { message, remedy } = this.troubleOf(error);
+        this.store.write(() => fail(message, remedy));
       })
       .then(() => {
         this.running.delete(subject);

@@ -3,6 +3,7 @@ import type { Overrun } from "./budget.ts";
 import type { AgentSpec } from "./definition.ts";
 import type { Mismatch } from "./mismatch.ts";
 import { oneLine } from "./text.ts";
+import type { Trouble } from "./trouble.ts";
 
 /** Something that went wrong with a worker's result, as the worker is told of it. */
 export interface Failure {
@@ -43,7 +44,7 @@ export type Cause =
   | { kind: "machine"; why: string; agent: AgentSpec | null }
   | { kind: "stray"; path: string; processes: Stray[]; machine?: string }
   | { kind: "disagreement"; message: string }
-  | { kind: "error"; message: string }
+  | ({ kind: "error" } & Trouble)
   | { kind: "question"; id: number; text: string }
   | { kind: "parked"; awaits: string }
   | { kind: "impossible"; reason: string }

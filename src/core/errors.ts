@@ -26,6 +26,7 @@ export type ErrorCode =
   | "timeout"
   | "too_large"
   | "unhealthy"
+  | "moved"
   | "store"
   | "forge"
   | "controller"

@@ -25,6 +25,7 @@ import {
   type TaskStatus,
 } from "./task.ts";
 import { formatSize, grouped, listOf, oneLine, plural, shellWord } from "./text.ts";
+import { afterRemedy } from "./trouble.ts";
 import { explainPause } from "./watch.ts";
 import { describeAbsence, describePath, isUnknown } from "./whereabouts.ts";
 
@@ -107,7 +108,7 @@ export function explainCause(id: string, cause: Cause): Explanation & { reason: 
       };
     case "folder-taken":
       return {
-        reason: `the folder ${describePath(cause)} exists, and this home did not make it`,
+        reason: `the folder ${describePath(cause)} exists, and this home did not make it, or it has lost its .git`,
         fix: `${fix} --fresh`,
       };
     case "stray": {
@@ -118,8 +119,9 @@ export function explainCause(id: string, cause: Cause): Explanation & { reason: 
       };
     }
     case "disagreement":
-    case "error":
       return { reason: oneLine(cause.message, 500), fix };
+    case "error":
+      return { reason: oneLine(cause.message, 500), fix: afterRemedy(cause, fix) };
     case "question":
       return explainQuestion(cause);
     case "parked":
@@ -166,7 +168,7 @@ export function explainPlan(plan: Plan, controllerRunning: boolean): Explanation
       reason: `the plan's ${describeOverrun(plan.stop.overrun)}`,
       fix: `${fix} ${raiseFlag(plan.stop.overrun)}`,
     };
-  if (plan.stop?.kind === "unready") return { reason: plan.stop.message, fix };
+  if (plan.stop?.kind === "unready") return { reason: plan.stop.message, fix: afterRemedy(plan.stop, fix) };
   if (plan.stop?.kind === "baseline") {
     const failure = describeFailure(plan.stop.failure);
     return { reason: `${plan.stop.base} already fails, so no agent was started: ${failure}`, fix: `${fix} --yes` };

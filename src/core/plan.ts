@@ -5,6 +5,7 @@ import type { ForgeLink } from "./delivery.ts";
 import type { Instant } from "./task.ts";
 import { shellWord } from "./text.ts";
 import type { Thresholds } from "./thresholds.ts";
+import type { Trouble } from "./trouble.ts";
 import type { Budget } from "./usage.ts";
 
 export type Environment = Record<string, string>;
@@ -30,7 +31,7 @@ export type PlanStop =
   /** In bytes. */
   | { kind: "disk"; path: string; free: number }
   /** The project cannot be worked on as it is set up. */
-  | { kind: "unready"; message: string };
+  | ({ kind: "unready" } & Trouble);
 
 export interface Plan {
   id: string;

@@ -31,6 +31,8 @@ export function placeHooks({ checkout, gitDir }: Source, setting: string, env: E
 
 /** Brings the copies of the user's hooks up to date. Those that are committed come with the commit. */
 export async function copyHooks(folder: WorktreeFolder): Promise<void> {
+  // A repository that has moved has not lost its hooks, so the copies stay.
+  if (!existsSync(folder.spec.source.gitDir)) return;
   const originals = await listHooks(folder);
   const known = folder.notes.hooks;
   const hooks: Record<string, string> = {};

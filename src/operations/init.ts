@@ -6,9 +6,10 @@ import { TowlineError } from "../core/errors.ts";
 import type { Repository } from "../git/repository.ts";
 import { type Proposal, proposeSettings, renderSettings } from "../intake/detect.ts";
 import type { Context } from "./context.ts";
-import { choice, flag, type Outcome, operation, USER_ONLY } from "./operation.ts";
+import { followMove } from "./moved.ts";
+import { choice, flag, type Outcome, operation, text, USER_ONLY } from "./operation.ts";
 import { DEFAULT_REACH, describeConsent, grantConsent, installedAgents } from "./submit/agents.ts";
-import { requireRepository, SETTINGS_FILE } from "./submit/load.ts";
+import { repositoryAt, requireRepository, SETTINGS_FILE } from "./submit/load.ts";
 
 /** Offers the proposal if the project has no settings and there is something to propose. Says whether it was written. */
 export async function offerSettings({ surface }: Context, { checkout }: Repository): Promise<boolean> {
@@ -29,15 +30,20 @@ export const init = operation({
       "claude",
       "codex",
     ]),
+    movedFrom: text("In place of settings, tell the home that this repository was moved here from that folder"),
   },
   details: `It reads package.json, pyproject.toml, Cargo.toml, go.mod or a Makefile, and writes ${SETTINGS_FILE}. One that exists is never replaced.`,
   example: "towline init",
   roles: USER_ONLY,
   async run(
-    { yes, dryRun, agent: own },
+    { yes, dryRun, agent: own, movedFrom },
     context,
   ): Promise<Outcome & { written: boolean } & ((Proposal & { file: string }) | { files: string[] })> {
     const { surface } = context;
+    if (movedFrom) {
+      const here = await repositoryAt(context, context.cwd);
+      return { ...(await followMove(context, here, movedFrom, { dryRun })), written: false, files: [] };
+    }
     const repository = await requireRepository(context, context.cwd);
     if (own)
       return (await import("./operator/install.ts")).installFor(context, repository.checkout, own, { yes, dryRun });

@@ -30,6 +30,8 @@ export async function invoke(
     if (claimsIdentity(variables)) (await import("./access/admit.ts")).admit(context, call);
     if (!onlyReads(call)) recordWrites(context, call);
     return await operation.run(input, context);
+  } catch (error) {
+    throw (await import("./trouble.ts")).traceFailure(context, call, error);
   } finally {
     context.close();
     recordTiming(context.home, {

@@ -2,6 +2,7 @@ import { TowlineError } from "../../core/errors.ts";
 import type { Request } from "../../core/request.ts";
 import { isKind } from "../../core/request.ts";
 import type { Task } from "../../core/task.ts";
+import { afterRemedy } from "../../core/trouble.ts";
 import { refuseRequest } from "../../store/requests.ts";
 import type { Controller } from "../controller.ts";
 import type { Step } from "../steps.ts";
@@ -42,6 +43,6 @@ export function requestStep(
     plan: request.plan,
     subject: request.plan,
     run,
-    fail: (message) => refuseRequest(store, request, message, request.key),
+    fail: (message, remedy) => refuseRequest(store, request, message, afterRemedy({ remedy }, request.key)),
   };
 }

@@ -13,6 +13,7 @@ import { planNamed } from "../../store/plans.ts";
 import { findProject } from "../../store/projects.ts";
 import type { Context } from "../context.ts";
 import { openLink, requireLink } from "../forge.ts";
+import { refuseIfMoved } from "../moved.ts";
 import { installedAgents } from "./agents.ts";
 import { type Pin, pinBase } from "./bases.ts";
 import { pinRemoteBase, withPublishing } from "./remote-base.ts";
@@ -44,6 +45,12 @@ export interface LoadedPlan extends Omit<PlanDefinition, "tasks"> {
 }
 
 export async function requireRepository(context: Context, folder: string): Promise<Repository> {
+  const repository = await repositoryAt(context, folder);
+  await refuseIfMoved(context, repository);
+  return repository;
+}
+
+export async function repositoryAt(context: Context, folder: string): Promise<Repository> {
   const repository = existsSync(folder) && (await findRepository(folder, context.environment()));
   if (repository) return repository;
   throw new TowlineError(
