@@ -23,9 +23,9 @@ function readSpec(): LaunchSpec | undefined {
 }
 
 /** No controller may ever ask for this work. If one does, it takes a snapshot of its own. */
-async function saveAfterLapse(host: Host, branch: string): Promise<void> {
+async function saveAfterLapse(host: Host): Promise<void> {
   if (host.worktree.state !== "ours") return;
-  tidyAfterWriter(host, branch);
+  tidyAfterWriter(host);
   await takeSnapshot(host.worktree).catch(() => {});
 }
 
@@ -67,7 +67,7 @@ async function main(home: Home): Promise<void> {
   }
   await stopping;
   host.inbox.close();
-  if (lapse && spec.work.kind === "attempt") await saveAfterLapse(host, spec.work.branch);
+  if (lapse && spec.work.kind === "attempt") await saveAfterLapse(host);
   record({ type: "ended", how: host.stopped ? "stopped" : "done", lapse });
   await Promise.race([link.linger(), signalled]);
   rmSync(home.socket(spec.id), { force: true });
