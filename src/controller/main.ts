@@ -1,3 +1,4 @@
+import { renewRecentBackup } from "../store/recent-backup.ts";
 import { takeLock } from "../store/sqlite.ts";
 import { openStore } from "../store/store.ts";
 import { Home } from "../system/home.ts";
@@ -6,6 +7,16 @@ import { Service } from "./service.ts";
 
 /** Long enough for a controller that is leaving, or a command that is migrating the store. */
 const LOCK_WAIT = 100;
+const BACKUP_EVERY = 10 * 60_000;
+
+/** No work may stop for want of a backup. */
+function backUp(home: Home): void {
+  try {
+    renewRecentBackup(home, Date.now());
+  } catch (error) {
+    console.error(new Date().toISOString(), "backup", error);
+  }
+}
 
 async function main(home: Home): Promise<void> {
   const lock = takeLock(home.lock, LOCK_WAIT);
@@ -14,8 +25,10 @@ async function main(home: Home): Promise<void> {
   await new Service(home, store, () => {
     store.close();
     lock.release();
+    backUp(home);
     process.exit();
   }).start();
+  setInterval(() => backUp(home), BACKUP_EVERY).unref();
   announceStart();
 }
 

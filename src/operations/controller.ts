@@ -1,4 +1,4 @@
-import { existsSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { TowlineError } from "../core/errors.ts";
 import { plural } from "../core/text.ts";
@@ -7,6 +7,7 @@ import { openLaunches } from "../store/launches.ts";
 import { movingPlans, plans, plansLackingEnvironment } from "../store/plans.ts";
 import { seesPlan } from "../store/sight.ts";
 import { takeLock } from "../store/sqlite.ts";
+import { hasStore } from "../store/store.ts";
 import { liveWatches } from "../store/watches.ts";
 import { call, controllerPid } from "../system/doorbell.ts";
 import { type Outcome, operation, STEERING, USER_ONLY } from "./operation.ts";
@@ -88,7 +89,7 @@ export const stop = operation({
   async run(_input, context): Promise<ControllerState> {
     const { home } = context;
     const stopped = { running: false, pid: null, home: home.root };
-    if (!existsSync(home.store)) return { ...stopped, message: "The controller is not running.", next: null };
+    if (!hasStore(home)) return { ...stopped, message: "The controller is not running.", next: null };
     writeFileSync(home.stopMark, "");
     // Only the lock proves that it has gone, or that none is just starting.
     for (let tries = 0, found = false; tries < STOP_TRIES; tries++) {

@@ -33,6 +33,11 @@ export function connect(path: string, timeout: number): Connection {
   return connection;
 }
 
+/** Whether SQLite has found that a file is not a sound database. */
+export function isDamage(error: unknown): boolean {
+  return error instanceof Error && "code" in error && /^SQLITE_(CORRUPT|NOTADB)/.test(String(error.code));
+}
+
 /**
  * Takes the home's lock, which the system frees when this process dies. Nothing else in this process may open the
  * file: closing any handle to it would free the lock.

@@ -39,6 +39,14 @@ export class Home {
     return join(this.root, "towline.db");
   }
 
+  get backups(): string {
+    return join(this.root, "backups");
+  }
+
+  get mirrors(): string {
+    return join(this.root, "mirrors");
+  }
+
   get settings(): string {
     return join(this.root, "towline.yaml");
   }
@@ -108,7 +116,7 @@ export class Home {
   }
 
   mirror(project: { id: number; name: string }): string {
-    return join(this.root, "mirrors", `${project.name}-${project.id}.git`);
+    return join(this.mirrors, `${project.name}-${project.id}.git`);
   }
 
   get folders(): Folders {
