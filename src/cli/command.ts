@@ -83,7 +83,11 @@ async function report(name: OperationName | undefined, error: TowlineError, json
   process.exitCode = error.isBadInput ? 2 : 1;
   if (json) return print(JSON.stringify({ ok: false, error: { code, message, fix }, data }));
   // These come with the command's usual result, whose view says all that the error does.
-  if (name && (code === "unfinished" || code === "unhealthy") && data) return print(await render(name, data));
+  if (name && (code === "unfinished" || code === "unhealthy") && data) {
+    // An upgrade may have taken the view's file away, and then the error itself will do.
+    const view = await render(name, data).catch(() => undefined);
+    if (view !== undefined) return print(view);
+  }
   const stderr = output("stderr");
   stderr.write(`${printable(message)}\n${fix ? `${paint("bold", "Fix:", stderr)} ${printable(fix)}\n` : ""}`);
 }

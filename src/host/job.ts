@@ -4,6 +4,7 @@ import type { Job, JobRun } from "../core/evidence.ts";
 import { complaintsOf, excerptOf } from "../core/excerpt.ts";
 import type { Environment } from "../core/plan.ts";
 import { formatDuration, oneLine } from "../core/text.ts";
+import { countTests } from "../guards/test-count.ts";
 import { awakeTimeout } from "../system/awake.ts";
 import { hashOf } from "../system/hash.ts";
 import type { Host, Step } from "./host.ts";
@@ -68,7 +69,7 @@ export async function runJob(host: Host, { kind, command, argv, stdin, env, tria
   const isCheck = kind === "check" || kind === "smoke";
   const output = problem || isCheck ? readLog(log) : "";
   const shown = problem ? host.redact(output) : "";
-  const tests = (isCheck && output ? (await import("../guards/test-count.ts")).countTests(output) : null) ?? undefined;
+  const tests = (isCheck && output ? countTests(output) : null) ?? undefined;
   const complaints = problem && isCheck ? complaintsOf(shown).map((line) => hashOf(line).slice(0, 12)) : undefined;
   const job = {
     kind,

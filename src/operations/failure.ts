@@ -10,6 +10,11 @@ export function asTowlineError(error: unknown): TowlineError {
       describeForgeError(error),
       error.kind === "outage" || error.kind === "rate-limit" ? null : "towline doctor",
     );
+  // A command loads its parts as it needs them, and one that waits may outlive an upgrade.
+  if (hasCode(error, "MODULE_NOT_FOUND")) {
+    const message = `A file of Towline's has gone, as after an upgrade: ${messageOf(error).split("\n")[0]}`;
+    return new TowlineError("internal", `${message}\nYour plans go on. Start this command again.`, "towline report");
+  }
   const isStore =
     (error instanceof Error && error.name === "SqliteError") ||
     hasCode(error, "EACCES", "EROFS", "ENOSPC", "ENOTDIR", "EEXIST");
