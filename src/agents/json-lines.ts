@@ -1,4 +1,5 @@
 import type { Readable } from "node:stream";
+import { cutToDepth } from "../core/shallow.ts";
 
 /** Far above any message that a driver needs, and room enough for a tool result that holds an image. */
 export const LINE_LIMIT = 16 * 1024 * 1024;
@@ -13,7 +14,7 @@ export interface LineListener {
 
 function parse(line: Buffer): unknown {
   try {
-    return JSON.parse(line.toString());
+    return cutToDepth(JSON.parse(line.toString()));
   } catch {
     // Wrapper scripts and version managers print banners on stdout.
     return undefined;

@@ -12,3 +12,8 @@ export function known<Value>(schema: z.ZodMiniType<Value>): z.ZodMiniType<Value[
     z.transform((members) => (members ?? []).filter((member) => member !== undefined)),
   );
 }
+
+/** Far above any real use, and low enough that sums stay exact. The store takes nothing but whole numbers of tokens. */
+const MOST = 1e12;
+export const tokenCount = z.int().check(z.gte(0), z.lte(MOST));
+export const dollars = z.number().check(z.gte(0), z.lte(MOST));

@@ -1,5 +1,6 @@
 import { afterAnswer, afterFailedTurn, afterReport, DEFAULT_MODEL } from "../core/account.ts";
 import type { TurnEnd } from "../core/attempt.ts";
+import { TowlineError } from "../core/errors.ts";
 import { advance, type HostEvent, type Launch } from "../core/launch.ts";
 import type { Message } from "../core/message.ts";
 import { afterMiss } from "../core/message.ts";
@@ -39,6 +40,34 @@ export function isOnlyMetering(events: readonly HostEvent[]): boolean {
  * something new to decide.
  */
 export function ingest(store: Store, id: string, events: readonly HostEvent[], offset: number): boolean {
+  try {
+    return ingestWhole(store, id, events, offset);
+  } catch (error) {
+    if (!isFaultOfEvent(error)) throw error;
+  }
+  // Every later controller would fail at the same line, and no plan of the home could move.
+  return store.write(() => {
+    for (const event of events) {
+      try {
+        ingestWhole(store, id, [event], offset);
+      } catch (error) {
+        if (!isFaultOfEvent(error)) throw error;
+        console.error(new Date().toISOString(), `launch ${id}: passed over a malformed "${event.type}"`, error);
+      }
+    }
+    ingestWhole(store, id, [], offset);
+    nudgePlan(store, launches.get(store, id).plan);
+    return true;
+  });
+}
+
+/** As against a fault of the store or the disk, after which the event must be tried again. */
+function isFaultOfEvent(error: unknown): boolean {
+  if (error instanceof TowlineError) return false;
+  return !(error instanceof Error && "code" in error) || /^SQLITE_(CONSTRAINT|MISMATCH)/.test(String(error.code));
+}
+
+function ingestWhole(store: Store, id: string, events: readonly HostEvent[], offset: number): boolean {
   return store.write(() => {
     const launch = launches.get(store, id);
     if (!launch.open) return false;

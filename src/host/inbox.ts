@@ -2,6 +2,7 @@ import type { TurnControls } from "../agents/driver.ts";
 import type { HostEvent } from "../core/launch.ts";
 import type { KillReason } from "../core/pulse.ts";
 import type { HostCommand } from "./protocol.ts";
+import { isWellFormedCommand } from "./well-formed.ts";
 
 type Steer = HostCommand & { type: "steer" };
 
@@ -28,6 +29,7 @@ export class Inbox {
   }
 
   take(command: HostCommand): void {
+    if (!isWellFormedCommand(command)) return;
     if (command.type === "interrupt") this.interrupt();
     if (command.type === "permit") this.permits.get(command.request)?.(command.allowed);
     if (command.type !== "steer" || this.seen.has(command.message)) return;

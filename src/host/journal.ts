@@ -15,7 +15,8 @@ export function readJournal(folder: string, offset: number): { events: HostEvent
     .split("\n")
     .flatMap((line): HostEvent[] => {
       try {
-        return [JSON.parse(line)];
+        const event = JSON.parse(line);
+        return typeof event.type === "string" ? [event] : [];
       } catch {
         return [];
       }

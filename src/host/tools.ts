@@ -5,6 +5,7 @@ import { listen } from "../system/channel.ts";
 import { scriptOf } from "../system/programs.ts";
 import type { Host } from "./host.ts";
 import { type ToolCall, type ToolReply, toolSocket } from "./protocol.ts";
+import { isWellFormedCall } from "./well-formed.ts";
 
 /** A worker that has said that it will wait is interrupted if it goes on for this long. */
 const PARKING_GRACE = 60_000;
@@ -38,6 +39,7 @@ export class WorkerTools {
 
   private answer(call: ToolCall): string {
     const { host } = this;
+    if (!isWellFormedCall(call)) return "Towline could not read that call.";
     switch (call.type) {
       case "packet":
         return this.packet;

@@ -1,6 +1,7 @@
 import { rmSync } from "node:fs";
 import { connect, createServer, type Server, type Socket } from "node:net";
 import { join } from "node:path";
+import { cutToDepth } from "../core/shallow.ts";
 import type { Home } from "./home.ts";
 
 const LONGEST_SOCKET_PATH = 100;
@@ -24,7 +25,7 @@ export class Channel<In, Out> {
   private receive(line: string): void {
     let message: unknown;
     try {
-      message = JSON.parse(line);
+      message = cutToDepth(JSON.parse(line));
     } catch {}
     if (message && typeof message === "object" && "type" in message) this.onMessage(message as In);
     else this.socket.destroy();

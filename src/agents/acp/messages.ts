@@ -1,5 +1,5 @@
 import * as z from "zod/mini";
-import { known, maybe } from "../lenient.ts";
+import { dollars, known, maybe, tokenCount } from "../lenient.ts";
 
 // Only what the driver reads. The SDK's stable types leave out usage, models and the extensions.
 
@@ -38,12 +38,12 @@ export const readSession = reader(
 export type Session = ReturnType<typeof readSession>;
 
 const usage = z.object({
-  totalTokens: count,
-  inputTokens: count,
-  outputTokens: count,
-  thoughtTokens: count,
-  cachedReadTokens: count,
-  cachedWriteTokens: count,
+  totalTokens: maybe(tokenCount),
+  inputTokens: maybe(tokenCount),
+  outputTokens: maybe(tokenCount),
+  thoughtTokens: maybe(tokenCount),
+  cachedReadTokens: maybe(tokenCount),
+  cachedWriteTokens: maybe(tokenCount),
 });
 export type Usage = z.infer<typeof usage>;
 
@@ -82,7 +82,7 @@ const update = z.discriminatedUnion("sessionUpdate", [
   z.object({ sessionUpdate: z.literal("plan") }),
   z.object({
     sessionUpdate: z.literal("usage_update"),
-    cost: maybe(z.object({ amount: z.number(), currency: z.string() })),
+    cost: maybe(z.object({ amount: dollars, currency: z.string() })),
     _meta: maybe(z.object({ "_claude/rateLimit": maybe(z.object({ status: text, resetsAt: count })) })),
   }),
   z.object({

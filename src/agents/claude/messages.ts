@@ -1,6 +1,6 @@
 import * as z from "zod/mini";
 import type { Tokens } from "../../core/usage.ts";
-import { known, maybe } from "../lenient.ts";
+import { dollars, known, maybe, tokenCount } from "../lenient.ts";
 import { NO_TOKENS } from "../tokens.ts";
 import { entered, type Ledger } from "./usage.ts";
 
@@ -25,10 +25,10 @@ const toolResult = z.object({
 
 const replyUsage = maybe(
   z.object({
-    input_tokens: count,
-    cache_read_input_tokens: count,
-    cache_creation_input_tokens: count,
-    output_tokens: count,
+    input_tokens: maybe(tokenCount),
+    cache_read_input_tokens: maybe(tokenCount),
+    cache_creation_input_tokens: maybe(tokenCount),
+    output_tokens: maybe(tokenCount),
   }),
 );
 
@@ -37,11 +37,11 @@ const totals = maybe(
   z.record(
     z.string(),
     z.object({
-      inputTokens: count,
-      cacheReadInputTokens: count,
-      cacheCreationInputTokens: count,
-      outputTokens: count,
-      costUSD: count,
+      inputTokens: maybe(tokenCount),
+      cacheReadInputTokens: maybe(tokenCount),
+      cacheCreationInputTokens: maybe(tokenCount),
+      outputTokens: maybe(tokenCount),
+      costUSD: maybe(dollars),
     }),
   ),
 );

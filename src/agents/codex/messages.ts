@@ -1,5 +1,5 @@
 import * as z from "zod/mini";
-import { known, maybe } from "../lenient.ts";
+import { known, maybe, tokenCount } from "../lenient.ts";
 
 const text = maybe(z.string());
 const count = maybe(z.number().check(z.nonnegative()));
@@ -15,10 +15,10 @@ const turnError = z.object({
 /** Codex's input includes what was read from the cache or written to it. Its `totalTokens` is not a count of use. */
 const tokens = z.pipe(
   z.object({
-    inputTokens: z.number(),
-    cachedInputTokens: count,
-    cacheWriteInputTokens: count,
-    outputTokens: z.number(),
+    inputTokens: tokenCount,
+    cachedInputTokens: maybe(tokenCount),
+    cacheWriteInputTokens: maybe(tokenCount),
+    outputTokens: tokenCount,
   }),
   z.transform(
     ({ inputTokens, cachedInputTokens: cacheRead = 0, cacheWriteInputTokens: cacheWrite = 0, outputTokens }) => ({

@@ -1,5 +1,6 @@
 import { basename, join } from "node:path";
 import type { HostEvent } from "../../core/launch.ts";
+import { cutToDepth } from "../../core/shallow.ts";
 import { readJournal } from "../../host/journal.ts";
 import type { HostCommand } from "../../host/protocol.ts";
 import { keyOfCommand, LAUNCH_FILES } from "../../host/protocol.ts";
@@ -96,9 +97,9 @@ export class RemoteHost implements HostHandle {
 
   /** With this machine's time, and the paths of the copies. */
   private asHere(event: HostEvent): HostEvent {
-    const moved: HostEvent = JSON.parse(JSON.stringify(event), (key, value: unknown) =>
+    const moved: HostEvent = JSON.parse(JSON.stringify(cutToDepth(event)), (key, value: unknown) =>
       key === "log" && typeof value === "string" ? join(this.folder, basename(value)) : value,
     );
-    return moved.at === undefined ? moved : { ...moved, at: moved.at + this.line.skew() };
+    return typeof moved.at !== "number" ? moved : { ...moved, at: moved.at + this.line.skew() };
   }
 }
