@@ -9,7 +9,8 @@ import { isDamage } from "./sqlite.ts";
 
 /** Whether the home holds something that only comes after a store. */
 export function hasHadStore(home: Home): boolean {
-  return existsSync(home.mirrors) || newestBackup(home) !== undefined || sizeOf(`${home.store}-wal`) > 0;
+  const log = `${home.store}-wal`;
+  return existsSync(home.mirrors) || newestBackup(home) !== undefined || (existsSync(log) && sizeOf(log) > 0);
 }
 
 /** Deletes nothing. Pasted a second time, it stops at `mkdir`, and so cannot undo later work. */
