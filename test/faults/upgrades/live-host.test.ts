@@ -8,7 +8,16 @@ import { dial } from "../../../src/system/channel.ts";
 import { Home } from "../../../src/system/home.ts";
 import { acpAgent, call, HOLD } from "../../support/acp-agent.ts";
 import type { Sandbox } from "../../support/sandbox.ts";
-import { test as base, expect, isRunning, kill, kindsOf, statuses, until, WRITES_OWN_FILE } from "../../support/scenario.ts";
+import {
+  test as base,
+  expect,
+  isRunning,
+  kill,
+  kindsOf,
+  statuses,
+  until,
+  WRITES_OWN_FILE,
+} from "../../support/scenario.ts";
 import { Towline } from "../../support/towline.ts";
 import { buildNextRelease, installThisRelease } from "./releases.ts";
 
@@ -99,6 +108,7 @@ test("hosts that are in a setup or a check need none of the files that an upgrad
   await towline.ok("controller", "start");
   sandbox.open("go");
 
+  expect(stderr).toContain("Fix: towline");
   expect(stderr).not.toContain("Require stack");
   await until(() => /"type":"(question|obstacle)"/.test(sandbox.journals()));
   expect(sandbox.journals()).not.toContain("Cannot find module");
