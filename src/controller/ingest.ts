@@ -53,6 +53,8 @@ export function ingest(store: Store, id: string, events: readonly HostEvent[], o
       } catch (error) {
         if (!isFaultOfEvent(error)) throw error;
         console.error(new Date().toISOString(), `launch ${id}: passed over a malformed "${event.type}"`, error);
+        // It may have told of a failed check.
+        ingestWhole(store, id, [{ type: "torn" }], offset);
       }
     }
     ingestWhole(store, id, [], offset);

@@ -1,11 +1,9 @@
-import { accessSync, constants, existsSync } from "node:fs";
-import { dirname } from "node:path";
 import { findProgram } from "../agents/installed.ts";
 import { profileOf } from "../agents/profiles.ts";
 import { isFork, tokenAdvice } from "../core/delivery.ts";
 import { messageOf, TowlineError } from "../core/errors.ts";
 import { isUnguarded, shownUrl } from "../core/machine.ts";
-import { listOf, plural, shellWord, shortCommit } from "../core/text.ts";
+import { listOf, oneLine, plural, shortCommit } from "../core/text.ts";
 import { findToken } from "../forges/token.ts";
 import { Git } from "../git/git.ts";
 import { lfsProblem, signsCommits } from "../git/readiness.ts";
@@ -13,9 +11,11 @@ import type { Repository } from "../git/repository.ts";
 import { findRepository } from "../git/repository.ts";
 import { checkSettings, readHomeCap, readHomeNats } from "../intake/home-settings.ts";
 import { readIssueSettings } from "../intake/issue-plan.ts";
+import { damagedStore } from "../store/damage.ts";
 import { countPlans, movingPlans } from "../store/plans.ts";
 import { seesPlan } from "../store/sight.ts";
 import { controllerPid } from "../system/doorbell.ts";
+import { homeFault } from "../system/home-fault.ts";
 import type { Context } from "./context.ts";
 import { detectLink } from "./forge.ts";
 import { flag, OPERATING, operation } from "./operation.ts";
@@ -50,18 +50,13 @@ function atLeast(program: string, version: string, least: string): Finding {
   throw new Error(`${version} is too old: install ${program} ${least} or newer`);
 }
 
-function checkHome({ home, store, identity }: Context): Finding {
-  let folder = home.root;
-  while (!existsSync(folder)) folder = dirname(folder);
-  try {
-    accessSync(folder, constants.W_OK);
-  } catch {
-    throw new TowlineError(
-      "unhealthy",
-      `${folder} cannot be written to; set TOWLINE_HOME to a folder that can`,
-      `ls -ld ${shellWord(folder)}`,
-    );
-  }
+function checkHome(context: Context): Finding {
+  const { home, identity } = context;
+  const fault = homeFault(home);
+  if (fault) throw new TowlineError("unhealthy", fault.message, fault.remedy);
+  const { store } = context;
+  const [{ quick_check: verdict = "ok" } = {}] = store.all<{ quick_check: string }>("PRAGMA quick_check(1)");
+  if (verdict !== "ok") throw damagedStore(home, `damaged (${oneLine(verdict, 200)})`);
   const cap = readHomeCap(home.settings);
   return ok(
     `${home.root}, with ${plural(countPlans(store, identity), "plan")}${cap ? ` and a cap of ${plural(cap, "agent")}` : ""}`,

@@ -184,6 +184,8 @@ export function connectToStore(home: Home, holdsLock = false): Connection {
     const version = versionOf(connection);
     if (version > MIGRATIONS.length) throw newerStore(home, version);
     connection.pragma("synchronous = FULL");
+    // There, a plain fsync leaves the data in the drive's cache.
+    if (process.platform === "darwin") connection.pragma("fullfsync = ON");
     return connection;
   } catch (error) {
     connection.close();

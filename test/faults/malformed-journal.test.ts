@@ -18,14 +18,14 @@ function working() {
   return { store, log };
 }
 
-test("an event that cannot be stored is logged and passed over, and the others count once", () => {
+test("an event that cannot be stored is logged and taken as torn, and the others count once", () => {
   const { store, log } = working();
   const events = [STARTED, usage(5), usage(0.5), { type: "question" }, usage(2), { type: "ended", how: "done" }];
 
   expect(ingest(store, "p/a", events, 99)).toBe(true);
 
   expect(meters.get(store, 1).tokens).toBe(7);
-  expect(launches.get(store, "p/a")).toMatchObject({ offset: 99, progress: { ended: "done" } });
+  expect(launches.get(store, "p/a")).toMatchObject({ offset: 99, progress: { ended: "lost" } });
   expect(log).toHaveBeenCalledTimes(2);
 });
 

@@ -15,6 +15,7 @@ const ELSEWHERE = [
   ],
   [/^(ssh |towline web .*--port)/, "test/web/server.test.ts"],
   [/^towline machine join/, "test/machines/security.test.ts"],
+  [/^towline init --moved-from/, "test/faults/moved-repository.test.ts"],
   [/^towline operator/, "test/real/operator.test.ts"],
   [/^(cd my-project|git switch --create rescued)/, "it names something of the reader's"],
 ];
@@ -51,7 +52,9 @@ const GIVEN = {
   "docs/leads.md": async (world) => {
     await addTracker(world);
     const adds = world.sandbox.write("adds", JSON.stringify({ layout: "join", reasons: "It is one task.", tasks: [] }));
-    world.forge.settings(leadSettings(world.sandbox, [DRAFT], `case $TOWLINE_PLAN in *issue-1) exec cat ${adds};; esac`));
+    world.forge.settings(
+      leadSettings(world.sandbox, [DRAFT], `case $TOWLINE_PLAN in *issue-1) exec cat ${adds};; esac`),
+    );
   },
   "docs/pull-requests.md": ({ forge }) => forge.ci(() => ({})),
   "docs/seats.md": ({ towline }) => towline.run("plan.yaml", "--id", "tags", "--draft"),
@@ -78,7 +81,10 @@ describe.concurrent("the shell examples work as they are written", () => {
     async (page, { sandbox, repo, towline, forge }) => {
       const npm = execFileSync("/bin/sh", ["-c", "command -v npm"], { encoding: "utf8" }).trim();
       sandbox.program("npm", `exec ${shellWord(npm)} --offline "$@"`);
-      await forge.commitTo("main", { "package.json": '{ "scripts": { "test": "true" } }', ".gitignore": "package-lock.json" });
+      await forge.commitTo("main", {
+        "package.json": '{ "scripts": { "test": "true" } }',
+        ".gitignore": "package-lock.json",
+      });
       repo.git("pull", "--ff-only", forge.hosted.dir, "main");
       repo.write({ "plan.yaml": PLAN });
       forge.settings(leadSettings(sandbox, [DRAFT]));

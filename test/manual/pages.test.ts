@@ -2,9 +2,9 @@ import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { parse, stringify } from "yaml";
-import { kebabCase } from "../core/text.ts";
-import { read } from "../intake/fixtures/folder.ts";
-import { OPERATIONS, operationIn, wordsAfter } from "../operations/table.ts";
+import { kebabCase } from "../../src/core/text.ts";
+import { read } from "../../src/intake/fixtures/folder.ts";
+import { OPERATIONS, operationIn, wordsAfter } from "../../src/operations/table.ts";
 import { blocksOf, CHECKOUT, flatten, nodesOf, PAGES } from "./pages.ts";
 
 const textOf = (node) =>

@@ -1,5 +1,6 @@
 import { execFileSync } from "node:child_process";
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync } from "node:fs";
+import { readIfPresent } from "../../../src/system/files.ts";
 import { Repo } from "../../support/repo.ts";
 import type { Sandbox } from "../../support/sandbox.ts";
 
@@ -40,5 +41,5 @@ export function addSubmodule(sandbox: Sandbox, repo: Repo) {
 /** All the bytes of the store, with its write-ahead log. */
 export function storeText(sandbox: Sandbox) {
   const names = readdirSync(sandbox.path("home")).filter((name) => name.startsWith("towline.db"));
-  return names.map((name) => readFileSync(sandbox.path("home", name), "latin1")).join("");
+  return names.map((name) => readIfPresent(sandbox.path("home", name))).join("");
 }
