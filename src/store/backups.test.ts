@@ -147,3 +147,14 @@ test("the empty file that a crash leaves of a first store is taken up", () => {
 
   expect(ask(home.store, "PRAGMA user_version")).toEqual([VERSION]);
 });
+
+test("a first store whose log has no migration yet is not taken for a lost one", () => {
+  const home = new Home(testFolder());
+  const maker = connect(home.store, 0);
+  onTestFinished(() => void maker.close());
+  maker.exec("PRAGMA journal_mode = WAL; CREATE TABLE early (value)");
+
+  change(home);
+
+  expect(ask(home.store, "PRAGMA user_version")).toEqual([VERSION]);
+});

@@ -10,7 +10,9 @@ import { isDamage } from "./sqlite.ts";
 /** Whether the home holds something that only comes after a store. */
 export function hasHadStore(home: Home): boolean {
   const log = `${home.store}-wal`;
-  return existsSync(home.mirrors) || newestBackup(home) !== undefined || (existsSync(log) && sizeOf(log) > 0);
+  // Beside a file that has its header, the log may be that of a first store which is still being made.
+  const isLogAlone = (): boolean => existsSync(log) && sizeOf(log) > 0 && sizeOf(home.store) === 0;
+  return existsSync(home.mirrors) || newestBackup(home) !== undefined || isLogAlone();
 }
 
 /** Deletes nothing. Pasted a second time, it stops at `mkdir`, and so cannot undo later work. */

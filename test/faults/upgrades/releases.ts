@@ -31,6 +31,6 @@ export async function buildNextRelease(folder: string) {
   writeFileSync(join(folder, "web/index.html"), "<!doctype html>");
   edit(join(folder, "src/host/protocol.ts"), /PROTOCOL_VERSION = /, "$&1 + ");
   edit(join(folder, "src/store/migrations.ts"), /^\];$/m, '"ALTER TABLE launches ADD ofNextRelease TEXT"];');
-  edit(join(folder, "scripts/build.js"), /\[hash\]/g, "$&-next");
+  edit(join(folder, "scripts/bundle.js"), /\[hash\]/g, "$&-next");
   await promisify(execFile)(process.execPath, ["scripts/build.js"], { cwd: folder });
 }
