@@ -9,9 +9,9 @@ const [TASKS, SLOTS, SEEDS] = [40, 8, [1, 2, 3]];
 const run = promisify(execFile);
 
 /** Each task sleeps for 1 to 3 s, writes a file, and needs up to two of those before it. */
-function graphOf(seed) {
+function graphOf(seed, length = TASKS) {
   const random = seeded(seed);
-  return Array.from({ length: TASKS }, (_, index) => {
+  return Array.from({ length }, (_, index) => {
     const picks = Array.from(
       { length: index < SLOTS ? 0 : Math.floor(random() * 3) },
       () => `t${Math.floor(random() * index)}`,
@@ -65,7 +65,8 @@ function timeTowline(graph, checks) {
     const done = time(process.execPath, [CLI, "run", join(root, "bench.json")], options);
     const [duration, memory] = await Promise.all([done, peakMemory(options, done)]);
     const branches = execFileSync("git", ["for-each-ref", "refs/heads/towline"], options).toString().trim().split("\n");
-    if (branches.length !== TASKS) throw new Error(`${branches.length} of ${TASKS} branches were delivered`);
+    if (branches.length !== graph.length)
+      throw new Error(`${branches.length} of ${graph.length} branches were delivered`);
     return { duration, memory };
   });
 }
@@ -101,4 +102,11 @@ export async function graph() {
     worst(", each with a check,", "checked", 1.25),
     { name: "controller's peak memory", value: memory, unit: " MiB", target: 120, detail: "over all those runs" },
   ];
+}
+
+export async function largeGraph() {
+  const tasks = graphOf(1, 200);
+  const [make, { duration }] = [await timeMake(tasks), await timeTowline(tasks, [])];
+  const detail = `${(duration / 1000).toFixed(1)} s against ${(make / 1000).toFixed(1)} s`;
+  return [{ name: `200 tasks against make -j${SLOTS}`, value: duration / make, unit: "×", target: 1.1, detail }];
 }

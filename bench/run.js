@@ -1,10 +1,13 @@
 // Runs every benchmark, or those named as arguments, and fails if a target is missed.
 import { cpus } from "node:os";
 import { catalog } from "./catalog.js";
-import { graph } from "./graph.js";
+import { graph, largeGraph } from "./graph.js";
+import { handOff } from "./hand-off.js";
 import { machines } from "./machines.js";
 import { machinesLoad } from "./machines-load.js";
 import { report } from "./report.js";
+import { largePlan, oldEvents } from "./scale.js";
+import { sessions } from "./sessions.js";
 import { startUp } from "./start-up.js";
 import { steer } from "./steer.js";
 import { watch } from "./watch.js";
@@ -15,6 +18,11 @@ import { webOverview } from "./web-overview.js";
 const BENCHMARKS = {
   "start-up": startUp,
   graph,
+  "large-graph": largeGraph,
+  "hand-off": handOff,
+  "large-plan": largePlan,
+  "old-events": oldEvents,
+  sessions,
   steer,
   watch,
   catalog,
@@ -37,10 +45,9 @@ console.log(`Node ${process.versions.node} on ${cpus().length} × ${cpus()[0]?.m
 for (const benchmark of names) {
   for (const { name, value, unit, target, atLeast, detail } of await BENCHMARKS[benchmark]()) {
     const figure = `${value.toFixed(DECIMALS[unit] ?? 0)}${unit}`;
-    const isMet = atLeast ? value >= target : value <= target;
-    console.log(
-      `${isMet ? "ok    " : "MISSED"}  ${name.padEnd(56)}${figure.padStart(8)}  (target ${atLeast ? "at least " : ""}${target}${unit}; ${detail})`,
-    );
+    const isMet = target === undefined || (atLeast ? value >= target : value <= target);
+    const aim = target === undefined ? "no target" : `target ${atLeast ? "at least " : ""}${target}${unit}`;
+    console.log(`${isMet ? "ok    " : "MISSED"}  ${name.padEnd(56)}${figure.padStart(8)}  (${aim}; ${detail})`);
     if (!isMet) process.exitCode = 1;
   }
 }
