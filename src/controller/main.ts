@@ -24,8 +24,9 @@ async function main(home: Home): Promise<void> {
   const store = openStore(home, { holdsLock: true });
   await new Service(home, store, () => {
     store.close();
-    lock.release();
+    // Under the lock, so that nothing writes to the home once `controller stop` has returned.
     backUp(home);
+    lock.release();
     process.exit();
   }).start();
   setInterval(() => backUp(home), BACKUP_EVERY).unref();

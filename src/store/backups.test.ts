@@ -81,7 +81,7 @@ test("the recent backup follows each change of a small store, whatever a crash l
   renewRecentBackup(home, Date.now());
 
   expect(ask(recentBackup(home))).toEqual(["old", "new"]);
-  expect(readdirSync(home.backups).sort()).toEqual(["lock", "recent.db"]);
+  expect(readdirSync(home.backups).sort()).toEqual(["recent.db"]);
 });
 
 test("a large store is copied once an hour", () => {

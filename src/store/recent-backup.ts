@@ -1,10 +1,8 @@
 import { statSync } from "node:fs";
-import { join } from "node:path";
 import type { Instant } from "../core/task.ts";
 import type { Home } from "../system/home.ts";
 import { backUp, makeBackupFolder, recentBackup } from "./backups.ts";
 import { explainDamage } from "./damage.ts";
-import { takeLock } from "./sqlite.ts";
 import { connectToStore } from "./store.ts";
 
 /** A store up to this size is copied in a moment. A larger one is copied less often. */
@@ -22,19 +20,16 @@ function isDue(home: Home, now: Instant): boolean {
   return hasChanged && (store.size <= SMALL || now - backup.mtimeMs >= LARGE_EVERY);
 }
 
-/** It has a lock of its own, so that the next controller need not wait for it. */
+/** For the holder of the home's lock. */
 export function renewRecentBackup(home: Home, now: Instant): void {
   if (!isDue(home, now)) return;
-  const connection = connectToStore(home);
-  let lock: ReturnType<typeof takeLock>;
+  const connection = connectToStore(home, true);
   try {
     makeBackupFolder(home);
-    lock = takeLock(join(home.backups, "lock"), 0);
-    if (lock) backUp(connection, recentBackup(home));
+    backUp(connection, recentBackup(home));
   } catch (error) {
     throw explainDamage(home, error);
   } finally {
-    lock?.release();
     connection.close();
   }
 }

@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync } from "node:fs";
+import { rm } from "node:fs/promises";
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -92,7 +93,9 @@ export class GitHubStandIn {
     // Work that the closing cuts short may still fail, and does not count.
     const [fault] = this.faults;
     await Promise.all([this.server.close(), this.logs.close()]);
-    rmSync(this.root, { recursive: true, force: true, maxRetries: 5 });
+    // A git that was taking a push may still add files, which a retry inside `rm` does not list.
+    const remove = () => rm(this.root, { recursive: true, force: true, maxRetries: 3 });
+    await remove().catch(remove).catch(remove);
     if (fault) throw fault;
   }
 
