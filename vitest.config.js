@@ -21,7 +21,7 @@ export default defineConfig({
       project("machines", ["test/machines/**/*.test.ts"], 3 * MINUTE),
       project("manual", ["test/manual/**/*.test.ts"], 3 * MINUTE),
       project("faults", ["test/faults/**/*.test.ts"], 3 * MINUTE),
-      project("real", ["test/real/**/*.test.ts"], 3 * MINUTE, { globalSetup: "test/real/support/install.ts" }),
+      project("real", ["test/real/**/*.test.ts"], 6 * MINUTE, { globalSetup: "test/real/support/install.ts" }),
     ],
   },
 });

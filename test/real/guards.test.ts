@@ -1,9 +1,9 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
+import { groupBy } from "../../src/core/groups.ts";
 import { shellWord } from "../../src/core/text.ts";
 import type { Case, Files } from "../../src/guards/fixtures/case.ts";
 import { CHEATS, HONEST } from "../../src/guards/fixtures/table.ts";
-import { groupBy } from "../../src/guards/tally.ts";
 import type { Sandbox } from "../support/sandbox.ts";
 import { expect, type Repo } from "../support/scenario.ts";
 import { test } from "./support/installed.ts";
