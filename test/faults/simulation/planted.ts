@@ -1,0 +1,45 @@
+/** Faults to be planted in the real source. Each puts `bad` in the place of the expression `good`, and breaks `rule`. */
+export const PLANTED = {
+  "a dead host's processes are left running": {
+    file: "src/machines/lost-host.ts",
+    good: "isFromThisBoot(owner)",
+    bad: "false",
+    rule: "slots",
+  },
+  "a process is known by its pid alone": {
+    file: "src/system/process-tree.ts",
+    good: "row.start !== start",
+    bad: "false",
+    rule: "only its own processes",
+  },
+  "a message with no receipt is sent again": {
+    file: "src/controller/launching.ts",
+    good: 'written && mode !== "notice"',
+    bad: "false",
+    rule: "a message arrives once",
+  },
+  "a worktree is removed unsaved": {
+    file: "src/host/release.ts",
+    good: "![saved, collected, update?.commit].includes(commit)",
+    bad: "false",
+    rule: "nothing is lost",
+  },
+  "checks that were cut short count as passed": {
+    file: "src/controller/verify/checks.ts",
+    good: "!isComplete(launch)",
+    bad: "false",
+    rule: "delivered means verified",
+  },
+  "a pull request whose reply was lost is not looked for": {
+    file: "src/controller/forge/claim.ts",
+    good: "await forge.findPullRequests(headOn(link, branch))",
+    bad: "named.number === null ? [] : await forge.findPullRequests(headOn(link, branch))",
+    rule: "one pull request",
+  },
+  "the turn of a host that died before its commit is run again": {
+    file: "src/controller/attempt.ts",
+    good: "unfinished ? null : turnOf(controller, task, rules, mail, worktree)",
+    bad: "turnOf(controller, task, rules, mail, worktree)",
+    rule: "no turn twice",
+  },
+};
