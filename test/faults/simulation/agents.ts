@@ -82,7 +82,8 @@ export async function modelAgent(self: Process) {
     if (id !== "packet") count("steer");
     // The worst moment: the agent has the message, and its host has no receipt.
     const host = machine.processes.get(self.parent);
-    if (host && text.includes("[Towline message") && strikes("host death", 0.4, String(host))) host.exit(null, "SIGKILL");
+    if (host && text.includes("[Towline message") && strikes("host death", 0.4, String(host)))
+      host.exit(null, "SIGKILL");
     await pause(between(5, 400));
     say({ received: id });
   });

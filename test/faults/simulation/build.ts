@@ -68,7 +68,8 @@ const plugin = {
   name: "simulation",
   resolveId(source: string, importer?: string) {
     if (!isProduct(importer)) return null;
-    const substitute = SUBSTITUTES[source.startsWith(".") ? relative(ROOT, resolve(dirname(importer), source)) : source];
+    const substitute =
+      SUBSTITUTES[source.startsWith(".") ? relative(ROOT, resolve(dirname(importer), source)) : source];
     return substitute ? join(HERE, substitute) : null;
   },
   transform: (source: string, path: string) => (isProduct(path) ? patch(source, relative(ROOT, path)) : null),

@@ -18,7 +18,9 @@ export const launchOf = ({ kind, argv, env }: Process) =>
   kind === "host" ? argv[3] : env.TOWLINE_LAUNCH?.split(".")[0];
 
 export function noteWriting(writer: Process, worktree: string) {
-  const rival = processesOf("agent", "job").find((each) => each.cwd === worktree && launchOf(each) !== launchOf(writer));
+  const rival = processesOf("agent", "job").find(
+    (each) => each.cwd === worktree && launchOf(each) !== launchOf(writer),
+  );
   if (rival) violate("one writer", `${writer} is at work in ${worktree}, and so is ${rival} of another launch`);
 }
 

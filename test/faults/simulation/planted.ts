@@ -4,7 +4,7 @@ export const PLANTED = {
     file: "src/machines/lost-host.ts",
     good: "isFromThisBoot(owner)",
     bad: "false",
-    rule: "slots",
+    rule: "progress",
   },
   "a process is known by its pid alone": {
     file: "src/system/process-tree.ts",
@@ -36,10 +36,22 @@ export const PLANTED = {
     bad: "named.number === null ? [] : await forge.findPullRequests(headOn(link, branch))",
     rule: "one pull request",
   },
-  "the turn of a host that died before its commit is run again": {
-    file: "src/controller/attempt.ts",
-    good: "unfinished ? null : turnOf(controller, task, rules, mail, worktree)",
-    bad: "turnOf(controller, task, rules, mail, worktree)",
+  "a host goes on with a launch that was voided": {
+    file: "src/host/main.ts",
+    good: "!claimLaunch(home.launch(spec.id))",
+    bad: "claimLaunch(home.launch(spec.id)) && false",
     rule: "no turn twice",
+  },
+  "running tasks take no slots": {
+    file: "src/controller/loop.ts",
+    good: "used.get(plan.id) ?? 0",
+    bad: "0",
+    rule: "slots",
+  },
+  "usage is added twice": {
+    file: "src/store/meters.ts",
+    good: "meter.tokens + totalOf(delta)",
+    bad: "2 * meter.tokens + totalOf(delta)",
+    rule: "usage counts once",
   },
 };

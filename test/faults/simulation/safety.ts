@@ -58,23 +58,29 @@ export class Safety {
       if (this.states.get(task.id) === state) continue;
       this.states.set(task.id, state);
       note(`${task.id} is ${state}`);
-      if (task.status === "delivered") this.checkDelivery(task);
+      if (task.status === "delivered") this.checkDelivery(task, this.needsOf(task.id, tasks));
     }
-    for (const attempt of store.all("SELECT id, task, parent FROM attempts WHERE id > ?", this.seen.attempt)) {
+    for (const attempt of store.all("SELECT id, task, number, parent FROM attempts WHERE id > ?", this.seen.attempt)) {
       this.seen.attempt = attempt.id;
-      for (const need of this.project.tasks.find(({ id }) => `${PLAN}/${id}` === attempt.task).needs) {
-        const { status, head } = tasks.find(({ id }) => id === `${PLAN}/${need}`);
+      for (const { id: need, status, head } of this.needsOf(attempt.task, tasks)) {
         if (status !== "delivered") violate("needs come first", `${attempt.task} starts while ${need} is ${status}`);
-        else if (!ancestorsOf(attempt.parent).has(head))
+        // A later attempt may finish uncollected work on the old parent, and the task is restacked before its delivery.
+        else if (attempt.number === 1 && !ancestorsOf(attempt.parent).has(head))
           violate("needs come first", `${attempt.task} starts without the head of ${need}`);
       }
     }
-    if (countedTokens() > ledger.tokens.told) violate("usage counts once", `${countedTokens()} of ${ledger.tokens.told}`);
+    if (countedTokens() > ledger.tokens.told)
+      violate("usage counts once", `${countedTokens()} of ${ledger.tokens.told}`);
     for (const message of store.all("SELECT number FROM messages WHERE state = 'delivered'"))
       if (!hasArrived(markOf(message))) violate("a message arrives once", `${markOf(message)} has not arrived`);
   }
 
-  private checkDelivery({ id, head, parent, branch }) {
+  private needsOf(task: string, tasks) {
+    const { needs } = this.project.tasks.find(({ id }) => `${PLAN}/${id}` === task);
+    return needs.map((need) => tasks.find(({ id }) => id === `${PLAN}/${need}`));
+  }
+
+  private checkDelivery({ id, head, parent, branch }, needs) {
     const refuse = (why: string) => violate("delivered means verified", `${id} at ${head}: ${why}`);
     const sql = "SELECT verdict FROM evidence WHERE task = ? AND head = ? AND parent = ? ORDER BY id DESC";
     const verdict = store.all(sql, id, head, parent)[0]?.verdict;
@@ -82,6 +88,8 @@ export class Safety {
     if (verdict !== "verified") refuse(`its evidence is ${verdict}`);
     if (!ledger.passed.has(treeIdOf(head))) refuse("no check has passed on its tree");
     if (!ancestorsOf(head).has(parent)) refuse("it is not built on its parent");
+    for (const need of needs)
+      if (need.status !== "delivered" || !ancestorsOf(parent).has(need.head)) refuse(`it is not built on ${need.id}`);
     if (users.ref(`refs/heads/${branch}`) !== head) refuse("the user's repository lacks its branch");
     if (!this.project.publishes || treeIdOf(head) === treeIdOf(parent)) return;
     if (remote.ref(`refs/heads/${branch}`) !== head) refuse("it is not pushed");

@@ -28,7 +28,9 @@ afterAll(() => build.remove());
 function describeFailure({ seed, violation, trace }: Outcome) {
   const replay = `TOWLINE_SEEDS=${seed} npm run test:faults -- simulation`;
   const shown = FIRST === LAST ? trace : trace.slice(-15);
-  return [...shown, `Seed ${seed} breaks "${violation}"`, `This replays it, with its whole trace: ${replay}`].join("\n");
+  return [...shown, `Seed ${seed} breaks "${violation}"`, `This replays it, with its whole trace: ${replay}`].join(
+    "\n",
+  );
 }
 
 test.for(BATCHES)("seeds %i to %i are safe, and come to their end", PATIENCE, async ([first, last], { signal }) => {

@@ -17,7 +17,11 @@ const surface = {
 /** Starts a command in a process of its own. Its `result` is there once that has exited, unless it was refused. */
 export function command(line: string) {
   const words = line.split(" ");
-  const self = new Process("command", { argv: ["/bin/node", "/towline/towline.cjs"], cwd: users.checkout, env: VARIABLES });
+  const self = new Process("command", {
+    argv: ["/bin/node", "/towline/towline.cjs"],
+    cwd: users.checkout,
+    env: VARIABLES,
+  });
   const started = { process: self, result: undefined };
   note(`${self} is towline ${line}`);
   schedule(self, between(20, 60), async () => {
@@ -30,7 +34,8 @@ export function command(line: string) {
     } catch (error) {
       if (!self.isAlive) return;
       note(`${self} is refused: ${error.message}`);
-      if (!(error instanceof TowlineError) || error.code === "internal") violate("no error of programming", error.stack);
+      if (!(error instanceof TowlineError) || error.code === "internal")
+        violate("no error of programming", error.stack);
     }
     self.exit(0);
   });
@@ -43,7 +48,9 @@ export function meddle({ tasks }: Project) {
   const listeners = tasks.filter(({ agent }) => agent === "claude");
   const atWork = processesOf("agent").map(({ env }) => env.TOWLINE_TASK);
   const listener = listeners.find(({ id }) => atWork.includes(id)) ?? pick(listeners);
-  const send = listener ? [`send ${PLAN}/${listener.id} hello${pick(["", " --steer", " --steer", " --interrupt"])}`] : [];
+  const send = listener
+    ? [`send ${PLAN}/${listener.id} hello${pick(["", " --steer", " --steer", " --interrupt"])}`]
+    : [];
   const [first, second] = pick([
     send,
     send,

@@ -157,7 +157,9 @@ const COMMANDS: Record<string, (call: Call) => string | undefined | { code: numb
     return records([
       `# branch.oid ${head ?? "(initial)"}`,
       `# branch.head ${branch?.replace("refs/heads/", "") ?? "(detached)"}`,
-      ...differences(treeOf(head), files).map((name) => (isTracked(name) ? `1 .M N... 0 0 0 0 0 ${name}` : `? ${name}`)),
+      ...differences(treeOf(head), files).map((name) =>
+        isTracked(name) ? `1 .M N... 0 0 0 0 0 ${name}` : `? ${name}`,
+      ),
     ]);
   },
   add({ repository }) {

@@ -15,7 +15,9 @@ export type Folder = Map<string, File | Folder>;
 /** `removals` counts whatever could have lost work, so that nobody need look for a loss in between. */
 export const disk = perSeed(() => ({ root: new Map() as Folder, removals: 0 }));
 
-export const failure = (code: string, path: string) => Object.assign(new Error(`${code}: ${path}`), { code });
+/** With no stack, which would cost more than all else that the disk does. */
+export const failure = (code: string, path: string) =>
+  Object.assign(Object.create(Error.prototype), { code, message: `${code}: ${path}` });
 
 export function entryAt(path: string) {
   let entry: File | Folder | undefined = disk.root;

@@ -6,7 +6,10 @@ import { below, perSeed } from "../world.ts";
 export const constants = { X_OK: 1, W_OK: 2, R_OK: 4 };
 
 /** By descriptor. The first three are each process's own. */
-export const opened = perSeed(() => ({ files: [undefined, undefined, undefined] as (File | undefined)[], positions: [] as number[] }));
+export const opened = perSeed(() => ({
+  files: [undefined, undefined, undefined] as (File | undefined)[],
+  positions: [] as number[],
+}));
 
 function toRead(path: string) {
   const running = systemCall();

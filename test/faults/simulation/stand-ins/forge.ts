@@ -48,6 +48,7 @@ const WRITES = {
       if (!forge.hidden.has(branch)) violate("one pull request", `a second is asked for on ${branch}`);
       throw new ForgeError("refused", "A pull request already exists.");
     }
+    if (pullsOn(branch.replace(/-\d+$/, "")).length > 0) violate("one pull request", `another is opened on ${branch}`);
     count("pull request", branch);
     const number = forge.pulls.length + 1;
     forge.pulls.push({ ...text, number, head: { repo: REPO, branch, commit: "" } });
@@ -62,7 +63,7 @@ const WRITES = {
 /** A cache on the way may give the reply to an earlier request again. */
 function read(name: string, args: unknown[]) {
   const key = JSON.stringify([name, args]);
-  const isRepeated = forge.lastReplies.has(key) && threatens("repeated forge reply", 0.15);
+  const isRepeated = forge.lastReplies.has(key) && threatens("repeated forge reply", 0.35);
   if (isRepeated) count("repeated forge reply", name);
   else forge.lastReplies.set(key, READS[name](...args));
   if (name === "findPullRequests") forge.hidden[isRepeated ? "add" : "delete"](args[0].branch);

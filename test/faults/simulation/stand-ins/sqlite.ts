@@ -9,6 +9,7 @@ export { isDamage } from "../../../../src/store/sqlite.ts";
 const real = connectForReal(":memory:", 0);
 for (const migration of MIGRATIONS) real.exec(migration);
 const statements = new Map();
+const rowMakers = new Map();
 
 function prepared(sql: string) {
   if (!statements.has(sql)) statements.set(sql, real.prepare(sql));
@@ -17,7 +18,7 @@ function prepared(sql: string) {
 
 export const database = perSeed(() => {
   real.exec(`${real.inTransaction ? "ROLLBACK;" : ""} BEGIN`);
-  return { writes: 0, depth: 0, answers: new Map<string, object[]>(), locks: new Map<string, Process>() };
+  return { writes: 0, depth: 0, answers: new Map<string, unknown[][]>(), locks: new Map<string, Process>() };
 });
 
 function noteWrite() {
@@ -28,7 +29,22 @@ function noteWrite() {
 function query(sql: string, values: unknown[]) {
   // SQLite compiles a statement again for each value that is bound to its limit.
   if (sql.endsWith("LIMIT ?")) return query(`${sql.slice(0, -1)}${values.at(-1)}`, values.slice(0, -1));
-  return prepared(sql).all(...values);
+  return prepared(sql)
+    .raw()
+    .all(...values);
+}
+
+/** Rows that are copies of one parsed object share its layout, and are much faster than the library's. */
+function rowMaker(sql: string) {
+  const names = prepared(sql)
+    .columns()
+    .map(({ name }) => name);
+  const blank = JSON.parse(`{${names.map((name) => `${JSON.stringify(name)}:null`)}}`);
+  return (values: unknown[]) => {
+    const row = { ...blank };
+    for (let index = 0; index < names.length; index++) row[names[index]] = values[index];
+    return row;
+  };
 }
 
 /** Reading is half of a seed's time, so an answer is kept until the next write. */
@@ -36,7 +52,8 @@ function select(sql: string, values: unknown[]) {
   systemCall();
   const key = sql + JSON.stringify(values);
   if (!database.answers.has(key)) database.answers.set(key, query(sql, values));
-  return database.answers.get(key).map((row) => ({ ...row }));
+  if (!rowMakers.has(sql)) rowMakers.set(sql, rowMaker(sql));
+  return database.answers.get(key).map(rowMakers.get(sql));
 }
 
 function transact(work: () => unknown, call: () => void) {
