@@ -44,7 +44,7 @@ export function makeProject() {
     })),
   };
   put(PLAN_FILE, JSON.stringify(plan));
-  return { ...plan, publishes: chance(0.35) };
+  return { ...plan, publishes: chance(0.45) };
 }
 
 export type Project = ReturnType<typeof makeProject>;

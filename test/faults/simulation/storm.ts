@@ -50,7 +50,8 @@ const BLOWS: Partial<Record<Fault, () => void>> = {
 /** Each seed has only some kinds of fault, so that the harsh ones do not always hide what the mild ones would find. */
 export function brewStorm() {
   const share = pick([0.25, 0.5, 0.8]);
-  world.faults = new Set(FAULTS.filter(() => chance(share)));
+  // Few seeds get as far as the forge while the storm lasts, so most of them have its faults.
+  world.faults = new Set(FAULTS.filter((fault) => chance(fault.includes("forge") ? 0.8 : share)));
 }
 
 /** Does something at each of a few moments of the storm. They are counted in ticks, which a sleep does not use up. */

@@ -9,7 +9,7 @@ const REPO = "acme/notes";
 
 export const forge = perSeed(() => ({
   pulls: [] as Pick<PullRequest, "number" | "title" | "body" | "base" | "head">[],
-  lastReplies: new Map<string, unknown>(),
+  lastReplies: new Map(),
   /** The branches whose pull request a repeated reply has hidden. */
   hidden: new Set<string>(),
 }));
@@ -61,9 +61,12 @@ const WRITES = {
 };
 
 /** A cache on the way may give the reply to an earlier request again. */
-function read(name: string, args: unknown[]) {
+function read(name: string, args) {
   const key = JSON.stringify([name, args]);
-  const isRepeated = forge.lastReplies.has(key) && threatens("repeated forge reply", 0.35);
+  // A list is most often behind just after a pull request has been made.
+  const isBehind = name === "findPullRequests" && forge.lastReplies.get(key)?.length < pullsOn(args[0].branch).length;
+  const odds = isBehind ? 0.85 : 0.2;
+  const isRepeated = forge.lastReplies.has(key) && threatens("repeated forge reply", odds);
   if (isRepeated) count("repeated forge reply", name);
   else forge.lastReplies.set(key, READS[name](...args));
   if (name === "findPullRequests") forge.hidden[isRepeated ? "add" : "delete"](args[0].branch);
@@ -76,7 +79,7 @@ async function request(name: string, args: unknown[]) {
   if (strikes("forge outage", 0.05, name)) throw new ForgeError("outage", "The forge is down.");
   const reply = name in READS ? read(name, args) : WRITES[name](...args);
   await pause(between(20, 200));
-  if (strikes("lost forge reply", name in READS ? 0.05 : 0.4, name))
+  if (strikes("lost forge reply", name in READS ? 0.05 : 0.25, name))
     throw new ForgeError(name in READS ? "outage" : "outcome-unknown", "The reply was lost.");
   return reply;
 }
