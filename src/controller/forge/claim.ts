@@ -18,7 +18,7 @@ export type Claimed = { pull: PullRequest | undefined } | { mismatch: Mismatch }
 /** Finds out what the delivery's branch has on the forge, and carries out what the user has decided about that. */
 export async function claim(controller: Controller, site: ForgeSite, id: string): Promise<Claimed> {
   const { store } = controller;
-  const { forge, link, mirror } = site;
+  const { mirror } = site;
   requireToken(site);
   const shut = await reopen(controller, site, deliveries.get(store, id));
   if (shut) return { mismatch: shut };
@@ -29,7 +29,7 @@ export async function claim(controller: Controller, site: ForgeSite, id: string)
   await takeAdoption(controller, site, deliveries.get(store, id));
 
   const { branch, pushed, pushing } = deliveries.get(store, id);
-  const chosen = choosePull(deliveries.get(store, id), await forge.findPullRequests(headOn(link, branch)));
+  const chosen = choosePull(deliveries.get(store, id), await pullsFrom(site, deliveries.get(store, id)));
   if ("mismatch" in chosen) return chosen;
   const { pull } = chosen;
   // The forge's record of a pull request may lag behind its branch.
@@ -135,4 +135,13 @@ async function takeAdoption(controller: Controller, site: ForgeSite, delivery: D
     ),
     ...(holds && { pushed: candidate, pushing: null, taking: { tip: candidate, fork: taking ? taking.fork : pushed } }),
   }));
+}
+
+/** The forge's list may lag behind a pull request that it has just made, which is then asked for by its number. */
+async function pullsFrom({ forge, link }: ForgeSite, { branch, number }: Delivery): Promise<PullRequest[]> {
+  const listed = await forge.findPullRequests(headOn(link, branch));
+  if (number === null || listed.some((pull) => pull.number === number)) return listed;
+  const own = await forge.pullRequest(number).catch(asUnavailable);
+  const isMissed = !isUnavailable(own) && own.head.branch === branch && own.head.repo === link.push.repo;
+  return isMissed ? [...listed, own] : listed;
 }

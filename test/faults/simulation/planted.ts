@@ -33,7 +33,13 @@ export const PLANTED = {
   "a pull request whose reply was lost is not looked for": {
     file: "src/controller/forge/claim.ts",
     good: "await forge.findPullRequests(headOn(link, branch))",
-    bad: "named.number === null ? [] : await forge.findPullRequests(headOn(link, branch))",
+    bad: "number === null ? [] : await forge.findPullRequests(headOn(link, branch))",
+    rule: "one pull request",
+  },
+  "a pull request that is not listed yet is taken for lost": {
+    file: "src/controller/forge/claim.ts",
+    good: "isMissed ? [...listed, own] : listed",
+    bad: "listed",
     rule: "one pull request",
   },
   "a host goes on with a launch that was voided": {
