@@ -20,10 +20,17 @@ function timeHandOff({ files, dependencies, links }) {
     for (const command of ["add --all", "commit --quiet --message=Fill", "gc --quiet"])
       execFileSync("git", command.split(" "), options);
     // An agent takes time, in which the next one's worktree could be made.
-    const command = `: > '${root}'/began-$TOWLINE_TASK; sleep 2; echo done > $TOWLINE_TASK; : > '${root}'/ended-$TOWLINE_TASK`;
+    const command = `: > '${root}'/began-$TOWLINE_TASK; sleep ${files > 1000 ? 8 : 2}; echo done > $TOWLINE_TASK; : > '${root}'/ended-$TOWLINE_TASK`;
     const tasks = Array.from({ length: links + 1 }, (_, at) => ({ title: `t${at}`, needs: at ? [`t${at - 1}`] : [] }));
     const setup = dependencies > 0 ? `cp -R '${root}/packages' node_modules` : null;
-    const plan = { agent: "script", agents: { script: { kind: "command", command } }, setup, checks: ["true"], tasks };
+    const plan = {
+      agent: "script",
+      agents: { script: { kind: "command", command } },
+      setup,
+      setupAhead: true,
+      checks: ["true"],
+      tasks,
+    };
     writeFileSync(join(root, "bench.json"), JSON.stringify(plan));
     await time(process.execPath, [CLI, "run", join(root, "bench.json")], options);
     const at = (name) => statSync(join(root, name)).mtimeMs;

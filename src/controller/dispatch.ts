@@ -3,6 +3,7 @@ import { isDueReplicas } from "../core/replica.ts";
 import { marksOf, mayMove, startOf } from "../core/stack.ts";
 import type { Task } from "../core/task.ts";
 import { findClash } from "../git/delivery.ts";
+import { awaitsAhead } from "../store/ahead.ts";
 import { openAttempt } from "../store/attempts.ts";
 import { hasUnmetNeed } from "../store/edges.ts";
 import { bases, plans } from "../store/plans.ts";
@@ -10,6 +11,7 @@ import type { Store } from "../store/store.ts";
 import { parentsOf } from "../store/tasks.ts";
 import { moveTask } from "../store/transitions.ts";
 import { oweWorktree, worktreeOf } from "../store/worktrees.ts";
+import { dropUnsuited } from "./ahead.ts";
 import { attemptOf } from "./attempt.ts";
 import { type Controller, type Site, siteOf } from "./controller.ts";
 import { mayStillStart } from "./forge/before-attempt.ts";
@@ -50,6 +52,7 @@ export async function dispatch(controller: Controller, task: Task, machine: stri
       // With a conflict to resolve first, it comes back here once its own agent has been admitted.
       return isDueReplicas(after) ? void beginReplicas(store, after) : undefined;
     }
+    dropUnsuited(controller, after.plan);
     return isWorktreeReady(store, after) ? attemptOf(controller, after, rules, spot) : undefined;
   });
 }
@@ -71,7 +74,8 @@ async function findMove(controller: Controller, site: Site, task: Task): Promise
 /** A worktree that its branch has moved away from is first saved and brought up to date. */
 function isWorktreeReady(store: Store, task: Task): boolean {
   const worktree = worktreeOf(store, task);
-  if (!worktree?.at || worktree.removed || worktree.at === startOf(task)) return true;
+  if (!worktree) return !awaitsAhead(store, task);
+  if (!worktree.at || worktree.removed || worktree.at === startOf(task)) return true;
   if (worktree.owed === "update" && worktree.warning !== null) {
     const message = `its branch has moved, and ${worktree.path} could not follow: ${worktree.warning}`;
     moveTask(store, task, blocked(task, { kind: "error", message }));

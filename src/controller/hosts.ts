@@ -12,6 +12,7 @@ import type { Machines } from "./machines/machines.ts";
 
 const LAUNCHES = {
   attempt: "dispatch.launch",
+  prepare: "dispatch.prepare",
   verify: "verify.launch",
   baseline: "verify.baseline",
   review: "verify.review",

@@ -1,5 +1,6 @@
 import type { Launch, Worktree } from "../core/launch.ts";
 import { LOCAL } from "../core/machine.ts";
+import { meantFor } from "../store/ahead.ts";
 import { launches, launchesPastKeeping } from "../store/launches.ts";
 import { removedSparesAt, sparesPastKeeping, worktrees } from "../store/worktrees.ts";
 import { effect } from "../system/effect.ts";
@@ -24,8 +25,8 @@ export async function keepHouse(controller: Controller): Promise<void> {
   for (const { id } of sparesPastKeeping(store)) {
     const spare = store.write(() => {
       const worktree = sparesPastKeeping(store).find((each) => each.id === id);
-      // A `teardown` needs a host and the plan's environment, so that worktree goes when its plan next moves.
-      const needsHost = worktree?.settings.teardown !== null;
+      // These go when their plan next moves: a `teardown` needs its environment, and a task must wait for its folder.
+      const needsHost = worktree?.settings.teardown !== null || meantFor(worktree) !== undefined;
       if (worktree)
         worktrees.update(store, id, needsHost ? { owed: "remove" } : { removed: true, owed: null, port: null });
       return needsHost ? undefined : worktree;

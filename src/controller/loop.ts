@@ -74,6 +74,7 @@ export class Loop {
       for (const turn of turns) turn.advance();
       resources.grant(turns);
       this.fillSlots(turns);
+      for (const turn of turns) turn.prepareAhead();
       // Seats settle first: a plan that settles may give its seat a turn, which has not been offered a slot yet.
       const going = turns
         .toSorted((a, b) => Number(isSeat(b.plan.id)) - Number(isSeat(a.plan.id)))

@@ -19,6 +19,7 @@ import { openRequests, refuseRequest } from "../store/requests.ts";
 import type { Store } from "../store/store.ts";
 import { moveTask } from "../store/transitions.ts";
 import { worktrees } from "../store/worktrees.ts";
+import { largeBases, startPreparing } from "./ahead.ts";
 import { concludeAttempt } from "./collect.ts";
 import type { Controller } from "./controller.ts";
 import { publishWhole } from "./forge/publish-whole.ts";
@@ -51,6 +52,8 @@ const CONCLUSIONS = {
   baseline: concludeBaseline,
   combine: concludeCombinedChecks,
   view: concludeView,
+  // However it ended, the attempt finds out what is there and does the rest.
+  prepare: ({ store }: Controller, launch: Launch): void => store.write(() => endLaunch(store, launch)),
   release: concludeRelease,
   reset: concludeReset,
 };
@@ -88,17 +91,24 @@ export function placedStep(
   return { ...taskStep(controller, task, () => effect(controller, task, reserved.machine)), reserved };
 }
 
-/** `done` is told whether the plan could be opened. */
-export function openingStep(controller: Controller, plan: Plan, done: (isOpen: boolean) => void): Step {
+/** `done` is given the plan's large bases, or nothing if it could not be opened. */
+export function openingStep(controller: Controller, plan: Plan, done: (large?: Set<number>) => void): Step {
   const { store } = controller;
-  const step = planStep(controller, plan.id, () => openPlan(controller, plan).then(() => done(true)));
+  const step = planStep(controller, plan.id, async () => {
+    await openPlan(controller, plan);
+    done(await largeBases(controller, plan.id));
+  });
   const fail = (message: string, remedy?: string): void => {
     step.fail(message, remedy);
     for (const request of openRequests(store, plan.id))
       refuseRequest(store, request, message, afterRemedy({ remedy }, request.key));
-    done(false);
+    done();
   };
   return { ...step, fail };
+}
+
+export function preparingStep(controller: Controller, task: Task, giveUp: () => void): Step {
+  return { plan: task.plan, subject: `ahead ${task.plan}`, run: () => startPreparing(controller, task), fail: giveUp };
 }
 
 export function combiningStep(controller: Controller, { id, plan }: Base): Step {

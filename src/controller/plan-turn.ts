@@ -6,6 +6,7 @@ import { isReplicating } from "../core/replica.ts";
 import type { Request } from "../core/request.ts";
 import { isSeat } from "../core/seat.ts";
 import { isLive, shortIdOf, type Task, type TaskChange } from "../core/task.ts";
+import { awaitsAhead } from "../store/ahead.ts";
 import { dueTips } from "../store/collisions.ts";
 import { eventsToNotify } from "../store/events.ts";
 import { resumeForMail } from "../store/mail-wakes.ts";
@@ -16,6 +17,7 @@ import { baselineSample, tasks, tasksAwaitingRetry, tasksDue, tasksWithStatus } 
 import { moveTask } from "../store/transitions.ts";
 import { awaitsUpdate, idleWorktreesOwed, worktrees } from "../store/worktrees.ts";
 import { admit } from "./admit.ts";
+import { dropUnsuited, nextToPrepare } from "./ahead.ts";
 import { CheckTurn } from "./check-turn.ts";
 import type { Controller } from "./controller.ts";
 import { dispatch } from "./dispatch.ts";
@@ -27,6 +29,7 @@ import {
   notifyStep,
   openingStep,
   placedStep,
+  preparingStep,
   readBackStep,
   releaseStep,
   subjectOf,
@@ -45,6 +48,8 @@ import { startReview } from "./verify/review.ts";
 export interface Opening {
   wakes: number;
   isOpen: boolean;
+  /** The bases with many files. Undefined when no worktree is to be made ahead. */
+  large?: ReadonlySet<number>;
 }
 
 /** One plan's part in one turn of the loop. */
@@ -94,6 +99,7 @@ export class PlanTurn {
     if (canLaunch && !isHalted(plan)) this.readBack();
     const isOpen = canLaunch && this.openRepositories();
     const isActive = plan.status === "active" && canLaunch;
+    dropUnsuited(controller, id);
     if (canLaunch) this.release();
     this.takeMail();
     this.endWaits(isActive);
@@ -105,7 +111,7 @@ export class PlanTurn {
 
     this.mayStart = isActive && isOpen && this.checkBases();
     for (const task of tasksWithStatus(store, id, "working").filter((task) => !this.isBusy(task.id))) {
-      if (this.mayStart && !awaitsUpdate(store, task)) this.start(task);
+      if (this.mayStart && !awaitsUpdate(store, task) && !awaitsAhead(store, task)) this.start(task);
       else if (!isActive) moveTask(store, task, unslotted(task));
     }
     if (!isOpen) return;
@@ -132,6 +138,17 @@ export class PlanTurn {
       this.steps.start(placedStep(controller, placing.moveTo(task, reserved.machine), reserved, dispatch));
     else if (isReplicating(task)) this.steps.start(placedStep(controller, task, reserved, startPick));
     else this.steps.start({ ...placedStep(controller, task, reserved, startReview), hasSlot: true });
+  }
+
+  /** Makes the worktrees of the tasks that come next, one at a time, while others run. Call it once the slots are filled. */
+  prepareAhead(): void {
+    const { controller, plan } = this;
+    const opening = this.opened.get(plan.id);
+    const own = this.open.filter((launch) => launch.plan === plan.id).map(({ purpose }) => purpose);
+    if (!this.mayStart || !opening?.large || isSeat(plan.id) || !own.includes("attempt") || own.includes("prepare"))
+      return;
+    const task = nextToPrepare(controller, plan, opening.large);
+    if (task) this.steps.start(preparingStep(controller, task, () => (opening.large = undefined)));
   }
 
   /** Landings take turns, since each moves the base that the next is built on. No other request waits for them. Those on a forge are the watch's. */
@@ -204,7 +221,9 @@ export class PlanTurn {
     const last = opened.get(id);
     if (last?.wakes === wakes) return last.isOpen;
     if (this.requests.length > 0 || status === "active" || status === "stopped" || status === "completed")
-      steps.start(openingStep(controller, plan, (isOpen) => opened.set(id, { wakes, isOpen })));
+      steps.start(
+        openingStep(controller, plan, (large) => opened.set(id, { wakes, isOpen: large !== undefined, large })),
+      );
     return false;
   }
 

@@ -4,6 +4,7 @@ import type { Worktree } from "../core/launch.ts";
 import { LOCAL } from "../core/machine.ts";
 import { startOf } from "../core/stack.ts";
 import type { Task } from "../core/task.ts";
+import { aheadPoolOf, worktreeAheadOf } from "../store/ahead.ts";
 import type { Store } from "../store/store.ts";
 import { isPortTaken, spareCheckWorktree, worktreeOf, worktrees } from "../store/worktrees.ts";
 import { hashOf } from "../system/hash.ts";
@@ -47,7 +48,7 @@ function fresh(store: Store): Pick<Worktree, "owed" | "warning" | "removed" | "u
 export function taskWorktree({ store, machines }: Controller, task: Task, { machine, port }: Spot): Worktree {
   const { plan, base, epoch, spec } = task;
   const at = startOf(task);
-  const known = worktreeOf(store, task);
+  const known = worktreeOf(store, task) ?? takeAhead(store, task);
   const state = { settings: spec.settings, at, ...fresh(store) };
   if (known) worktrees.update(store, known.id, { ...state, port: known.port ?? port });
   const place = {
@@ -64,6 +65,36 @@ export function taskWorktree({ store, machines }: Controller, task: Task, { mach
     store,
     known?.id ?? worktrees.insert(store, { ...place, ...identity(task.id), ...state, saved: at }),
   );
+}
+
+/** From here on it is the task's own, and is saved before it is removed. */
+function takeAhead(store: Store, task: Task): Worktree | undefined {
+  const worktree = worktreeAheadOf(store, task);
+  if (worktree?.owed !== null) return undefined;
+  worktrees.update(store, worktree.id, { task: task.id, pool: null, saved: startOf(task) });
+  return worktree;
+}
+
+/** In the folder that the task will have, since what `setup` installs may not survive a move. */
+export function aheadWorktree(
+  { store, home }: Controller,
+  task: Task,
+  settings: TaskSettings,
+  { machine, port }: Spot,
+): Worktree {
+  const { plan, base, epoch } = task;
+  const place = {
+    plan,
+    base,
+    task: null,
+    epoch,
+    pool: aheadPoolOf(task),
+    machine,
+    path: home.folders.taskWorktree(task),
+    port,
+  };
+  const state = { settings, saved: null, at: null, ...fresh(store) };
+  return worktrees.get(store, worktrees.insert(store, { ...place, ...identity(task.id), ...state }));
 }
 
 /** Tasks with the same pool can share check worktrees. */

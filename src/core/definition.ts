@@ -116,6 +116,8 @@ export interface TaskSettings extends Reach, ResourceSettings {
   on?: string[];
   /** The files of `.worktreeinclude` go to joined machines too. */
   sendIncluded?: boolean;
+  /** `setup` may run before the task's needs are delivered. */
+  setupAhead?: boolean;
 }
 
 export interface TaskDefinition {

@@ -12,9 +12,11 @@ export const EFFECTS = {
   "mirror.keep": ["controller", "a step has made a commit", "the step's own"],
 
   "dispatch.launch": ["controller", "the attempt and its launch", "the host's claim"],
+  "dispatch.prepare": ["controller", "the worktree's row, and the launch", "the host's claim"],
   "dispatch.turn": ["host", "`turn-started`", "`turn-ended`"],
   "worktree.create": ["host", "the worktree's row and token", "the token in the folder"],
   "worktree.checkout": ["host", "the launch", "the worktree's notes, or the next event"],
+  "worktree.discard": ["host", "it was made ahead, and does not fit", "the folder is gone"],
   "host.spawn": ["host", "the launch's marker", "`spawned`"],
   "host.stop": ["controller", "the launch is halted or superseded", "`ended`"],
   "host.dismiss": ["controller", "`ended`", "the host's socket is gone"],

@@ -17,7 +17,10 @@ export interface Worktree {
   id: number;
   plan: string;
   base: number;
-  /** Null for a check worktree, which is shared by the verifications of one `pool`, and for the one of `plan open`. */
+  /**
+   * Null for a check worktree, which is shared by the verifications of one `pool`, for one that was made ahead and
+   * that its task has not taken yet, and for the one of `plan open`.
+   */
   task: string | null;
   epoch: number;
   pool: string | null;
@@ -124,7 +127,17 @@ export interface Launch {
   plan: string;
   task: string | null;
   generation: number;
-  purpose: "attempt" | "read-back" | "verify" | "review" | "baseline" | "combine" | "view" | "release" | "reset";
+  purpose:
+    | "attempt"
+    | "read-back"
+    | "verify"
+    | "review"
+    | "baseline"
+    | "combine"
+    | "view"
+    | "prepare"
+    | "release"
+    | "reset";
   worktree: number;
   machine: string;
   attempt: number | null;
@@ -149,7 +162,7 @@ export interface Launch {
 /** Which of its machine's slots a launch takes, if any. */
 export function slotKindOf({ purpose }: Pick<Launch, "purpose">): "agent" | "check" | undefined {
   if (purpose === "attempt" || purpose === "review") return "agent";
-  return purpose === "release" || purpose === "read-back" || purpose === "view" ? undefined : "check";
+  return ["release", "read-back", "view", "prepare"].includes(purpose) ? undefined : "check";
 }
 
 export function advance(progress: Progress, event: HostEvent): Progress {

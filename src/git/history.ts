@@ -20,6 +20,10 @@ export async function changesBetween(
   return { changes: { files, total, lines: { added: sum(0), removed: sum(1) } }, paths };
 }
 
+export async function countFiles(git: Git, commit: string): Promise<number> {
+  return (await git.records(["ls-tree", "-r", "-z", "--name-only", commit])).length;
+}
+
 export function treesOf(git: Git, ...commits: string[]): Promise<string[]> {
   return git.lines(["rev-parse", ...commits.map((commit) => `${commit}^{tree}`)]);
 }

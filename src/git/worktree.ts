@@ -33,6 +33,8 @@ export interface WorktreeSpec {
 export interface WorktreeNotes {
   token: string;
   populated: boolean;
+  /** The commit that it was made ahead at. Null while that is unfinished. */
+  ahead?: string | null;
   /** Copied from the user's checkout. */
   included: Record<string, string>;
   /** Copied from the user's repository, with the stamps of the originals. */
@@ -53,6 +55,8 @@ export interface WorktreeNotes {
 }
 
 const NOTES = ".git/towline.json";
+/** They decide what becomes of files that a checkout does not touch: their form, and whether they count as work. */
+const RULE_FILES = [".gitmodules", ":(glob)**/.gitattributes", ":(glob)**/.gitignore"];
 
 /** A gitignore pattern for exactly this path. */
 function patternFor(path: string): string {
@@ -143,6 +147,13 @@ export class WorktreeFolder {
     });
     // What `setup` had changed in tracked files is undone by that.
     if (Object.keys(this.notes.altered).length > 0) this.note({ setupKey: null, altered: {} });
+  }
+
+  /** Whether going from one commit to the other leaves what a new checkout of the other would. */
+  async movesCleanly(from: string, to: string): Promise<boolean> {
+    return (
+      from === to || (await this.git.ask(["diff-tree", "-r", "--quiet", from, to, "--", ...RULE_FILES])) !== undefined
+    );
   }
 
   /** A git that was killed leaves its locks. Only call this once every earlier writer is proved gone. */

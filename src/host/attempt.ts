@@ -3,14 +3,14 @@ import { failureOf } from "../core/evidence.ts";
 import { type CommitRequest, commitWork } from "../git/commit-work.ts";
 import { copyHooks } from "../git/hooks.ts";
 import { beginMerge, commitMerge, markersLeft, mergeState } from "../git/resolution.ts";
-import { noteWorkBeforeSetup, setOutputAside } from "../git/setup-output.ts";
 import { effect } from "../system/effect.ts";
 import { watchDrafts } from "./drafts.ts";
+import { populate, setUpForWorker } from "./furnish.ts";
 import type { Host } from "./host.ts";
 import { runJob } from "./job.ts";
-import type { AttemptWork, ViewWork } from "./protocol.ts";
+import type { AttemptWork } from "./protocol.ts";
 import { takeTurn } from "./turn.ts";
-import { becomeWriter, dueSetup, include, Obstacle, tidyAfterWriter } from "./workplace.ts";
+import { becomeWriter, include, Obstacle, tidyAfterWriter } from "./workplace.ts";
 
 function gone({ worktree }: Host): Obstacle {
   if (worktree.state === "foreign") return new Obstacle({ kind: "folder-taken", path: worktree.spec.path });
@@ -26,10 +26,7 @@ export async function attempt(host: Host, work: AttemptWork): Promise<void> {
     if (work.holdsWork) throw gone(host);
     await worktree.create();
   }
-  if (!worktree.notes.populated) {
-    await worktree.checkOut(head ?? parent, branch);
-    worktree.note({ populated: true });
-  }
+  if (!worktree.notes.populated) await populate(host, head ?? parent, branch);
   await include(host);
   await copyHooks(worktree);
 
@@ -85,24 +82,4 @@ async function giveTurn(host: Host, { turn, head, holdsWork, branch, drafts }: A
   // A `git clean` may have taken some.
   await copyHooks(host.worktree);
   return true;
-}
-
-/** A worktree for a person to look at. Like a worker's, it is saved before it is removed. */
-export async function view(host: Host, { commit }: ViewWork): Promise<void> {
-  const { worktree } = host;
-  if ((await becomeWriter(host)) === "missing") await worktree.create();
-  await worktree.checkOut(commit);
-  worktree.note({ populated: true });
-  await include(host);
-  await setUpForWorker(host);
-}
-
-async function setUpForWorker(host: Host): Promise<boolean> {
-  const setup = await dueSetup(host);
-  if (!setup) return true;
-  await noteWorkBeforeSetup(host.worktree);
-  const { problem } = await runJob(host, { kind: "setup", command: setup.command });
-  await setOutputAside(host.worktree);
-  if (problem === null) host.worktree.note({ setupKey: setup.key });
-  return problem === null;
 }

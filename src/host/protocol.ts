@@ -73,6 +73,12 @@ export interface ViewWork {
   commit: string;
 }
 
+/** Makes a task's worktree before its first attempt, at a commit that its parent is likely to be near. */
+export interface PrepareWork {
+  kind: "prepare";
+  commit: string;
+}
+
 export interface ReleaseWork {
   kind: "release";
   /** The snapshot that is known to be saved. Null for a worktree that holds nobody's work. */
@@ -102,7 +108,8 @@ export interface ReadBackWork {
   marks: string[];
 }
 
-export type Work = AttemptWork | ReadBackWork | VerifyWork | ReviewWork | SeatWork | ViewWork | ReleaseWork | ResetWork;
+export type Work =
+  AttemptWork | ReadBackWork | VerifyWork | ReviewWork | SeatWork | ViewWork | PrepareWork | ReleaseWork | ResetWork;
 
 /** All that a host is to do. It travels on stdin, since it holds the environment. */
 export interface LaunchSpec {

@@ -1,5 +1,6 @@
 import { driverFor } from "../agents/drivers.ts";
-import { attempt, view } from "./attempt.ts";
+import { attempt } from "./attempt.ts";
+import { prepareAhead, view } from "./furnish.ts";
 import type { Host } from "./host.ts";
 import { release } from "./release.ts";
 import { reset } from "./reset.ts";
@@ -25,6 +26,8 @@ export async function doWork(host: Host): Promise<void> {
       return sit(host, work);
     case "view":
       return view(host, work);
+    case "prepare":
+      return prepareAhead(host, work);
     case "release":
       return release(host, work);
     case "reset":

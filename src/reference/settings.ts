@@ -32,6 +32,12 @@ export const SETTING_NOTES: Record<Exclude<SettingName, "checkResources">, Key> 
     meaning: "Whether `agent` combines the replicas' work. Otherwise a reviewer picks one",
   },
   setup: { shape: TEXTS, meaning: "Runs in each new worktree, and again when a lock file changes" },
+  setupAhead: {
+    shape: BOOLEAN,
+    otherwise: "Off",
+    meaning:
+      "Whether `setup` may run [ahead](worktrees.md#worktrees-made-ahead), before the task's needs are delivered",
+  },
   teardown: { shape: TEXTS, meaning: "Runs before a worktree is removed" },
   checks: { shape: CHECKS, meaning: "Commands that every task must pass. With none, a task is delivered as unchecked" },
   finalChecks: {

@@ -59,6 +59,7 @@ const TABLE = {
   replicas: setting<AgentName[]>({ read: readReplicas, initial: [] }),
   synthesis: setting({ read: readBoolean, initial: false }),
   setup: setting({ read: readScript, initial: null }),
+  setupAhead: setting<boolean | undefined>({ read: readBoolean, initial: undefined }),
   teardown: setting({ read: readScript, initial: null }),
   checks: setting({ read: readChecks, initial: [] }),
   finalChecks: setting({ read: readChecks, initial: [], planWide: true }),

@@ -1,5 +1,6 @@
 import { expect } from "vitest";
 import { shellWord } from "../../../../src/core/text.ts";
+import { CRASH_FOLDER } from "../../../../src/system/crash-points.ts";
 import { until } from "../../../support/sandbox.ts";
 import type { Story } from "../story.ts";
 
@@ -61,6 +62,26 @@ export const WORK: Story[] = [
       { crashes: ["dispatch.turn"], play: (world) => world.send("a").then(() => world.settle()) },
     ],
     ending: { statuses: { a: "delivered" }, turns: { a: 3 } },
+  },
+  {
+    name: "a worktree is made ahead, and does not fit",
+    scenes: [
+      {
+        crashes: ["dispatch.prepare", "worktree.discard"],
+        async play(world) {
+          const { sandbox } = world;
+          const waitFor = (folder: string, name: string) =>
+            `until ls ${shellWord(sandbox.path("home", folder))}/${name} >/dev/null 2>&1; do sleep 0.05; done`;
+          const tasks = [
+            { id: "a", run: world.agent(waitFor(CRASH_FOLDER, "dispatch.prepare.*.hit")) },
+            { id: "b", needs: ["a"], run: world.agent(`${waitFor("worktrees/p", "c")}; echo deps > .gitignore`) },
+            { id: "c", needs: ["b"] },
+          ];
+          await world.do("run", world.plan({ setup: "true", setupAhead: true, tasks }));
+        },
+      },
+    ],
+    ending: { statuses: { a: "delivered", b: "delivered", c: "delivered" }, turns: { a: 1, b: 1, c: 1 } },
   },
   {
     name: "a running worker's work is drafted, and its task is cancelled",
