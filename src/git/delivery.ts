@@ -85,7 +85,7 @@ export async function copyRef(
   { force = false } = {},
 ): Promise<void> {
   await repository.fetch(mirror.cwd, [`${force ? "+" : ""}${commit}:${ref}`]);
-  if ((await repository.commitOf(ref)) !== commit) throw new Error(`${ref} did not arrive in ${repository.cwd}`);
+  if ((await readRef(repository, ref)) !== commit) throw new Error(`${ref} did not arrive in ${repository.cwd}`);
 }
 
 /** The commit of each branch that lies beside one of these, themselves included. */
@@ -96,11 +96,21 @@ export async function branchesBeside(repository: Git, branches: readonly string[
   return new Map(lines.map((line) => [line.slice(0, line.indexOf(" ")), line.slice(line.indexOf(" ") + 1)]));
 }
 
-/** Reads a branch with no process. Git writes one that has moved to a file of its own, and packs it only later. */
-export function looseRef(gitDir: string, branch: string): string | undefined {
+/** Git writes a ref that has moved to a file of its own, and packs it only later. */
+function refFile(gitDir: string, ref: string): string | undefined {
   try {
-    return /^[0-9a-f]{40,}$/m.exec(readFileSync(join(gitDir, "refs/heads", branch), "utf8"))?.[0];
+    return /^[0-9a-f]{40,}$/m.exec(readFileSync(join(gitDir, ref), "utf8"))?.[0];
   } catch {
     return undefined;
   }
+}
+
+/** Reads a branch with no process, if that can be done. */
+export function looseRef(gitDir: string, branch: string): string | undefined {
+  return refFile(gitDir, `refs/heads/${branch}`);
+}
+
+/** For a ref that has just been fetched into a mirror or the user's repository. It seldom needs a process. */
+export async function readRef(git: Git, ref: string): Promise<string | undefined> {
+  return refFile(git.cwd, ref) ?? (await git.commitOf(ref));
 }

@@ -13,7 +13,7 @@ import type { LaunchSpec } from "./protocol.ts";
 import { doWork } from "./work.ts";
 import { Obstacle, tidyAfterWriter } from "./workplace.ts";
 
-/** Undefined when the controller died before it had sent the whole of it. */
+/** A host on standby waits here. Undefined when the controller went before it had sent the whole of it. */
 function readSpec(): LaunchSpec | undefined {
   try {
     return JSON.parse(readFileSync(0, "utf8"));

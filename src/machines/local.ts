@@ -1,3 +1,4 @@
+import type { ChildProcess } from "node:child_process";
 import { existsSync, readdirSync, statfsSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { createServer } from "node:net";
@@ -8,7 +9,7 @@ import type { AgentSpec, Reach, TaskSettings } from "../core/definition.ts";
 import type { Worktree } from "../core/launch.ts";
 import type { AgentFacts } from "../core/machine.ts";
 import type { Environment } from "../core/plan.ts";
-import { looseRef } from "../git/delivery.ts";
+import { looseRef, readRef } from "../git/delivery.ts";
 import { type Git, GitError } from "../git/git.ts";
 import { WorktreeFolder, type WorktreeSpec } from "../git/worktree.ts";
 import type { LaunchSpec } from "../host/protocol.ts";
@@ -16,13 +17,29 @@ import type { Folders, Home } from "../system/home.ts";
 import { spawnDetached } from "../system/programs.ts";
 import { LocalHost } from "./local-host.ts";
 import type { Follower, HostHandle, Machine } from "./machine.ts";
+import { Standby } from "./standby.ts";
+
+interface HostOptions {
+  /** Where hosts write their errors, if not where this process does. */
+  errors?: number;
+  /** How many to keep on standby. */
+  standby?: number;
+}
 
 export class LocalMachine implements Machine {
-  /** `errors` is where its hosts write those, if not where this process does. */
+  private readonly standby: Standby;
+
   constructor(
     private readonly home: Home,
-    private readonly errors: number | "inherit" = "inherit",
-  ) {}
+    { errors, standby = 0 }: HostOptions = {},
+  ) {
+    const startHost = (label: string): ChildProcess => {
+      const host = spawnDetached(home, "host", [label], ["pipe", "pipe", errors ?? "inherit"]);
+      host.stdin?.on("error", () => {});
+      return host;
+    };
+    this.standby = new Standby(startHost, standby);
+  }
 
   get folders(): Folders {
     return this.home.folders;
@@ -37,9 +54,11 @@ export class LocalMachine implements Machine {
   /** Returns once the host is listening, or has exited. */
   launch(spec: LaunchSpec): Promise<void> {
     return new Promise((resolve) => {
-      const child = spawnDetached(this.home, "host", [spec.id], ["pipe", "pipe", this.errors]);
+      const child = this.standby.take(spec.id);
       child.once("error", () => resolve());
-      child.stdin?.on("error", () => {}).end(JSON.stringify(spec));
+      child.stdin?.end(JSON.stringify(spec));
+      // A host that waited may have died just now.
+      if (child.stdout?.destroyed) resolve();
       child.stdout?.once("close", resolve).once("data", () => child.stdout?.destroy());
     });
   }
@@ -68,7 +87,7 @@ export class LocalMachine implements Machine {
       if (error instanceof GitError && error.result.stderr.includes("couldn't find remote ref")) return undefined;
       throw error;
     }
-    return mirror.commitOf(mirrorRef);
+    return readRef(mirror, mirrorRef);
   }
 
   peek({ path }: Worktree, branch: string): string | undefined {

@@ -27,7 +27,8 @@ export class Machines {
     private readonly controller: Pick<Controller, "home" | "store" | "environments">,
     private readonly wake: () => void,
   ) {
-    this.local = new LocalMachine(controller.home);
+    // A hand-off takes two hosts: one for the checks, and one for the next attempt.
+    this.local = new LocalMachine(controller.home, { standby: 2 });
     this.keeper = new Keeper(controller.home);
   }
 

@@ -1,8 +1,9 @@
 import { type Graph, invert, reachable, sortGraph } from "../../core/graph.ts";
+import { groupBy } from "../../core/groups.ts";
 import { listOf } from "../../core/text.ts";
 import type { Choice, WorkQuestion } from "../../core/work.ts";
 import type { Claim, Prerequisites } from "./prerequisites.ts";
-import { ask, choice, groupBy, sorted } from "./questions.ts";
+import { ask, choice, sorted } from "./questions.ts";
 
 const MAX_CYCLE_CHOICES = 12;
 const SOURCES = { native: "a native link", text: "the text", diagram: "the diagram" };

@@ -1,3 +1,4 @@
+import { groupBy } from "../../core/groups.ts";
 import type { Issue, IssueRef } from "../../core/issue.ts";
 import { keyOf, nameOf } from "../../core/issue.ts";
 import { listOf, oneLine } from "../../core/text.ts";
@@ -7,7 +8,7 @@ import type { Issues } from "./issues.ts";
 import { MAX_EVIDENCE_LENGTH, MAX_OUTSIDE, readEach, tooMuch } from "./limits.ts";
 import type { Link } from "./links/link.ts";
 import { type Members, rowsOf } from "./members.ts";
-import { ask, choice, groupBy } from "./questions.ts";
+import { ask, choice } from "./questions.ts";
 import { compareText, distinct, refOf } from "./refs.ts";
 
 /** One statement that a task needs another. */

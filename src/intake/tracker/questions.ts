@@ -23,13 +23,3 @@ export function choice(label: string, needs: Choice["needs"] = [], gates: Choice
 export function sorted(texts: readonly string[]): string[] {
   return [...new Set(texts)].sort(compareText);
 }
-
-export function groupBy<T>(items: readonly T[], keyOf: (item: T) => string): Map<string, T[]> {
-  const groups = new Map<string, T[]>();
-  for (const item of items) {
-    const group = groups.get(keyOf(item)) ?? [];
-    group.push(item);
-    groups.set(keyOf(item), group);
-  }
-  return groups;
-}

@@ -1,4 +1,5 @@
 import { keyOfGate } from "../../core/gate.ts";
+import { groupBy } from "../../core/groups.ts";
 import type { IssueReader } from "../../core/issue.ts";
 import { keyOf } from "../../core/issue.ts";
 import { oneLine } from "../../core/text.ts";
@@ -15,7 +16,6 @@ import { namesIn, type Resolve } from "./links/names.ts";
 import { readTrackerLinks } from "./links/tracker.ts";
 import { type Members, readMembers } from "./members.ts";
 import { settleLinks } from "./prerequisites.ts";
-import { groupBy } from "./questions.ts";
 import { compareRefs, compareText, distinct, refOf } from "./refs.ts";
 
 /** Reads a tracker, an issue, a list of issues or a board's items as tasks. There are none if all are closed. */

@@ -49,7 +49,7 @@ class Membership {
       return this.link;
     };
     // Hosts outlive this process, and must not hold its terminal or pipe.
-    const local = new LocalMachine(home, openSync(home.controllerLog, "a", 0o600));
+    const local = new LocalMachine(home, { errors: openSync(home.controllerLog, "a", 0o600) });
     this.self = { ...joining, local, lease: new Lease(home, name, lease), link };
   }
 

@@ -21,6 +21,7 @@ const SUBSTITUTES = {
   "node:timers/promises": "node/timers-promises.ts",
   "src/agents/drivers.ts": "stand-ins/drivers.ts",
   "src/forges/open.ts": "stand-ins/forge.ts",
+  "src/machines/standby.ts": "stand-ins/standby.ts",
   "src/store/recent-backup.ts": "stand-ins/recent-backup.ts",
   "src/store/sqlite.ts": "stand-ins/sqlite.ts",
   "src/system/process-table.ts": "stand-ins/process-table.ts",
