@@ -17,7 +17,7 @@ function timeHandOff({ files, dependencies, links }) {
     writeFiles(options.cwd, files);
     writeFiles(join(root, "packages"), dependencies);
     writeFileSync(join(options.cwd, ".gitignore"), "node_modules\n");
-    for (const command of ["add --all", "commit --quiet --message=Fill", "gc --quiet"])
+    for (const command of ["add --all", "-c gc.auto=0 commit --quiet --message=Fill", "gc --quiet"])
       execFileSync("git", command.split(" "), options);
     // An agent takes time, in which the next one's worktree could be made.
     const command = `: > '${root}'/began-$TOWLINE_TASK; sleep ${files > 1000 ? 8 : 2}; echo done > $TOWLINE_TASK; : > '${root}'/ended-$TOWLINE_TASK`;
