@@ -1,5 +1,6 @@
 import { existsSync, readdirSync } from "node:fs";
 import type { Failure } from "../core/cause.ts";
+import { looseRef } from "./delivery.ts";
 import type { Git } from "./git.ts";
 import { stageWork } from "./setup-output.ts";
 import { nestedRepositories, readStatus } from "./status.ts";
@@ -30,7 +31,7 @@ export async function commitWork(
   const { git } = folder;
   const ref = `refs/heads/${request.branch}`;
   const failure = (await gather(folder, request)) ?? null;
-  const head = await git.commitOf(ref);
+  const head = looseRef(folder.file(".git"), request.branch) ?? (await git.commitOf(ref));
   if (!head) await git.text(["update-ref", ref, request.start]);
   return { head: head ?? request.start, failure };
 }

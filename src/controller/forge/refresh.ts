@@ -48,13 +48,23 @@ async function readStates({ store }: Controller, site: ForgeSite, some: readonly
     const { id, number } = delivery;
     const state = read.get(number ?? 0);
     if (!state || number === null || deliveries.get(store, id).number !== number) continue;
-    if (!isUnavailable(state)) states.set(id, state);
-    else {
+    if (isUnavailable(state)) {
       changeDelivery(store, id, { watched: false });
       store.write(() => takeMismatch(store, delivery, { kind: "lost", number, why: state.unavailable }));
-    }
+    } else if (!(await lagsBehind(site, deliveries.get(store, id), state))) states.set(id, state);
   }
   return states;
+}
+
+/** For a while after a push, the forge may still give the head before it. The branch itself settles that. */
+async function lagsBehind(
+  site: ForgeSite,
+  { branch, pushed, pushing }: Delivery,
+  { state, head }: PullRequestState,
+): Promise<boolean> {
+  const isOurs = (commit: string | undefined): boolean => commit === pushed || commit === pushing;
+  if (state !== "open" || head.repo !== site.link.push.repo || isOurs(head.commit)) return false;
+  return isOurs(await (await site.own()).tip(site.mirror, branch));
 }
 
 /**
