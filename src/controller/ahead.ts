@@ -53,13 +53,15 @@ function suits(controller: Controller, worktree: Worktree, task: Task): boolean 
   );
 }
 
-/** Marks for removal those that their tasks will not take. */
-export function dropUnsuited(controller: Controller, plan: string): void {
+/** Marks for removal those that their tasks will not take, and says whether there were any. */
+export function dropUnsuited(controller: Controller, plan: string): boolean {
   const { store } = controller;
-  for (const worktree of worktreesAhead(store, plan).filter(({ owed }) => owed === null)) {
+  const unsuited = worktreesAhead(store, plan).filter((worktree) => {
     const task = tasks.find(store, meantFor(worktree) ?? null);
-    if (!task || !suits(controller, worktree, task)) worktrees.update(store, worktree.id, { owed: "remove" });
-  }
+    return worktree.owed === null && !(task && suits(controller, worktree, task));
+  });
+  for (const { id } of unsuited) worktrees.update(store, id, { owed: "remove" });
+  return unsuited.length > 0;
 }
 
 /** The task whose worktree is best made now. No more are kept waiting than the plan has slots. */
@@ -82,13 +84,14 @@ export async function startPreparing(controller: Controller, seen: Task): Promis
   await launchHost(controller, () => {
     const task = unchanged(store, seen);
     if (!task || !lacksWorktree(controller, task) || worktreeAheadOf(store, task)) return undefined;
-    const worktree = aheadWorktree(controller, task, settings, spot);
     const near = parentsOf(store, task.id).flatMap((parent) => (!parent.landed && startOf(parent)) || []);
+    const commit = near[0] ?? siteOf(controller, task.base).base.commit;
+    const worktree = aheadWorktree(controller, task, { settings, commit }, spot);
     return {
       purpose: "prepare",
       worktree,
       variables: variablesOf(worktree, task.shortId),
-      work: { kind: "prepare", commit: near[0] ?? siteOf(controller, task.base).base.commit },
+      work: { kind: "prepare", commit },
     };
   });
 }

@@ -15,7 +15,7 @@ import { bases, plans } from "../store/plans.ts";
 import { questionsOf } from "../store/questions.ts";
 import type { Store } from "../store/store.ts";
 import { hasUnfinishedTask, tasks } from "../store/tasks.ts";
-import { worktreeOf } from "../store/worktrees.ts";
+import { worktreeOf, worktrees } from "../store/worktrees.ts";
 import { applicantOf } from "./admit.ts";
 import { spentBudget } from "./budgets.ts";
 import type { Controller } from "./controller.ts";
@@ -63,8 +63,9 @@ function isAskedFor(store: Store, { purpose, combination }: Launch): boolean {
   return purpose === "view" || (combination !== null && combinations.find(store, combination)?.key === null);
 }
 
-/** The checks of a combination that one of its tasks has left. */
-function isOvertaken(store: Store, { plan, combination: id }: Launch): boolean {
+/** A worktree that its task will not take, or the checks of a combination that one of its tasks has left. */
+function isOvertaken(store: Store, { plan, purpose, worktree, combination: id }: Launch): boolean {
+  if (purpose === "prepare") return worktrees.get(store, worktree).owed !== null;
   if (id === null) return false;
   const combination = combinations.find(store, id);
   return (

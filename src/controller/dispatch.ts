@@ -3,7 +3,7 @@ import { isDueReplicas } from "../core/replica.ts";
 import { marksOf, mayMove, startOf } from "../core/stack.ts";
 import type { Task } from "../core/task.ts";
 import { findClash } from "../git/delivery.ts";
-import { awaitsAhead } from "../store/ahead.ts";
+import { awaitsAhead, worktreeAheadOf } from "../store/ahead.ts";
 import { openAttempt } from "../store/attempts.ts";
 import { hasUnmetNeed } from "../store/edges.ts";
 import { bases, plans } from "../store/plans.ts";
@@ -74,11 +74,19 @@ async function findMove(controller: Controller, site: Site, task: Task): Promise
 /** A worktree that its branch has moved away from is first saved and brought up to date. */
 function isWorktreeReady(store: Store, task: Task): boolean {
   const worktree = worktreeOf(store, task);
-  if (!worktree) return !awaitsAhead(store, task);
+  if (!worktree) return isFolderFree(store, task);
   if (!worktree.at || worktree.removed || worktree.at === startOf(task)) return true;
   if (worktree.owed === "update" && worktree.warning !== null) {
     const message = `its branch has moved, and ${worktree.path} could not follow: ${worktree.warning}`;
     moveTask(store, task, blocked(task, { kind: "error", message }));
   } else oweWorktree(store, task, "update");
+  return false;
+}
+
+function isFolderFree(store: Store, task: Task): boolean {
+  const { path, warning } = worktreeAheadOf(store, task) ?? {};
+  if (!warning) return !awaitsAhead(store, task);
+  const message = `${path} was made ahead for it, and could not be cleared: ${warning}`;
+  moveTask(store, task, blocked(task, { kind: "error", message }));
   return false;
 }

@@ -99,7 +99,7 @@ export class PlanTurn {
     if (canLaunch && !isHalted(plan)) this.readBack();
     const isOpen = canLaunch && this.openRepositories();
     const isActive = plan.status === "active" && canLaunch;
-    dropUnsuited(controller, id);
+    if (dropUnsuited(controller, id)) this.isUnsettled = true;
     if (canLaunch) this.release();
     this.takeMail();
     this.endWaits(isActive);

@@ -8,6 +8,7 @@ import { onMachine } from "../core/whereabouts.ts";
 import { copyRef } from "../git/delivery.ts";
 import { SNAPSHOT_REF } from "../git/snapshot.ts";
 import type { ReleaseWork } from "../host/protocol.ts";
+import { meantFor } from "../store/ahead.ts";
 import { recordEvent } from "../store/events.ts";
 import { hadTurn, lastLaunchesIn, launches } from "../store/launches.ts";
 import { openRequests } from "../store/requests.ts";
@@ -64,12 +65,13 @@ export async function concludeRelease(controller: Controller, launch: Launch): P
         ({ progress }) => progress.unsaved,
       );
       if (last.length === MOST_SAVES_IN_A_ROW) keepWorktree(store, worktree, "its files keep changing");
-    } else if (removed) worktrees.update(store, id, { removed: true, owed: null, port: null, warning: null });
+    } else if (removed || (obstacle?.kind === "folder-taken" && task === null))
+      worktrees.update(store, id, { removed: true, owed: null, port: null, warning: null });
     else if (updated)
       worktrees.update(store, id, { at: updated, saved: updated, ...(worktree.owed === "update" && { owed: null }) });
     // It is still owed, and is done by the next host, or when its machine is back.
     else if (lapse || unsaved || isWorthRepeating(store, launch)) return;
-    // A folder that this home did not make holds none of its work, and is simply left alone.
+    // A folder that this home did not make holds none of its work, and is simply left alone. A task keeps its name.
     else if (obstacle?.kind === "folder-taken" && !hadTurn(store, worktree))
       worktrees.update(store, id, { owed: null, at: null });
     else if (obstacle?.kind === "stray")
@@ -80,8 +82,9 @@ export async function concludeRelease(controller: Controller, launch: Launch): P
   });
 }
 
-function savedRef({ task, plan }: Worktree, commit: string): string {
-  return `refs/towline/${task ? `saved/${task}` : `saved-combined/${plan}`}/${commit.slice(0, 12)}`;
+function savedRef(worktree: Worktree, commit: string): string {
+  const task = worktree.task ?? meantFor(worktree);
+  return `refs/towline/${task ? `saved/${task}` : `saved-combined/${worktree.plan}`}/${commit.slice(0, 12)}`;
 }
 
 function copyToUser(controller: Controller, worktree: Worktree, commit: string): Promise<void> {

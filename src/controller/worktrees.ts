@@ -67,7 +67,6 @@ export function taskWorktree({ store, machines }: Controller, task: Task, { mach
   );
 }
 
-/** From here on it is the task's own, and is saved before it is removed. */
 function takeAhead(store: Store, task: Task): Worktree | undefined {
   const worktree = worktreeAheadOf(store, task);
   if (worktree?.owed !== null) return undefined;
@@ -79,7 +78,7 @@ function takeAhead(store: Store, task: Task): Worktree | undefined {
 export function aheadWorktree(
   { store, home }: Controller,
   task: Task,
-  settings: TaskSettings,
+  { settings, commit }: { settings: TaskSettings; commit: string },
   { machine, port }: Spot,
 ): Worktree {
   const { plan, base, epoch } = task;
@@ -93,7 +92,7 @@ export function aheadWorktree(
     path: home.folders.taskWorktree(task),
     port,
   };
-  const state = { settings, saved: null, at: null, ...fresh(store) };
+  const state = { settings, saved: commit, at: commit, ...fresh(store) };
   return worktrees.get(store, worktrees.insert(store, { ...place, ...identity(task.id), ...state }));
 }
 

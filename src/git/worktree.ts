@@ -35,6 +35,8 @@ export interface WorktreeNotes {
   populated: boolean;
   /** The commit that it was made ahead at. Null while that is unfinished. */
   ahead?: string | null;
+  /** `setup` was begun ahead, so `teardown` is due even if no worker comes. */
+  setUpAhead?: boolean;
   /** Copied from the user's checkout. */
   included: Record<string, string>;
   /** Copied from the user's repository, with the stamps of the originals. */
@@ -137,12 +139,19 @@ export class WorktreeFolder {
     renameSync(draft, path);
   }
 
-  /** Discards changes to tracked files. */
-  async checkOut(commit: string, branch?: string): Promise<void> {
+  /** Discards changes to tracked files. With `keep` it carries them along, or fails and changes nothing. */
+  async checkOut(commit: string, branch?: string, { keep = false } = {}): Promise<void> {
     writeShallow(this.file(".git"), readIfPresent(join(this.spec.mirror, "shallow")));
     await effect("worktree.checkout", async () => {
       const onto = branch ? ["-B", branch] : ["--detach"];
-      await this.git.text(["checkout", "--quiet", "--force", "--no-recurse-submodules", ...onto, commit]);
+      await this.git.text([
+        "checkout",
+        "--quiet",
+        ...(keep ? [] : ["--force"]),
+        "--no-recurse-submodules",
+        ...onto,
+        commit,
+      ]);
       await updateSubmodules(this.git, this.spec.source.gitDir);
     });
     // What `setup` had changed in tracked files is undone by that.

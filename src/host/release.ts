@@ -3,22 +3,20 @@ import { listOf } from "../core/text.ts";
 import { inspectWorktree, surprisesIn } from "../git/inspection.ts";
 import { takeSnapshot } from "../git/snapshot.ts";
 import { effect } from "../system/effect.ts";
+import { tearDown } from "./furnish.ts";
 import type { Host } from "./host.ts";
-import { runJob } from "./job.ts";
 import type { ReleaseWork } from "./protocol.ts";
-import { becomeWriter, learnSecrets, Obstacle } from "./workplace.ts";
+import { becomeWriter, Obstacle } from "./workplace.ts";
 
 /** Resets and removes nothing until a snapshot shows that all the work in it is saved. */
 export async function release(host: Host, work: ReleaseWork): Promise<void> {
   const { worktree } = host;
   const { saved, remove, update } = work;
-  const isOurs = (await becomeWriter(host)) === "ours";
-  if (isOurs && (saved === null || worktree.notes.populated)) {
-    if (saved !== null && !(await isSaved(host, work))) return;
-    learnSecrets(host);
-    const { teardown } = host.spec.settings;
-    if (remove && teardown !== null) await runJob(host, { kind: "teardown", command: teardown });
-    if (update) await effect("release.update", () => reset(host, update));
+  if ((await becomeWriter(host)) === "ours") {
+    const { populated, ahead, setUpAhead } = worktree.notes;
+    if (saved !== null && (populated || ahead) && !(await isSaved(host, work))) return;
+    if (remove && (saved === null || populated || setUpAhead)) await tearDown(host);
+    if (update && populated) await effect("release.update", () => reset(host, update));
   }
   if (update) host.record({ type: "updated", commit: update.commit });
   if (!remove) return;

@@ -1,5 +1,6 @@
-import type { Worktree } from "../core/launch.ts";
+import { isAwaitingRelease, type Launch, type Worktree } from "../core/launch.ts";
 import type { Task } from "../core/task.ts";
+import { launches } from "./launches.ts";
 import type { Store } from "./store.ts";
 import { readyQueue, tasks } from "./tasks.ts";
 import { worktrees } from "./worktrees.ts";
@@ -22,14 +23,19 @@ export function worktreesAhead(store: Store, plan: string): Worktree[] {
 }
 
 export function worktreeAheadOf(store: Store, task: Task): Worktree | undefined {
-  return worktrees.first(store, `${POOLED} AND pool = ?`, task.plan, aheadPoolOf(task));
+  return worktrees.first(store, `${POOLED} AND pool = ? AND epoch = ?`, task.plan, aheadPoolOf(task), task.epoch);
+}
+
+/** The launch that is making the task's worktree. */
+export function preparationOf(store: Store, task: Task): Launch | undefined {
+  const worktree = worktreeAheadOf(store, task);
+  return worktree && launches.first(store, "WHERE worktree = ? AND open", worktree.id);
 }
 
 /** Whether the folder that the task is to have is still being made, or removed. */
 export function awaitsAhead(store: Store, task: Task): boolean {
-  const sql = `${POOLED} AND pool = ? AND warning IS NULL
-    AND (owed IS NOT NULL OR EXISTS (SELECT 1 FROM launches WHERE worktree = worktrees.id AND open))`;
-  return worktrees.first(store, sql, task.plan, aheadPoolOf(task)) !== undefined;
+  const worktree = worktreeAheadOf(store, task);
+  return worktree !== undefined && (isAwaitingRelease(worktree) || preparationOf(store, task) !== undefined);
 }
 
 /** Those that lack only a slot, then those that lack only needs which are under way. */

@@ -2,11 +2,13 @@ import type { ArchiveFacts } from "../core/archive.ts";
 import type { Worktree } from "../core/launch.ts";
 import type { ArchiveMode } from "../core/request.ts";
 import type { Task } from "../core/task.ts";
+import { worktreeAheadOf } from "./ahead.ts";
 import { openLaunchOf } from "./launches.ts";
 import { messages, messagesOf } from "./messages.ts";
 import { questionsOf, withdrawQuestions } from "./questions.ts";
 import { redirectTask } from "./redirect.ts";
 import type { Store } from "./store.ts";
+import { tasks } from "./tasks.ts";
 import { worktreesOf } from "./worktrees.ts";
 
 export function archiveFactsOf(store: Store, task: Task): ArchiveFacts {
@@ -33,7 +35,11 @@ export function archiveTask(store: Store, task: Task, how: ArchiveMode): void {
     if (state === "queued") messages.update(store, id, { state: "cancelled", note: "Its task was archived." });
 }
 
-/** The worktrees of the tasks that have not been removed. */
+/** The worktrees of the tasks that have not been removed, with those that were made ahead for them. */
 export function worktreesLeft(store: Store, ids: readonly string[]): Worktree[] {
-  return ids.flatMap((id) => worktreesOf(store, id)).filter(({ removed }) => !removed);
+  const aheadOf = (id: string): Worktree[] => {
+    const worktree = worktreeAheadOf(store, tasks.get(store, id));
+    return worktree ? [{ ...worktree, task: id }] : [];
+  };
+  return ids.flatMap((id) => [...worktreesOf(store, id), ...aheadOf(id)]).filter(({ removed }) => !removed);
 }

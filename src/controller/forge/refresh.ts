@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { retried } from "../../core/decide.ts";
 import type { Delivery } from "../../core/delivery.ts";
 import { isArmed, openAdoption, reportOf } from "../../core/delivery.ts";
-import type { PullRequestState } from "../../core/forge.ts";
+import type { Check, Checks, PullRequestState } from "../../core/forge.ts";
 import { ForgeError, isUnavailable } from "../../core/forge-error.ts";
 import { mismatchOf } from "../../core/mismatch.ts";
 import type { Task } from "../../core/task.ts";
@@ -51,20 +51,27 @@ async function readStates({ store }: Controller, site: ForgeSite, some: readonly
     if (isUnavailable(state)) {
       changeDelivery(store, id, { watched: false });
       store.write(() => takeMismatch(store, delivery, { kind: "lost", number, why: state.unavailable }));
-    } else if (!(await lagsBehind(site, deliveries.get(store, id), state))) states.set(id, state);
+    } else states.set(id, await caughtUp(site, deliveries.get(store, id), state));
   }
   return states;
 }
 
 /** For a while after a push, the forge may still give the head before it. The branch itself settles that. */
-async function lagsBehind(
-  site: ForgeSite,
-  { branch, pushed, pushing }: Delivery,
-  { state, head }: PullRequestState,
-): Promise<boolean> {
-  const isOurs = (commit: string | undefined): boolean => commit === pushed || commit === pushing;
-  if (state !== "open" || head.repo !== site.link.push.repo || isOurs(head.commit)) return false;
-  return isOurs(await (await site.own()).tip(site.mirror, branch));
+async function caughtUp(site: ForgeSite, delivery: Delivery, pull: PullRequestState): Promise<PullRequestState> {
+  const { head } = pull;
+  const isOurs = (commit: string): boolean => commit === delivery.pushed || commit === delivery.pushing;
+  if (pull.state !== "open" || head.repo !== site.link.push.repo || isOurs(head.commit)) return pull;
+  const commit = await (await site.own()).tip(site.mirror, delivery.branch);
+  if (!commit || !isOurs(commit)) return pull;
+  const awaited: Check = {
+    name: "the forge's record of the push",
+    state: "pending",
+    url: null,
+    summary: "",
+    job: null,
+  };
+  const checks: Checks = { state: "pending", commit, checks: [awaited], required: [], absent: [] };
+  return { ...pull, head: { ...head, commit }, mergeable: "unknown", checks };
 }
 
 /**

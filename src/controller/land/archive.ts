@@ -8,7 +8,7 @@ import { grantRequest, refuseRequest, requests } from "../../store/requests.ts";
 import { closeSeatOf } from "../../store/seats.ts";
 import type { Store } from "../../store/store.ts";
 import { tasks } from "../../store/tasks.ts";
-import { oweWorktree } from "../../store/worktrees.ts";
+import { oweWorktree, worktrees } from "../../store/worktrees.ts";
 import type { Controller } from "../controller.ts";
 import { lendEnvironment } from "../seat/wake.ts";
 
@@ -40,6 +40,8 @@ export function archive(controller: Controller, request: ArchiveRequest): void {
 
     // What a replica has left unfinished is nobody's to go on with. It is saved, and is then no obstacle.
     if (!cleaning) for (const task of open) oweWorktree(store, task, task.fate ? "remove" : "tidy");
+    for (const { id, pool } of cleaning ? [] : worktreesLeft(store, ids))
+      if (pool !== null) worktrees.update(store, id, { owed: "remove", warning: null });
     if (cleaning || mode === "forced")
       for (const task of open) archiveTask(store, tasks.get(store, task.id), modeFor(task, mode, wholePlan));
     if (!cleaning) return requests.update(store, request.id, { progress: { cleaning: true } });
@@ -56,8 +58,8 @@ function keptWorktrees(store: Store, { wish, key }: ArchiveRequest): ArchiveObst
     const { task, warning } = worktree;
     if (!task || !warning) return [];
     const text = `has a worktree that had to be kept, ${describePath(worktree)}: ${warning}`;
-    // A dry run cannot look into a joined machine's worktree.
-    return isHere(worktree)
+    // A dry run looks neither into a joined machine's worktree, nor into one that was made ahead.
+    return isHere(worktree) && worktree.pool === null
       ? { task, kind: "dirt", text, fix: `${key} --dry-run` }
       : { task, kind: "dirt", text: `${text}; see to that there, or use --force, which leaves it`, fix: key };
   });

@@ -8,6 +8,7 @@ import { projectUsage, type Usage } from "../../core/projection.ts";
 import { type Instant, isClosed, isLive, type Task, type TaskStatus } from "../../core/task.ts";
 import { joinedName } from "../../core/whereabouts.ts";
 import type { DriftChange } from "../../core/work.ts";
+import { preparationOf } from "../../store/ahead.ts";
 import { combinedProblem, combinedRef, currentCombination, deliveredOn } from "../../store/combinations.ts";
 import { decisionsOn } from "../../store/decisions.ts";
 import { edgesFrom } from "../../store/edges.ts";
@@ -132,7 +133,7 @@ export function summariseTask(store: Store, task: Task, plan: Plan, controllerRu
     branch: task.branch,
     head,
     verdict,
-    activity: launch?.progress.activity || null,
+    activity: (launch ?? (status === "working" ? preparationOf(store, task) : undefined))?.progress.activity || null,
     machine,
     issue: task.issue?.number ?? null,
     drift: isClosed(status) ? null : task.drift,

@@ -1,5 +1,6 @@
-import { existsSync, readFileSync } from "node:fs";
-import { kill, type Sandbox, until } from "../../support/sandbox.ts";
+import { spawn } from "node:child_process";
+import { existsSync, readFileSync, rmSync } from "node:fs";
+import { isRunning, kill, type Sandbox, until } from "../../support/sandbox.ts";
 import { expect, statuses, test, WRITES_OWN_FILE } from "../../support/scenario.ts";
 
 const MANY_FILES = Object.fromEntries(Array.from({ length: 500 }, (_, at) => [`many/${at}`, `${at}\n`]));
@@ -79,7 +80,7 @@ test("a task waits for a setup that is under way, and is set up again if its hos
   const [host] = await sandbox.logged("hosts");
   sandbox.open("go");
   await towline.reaches("b", "working");
-  expect((await towline.ok("task", "show", "b")).attempts).toEqual([]);
+  expect(await towline.task("b")).toMatchObject({ attempts: [], activity: expect.stringMatching(/^setup: /) });
   await kill(host);
 
   expect(statuses(await towline.run(plan))).toEqual({ a: "delivered", b: "delivered" });
@@ -127,4 +128,90 @@ test("no more worktrees wait than the plan has slots", async ({ sandbox, repo, t
 
   expect(statuses(await towline.run(plan))).toEqual({ a: "delivered", b: "delivered", c: "delivered" });
   expect(sandbox.lines("setup").filter(Boolean).sort()).toEqual(["a", "b", "c"]);
+});
+
+test("a setup is stopped when its task is cancelled", async ({ sandbox, repo, towline }) => {
+  const setup = `test "$TOWLINE_TASK" != b || { ${sandbox.log("setups", "$$")}; ${sandbox.gate("never")}; }`;
+  const teardown = sandbox.log("teardown", '$(basename "$PWD")');
+  await towline.ok(
+    "run",
+    repo.plan({ setup, teardown, setupAhead: true, tasks: chain(sandbox, "true", "true") }),
+    "--detach",
+  );
+  const [pid] = await sandbox.logged("setups");
+  await towline.ok("task", "cancel", "b");
+
+  await until(() => !existsSync(folderOf(sandbox, "b")));
+  expect([isRunning(Number(pid)), sandbox.lines("teardown")]).toEqual([false, ["b"]]);
+});
+
+test("what a person leaves in a worktree made ahead is saved before it is removed", async ({
+  sandbox,
+  repo,
+  towline,
+}) => {
+  await towline.ok(
+    "run",
+    repo.plan({ setup: "true", setupAhead: true, tasks: chain(sandbox, "true", "true") }),
+    "--detach",
+  );
+  await until(() => isMadeAhead(sandbox, "b"));
+  sandbox.write(`${folderOf(sandbox, "b")}/notes.txt`, "mine");
+  await towline.ok("task", "cancel", "b");
+
+  await until(() => !existsSync(folderOf(sandbox, "b")));
+  const saved = repo.git("for-each-ref", "--format=%(refname)", "refs/towline/saved/p/b");
+  expect(repo.git("show", `${saved}:notes.txt`)).toBe("mine");
+});
+
+test.for([
+  ["is made anew", "echo x > .gitignore"],
+  ["gets that file", "echo theirs > notes.txt"],
+])("a person's file blocks a worktree that %s", async ([, change], { sandbox, repo, towline }) => {
+  const database = `${sandbox.path("signals")}/$NAME`;
+  const settings = { setup: `mkdir ${database}`, teardown: `rmdir ${database}`, env: { NAME: "{{worktree}}" } };
+  const plan = repo.plan({ ...settings, setupAhead: true, tasks: chain(sandbox, change, "true") });
+  await towline.ok("run", plan, "--detach");
+  await until(() => isMadeAhead(sandbox, "b"));
+  const file = sandbox.write(`${folderOf(sandbox, "b")}/notes.txt`, "mine");
+  sandbox.open("go");
+  const { reason, fix } = await towline.reaches("b", "blocked");
+  expect([reason, readFileSync(file, "utf8")]).toEqual([expect.stringContaining("notes.txt"), "mine"]);
+
+  rmSync(file);
+  await towline.paste(fix);
+  expect(statuses(await towline.run(plan))).toEqual({ a: "delivered", b: "delivered" });
+});
+
+test("a process in a worktree made ahead is named by archive, and by its task", async ({ sandbox, repo, towline }) => {
+  const plan = repo.plan({ setup: "true", setupAhead: true, tasks: chain(sandbox, "true", "true") });
+  await towline.ok("run", plan, "--detach");
+  await until(() => isMadeAhead(sandbox, "b"));
+  const { pid } = spawn("sleep", ["600"], { cwd: folderOf(sandbox, "b"), detached: true, stdio: "ignore" });
+  await towline.ok("task", "cancel", "b");
+  expect((await towline.json("archive", "p/b", "--abandon")).error.message).toContain(`process ${pid}`);
+  await towline.ok("task", "retry", "b");
+  sandbox.open("go");
+  const { reason, fix } = await towline.reaches("b", "blocked");
+  expect(reason).toContain(`process ${pid}`);
+
+  await kill(pid);
+  await towline.paste(fix);
+  expect(statuses(await towline.run(plan))).toEqual({ a: "delivered", b: "delivered" });
+});
+
+test("a folder that Towline did not make is left alone, and the plan comes to rest", async ({
+  sandbox,
+  repo,
+  towline,
+}) => {
+  sandbox.write(`${folderOf(sandbox, "b")}/theirs`, "");
+  const plan = repo.plan({ setup: "true", setupAhead: true, tasks: chain(sandbox, "true", "true") });
+  await towline.ok("run", plan, "--detach");
+  await until(() => sandbox.journals().includes("folder-taken"));
+  await towline.ok("task", "cancel", "b");
+  sandbox.open("go");
+
+  await until(() => sandbox.processes().length === 0);
+  expect(existsSync(`${folderOf(sandbox, "b")}/theirs`)).toBe(true);
 });
