@@ -19,6 +19,7 @@ import {
   oneOrMany,
   type Schema,
   TEXT,
+  TEXTS,
   wholeNumber,
 } from "./shapes.ts";
 
@@ -43,7 +44,7 @@ export const CHECKS = oneOrMany(
   either(TEXT, {
     ...mapping(CHECK_KEYS, {
       command: { shape: TEXT, meaning: "What runs, through the shell" },
-      resource: { shape: oneOrMany(TEXT), meaning: "The resources that it has alone while it runs" },
+      resource: { shape: TEXTS, meaning: "The resources that it has alone while it runs" },
     }),
     required: ["command"],
   }),
@@ -57,7 +58,7 @@ export const FORGE = mapping(FORGE_KEYS, {
 
 export const RESOURCE = either(
   mapping(RESOURCE_KEYS, {
-    reset: { shape: oneOrMany(TEXT), meaning: "Runs after each use. The next user waits for it" },
+    reset: { shape: TEXTS, meaning: "Runs after each use. The next user waits for it" },
   }),
   { type: "null" },
 );
@@ -71,7 +72,7 @@ export const NATS: Schema = {
     tlsKey: { shape: TEXT, meaning: "This side's key" },
     insecure: { shape: BOOLEAN, meaning: "Allows an address off loopback with no credentials" },
     slots: { shape: wholeNumber(0), meaning: "How many agents work at once on the controller's machine" },
-    labels: { shape: oneOrMany(TEXT), meaning: "The labels of the controller's machine" },
+    labels: { shape: TEXTS, meaning: "The labels of the controller's machine" },
   }),
   required: ["url"],
 };

@@ -14,10 +14,9 @@ import {
   propertyOf,
   type Schema,
   TEXT,
+  TEXTS,
   wholeNumber,
 } from "./shapes.ts";
-
-const TEXTS = oneOrMany(TEXT);
 
 const NEED: Schema = {
   ...mapping(NEED_KEYS, {

@@ -1,8 +1,6 @@
 import type { SettingName } from "../intake/settings/table.ts";
 import { AGENT, AGENT_NAME, BUDGET, CHECKS, FORGE, NATS, RESOURCE, THRESHOLDS } from "./parts.ts";
-import { AMOUNT, BOOLEAN, byName, DURATION, type Key, oneOf, oneOrMany, TEXT, wholeNumber } from "./shapes.ts";
-
-const TEXTS = oneOrMany(TEXT);
+import { AMOUNT, BOOLEAN, byName, DURATION, type Key, oneOf, oneOrMany, TEXT, TEXTS, wholeNumber } from "./shapes.ts";
 
 /** Kept apart from the table of settings, so that no command loads this prose. */
 export const SETTING_NOTES: Record<Exclude<SettingName, "checkResources">, Key> = {

@@ -27,7 +27,9 @@ export const either = (...shapes: Schema[]): Schema => ({ anyOf: shapes });
 export const oneOrMany = (shape: Schema): Schema => either(shape, { type: "array", items: shape });
 export const byName = (shape: Schema): Schema => ({ type: "object", additionalProperties: shape });
 
-export function plainText(markdown: string): string {
+export const TEXTS: Schema = oneOrMany(TEXT);
+
+function plainText(markdown: string): string {
   return markdown.replace(/\[([^\]]+)\]\([^)]+\)/g, "$1");
 }
 
