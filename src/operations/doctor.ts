@@ -21,8 +21,7 @@ import { detectLink } from "./forge.ts";
 import { flag, OPERATING, operation } from "./operation.ts";
 import { DEFAULT_REACH, installedAgents, NATIVE_AGENTS } from "./submit/agents.ts";
 import { pinBase } from "./submit/bases.ts";
-import { sourcesFor } from "./submit/issues.ts";
-import { projectSettings, SETTINGS_FILE } from "./submit/load.ts";
+import { projectSettings, SETTINGS_FILE, sourcesFor } from "./submit/project.ts";
 import type { Uninstall } from "./uninstall.ts";
 
 export interface Diagnosis {
@@ -32,12 +31,12 @@ export interface Diagnosis {
   fix: string | null;
 }
 
-type Finding = Omit<Diagnosis, "name">;
+type Probed = Omit<Diagnosis, "name">;
 
-const ok = (detail: string): Finding => ({ status: "ok", detail, fix: null });
-const warning = (detail: string, fix: string | null): Finding => ({ status: "warning", detail, fix });
+const ok = (detail: string): Probed => ({ status: "ok", detail, fix: null });
+const warning = (detail: string, fix: string | null): Probed => ({ status: "warning", detail, fix });
 
-async function diagnose(name: string, probe: () => Finding | Promise<Finding>): Promise<Diagnosis> {
+async function diagnose(name: string, probe: () => Probed | Promise<Probed>): Promise<Diagnosis> {
   try {
     return { name, ...(await probe()) };
   } catch (error) {
@@ -45,12 +44,12 @@ async function diagnose(name: string, probe: () => Finding | Promise<Finding>): 
   }
 }
 
-function atLeast(program: string, version: string, least: string): Finding {
+function atLeast(program: string, version: string, least: string): Probed {
   if (version.localeCompare(least, "en", { numeric: true }) >= 0) return ok(version);
   throw new Error(`${version} is too old: install ${program} ${least} or newer`);
 }
 
-function checkHome(context: Context): Finding {
+function checkHome(context: Context): Probed {
   const { home, identity } = context;
   const fault = homeFault(home);
   if (fault) throw new TowlineError("unhealthy", fault.message, fault.remedy);
@@ -63,7 +62,7 @@ function checkHome(context: Context): Finding {
   );
 }
 
-async function checkController({ home, store, identity }: Context): Promise<Finding> {
+async function checkController({ home, store, identity }: Context): Promise<Probed> {
   const pid = await controllerPid(home);
   if (pid) return ok(`running as process ${pid}`);
   const moving = movingPlans(store).flatMap(({ id }) => (seesPlan(store, identity, id) ? id : []));
@@ -90,7 +89,7 @@ async function checkNats({ home }: Context): Promise<Diagnosis[]> {
 }
 
 /** It asks the forge nothing, since most plans never use one. */
-async function checkForge(context: Context, repository: Repository): Promise<Finding> {
+async function checkForge(context: Context, repository: Repository): Promise<Probed> {
   const setting = await sourcesFor(context, repository, {})
     .then(readIssueSettings)
     .catch(() => undefined);

@@ -9,7 +9,7 @@ import type { Context } from "./context.ts";
 import { followMove } from "./moved.ts";
 import { choice, flag, type Outcome, operation, text, USER_ONLY } from "./operation.ts";
 import { DEFAULT_REACH, describeConsent, grantConsent, installedAgents } from "./submit/agents.ts";
-import { repositoryAt, requireRepository, SETTINGS_FILE } from "./submit/load.ts";
+import { repositoryAt, requireRepository, SETTINGS_FILE } from "./submit/project.ts";
 
 /** Offers the proposal if the project has no settings and there is something to propose. Says whether it was written. */
 export async function offerSettings({ surface }: Context, { checkout }: Repository): Promise<boolean> {

@@ -1,6 +1,7 @@
 import { TowlineError } from "../core/errors.ts";
 import { oneLine } from "../core/text.ts";
 import type { Field, Fields, Input } from "./operation.ts";
+
 /** Those that a surface other than the command line takes. */
 export function remoteFields(fields: Fields): [string, Field][] {
   return Object.entries(fields).filter(([, { isLocal }]) => !isLocal);

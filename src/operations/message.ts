@@ -213,10 +213,8 @@ export const list = operation({
   },
 });
 
-const messageField = requiredText("A message's id");
-
 export const show = operation({
-  input: { message: messageField },
+  input: { message: requiredText("A message's id") },
   positionals: ["message"],
   example: "towline message show m-1a2b3c4d",
   roles: EVERYONE,

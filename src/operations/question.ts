@@ -164,7 +164,7 @@ export const answer = operation({
     refuseIfNotTheirs(context, asked);
     const { id, plan, task, key } = asked;
     const revise =
-      key === null ? undefined : await (await import("./submit/revision.ts")).revisionByAnswers(context, plan);
+      key === null ? undefined : await (await import("./submit/revise-issues.ts")).revisionByAnswers(context, plan);
     const record = (): void => {
       const question = questions.get(store, id);
       const answer = readAnswer(question, input.text);

@@ -1,6 +1,7 @@
 import type { ErrorCode, TowlineError } from "../core/errors.ts";
 import type { Surface } from "./context.ts";
 import { asTowlineError } from "./failure.ts";
+
 /** What `--json` prints, and the notes that a terminal would have shown. */
 export interface Reply<Data = unknown> {
   ok: boolean;

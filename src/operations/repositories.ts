@@ -6,7 +6,7 @@ import { bases } from "../store/plans.ts";
 import { projects } from "../store/projects.ts";
 import type { Context } from "./context.ts";
 
-const LARGEST_DIFF = 8 * 1024 * 1024;
+export const LARGEST_DIFF = 8 * 1024 * 1024;
 
 /** For reading only. The controller alone changes them. */
 export function repositoriesOf(

@@ -32,7 +32,7 @@ export async function request(
     }
     return requests.get(store, id).outcome !== null;
   };
-  await watchPlan(context, plan, isOver, new Promise(() => {}));
+  await watchPlan(context, plan, isOver);
   const ended = requests.get(store, id);
   if (!ended.outcome)
     throw new TowlineError("timeout", "It cannot go on yet. The request stands, and this command joins it.", key);

@@ -16,11 +16,9 @@ const EFFECT_TIMEOUT = 60_000;
 
 export function supplyFor(context: Context, plan: string): Supply {
   const { store } = context;
-  const checkouts = basesOf(store, plan).flatMap(({ checkout, project }) => [
-    checkout,
-    projects.get(store, project).root,
-  ]);
-  const hasForge = basesOf(store, plan).some(({ forge }) => forge);
+  const bases = basesOf(store, plan);
+  const checkouts = bases.flatMap(({ checkout, project }) => [checkout, projects.get(store, project).root]);
+  const hasForge = bases.some(({ forge }) => forge);
   return {
     plan,
     environment: context.environment([...new Set(checkouts)]),
@@ -38,6 +36,10 @@ export async function ringFor(
   const answer = await ring(context.home, supplies, options);
   answer?.line.close();
   return answer?.pid;
+}
+
+export async function ringIfMoving(context: Context, plan: string, options?: RingOptions): Promise<void> {
+  if (plans.get(context.store, plan).moving) await ringFor(context, [supplyFor(context, plan)], options);
 }
 
 export interface ChangeOptions extends RingOptions {
@@ -60,7 +62,7 @@ export async function changePlan<Result>(
     else if (plans.get(store, plan).status !== "draft") wakePlan(store, plan);
     return changed;
   });
-  if (plans.get(store, plan).moving) await ringFor(context, [supplyFor(context, plan)], options);
+  await ringIfMoving(context, plan, options);
   return result;
 }
 
@@ -81,7 +83,7 @@ export async function watchPlan(
   context: Context,
   plan: string,
   isDone: () => boolean,
-  giveUp: Promise<unknown>,
+  giveUp: Promise<unknown> = new Promise(() => {}),
 ): Promise<boolean> {
   const { store, home } = context;
   const isOver = (): boolean => store.read(() => isDone() || !plans.get(store, plan).moving);
@@ -115,6 +117,16 @@ export async function watchPlan(
   );
 }
 
+/** As `watchPlan`, and gives up after `patience` milliseconds. */
+export function watchPlanWithin(
+  context: Context,
+  plan: string,
+  isDone: () => boolean,
+  patience: number,
+): Promise<boolean> {
+  return watchPlan(context, plan, isDone, sleep(patience, undefined, { ref: false }));
+}
+
 /** Waits for what a command has asked of the controller, and calls `look` at each change. A timeout cancels nothing. */
 export async function awaitEffect(
   context: Context,
@@ -127,7 +139,7 @@ export async function awaitEffect(
     look();
     return isDone();
   };
-  if (await watchPlan(context, plan, lookAndAsk, sleep(EFFECT_TIMEOUT, undefined, { ref: false }))) return;
+  if (await watchPlanWithin(context, plan, lookAndAsk, EFFECT_TIMEOUT)) return;
   throw new TowlineError(
     "timeout",
     `Still waiting for ${what}. The request stands.`,

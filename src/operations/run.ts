@@ -17,7 +17,7 @@ import type { DraftReview } from "./draft/review.ts";
 import { choice, count, flag, list, OPERATING, operation, text } from "./operation.ts";
 import { currentSummary, followPlan, requireDone } from "./plan/follow.ts";
 import type { PlanSummary } from "./plan/summary.ts";
-import { ringFor, ringForOthers, supplyFor } from "./ring.ts";
+import { ringForOthers, ringIfMoving } from "./ring.ts";
 import { settleLead } from "./seat/resident.ts";
 import { type Activation, activate, readUntil, refuseIfEnded, untilField } from "./submit/activate.ts";
 import { asItWouldRun } from "./submit/added.ts";
@@ -33,13 +33,14 @@ import {
   refuseEditsOfStarted,
   refuseLostNeeds,
 } from "./submit/compare.ts";
-import { planIdFor, storedPlan } from "./submit/identity.ts";
 import { describeUnread } from "./submit/issue-preview.ts";
 import { announceIssues } from "./submit/issue-talk.ts";
-import { type LoadedPlan, requireRepository } from "./submit/load.ts";
+import type { LoadedPlan } from "./submit/load.ts";
 import { NAMING_FIELDS, PUBLISHING_FIELDS, readNaming } from "./submit/naming.ts";
 import { type Obtained, obtainPlan } from "./submit/obtain.ts";
+import { planIdFor, storedPlan } from "./submit/plan-id.ts";
 import { type PlanPreview, previewPlan } from "./submit/preview.ts";
+import { requireRepository } from "./submit/project.ts";
 import { refuseUnpublishable } from "./submit/remote-base.ts";
 import { createPlan, revisePlan } from "./submit/revise.ts";
 
@@ -109,7 +110,7 @@ export const run = operation({
     const { id, since, others } = submit(context, loaded, { draft, yes, until });
     await ringForOthers(context, others);
 
-    if (plans.get(context.store, id).moving) await ringFor(context, [supplyFor(context, id)]);
+    await ringIfMoving(context, id);
     const rest = { warnings, ...(review && { draft: review }) };
     if (!draft && !detach) return requireDone({ ...(await followPlan(context, id, since)), ...rest });
     const result = { ...(await currentSummary(context, id)), ...rest };

@@ -36,8 +36,8 @@ export const OPERATIONS = {
   "plan cancel": entry("End a plan for good, and keep its work", () => import("./plan/stop.ts"), "cancel"),
   "plan diff": entry("Show what the delivered tasks change together", () => import("./plan/combined.ts"), "diff"),
   "plan open": entry("Open a worktree with the delivered tasks combined", () => import("./plan/combined.ts"), "open"),
-
   "plan publish": entry("Push a plan's work, and open its pull requests", () => import("./plan/publish.ts"), "publish"),
+
   "task list": entry("List tasks", () => import("./task/list.ts"), "list"),
   "task show": entry("Show a task's contract, attempts and evidence", () => import("./task/show.ts"), "show"),
   "task context": entry("Give a short briefing on a task", () => import("./task/context.ts"), "briefing"),
@@ -48,9 +48,9 @@ export const OPERATIONS = {
   "task add": entry("Add a task to a plan, or split one that has not started", () => import("./task/add.ts"), "add"),
   "task retry": entry("Give a task another try", () => import("./task/retry.ts"), "retry"),
   "task accept": entry("Pass a blocked task, on the record", () => import("./task/accept.ts"), "accept"),
-  "task hold": entry("Keep a task from starting", () => import("./task/steer.ts"), "hold"),
-  "task release": entry("Let a held task start, or clear its gates", () => import("./task/steer.ts"), "release"),
-  "task cancel": entry("End a task and its processes, and keep its work", () => import("./task/steer.ts"), "cancel"),
+  "task hold": entry("Keep a task from starting", () => import("./task/hold.ts"), "hold"),
+  "task release": entry("Let a held task start, or clear its gates", () => import("./task/hold.ts"), "release"),
+  "task cancel": entry("End a task and its processes, and keep its work", () => import("./task/cancel.ts"), "cancel"),
   "task reconcile": entry(
     "Work out from processes and git where a task stands",
     () => import("./task/reconcile.ts"),
@@ -91,6 +91,7 @@ export const OPERATIONS = {
   ),
   "delivery adopt": entry("Take in those changes, on the record", () => import("./delivery/adopt.ts"), "adopt"),
   "delivery verify": entry("Read a pull request back from the forge", () => import("./delivery/verify.ts"), "verify"),
+
   "seat list": entry("List who steers which project or plan", () => import("./seat/seat.ts"), "list"),
   "seat take": entry(
     "Claim the steering of a project or plan, and collect its mail",
@@ -98,9 +99,11 @@ export const OPERATIONS = {
     "take",
   ),
   "seat release": entry("Give a seat up", () => import("./seat/seat.ts"), "release"),
+
   "machine list": entry("List machines, with their load, agents and limits", () => import("./machine/list.ts"), "list"),
   "machine join": entry("Take work from a controller, over NATS", () => import("./machine/join.ts"), "join"),
   "machine drain": entry("Let a machine finish, and give it no new work", () => import("./machine/drain.ts"), "drain"),
+
   "controller status": entry("Say whether the controller is running", () => import("./controller.ts"), "status"),
   "controller start": entry("Start the controller", () => import("./controller.ts"), "start"),
   "controller stop": entry("Stop the controller; running agents go on", () => import("./controller.ts"), "stop"),

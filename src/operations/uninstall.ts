@@ -10,7 +10,7 @@ import { copiedBranches, openPlansIn } from "../store/footprint.ts";
 import { projects } from "../store/projects.ts";
 import type { Context } from "./context.ts";
 import { filesWithAdditions } from "./operator/install.ts";
-import { SETTINGS_FILE } from "./submit/load.ts";
+import { SETTINGS_FILE } from "./submit/project.ts";
 
 /** A ref or a file that Towline has put in a repository. */
 export interface Trace {

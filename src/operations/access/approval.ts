@@ -17,9 +17,9 @@ import { seesPlan, seesProject } from "../../store/sight.ts";
 import { hasTraces, tasks, tasksOfPlan } from "../../store/tasks.ts";
 import type { Context } from "../context.ts";
 import { asItWouldRun } from "../submit/added.ts";
-import { storedPlan } from "../submit/identity.ts";
 import type { LoadedPlan, PinnedTask } from "../submit/load.ts";
-import { repositoryOf } from "../submit/reload.ts";
+import { storedPlan } from "../submit/plan-id.ts";
+import { repositoryOf, sourcesFor } from "../submit/project.ts";
 import { needsUser } from "./needs-user.ts";
 
 // An agent may start only what the user has allowed in that project: in settings, or in a plan that they started.
@@ -28,7 +28,6 @@ const MOST_SHOWN = 30;
 
 /** Loaded only here, since the user's commands need none of it. */
 async function settingsOf(context: Context, repository: Repository): Promise<Settings> {
-  const { sourcesFor } = await import("../submit/issues.ts");
   const { readProjectSettings } = await import("../../intake/issue-plan.ts");
   return readProjectSettings(await sourcesFor(context, repository, {}));
 }

@@ -16,13 +16,11 @@ import { taskField } from "../find.ts";
 import { openLink, withCommits } from "../forge.ts";
 import type { Outcome } from "../operation.ts";
 import { operation, requiredText, STEERING, USER_ONLY } from "../operation.ts";
-import { repositoriesOf } from "../repositories.ts";
+import { LARGEST_DIFF, repositoriesOf } from "../repositories.ts";
 import { changePlan } from "../ring.ts";
 import { goesOn, refusal, refuseIfFinal } from "../task/outcome.ts";
 import type { DeliveryShown } from "./read.ts";
 import { findDelivery, showDelivery } from "./read.ts";
-
-const LARGEST_DIFF = 8 * 1024 * 1024;
 
 export interface Candidate {
   id: string;

@@ -12,12 +12,14 @@ import { plans } from "../../store/plans.ts";
 import { findProject } from "../../store/projects.ts";
 import type { Context } from "../context.ts";
 import { pinBase } from "../submit/bases.ts";
-import { planIdFor } from "../submit/identity.ts";
-import { planFrom, sourcesFor } from "../submit/issues.ts";
+import { planFrom } from "../submit/issues.ts";
 import type { LoadedIssues, LoadedPlan } from "../submit/load.ts";
+import { planIdFor } from "../submit/plan-id.ts";
+import { sourcesFor } from "../submit/project.ts";
 import type { Subject } from "./subject.ts";
 
-export function unapprovedCommands({ work, approved }: LoadedIssues): string[] {
+/** The commands in the issues that the user has not approved. */
+export function barredCommands({ work, approved }: LoadedIssues): string[] {
   return work.tasks.flatMap(({ offeredChecks }) => offeredChecks).filter((command) => !approved.includes(command));
 }
 
@@ -65,7 +67,7 @@ export function additions(
     async judge(draft, answer) {
       const { inference, faults } = readInference(answer, work.tasks, members);
       if (faults.length > 0) return { kind: "faults", faults };
-      const barred = unapprovedCommands(issues);
+      const barred = barredCommands(issues);
       const tasks = inference.tasks.map((task) => withoutCommands(task, barred));
       return { kind: "sound", text: renderInference(draft, { ...inference, tasks }) };
     },

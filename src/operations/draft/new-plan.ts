@@ -17,9 +17,9 @@ import { hashOf } from "../../system/hash.ts";
 import type { Context } from "../context.ts";
 import { requireLink } from "../forge.ts";
 import { readSeatSource } from "../seat/store-seat.ts";
-import { isIdTaken, spareId } from "../submit/identity.ts";
-import { sourcesFor } from "../submit/issues.ts";
 import { loadPlan } from "../submit/load.ts";
+import { isIdTaken, spareId } from "../submit/plan-id.ts";
+import { sourcesFor } from "../submit/project.ts";
 import type { Subject } from "./subject.ts";
 
 export interface NewPlan {

@@ -1,6 +1,5 @@
 // The changes to a draft that set its lead to work.
 
-import { existsSync, readFileSync } from "node:fs";
 import type { Draft } from "../../core/draft.ts";
 import { isNewChange, NEW_ROUND } from "../../core/draft.ts";
 import { buildDraftPacket } from "../../core/draft-packet.ts";
@@ -14,11 +13,12 @@ import { plans } from "../../store/plans.ts";
 import { questionsOf } from "../../store/questions.ts";
 import { giveOrder, seats } from "../../store/seats.ts";
 import type { Store } from "../../store/store.ts";
+import { readIfPresent } from "../../system/files.ts";
 import type { Context } from "../context.ts";
 import { storeSeat } from "../seat/store-seat.ts";
 import { refuseIfEnded } from "../submit/activate.ts";
 import { clearAgents } from "../submit/agents.ts";
-import { sourcesFor } from "../submit/issues.ts";
+import { sourcesFor } from "../submit/project.ts";
 import { stuckLead } from "./stuck-lead.ts";
 import type { Subject } from "./subject.ts";
 
@@ -32,7 +32,7 @@ export async function ordersFor(
     const answered = questionsOf(context.store, taskOfSeat(seatOfPlan(draft.id))).filter(
       ({ state }) => state === "answered",
     );
-    const current = existsSync(draft.file) ? readFileSync(draft.file, "utf8") : undefined;
+    const current = readIfPresent(draft.file);
     return {
       kind: "consult",
       ...buildDraftPacket({ draft, schema, commands, answered, current }),

@@ -6,7 +6,7 @@ import { findProject } from "../../store/projects.ts";
 import type { Context } from "../context.ts";
 import { offerSettings } from "../init.ts";
 import type { LoadedIssues, LoadedPlan } from "../submit/load.ts";
-import { additions, unapprovedCommands } from "./additions.ts";
+import { additions, barredCommands } from "./additions.ts";
 import { newPlan } from "./new-plan.ts";
 import { draftAndReview, type Reviewed, type ReviewOptions } from "./review.ts";
 import type { Subject } from "./subject.ts";
@@ -32,7 +32,7 @@ function subjectOf(context: Context, work: LeadWork, drafting: Drafting): Subjec
     ...drafting,
     request: { kind: "tracker", source: url, text },
     flags: { pr: true, ...drafting.flags },
-    barred: unapprovedCommands(work.issues),
+    barred: barredCommands(work.issues),
   });
 }
 

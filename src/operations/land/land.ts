@@ -1,11 +1,12 @@
 import { isClosed } from "../../core/task.ts";
-import { listOf, shellWord } from "../../core/text.ts";
+import { shellWord } from "../../core/text.ts";
 import { eventsAfter, lastEventId } from "../../store/events.ts";
 import { plans } from "../../store/plans.ts";
 import { openRequest } from "../../store/requests.ts";
 import { tasks, tasksOfPlan } from "../../store/tasks.ts";
 import { asWork, findTarget } from "../find.ts";
 import { flag, operation, text, USER_ONLY } from "../operation.ts";
+import { namesOf } from "../task/names.ts";
 import { refuseReplica } from "../task/replicas.ts";
 import { chooseTasks } from "./choose.ts";
 import { landLocally, previewLanding } from "./local.ts";
@@ -39,12 +40,7 @@ export const land = operation({
     const due = chosen.filter(({ landed }) => landed === null);
     const onForge = target.plan.flags.pr === true;
     if (due.length > 0 && !dryRun && !onForge)
-      context.surface.note(
-        `Checking the result of landing ${listOf(
-          due.map(({ shortId }) => shortId),
-          10,
-        )}.`,
-      );
+      context.surface.note(`Checking the result of landing ${namesOf(due, 10)}.`);
     for (const { id } of due.filter(({ landingDoubt }) => landingDoubt === "reverted" && !onForge))
       context.surface.warn(`${id} had landed and was reverted. Landing applies it again.`);
     const landed = onForge

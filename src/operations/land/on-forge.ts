@@ -1,11 +1,12 @@
 import { TowlineError } from "../../core/errors.ts";
 import { isClosed, shortIdOf, type Task } from "../../core/task.ts";
-import { listOf, oneLine } from "../../core/text.ts";
+import { oneLine } from "../../core/text.ts";
 import type { PlanEvent } from "../../store/events.ts";
 import { bases, basesOf } from "../../store/plans.ts";
 import { tasks, tasksOfPlan } from "../../store/tasks.ts";
 import type { Context } from "../context.ts";
 import { request } from "../request.ts";
+import { namesOf } from "../task/names.ts";
 import type { LandResult } from "./result.ts";
 import { awaitTidying, describeLanding } from "./result.ts";
 
@@ -28,10 +29,7 @@ export async function mergePulls(
   if (!dryRun) {
     if (due.length > 0)
       surface.note(
-        `Merging ${listOf(
-          due.map(({ shortId }) => shortId),
-          10,
-        )} on the forge, each once it is green. That goes on after Ctrl-C, until \`towline plan stop ${plan}\`.`,
+        `Merging ${namesOf(due, 10)} on the forge, each once it is green. That goes on after Ctrl-C, until \`towline plan stop ${plan}\`.`,
       );
     const tell = ({ task, text }: PlanEvent): void =>
       surface.note(`  ${task ? `${shortIdOf(task)}: ` : ""}${oneLine(text, 300)}`);

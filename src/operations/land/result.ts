@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import type { LandingStep } from "../../core/landing.ts";
 import { isAwaitingRelease } from "../../core/launch.ts";
 import type { PlanStatus } from "../../core/plan.ts";
@@ -8,7 +7,7 @@ import { deliveryOf } from "../../store/deliveries.ts";
 import { tasks } from "../../store/tasks.ts";
 import type { Context } from "../context.ts";
 import { repositoriesOf } from "../repositories.ts";
-import { watchPlan } from "../ring.ts";
+import { watchPlanWithin } from "../ring.ts";
 
 /** How long to stay for the worktrees to be removed, so as to tell of one that is kept. */
 const TIDYING = 10_000;
@@ -56,5 +55,5 @@ export function describeLanding(
 
 export async function awaitTidying(context: Context, plan: string, ids: readonly string[]): Promise<void> {
   const isTidy = (): boolean => !worktreesLeft(context.store, ids).some(isAwaitingRelease);
-  await watchPlan(context, plan, isTidy, sleep(TIDYING, undefined, { ref: false }));
+  await watchPlanWithin(context, plan, isTidy, TIDYING);
 }

@@ -7,7 +7,7 @@ import { processTable } from "../../system/process-table.ts";
 import { identify } from "../../system/process-tree.ts";
 import type { Context } from "../context.ts";
 import { type Field, list } from "../operation.ts";
-import { requireRepository } from "../submit/load.ts";
+import { requireRepository } from "../submit/project.ts";
 
 export const projectsField: Field<string[] | undefined> = list(
   "The folder of a project that it may steer besides this one; give it once for each",

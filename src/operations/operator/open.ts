@@ -10,7 +10,7 @@ import { scriptOf } from "../../system/programs.ts";
 import { readSkill } from "../../system/skills.ts";
 import { flag, type Outcome, operation, text, USER_ONLY } from "../operation.ts";
 import { DEFAULT_REACH, installedAgents, NATIVE_AGENTS } from "../submit/agents.ts";
-import { requireRepository } from "../submit/load.ts";
+import { requireRepository } from "../submit/project.ts";
 import { type Entry, OPERATIONS } from "../table.ts";
 import { toolName } from "../tool-name.ts";
 import { argumentsFor } from "./attach.ts";

@@ -3,7 +3,7 @@ import { AS_USER } from "../../core/identity.ts";
 import { variablesOf } from "../../core/launch.ts";
 import type { Base, Plan } from "../../core/plan.ts";
 import type { Task } from "../../core/task.ts";
-import { listOf, oneLine, shellWord } from "../../core/text.ts";
+import { oneLine, shellWord } from "../../core/text.ts";
 import { buildLanding } from "../../git/landing.ts";
 import { withScratch } from "../../git/scratch.ts";
 import { currentCombination, deliveredOn } from "../../store/combinations.ts";
@@ -20,6 +20,7 @@ import { editorOf, shellOf } from "../programs.ts";
 import { boundedDiff, repositoriesOf } from "../repositories.ts";
 import { request } from "../request.ts";
 import { supplyFor } from "../ring.ts";
+import { namesOf } from "../task/names.ts";
 
 const projectField = text("The project's name, for a plan that spans several");
 
@@ -113,10 +114,7 @@ export const open = operation({
 
     const worktree = worktrees.get(store, progress.worktree ?? null);
     const { path, at: commit } = worktree;
-    const message = `${listOf(
-      first.order.map(({ shortId }) => shortId),
-      10,
-    )} on ${first.base.name}, in ${path}`;
+    const message = `${namesOf(first.order, 10)} on ${first.base.name}, in ${path}`;
     if (surface.handOver && (shell || editor || surface.confirm)) {
       surface.note(`${message}. Exit to come back.`);
       await surface.handOver(argv, {

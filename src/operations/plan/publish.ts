@@ -12,7 +12,7 @@ import { changePlan } from "../ring.ts";
 import { refuseIfEnded } from "../submit/activate.ts";
 import type { Pin } from "../submit/bases.ts";
 import { announceBases, storeBase } from "../submit/bases.ts";
-import { sourcesFor } from "../submit/issues.ts";
+import { sourcesFor } from "../submit/project.ts";
 import { reloadPlan } from "../submit/reload.ts";
 import { pinRemoteBase, refuseUnpublishable, withPublishing } from "../submit/remote-base.ts";
 import { repinBases } from "../submit/repin.ts";

@@ -2,7 +2,7 @@ import type { Explanation } from "../../core/explain.ts";
 import { hasFailed, hasPassed, isUndecided } from "../../core/replica.ts";
 import type { Fate } from "../../core/replication.ts";
 import { agentOf, type Task, type TaskStatus } from "../../core/task.ts";
-import { listOf } from "../../core/text.ts";
+import { namesOf } from "../task/names.ts";
 
 export interface ReplicaSummary extends Explanation {
   id: string;
@@ -27,7 +27,7 @@ export function summariseReplica(
 /** A task that waits for its replicas needs a person when one of those does. */
 export function explainAwaited(replicas: readonly Task[], summaries: readonly ReplicaSummary[]): Explanation {
   const awaited = replicas.filter(isUndecided);
-  const names = listOf(awaited.map(({ shortId }) => shortId));
+  const names = namesOf(awaited);
   return {
     reason:
       awaited.length === 0

@@ -1,5 +1,5 @@
-import { LOCAL } from "../../core/machine.ts";
 import type { Lock } from "../../core/resource.ts";
+import { isHere } from "../../core/whereabouts.ts";
 import { launches } from "../../store/launches.ts";
 import type { Store } from "../../store/store.ts";
 import { worktrees } from "../../store/worktrees.ts";
@@ -10,7 +10,7 @@ export function stillUsed(store: Store, locks: readonly Lock[]): Set<string> {
   const isRunning = ({ state, launch }: Lock): boolean => {
     const worktree = worktrees.get(store, launches.get(store, launch).worktree);
     // What runs on a joined machine is unknown here, and is not taken for ended.
-    return state === "used" && (worktree.machine !== LOCAL || straysIn(worktree).length > 0);
+    return state === "used" && (!isHere(worktree) || straysIn(worktree).length > 0);
   };
   return new Set(locks.filter(isRunning).map(({ id }) => id));
 }

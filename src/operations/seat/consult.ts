@@ -1,10 +1,9 @@
 import { TowlineError } from "../../core/errors.ts";
 import type { Seat } from "../../core/seat.ts";
 import { taskOfSeat } from "../../core/seat.ts";
-import { plans } from "../../store/plans.ts";
 import { isAtRest, seats } from "../../store/seats.ts";
 import type { Context } from "../context.ts";
-import { ringFor, supplyFor, watchPlan } from "../ring.ts";
+import { ringIfMoving, watchPlan } from "../ring.ts";
 import { outcomeOf } from "../task/outcome.ts";
 
 /**
@@ -18,8 +17,8 @@ export async function awaitAnswer(
 ): Promise<Seat["answer"]> {
   const { store } = context;
   const hasAnswered = (): boolean => seats.get(store, id).answer !== null && isAtRest(store, { id });
-  if (plans.get(store, id).moving) await ringFor(context, [supplyFor(context, id)]);
-  await watchPlan(context, id, () => hasAnswered() || isOvertaken(), new Promise(() => {}));
+  await ringIfMoving(context, id);
+  await watchPlan(context, id, () => hasAnswered() || isOvertaken());
   const answer = store.read(() => (hasAnswered() ? seats.get(store, id).answer : null));
   if (isOvertaken()) return null;
   if (answer) return answer;

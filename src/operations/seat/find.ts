@@ -11,8 +11,7 @@ import type { Context } from "../context.ts";
 import { findPlan } from "../find.ts";
 import { findGivenProject } from "../find-project.ts";
 import { type Field, text } from "../operation.ts";
-import { requireRepository } from "../submit/load.ts";
-import { repositoryOf } from "../submit/reload.ts";
+import { repositoryOf, requireRepository } from "../submit/project.ts";
 import { readSeatSource, storeSeat } from "./store-seat.ts";
 
 export const seatField: Field<string | undefined> = text("plan@<id> or project@<name> (default: this project's)");

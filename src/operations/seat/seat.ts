@@ -10,7 +10,7 @@ import type { Context } from "../context.ts";
 import type { MessageSummary } from "../message.ts";
 import { findMessage, summariseMessage } from "../message.ts";
 import type { Outcome } from "../operation.ts";
-import { operation, STEERING } from "../operation.ts";
+import { OPERATING, operation, STEERING } from "../operation.ts";
 import { changePlan, ringForOthers } from "../ring.ts";
 import { findSeat, seatField, seesSeat } from "./find.ts";
 
@@ -66,7 +66,7 @@ export const take = operation({
   details:
     "A project's seat covers its plans that have no seat of their own. Taking a seat, or taking yours again, collects its mail.",
   example: "towline seat take plan@tags",
-  roles: ["user", "operator"],
+  roles: OPERATING,
   async run(input, context): Promise<SeatSummary & Outcome & { collected: MessageSummary[] }> {
     const holder = holderFor(context.identity);
     if (!holder)

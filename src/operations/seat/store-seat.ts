@@ -15,7 +15,7 @@ import { tasks } from "../../store/tasks.ts";
 import type { Context } from "../context.ts";
 import type { Pin } from "../submit/bases.ts";
 import { pinBase, storeBase } from "../submit/bases.ts";
-import { sourcesFor } from "../submit/issues.ts";
+import { sourcesFor } from "../submit/project.ts";
 
 /** What a seat is made from. */
 export interface SeatSource {

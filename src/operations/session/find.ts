@@ -2,12 +2,18 @@ import { type Attempt, isWorkers } from "../../core/attempt.ts";
 import type { Task } from "../../core/task.ts";
 import { lastAttemptOfSession, lastAttemptsOfSessions } from "../../store/attempts.ts";
 import { seesTask } from "../../store/sight.ts";
+import type { Store } from "../../store/store.ts";
 import type { Context } from "../context.ts";
 import { findTask } from "../find.ts";
 import { type Field, requiredText } from "../operation.ts";
 import { refusal } from "../task/outcome.ts";
 
 export const sessionField: Field<string> = requiredText("A session's id, or a task's for its worker's latest session");
+
+/** The last attempt of the worker's latest session. */
+export function currentSessionOf(store: Store, { id }: Task): Attempt | undefined {
+  return lastAttemptsOfSessions(store, { task: id }, -1).find(isWorkers);
+}
 
 /** A session is known by its last attempt. A task that has had none has no session yet. */
 export async function findSession(
@@ -18,7 +24,7 @@ export async function findSession(
   const found = lastAttemptOfSession(store, given);
   const named = found && seesTask(store, context.identity, found.task) ? found : undefined;
   const task = await findTask(context, named?.task ?? given);
-  const current = lastAttemptsOfSessions(store, { task: task.id }, -1).find(isWorkers);
+  const current = currentSessionOf(store, task);
   return { task, last: named ?? current, isCurrent: !named || named.id === current?.id };
 }
 

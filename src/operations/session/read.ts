@@ -13,7 +13,7 @@ import { tasks } from "../../store/tasks.ts";
 import { findPlan, findTask } from "../find.ts";
 import { count, operation, STEERING, text } from "../operation.ts";
 import { outcomeOf, refusal } from "../task/outcome.ts";
-import { findSession, sessionField } from "./find.ts";
+import { currentSessionOf, findSession, sessionField } from "./find.ts";
 
 export interface SessionSummary {
   /** The agent's own id, or `<task>#<attempt>` where there is none. */
@@ -41,7 +41,7 @@ export interface SessionSummary {
 
 function stateOf(store: Store, task: Task, last: Attempt): SessionSummary["state"] {
   if (!isWorkers(last)) return last.endedAt === null ? "running" : "ended";
-  if (lastAttemptsOfSessions(store, { task: task.id }, -1).find(isWorkers)?.id !== last.id || last.epoch !== task.epoch)
+  if (currentSessionOf(store, task)?.id !== last.id || last.epoch !== task.epoch)
     return last.session ? "replaced" : "ended";
   const launch = openLaunchOf(store, task.id);
   if (launch?.attempt === last.id && !last.turn) {

@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { TowlineError } from "../../core/errors.ts";
 import { forMail } from "../../core/parking.ts";
 import type { Wake } from "../../core/report/wake.ts";
@@ -12,7 +11,7 @@ import { redirectTask } from "../../store/redirect.ts";
 import { storedFacts } from "../../store/report-facts.ts";
 import type { Store } from "../../store/store.ts";
 import { operation, STEERING } from "../operation.ts";
-import { changePlan, watchPlan } from "../ring.ts";
+import { changePlan, watchPlanWithin } from "../ring.ts";
 import { outcomeOf, refuseIfLanded } from "../task/outcome.ts";
 import { findSessionTask, sessionField } from "./find.ts";
 
@@ -54,7 +53,7 @@ export const wake = operation({
     await refuseIfLanded(context, task);
     const { said, ids } = await changePlan(context, task.plan, () => force(store, task), { light: true });
     const left = (): string[] => ids.filter((id) => messages.get(store, id).state !== "delivered");
-    await watchPlan(context, task.plan, () => left().length === 0, sleep(PATIENCE, undefined, { ref: false }));
+    await watchPlanWithin(context, task.plan, () => left().length === 0, PATIENCE);
     const undelivered = left();
     const fate =
       undelivered.length === 0

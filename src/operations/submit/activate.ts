@@ -15,7 +15,7 @@ import { accountsAwaitedBy, baselineSample, tasksWithStatus } from "../../store/
 import { refreshCompletion } from "../../store/transitions.ts";
 import type { Context } from "../context.ts";
 import { type Field, text } from "../operation.ts";
-import { approveDraft } from "./approval.ts";
+import { approveDraft } from "./approve-draft.ts";
 import { type Pin, storeBase } from "./bases.ts";
 
 export function refuseIfEnded(plan: Plan): void {

@@ -20,11 +20,10 @@ import { inferenceOf, planOfIssues, readings } from "../../store/readings.ts";
 import type { Context } from "../context.ts";
 import type { OpenedForge } from "../forge.ts";
 import { openLink, requireLink, requireTokenFor } from "../forge.ts";
-import { installedAgents } from "./agents.ts";
 import type { Pin } from "./bases.ts";
 import { pinBase } from "./bases.ts";
 import type { LoadedIssues, LoadedPlan } from "./load.ts";
-import { projectSettings } from "./load.ts";
+import { sourcesFor } from "./project.ts";
 import { givenUpIn, readIssues, settleDrift, standingOf } from "./read-issues.ts";
 import { checkBoard, holdsInBase, pinRemoteBase, withPublishing } from "./remote-base.ts";
 
@@ -34,16 +33,6 @@ export type Naming = { issues: string } | { board: string };
 export interface Prepared {
   repository: Repository;
   sources: IssueSources;
-}
-
-export async function sourcesFor(context: Context, repository: Repository, flags: SettingFlags): Promise<IssueSources> {
-  return {
-    cwd: context.cwd,
-    flags,
-    homeSettingsFile: context.home.settings,
-    project: { root: repository.checkout, settings: await projectSettings(context, repository) },
-    installed: installedAgents(context.environment([repository.checkout])).map(({ kind }) => kind),
-  };
 }
 
 async function selectionOf(

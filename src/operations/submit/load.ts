@@ -1,24 +1,18 @@
-import { existsSync, readFileSync, statSync } from "node:fs";
-import { join } from "node:path";
+import { statSync } from "node:fs";
 import type { PlanDefinition, SettingFlags, TaskDefinition } from "../../core/definition.ts";
 import { TowlineError } from "../../core/errors.ts";
 import type { GateSight } from "../../core/gate.ts";
 import { shellWord } from "../../core/text.ts";
 import type { Reading } from "../../core/work.ts";
-import { fileAt } from "../../git/history.ts";
-import { currentBranch, defaultBase, findRepository, type Repository } from "../../git/repository.ts";
-import { type ProjectSource, readPlan, type SourceFile } from "../../intake/read-plan.ts";
-import { isTaskBranch } from "../../store/deliveries.ts";
+import { findRepository, type Repository } from "../../git/repository.ts";
+import { type ProjectSource, readPlan } from "../../intake/read-plan.ts";
 import { planNamed } from "../../store/plans.ts";
 import { findProject } from "../../store/projects.ts";
 import type { Context } from "../context.ts";
 import { openLink, requireLink } from "../forge.ts";
-import { refuseIfMoved } from "../moved.ts";
-import { installedAgents } from "./agents.ts";
 import { type Pin, pinBase } from "./bases.ts";
+import { projectSettings, sourcesFor } from "./project.ts";
 import { pinRemoteBase, withPublishing } from "./remote-base.ts";
-
-export const SETTINGS_FILE = "towline.yaml";
 
 export interface PinnedTask extends TaskDefinition {
   pin: Pin;
@@ -44,38 +38,6 @@ export interface LoadedPlan extends Omit<PlanDefinition, "tasks"> {
   pins: Pin[];
 }
 
-export async function requireRepository(context: Context, folder: string): Promise<Repository> {
-  const repository = await repositoryAt(context, folder);
-  await refuseIfMoved(context, repository);
-  return repository;
-}
-
-export async function repositoryAt(context: Context, folder: string): Promise<Repository> {
-  const repository = existsSync(folder) && (await findRepository(folder, context.environment()));
-  if (repository) return repository;
-  throw new TowlineError(
-    "not_a_repository",
-    `${folder} is not in a git repository. Go to your project's folder, or make this one a repository.`,
-    "git init",
-  );
-}
-
-/**
- * The checkout's file, unless a task's branch is checked out: settings hold commands, and that branch
- * is an agent's word.
- */
-export async function projectSettings({ store }: Context, repository: Repository): Promise<SourceFile | undefined> {
-  const path = join(repository.checkout, SETTINGS_FILE);
-  const [branch = "", project] = [await currentBranch(repository), findProject(store, repository.gitDir)];
-  if (branch.startsWith("towline/") || (project && isTaskBranch(store, project.id, branch))) {
-    const base = await defaultBase(repository);
-    const text = base && base.name !== "HEAD" ? await fileAt(repository.git, base.commit, SETTINGS_FILE) : undefined;
-    if (text !== undefined) return { path, bytes: Buffer.from(text) };
-    if ((await fileAt(repository.git, "HEAD", SETTINGS_FILE)) !== undefined) return undefined;
-  }
-  return statSync(path, { throwIfNoEntry: false })?.isFile() ? { path, bytes: readFileSync(path) } : undefined;
-}
-
 /** Flags that an earlier run of the plan was given still hold, unless they are given anew. */
 export async function loadPlan(
   context: Context,
@@ -85,23 +47,18 @@ export async function loadPlan(
   options: { dryRun?: boolean } = {},
 ): Promise<LoadedPlan> {
   const repositories = new Map<string, Repository>();
-  const sourceOf = async (found: Repository): Promise<ProjectSource> => {
-    repositories.set(found.checkout, found);
-    return { root: found.checkout, settings: await projectSettings(context, found) };
-  };
   const request = {
+    ...(await sourcesFor(context, repository, given)),
     file,
-    cwd: context.cwd,
-    homeSettingsFile: context.home.settings,
-    project: await sourceOf(repository),
-    installed: installedAgents(context.environment([repository.checkout])).map(({ kind }) => kind),
     async openProject(path: string): Promise<ProjectSource | undefined> {
       const found =
         statSync(path, { throwIfNoEntry: false })?.isDirectory() && (await findRepository(path, context.environment()));
-      return found ? sourceOf(found) : undefined;
+      if (!found) return undefined;
+      repositories.set(found.checkout, found);
+      return { root: found.checkout, settings: await projectSettings(context, found) };
     },
   };
-  const first = await readPlan({ ...request, flags: given });
+  const first = await readPlan(request);
   const project = findProject(context.store, repository.gitDir);
   const remembered = (project && planNamed(context.store, project.id, first.id)?.flags) ?? {};
   const flags = { ...remembered, ...given };

@@ -3,19 +3,12 @@ import { TowlineError } from "../../core/errors.ts";
 import type { Plan } from "../../core/plan.ts";
 import { rereadCommandOf } from "../../core/plan.ts";
 import type { Task } from "../../core/task.ts";
-import type { Repository } from "../../git/repository.ts";
 import { agreeTo } from "../../intake/tracker/agreed.ts";
-import { projects } from "../../store/projects.ts";
 import type { Context } from "../context.ts";
 import { approveEdit } from "./issue-talk.ts";
 import type { LoadedPlan } from "./load.ts";
-import { loadPlan, requireRepository } from "./load.ts";
-
-export function repositoryOf(context: Context, { checkout, project }: Plan): Promise<Repository> {
-  return requireRepository(context, checkout).catch(() =>
-    requireRepository(context, projects.get(context.store, project).root),
-  );
-}
+import { loadPlan } from "./load.ts";
+import { repositoryOf } from "./project.ts";
 
 /** A stored plan as its file or issues have it now. Of issues only those of `edited` are taken, and with none nothing is read. */
 export async function reloadPlan(

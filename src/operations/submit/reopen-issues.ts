@@ -9,8 +9,9 @@ import { answersOnIssues } from "../../store/questions.ts";
 import { inferenceOf, readings } from "../../store/readings.ts";
 import type { Context } from "../context.ts";
 import { openLink } from "../forge.ts";
-import { planFrom, sourcesFor } from "./issues.ts";
+import { planFrom } from "./issues.ts";
 import type { LoadedPlan } from "./load.ts";
+import { sourcesFor } from "./project.ts";
 import { givenUpIn, readIssues, standingOf } from "./read-issues.ts";
 
 /** A stored plan's issues, for a command that changes one thing about them. */

@@ -16,6 +16,7 @@ import type { Store } from "../../store/store.ts";
 import { isAsStored } from "../../store/stored.ts";
 import { deleteUntouchedTask, tasks } from "../../store/tasks.ts";
 import { moveTask, refreshReadiness } from "../../store/transitions.ts";
+import { namesOf } from "../task/names.ts";
 import { storeBase } from "./bases.ts";
 import { refuseTaken } from "./claims.ts";
 import { type Compared, type Comparison, isEditOfStarted } from "./compare.ts";
@@ -161,12 +162,7 @@ function describeRemovals(removed: readonly Task[], { dependents }: Comparison, 
     after.length > 0
       ? `${listOf(after, 10)} will ${issues ? `have ${them} as a gate, if the issues still say so` : `go on without ${them}`}`
       : `No task came after ${them}`;
-  return [
-    `Removed ${listOf(
-      removed.map(({ shortId }) => shortId),
-      10,
-    )}. ${effect}.`,
-  ];
+  return [`Removed ${namesOf(removed, 10)}. ${effect}.`];
 }
 
 /** The file's word is now the newer one. If the budget is still spent, the task is blocked again as it would start. */

@@ -1,6 +1,6 @@
 import type { Launch } from "../../core/launch.ts";
 import { isClosed, type Task } from "../../core/task.ts";
-import { listOf, shortCommit } from "../../core/text.ts";
+import { shortCommit } from "../../core/text.ts";
 import { describePath, onMachine } from "../../core/whereabouts.ts";
 import { openLaunchOf } from "../../store/launches.ts";
 import { openQuestionOf } from "../../store/questions.ts";
@@ -10,6 +10,7 @@ import type { Store } from "../../store/store.ts";
 import { tasks } from "../../store/tasks.ts";
 import { worktreeOf } from "../../store/worktrees.ts";
 import { effectOnDescendants, pullsLeftOpen } from "./kept.ts";
+import { namesOf } from "./names.ts";
 import { outcomeOf, refuseIfFinal, type TaskOutcome } from "./outcome.ts";
 import { withdrawAddition } from "./withdraw-addition.ts";
 
@@ -59,7 +60,7 @@ export function previewCancel(store: Store, id: string): TaskOutcome {
     refuseIfFinal(task);
     if (task.status === "cancelled") return outcomeOf(store, id, [`${id} is cancelled already.`], null);
     const replicas = openReplicasOf(store, task).filter(({ status }) => !isClosed(status));
-    const others = replicas.length > 0 ? `, and with it ${listOf(replicas.map(({ shortId }) => shortId))}` : "";
+    const others = replicas.length > 0 ? `, and with it ${namesOf(replicas)}` : "";
     const lines = [
       `Would cancel ${id}, which is ${task.status}${others}.`,
       ...[task, ...replicas].flatMap((each) => effectsOn(store, each)),

@@ -5,6 +5,7 @@ import { deliveryOf } from "../../store/deliveries.ts";
 import { eventsAfter } from "../../store/events.ts";
 import type { Store } from "../../store/store.ts";
 import { descendantsOf } from "../../store/tasks.ts";
+import { namesOf } from "./names.ts";
 
 const SHOWN = 20;
 
@@ -23,15 +24,10 @@ export function whatWasKept(store: Store, plan: string, since: number, task?: st
 /** What becomes of the tasks after one that is cancelled or done again. */
 export function effectOnDescendants(store: Store, task: Task, until: string): string[] {
   const descendants = descendantsOf(store, task.id).filter(({ status }) => !isClosed(status));
-  const names = (some: Task[]): string =>
-    listOf(
-      some.map(({ shortId }) => shortId),
-      10,
-    );
   const started = descendants.filter(hasStarted);
   return [
-    ...(descendants.length > 0 ? [`${names(descendants)} will wait until ${until}.`] : []),
-    ...(started.length > 0 ? [`If it gets a new head, ${names(started)} will be restacked.`] : []),
+    ...(descendants.length > 0 ? [`${namesOf(descendants, 10)} will wait until ${until}.`] : []),
+    ...(started.length > 0 ? [`If it gets a new head, ${namesOf(started, 10)} will be restacked.`] : []),
   ];
 }
 

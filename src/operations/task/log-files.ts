@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, statSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import type { Attempt } from "../../core/attempt.ts";
 import type { JobRun } from "../../core/evidence.ts";
@@ -6,6 +6,7 @@ import { type Launch, logIdOf } from "../../core/launch.ts";
 import { attemptsOf } from "../../store/attempts.ts";
 import { launchesOf } from "../../store/launches.ts";
 import type { Store } from "../../store/store.ts";
+import { sizeOf } from "../../system/files.ts";
 import { type Home, TRANSCRIPT } from "../../system/home.ts";
 
 export interface LogFile {
@@ -76,7 +77,7 @@ export function logFilesOf(home: Home, { launch, number, own }: NumberedLaunch):
         trial: job?.trial ?? null,
         narrated: name === TRANSCRIPT && own !== undefined && own.agent.kind !== "command",
         open: launch.open && !job,
-        size: statSync(path, { throwIfNoEntry: false })?.size ?? 0,
+        size: sizeOf(path),
         path,
       };
     });

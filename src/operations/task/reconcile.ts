@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import type { Cause } from "../../core/cause.ts";
 import { retried } from "../../core/decide.ts";
 import { TowlineError } from "../../core/errors.ts";
@@ -10,7 +9,7 @@ import { tasks } from "../../store/tasks.ts";
 import { moveTask } from "../../store/transitions.ts";
 import { findTask, taskField } from "../find.ts";
 import { flag, operation, STEERING } from "../operation.ts";
-import { changePlan, ringForOthers, watchPlan } from "../ring.ts";
+import { changePlan, ringForOthers, watchPlanWithin } from "../ring.ts";
 import { outcomeOf } from "./outcome.ts";
 import { runResets, skipResets } from "./reset.ts";
 import { commitByHand, isOpened } from "./worktree.ts";
@@ -64,7 +63,7 @@ export const reconcile = operation({
       return renewResets(store, id).filter((other) => other !== plan);
     };
     await ringForOthers(context, await changePlan(context, plan, lookAgain, { reconcile: true }));
-    await watchPlan(context, plan, () => isKnown(store, id), sleep(PATIENCE, undefined, { ref: false }));
+    await watchPlanWithin(context, plan, () => isKnown(store, id), PATIENCE);
 
     const { status, reason, activity, fix } = outcomeOf(store, id, [], null);
     const said = (reason ?? activity)?.replace(/\.$/, "");

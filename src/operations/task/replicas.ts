@@ -2,19 +2,13 @@ import { edited, retried } from "../../core/decide.ts";
 import { AWAITING_REPLICAS, hasFailed, isReplicating } from "../../core/replica.ts";
 import type { Difference } from "../../core/revision.ts";
 import { hasStarted, isClosed, type Task } from "../../core/task.ts";
-import { listOf } from "../../core/text.ts";
 import { withdrawQuestions } from "../../store/questions.ts";
 import { redirectTask, startTaskOver } from "../../store/redirect.ts";
 import { openReplicasOf, ownerOf } from "../../store/replicas.ts";
 import type { Store } from "../../store/store.ts";
 import { moveTask } from "../../store/transitions.ts";
+import { namesOf } from "./names.ts";
 import { refusal } from "./outcome.ts";
-
-const namesOf = (some: readonly Task[]): string =>
-  listOf(
-    some.map(({ shortId }) => shortId),
-    some.length,
-  );
 
 /** For what only a task of the plan can be asked. `command` is given that task's id. */
 export function refuseReplica(task: Task | undefined, command: (id: string) => string): void {
@@ -46,7 +40,7 @@ export function retryReplicas(store: Store, task: Task, differences: readonly Di
   for (const replica of due) moveTask(store, replica, retried(replica), "It is retried.");
   withdrawQuestions(store, task.id);
   moveTask(store, task, AWAITING_REPLICAS, "It is retried.");
-  return `${task.id} will be tried again, by ${namesOf(due)}.`;
+  return `${task.id} will be tried again, by ${namesOf(due, Infinity)}.`;
 }
 
 function editReplicas(store: Store, task: Task, replicas: Task[], differences: readonly Difference[]): string {
@@ -54,7 +48,7 @@ function editReplicas(store: Store, task: Task, replicas: Task[], differences: r
   const keys = differences.map(({ key }) => key);
   if (keys.includes("replicas") && listed.join() !== replicas.map(({ spec }) => spec.settings.agent.name).join()) {
     startTaskOver(store, task, "It has other replicas now, and starts over.");
-    return `${task.id} has other replicas now, and starts over. The work of ${namesOf(replicas)} is kept.`;
+    return `${task.id} has other replicas now, and starts over. The work of ${namesOf(replicas, Infinity)} is kept.`;
   }
   const due = replicas.filter(({ status }) => !isClosed(status) || !task.wait);
   for (const replica of due.filter((each) => hasStarted(each) || each.status !== "ready")) {
@@ -62,5 +56,5 @@ function editReplicas(store: Store, task: Task, replicas: Task[], differences: r
     redirectTask(store, replica, edited(replica, keys), "It was edited.");
   }
   redirectTask(store, task, AWAITING_REPLICAS, "It was edited.");
-  return `The replicas of ${task.id}, ${namesOf(due)}, go on from their work, as edited.`;
+  return `The replicas of ${task.id}, ${namesOf(due, Infinity)}, go on from their work, as edited.`;
 }

@@ -87,7 +87,7 @@ export const retry = operation({
     // While it was cancelled, its issue was a gate to the tasks that need it.
     const regain =
       seen.status === "cancelled" && seen.issue && !edit
-        ? await (await import("../submit/revision.ts")).revisionByStanding(context, plan)
+        ? await (await import("../submit/revise-issues.ts")).revisionByStanding(context, plan)
         : undefined;
     let others: string[] = [];
     const lines = await changePlan(context, plan, (store) => {

@@ -6,7 +6,7 @@ import { answersOnIssues } from "../../store/questions.ts";
 import type { Context } from "../context.ts";
 import { refuseIfEnded } from "./activate.ts";
 import { comparePlan } from "./compare.ts";
-import { repositoryOf } from "./reload.ts";
+import { repositoryOf } from "./project.ts";
 import { reopenIssues } from "./reopen-issues.ts";
 import { revisePlan } from "./revise.ts";
 

@@ -1,29 +1,20 @@
 import type { TaskGate } from "../../core/gate.ts";
 import { nameOfGate } from "../../core/gate.ts";
 import { describeIdentity } from "../../core/identity.ts";
-import { isAwaitingRelease } from "../../core/launch.ts";
 import { isClosed, isLive } from "../../core/task.ts";
 import { listOf } from "../../core/text.ts";
-import { lastEventId } from "../../store/events.ts";
 import { clearGate, openGatesOf } from "../../store/gates.ts";
-import { openLaunchOf } from "../../store/launches.ts";
 import { bases } from "../../store/plans.ts";
-import { cancelTask } from "../../store/redirect.ts";
-import { holdReplicas, withReplicas } from "../../store/replicas.ts";
+import { holdReplicas } from "../../store/replicas.ts";
 import { tasks } from "../../store/tasks.ts";
 import { moveTask } from "../../store/transitions.ts";
-import { worktreeOf } from "../../store/worktrees.ts";
 import type { Context } from "../context.ts";
 import { asWork, findTask, taskField } from "../find.ts";
-import { watchUnreached } from "../machine/unreached.ts";
-import { flag, OPERATING, operation } from "../operation.ts";
-import { awaitEffect, changePlan } from "../ring.ts";
+import { OPERATING, operation } from "../operation.ts";
+import { changePlan } from "../ring.ts";
 import { storeBase } from "../submit/bases.ts";
-import { previewCancel } from "./cancel-preview.ts";
-import { effectOnDescendants, pullsLeftOpen, whatWasKept } from "./kept.ts";
 import type { TaskOutcome } from "./outcome.ts";
-import { goesOn, outcomeOf, refusal, refuseIfFinal } from "./outcome.ts";
-import { withdrawAddition } from "./withdraw-addition.ts";
+import { goesOn, outcomeOf, refusal } from "./outcome.ts";
 
 export const hold = operation({
   input: { task: taskField },
@@ -90,48 +81,3 @@ async function clearGates(context: Context, id: string, plan: string): Promise<T
   });
   return goesOn(store, id, [`${id} no longer waits for ${listOf(names)}.`]);
 }
-
-export const cancel = operation({
-  input: { task: taskField, dryRun: flag("Say what would end, and change nothing") },
-  positionals: ["task"],
-  details:
-    "Its worktree stays, and its work is also saved to a ref under refs/towline/saved/. `towline task retry` takes it up again.",
-  example: "towline task cancel tags/search",
-  roles: OPERATING,
-  effect: "destroys",
-  async run(input, context) {
-    const { store } = context;
-    const { id, plan } = asWork(await findTask(context, input.task));
-    if (input.dryRun) return previewCancel(store, id);
-    const since = lastEventId(store, plan);
-    const warn = watchUnreached(context, plan, id);
-    const { task, freed } = await changePlan(context, plan, () => {
-      const before = tasks.get(store, id);
-      refuseIfFinal(before);
-      if (before.status !== "cancelled") cancelTask(store, before, "It was cancelled.");
-      return { task: before, freed: withdrawAddition(store, before) };
-    });
-    await awaitEffect(
-      context,
-      plan,
-      "its processes to end and its work to be saved",
-      () =>
-        withReplicas(store, [task]).every((each) => {
-          const worktree = worktreeOf(store, each);
-          return !openLaunchOf(store, each.id) && !(worktree && isAwaitingRelease(worktree));
-        }),
-      warn,
-    );
-    const effects = task.replicaOf
-      ? [`${task.replicaOf} goes on without it.`]
-      : effectOnDescendants(store, task, "it is retried, or removed from the plan");
-    const lines = [
-      `Cancelled ${id}.`,
-      ...whatWasKept(store, plan, since, id),
-      ...pullsLeftOpen(store, [task]),
-      ...(freed ? [`${freed} no longer needs it, and does that part itself.`] : []),
-      ...(effects.length > 0 ? effects : ["No task waits for it."]),
-    ];
-    return outcomeOf(store, id, lines, null);
-  },
-});
