@@ -1,6 +1,6 @@
 import type { Draft, DraftRequest } from "./draft.ts";
 import { DRAFT_LIMITS } from "./draft.ts";
-import { list, untrusted } from "./packet-parts.ts";
+import { list, paragraphs, untrusted } from "./packet-parts.ts";
 import type { Question } from "./question.ts";
 import { clip } from "./text.ts";
 import type { IssueTask } from "./work.ts";
@@ -44,7 +44,7 @@ export function describeTasks(tasks: readonly IssueTask[]): string {
   const share = Math.floor(DRAFT_LIMITS.document / Math.max(tasks.length, 1));
   const describe = ({ id, title, goal, acceptance, needs }: IssueTask): string => {
     const stated = needs.map(({ task }) => task).join(", ") || "nothing";
-    const body = [goal, list("Acceptance:", acceptance)].filter(Boolean).join("\n\n");
+    const body = paragraphs([goal, list("Acceptance:", acceptance)]);
     return `### ${id}: ${title}\n\nIt needs ${stated}.\n\n${clip(body, share, CUT)}`.trimEnd();
   };
   return tasks.map(describe).join("\n\n");
@@ -98,5 +98,5 @@ export function buildDraftPacket(facts: DraftFacts): { packet: string; sequel: s
           `## The user asks for a change\n\n${change}`,
           `Keep the rest as it stands. ${again}`,
         ]);
-  return { packet: packet.filter(Boolean).join("\n\n"), sequel: sequel.filter(Boolean).join("\n\n") || null };
+  return { packet: paragraphs(packet), sequel: paragraphs(sequel) || null };
 }

@@ -3,10 +3,9 @@ import type { Failure } from "./cause.ts";
 import type { Contract } from "./definition.ts";
 import { logIdOf } from "./launch.ts";
 import { type Message, wordingOf } from "./message.ts";
-import { list, untrusted } from "./packet-parts.ts";
+import { changedFiles, clipRules, describeGoal, describeSaid, list, paragraphs, untrusted } from "./packet-parts.ts";
 import { type Candidate, describeSynthesis } from "./replica-packet.ts";
 import { commandsNotToRun } from "./resource.ts";
-import { describeSaid } from "./review-packet.ts";
 import type { Conflict } from "./stack.ts";
 import type { Changes, Task } from "./task.ts";
 import { clip, listOf, plural } from "./text.ts";
@@ -43,7 +42,6 @@ export interface PacketFacts {
 }
 
 const LIMITS = {
-  rules: 32_000,
   summary: 3_000,
   needs: 30,
   conflicts: 100,
@@ -54,7 +52,7 @@ const LIMITS = {
 };
 
 function compose({ task, number }: PacketFacts, sections: (string | null)[]): string {
-  return `${[`# Task ${task.id}, attempt ${number} (${task.next.kind})`, ...sections].filter(Boolean).join("\n\n")}\n`;
+  return `${paragraphs([`# Task ${task.id}, attempt ${number} (${task.next.kind})`, ...sections])}\n`;
 }
 
 /** For a session that has had the whole packet already: only what is new. */
@@ -69,11 +67,11 @@ export function buildSequel(facts: PacketFacts): string {
 
 export function buildPacket(facts: PacketFacts): string {
   const { task, brief } = facts;
-  const { title, goal, scope, acceptance, checks, smoke } = task.spec.contract;
+  const { contract } = task.spec;
+  const { scope, acceptance, checks, smoke } = contract;
   return compose(facts, [
     ...situation(facts),
-    `## Goal\n\n${[title, goal === title ? "" : goal].filter(Boolean).join("\n\n")}`,
-    brief && `## The plan that this task is part of\n\n${brief}`,
+    describeGoal(contract, brief),
     list("## Scope\n\nChange only these paths:", scope),
     list("## Acceptance", acceptance),
     list("## Checks\n\nTowline runs these itself on your commit, in another checkout:", checks),
@@ -85,8 +83,7 @@ export function buildPacket(facts: PacketFacts): string {
     ...needs(facts.needs),
     ...(facts.synthesis ? [describeSynthesis(facts.synthesis.candidates), ...describeSaid(facts.synthesis.said)] : []),
     ...facts.rules.map(
-      ({ name, text }) =>
-        `## The repository's rules (${name})\n\n${clip(text.trim(), LIMITS.rules, `\n[Cut. Read ${name} for the rest.]`)}`,
+      ({ name, text }) => `## The repository's rules (${name})\n\n${clipRules(text, `Read ${name} for the rest.`)}`,
     ),
     list("## How to work", [
       `You are in a worktree of your own, on the branch ${task.branch}, built on ${facts.parent}.`,
@@ -135,8 +132,8 @@ function situation({ task: { id, next, conflict }, others, news, isJoined }: Pac
     edited ? "## The task has changed\n\nThe user edited it since the last attempt. Bring the work in line." : "",
     news ? `## Your branch has moved\n\n${news}` : "",
     conflict ? describeConflict(conflict, others) : "",
-    failure ? describeFailure(failure, whereIs) : "",
-    failure?.also ? describeFailure(failure.also, whereIs) : "",
+    failure ? describeRepair(failure, whereIs) : "",
+    failure?.also ? describeRepair(failure.also, whereIs) : "",
   ];
 }
 
@@ -151,7 +148,7 @@ function describeConflict({ kind, files }: Conflict, others: PacketFacts["others
   const lines = files.slice(0, LIMITS.conflicts).map((file) => `- ${file}`);
   if (more > 0) lines.push(`[and ${plural(more, "more file")}: see git status]`);
   const rest = others.slice(LIMITS.contracts).map(({ id }) => id);
-  return [
+  return paragraphs([
     "## Resolve these conflicts",
     CONFLICTS[kind],
     "The merge is under way in this folder. Edit these files so that the intent of both sides is kept, and leave no conflict marker. Do not abort the merge; Towline commits it.",
@@ -166,12 +163,10 @@ function describeConflict({ kind, files }: Conflict, others: PacketFacts["others
         list("Its checks:", contract.checks),
       ]),
     rest.length > 0 ? `Also in this merge, and in git log: ${listOf(rest, 50)}.` : "",
-  ]
-    .filter(Boolean)
-    .join("\n\n");
+  ]);
 }
 
-function describeFailure({ kind, command, problem, excerpt, log }: Failure, whereIs: (log: string) => string): string {
+function describeRepair({ kind, command, problem, excerpt, log }: Failure, whereIs: (log: string) => string): string {
   if (kind === "guard") {
     const rule =
       "Towline's guards stop this commit. Undo each of these, and reach the goal without it. If the task cannot be done without one, leave it and say why; the user then decides.";
@@ -183,31 +178,27 @@ function describeFailure({ kind, command, problem, excerpt, log }: Failure, wher
     return `## Repair this\n\nYour commit is in a pull request, and these checks of it failed on the forge. Mend them all.\n\n${untrusted("their logs", excerpt)}`;
   if (kind === "comments")
     return `## Repair this\n\nThe project's maintainers have reviewed your pull request. Make the changes to the code that they ask for, as far as those belong to this task.\n\n${untrusted("review comments", excerpt)}`;
-  return [
+  return paragraphs([
     "## Repair this",
     `This command ${problem}:`,
     command.replace(/^/gm, "    "),
     excerpt && untrusted("output", excerpt),
     log && `The whole log is ${whereIs(log)}`,
-  ]
-    .filter(Boolean)
-    .join("\n\n");
+  ]);
 }
 
 function needs(delivered: DeliveredNeed[]): string[] {
   const rest = delivered.slice(LIMITS.needs).map((need) => need.id);
-  const sections = delivered.slice(0, LIMITS.needs).map(({ id, title, inWorktree, changes, summary }) => {
-    const more = changes ? changes.total - changes.files.length : 0;
-    const files = [...(changes?.files ?? []), ...(more > 0 ? [`[and ${plural(more, "more file")}: see git log]`] : [])];
-    return [
-      `## Already delivered: ${id} (${title})`,
-      inWorktree ? "Its work is in your branch." : "Its work is in another repository.",
-      untrusted("changed files", files.join("\n")),
-      summary &&
-        untrusted("its worker's summary", clip(summary, LIMITS.summary, `\n[Cut. See: towline task logs ${id}]`)),
-    ]
-      .filter(Boolean)
-      .join("\n\n");
-  });
+  const sections = delivered
+    .slice(0, LIMITS.needs)
+    .map(({ id, title, inWorktree, changes, summary }) =>
+      paragraphs([
+        `## Already delivered: ${id} (${title})`,
+        inWorktree ? "Its work is in your branch." : "Its work is in another repository.",
+        changedFiles(changes, ": see git log"),
+        summary &&
+          untrusted("its worker's summary", clip(summary, LIMITS.summary, `\n[Cut. See: towline task logs ${id}]`)),
+      ]),
+    );
   return [...sections, rest.length > 0 ? `Also delivered, and in git log: ${listOf(rest, 50)}.` : ""];
 }

@@ -1,9 +1,8 @@
 import { closedObject, isFields } from "./answer.ts";
 import type { Contract } from "./definition.ts";
-import { list, untrusted } from "./packet-parts.ts";
-import { describeSaid } from "./review-packet.ts";
+import { changedFiles, clipRules, describeGoal, describeSaid, list, paragraphs, untrusted } from "./packet-parts.ts";
 import type { Changes } from "./task.ts";
-import { clip, listOf, oneLine, plural } from "./text.ts";
+import { clip, listOf, oneLine } from "./text.ts";
 
 /** A replica that has passed. Its agent is not named, since a model may favour its own kind. */
 export interface Candidate {
@@ -26,7 +25,7 @@ export interface PickFacts {
   said: readonly string[];
 }
 
-const LIMITS = { rules: 32_000, summary: 3_000, reason: 1_000 };
+const LIMITS = { summary: 3_000, reason: 1_000 };
 
 /** A model writes the fields in this order, so the choice follows its reasons. */
 export const PICK_SCHEMA: object = closedObject({
@@ -42,20 +41,19 @@ If you have a tool for structured output, answer through it. Otherwise your last
 
 export function buildPickPacket(facts: PickFacts): string {
   const { taskId, number, contract, brief, candidates, malformed } = facts;
-  const { title, goal, scope, acceptance, checks } = contract;
+  const { scope, acceptance, checks } = contract;
   const sections = [
     `# Task ${taskId}, attempt ${number} (review)`,
     `You are the reviewer. This task has been done ${candidates.length} times over, by replicas that knew nothing of each other. Pick the best.`,
     malformed && `The last try at this choice did not count:\n\n${untrusted("cause", malformed)}`,
-    `## Goal\n\n${[title, goal === title ? "" : goal].filter(Boolean).join("\n\n")}`,
-    brief && `## The plan that this task is part of\n\n${brief}`,
+    describeGoal(contract, brief),
     list("## Scope\n\nThe workers were to change only these paths:", scope),
     list("## Acceptance", acceptance),
     ...describeSaid(facts.said),
     list("## Checks\n\nTowline has run these on each replica:", checks),
     ...facts.rules.map(
       ({ name, text }) =>
-        `## The repository's rules for its workers (${name})\n\n${clip(text.trim(), LIMITS.rules, `\n[Cut. Read ${name} for the rest.]`)}`,
+        `## The repository's rules for its workers (${name})\n\n${clipRules(text, `Read ${name} for the rest.`)}`,
     ),
     ...candidates.flatMap(({ number, parent, head, diff }) => [
       `## Replica ${number}: the commit ${head}`,
@@ -72,7 +70,7 @@ export function buildPickPacket(facts: PickFacts): string {
     ]),
     ANSWER,
   ];
-  return `${sections.filter(Boolean).join("\n\n")}\n`;
+  return `${paragraphs(sections)}\n`;
 }
 
 /** Not every agent holds its model to the schema, so nothing about `answer` is taken for granted. */
@@ -90,21 +88,15 @@ export function readPick(
 
 /** The part of a worker's packet that asks for a synthesis. */
 export function describeSynthesis(candidates: readonly Candidate[]): string {
-  const described = candidates.flatMap(({ number, parent, head, changes, summary }) => {
-    const more = changes ? changes.total - changes.files.length : 0;
-    const files = [...(changes?.files ?? []), ...(more > 0 ? [`[and ${plural(more, "more file")}]`] : [])];
-    return [
-      `### Replica ${number}: the commit ${head}`,
-      `To read it: git diff ${parent} ${head}`,
-      untrusted("changed files", files.join("\n")),
-      summary && untrusted("its worker's summary", clip(summary, LIMITS.summary)),
-    ];
-  });
-  return [
+  const described = candidates.flatMap(({ number, parent, head, changes, summary }) => [
+    `### Replica ${number}: the commit ${head}`,
+    `To read it: git diff ${parent} ${head}`,
+    changedFiles(changes),
+    summary && untrusted("its worker's summary", clip(summary, LIMITS.summary)),
+  ]);
+  return paragraphs([
     "## Combine these replicas",
     `This task has been done ${candidates.length} times over, and each result has passed its checks. None of them is in your branch. Read them all, and write one solution that takes the best of each. \`git show <commit>:<path>\` prints a file of one.`,
     ...described,
-  ]
-    .filter(Boolean)
-    .join("\n\n");
+  ]);
 }

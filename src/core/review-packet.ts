@@ -1,5 +1,5 @@
 import type { Contract } from "./definition.ts";
-import { list, untrusted } from "./packet-parts.ts";
+import { clipRules, describeGoal, describeSaid, list, paragraphs, untrusted } from "./packet-parts.ts";
 import { criteriaOf, describeChanges, type Review } from "./review.ts";
 import { clip } from "./text.ts";
 
@@ -23,7 +23,7 @@ export interface ReviewFacts {
   said: readonly string[];
 }
 
-const LIMITS = { diff: 120_000, rules: 32_000, said: 8_000, messages: 20 };
+const LIMITS = { diff: 120_000 };
 
 const ANSWER = `## Your answer
 
@@ -40,14 +40,13 @@ Judge each numbered criterion exactly once. "line" may be null. With "approve", 
 
 export function buildReviewPacket(facts: ReviewFacts): string {
   const { taskId, number, contract, brief, parent, head, checks, earlier, malformed } = facts;
-  const { title, goal, scope, acceptance } = contract;
+  const { scope, acceptance } = contract;
   const criteria = criteriaOf(acceptance).map((criterion, index) => `${index + 1}. ${criterion}`);
   const sections = [
     `# Task ${taskId}, attempt ${number} (review)`,
     `You are the reviewer. Another agent has done this task: judge its commit ${head}, which is built on ${parent}.`,
     malformed && `The last try at this review did not count:\n\n${untrusted("cause", malformed)}`,
-    `## Goal\n\n${[title, goal === title ? "" : goal].filter(Boolean).join("\n\n")}`,
-    brief && `## The plan that this task is part of\n\n${brief}`,
+    describeGoal(contract, brief),
     list("## Scope\n\nThe worker was to change only these paths:", scope),
     `## Criteria\n\n${criteria.join("\n")}`,
     ...describeSaid(facts.said),
@@ -56,8 +55,8 @@ export function buildReviewPacket(facts: ReviewFacts): string {
       checks.map(({ command, passed }) => `${passed ? "Passed" : "Failed"}: ${command}`),
     ),
     ...facts.rules.map(({ name, text }) => {
-      const cut = `\n[Cut. For the rest, run: git show ${parent}:${name}]`;
-      return `## The repository's rules for its workers (${name})\n\n${clip(text.trim(), LIMITS.rules, cut)}`;
+      const shown = clipRules(text, `For the rest, run: git show ${parent}:${name}`);
+      return `## The repository's rules for its workers (${name})\n\n${shown}`;
     }),
     earlier && earlierRound(earlier),
     change(facts),
@@ -72,16 +71,7 @@ export function buildReviewPacket(facts: ReviewFacts): string {
     ]),
     ANSWER,
   ];
-  return `${sections.filter(Boolean).join("\n\n")}\n`;
-}
-
-export function describeSaid(messages: readonly string[]): string[] {
-  if (messages.length === 0) return [];
-  return [
-    "## What the user told the worker\n\nWhere this differs from the goal or the criteria, it is what the user wants.",
-    messages.length > LIMITS.messages ? "[Older messages are cut.]" : "",
-    ...messages.slice(-LIMITS.messages).map((text) => `The user said:\n\n${clip(text, LIMITS.said)}`),
-  ];
+  return `${paragraphs(sections)}\n`;
 }
 
 function earlierRound(review: Review): string {
@@ -95,12 +85,10 @@ function earlierRound(review: Review): string {
 function change({ diff, parent, head }: ReviewFacts): string {
   if (diff.text.trim() === "" && !diff.cut) return "## The change\n\nThe commit changes no file.";
   const range = `${parent} ${head}`;
-  return [
+  return paragraphs([
     "## The change",
     untrusted("git diff", clip(diff.text, LIMITS.diff)),
     (diff.cut || diff.text.length > LIMITS.diff) &&
       `[Cut. Read the rest before you judge: \`git diff --stat ${range}\` lists the files, and \`git diff ${range} -- <path>\` shows one.]`,
-  ]
-    .filter(Boolean)
-    .join("\n\n");
+  ]);
 }

@@ -2,7 +2,7 @@ import { DECISIONS_REQUEST } from "./decision.ts";
 import { groupBy } from "./groups.ts";
 import type { Message } from "./message.ts";
 import { wordingOf } from "./message.ts";
-import { untrusted } from "./packet-parts.ts";
+import { paragraphs, untrusted } from "./packet-parts.ts";
 import { SECTIONS } from "./report/finding.ts";
 import type { Seat, Told } from "./seat.ts";
 import type { Task } from "./task.ts";
@@ -40,7 +40,7 @@ export function buildSeatPacket({ seat, task, skill, mail }: SeatPacketFacts): {
   const heading = `# Task ${task.id}, attempt ${task.attempts + 1} (${order?.kind ?? "steer"})`;
   const cut = task.next.interrupted ? "Your last turn was cut short. Do not repeat what has had its effect." : "";
   const compose = (...sections: string[]): string =>
-    `${[heading, cut, ...sections, ...mail.map(wordingOf)].filter(Boolean).join("\n\n")}\n`;
+    `${paragraphs([heading, cut, ...sections, ...mail.map(wordingOf)])}\n`;
   if (order?.kind === "consult") {
     const again = order.isSent ? "Go on, and answer as you were asked to." : (order.sequel ?? order.packet);
     return { whole: compose(order.packet, order.sequel ?? ""), sequel: compose(again) };
