@@ -44,6 +44,17 @@ export function sortGraph(graph: Graph): { order: string[]; cycles: string[][] }
   return { order, cycles };
 }
 
+/** Each item after those of the others that it needs, and otherwise as given. */
+export function inOrderOfNeeds<Item>(
+  items: readonly Item[],
+  idOf: (item: Item) => string,
+  edgesOf: (item: Item) => readonly { need: string }[],
+): Item[] {
+  const byId = new Map(items.map((item) => [idOf(item), item]));
+  const graph = new Map([...byId].map(([id, item]) => [id, edgesOf(item).map(({ need }) => need)]));
+  return sortGraph(graph).order.flatMap((id) => byId.get(id) ?? []);
+}
+
 /** For each node, the number of nodes on the longest path that starts at it and leads through its dependents. */
 export function remainingPaths(graph: Graph): Map<string, number> {
   const lengths = new Map<string, number>();

@@ -1,7 +1,7 @@
 import { type CiVerdict, describeVerdict } from "./ci.ts";
 import type { Delivery, Reported } from "./delivery.ts";
 import type { Check } from "./forge.ts";
-import { sortGraph } from "./graph.ts";
+import { inOrderOfNeeds } from "./graph.ts";
 import { groupBy } from "./groups.ts";
 import type { Changes, Edge, Instant, Task } from "./task.ts";
 
@@ -70,10 +70,12 @@ function pullOf(delivery: Delivery | undefined): StackedPull | null {
 
 export function stacksOf({ bases, tasks, edges, deliveries }: StackFacts): PlanStack[] {
   const before = groupBy(edges, ({ task }) => task);
-  const byId = new Map(tasks.map((task) => [task.id, task]));
   const pulls = new Map(deliveries.map((delivery) => [delivery.id, delivery]));
-  const graph = new Map(tasks.map(({ id }) => [id, before.get(id)?.map(({ need }) => need) ?? []]));
-  const order = sortGraph(graph).order.flatMap((id) => byId.get(id) ?? []);
+  const order = inOrderOfNeeds(
+    tasks,
+    ({ id }) => id,
+    ({ id }) => before.get(id) ?? [],
+  );
   return bases.map(({ id: base, project, name, commit, whole }) => ({
     project,
     base: name,

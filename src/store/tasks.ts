@@ -1,4 +1,4 @@
-import { sortGraph } from "../core/graph.ts";
+import { inOrderOfNeeds } from "../core/graph.ts";
 import { replicaId } from "../core/replica-id.ts";
 import type { Task, TaskStatus } from "../core/task.ts";
 import { ANCESTORS, DESCENDANTS, edgesFrom } from "./edges.ts";
@@ -54,9 +54,12 @@ export function ancestorsOf(store: Store, id: string): Task[] {
 
 /** Some tasks of one plan, each after all that it comes after, and otherwise as the plan lists them. */
 export function inLandingOrder(store: Store, some: readonly Task[]): Task[] {
-  const byId = new Map(some.toSorted((a, b) => a.position - b.position).map((task) => [task.id, task]));
-  const before = (id: string): string[] => edgesFrom(store, id).flatMap(({ need }) => (byId.has(need) ? need : []));
-  return sortGraph(new Map([...byId.keys()].map((id) => [id, before(id)]))).order.flatMap((id) => byId.get(id) ?? []);
+  const listed = some.toSorted((a, b) => a.position - b.position);
+  return inOrderOfNeeds(
+    listed,
+    ({ id }) => id,
+    ({ id }) => edgesFrom(store, id),
+  );
 }
 
 export function descendantsOf(store: Store, id: string): Task[] {

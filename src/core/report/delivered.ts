@@ -1,6 +1,6 @@
 import { describeVerdict } from "../ci.ts";
 import { explainDelivery } from "../explain.ts";
-import { sortGraph } from "../graph.ts";
+import { inOrderOfNeeds } from "../graph.ts";
 import type { Changes } from "../task.ts";
 import { plural } from "../text.ts";
 import type { Facts, PlanFacts, Standing, Verified } from "./facts.ts";
@@ -8,14 +8,6 @@ import { tasksIn } from "./facts.ts";
 import type { Finding } from "./finding.ts";
 import { sentence, taskFinding } from "./finding.ts";
 import { landingFinding } from "./landing.ts";
-
-function inLandingOrder(some: readonly Standing[]): Standing[] {
-  const byId = new Map(some.map((each) => [each.task.id, each]));
-  const graph = new Map(
-    some.map(({ task, needs }) => [task.id, needs.flatMap(({ need }) => (byId.has(need) ? need : []))]),
-  );
-  return sortGraph(graph).order.flatMap((id) => byId.get(id) ?? []);
-}
 
 function describeSize(changes: Changes | null): string {
   if (!changes) return "Its size is unknown";
@@ -71,5 +63,10 @@ function deliveredTask(standing: Standing, facts: Facts): Finding[] {
 }
 
 export function deliveredTasks(of: PlanFacts, facts: Facts): Finding[] {
-  return inLandingOrder(tasksIn(of, "delivered")).flatMap((standing) => deliveredTask(standing, facts));
+  const inLandingOrder = inOrderOfNeeds(
+    tasksIn(of, "delivered"),
+    ({ task }) => task.id,
+    ({ needs }) => needs,
+  );
+  return inLandingOrder.flatMap((standing) => deliveredTask(standing, facts));
 }
