@@ -3,7 +3,7 @@ import type { Worktree } from "../core/launch.ts";
 import type { ArchiveMode } from "../core/request.ts";
 import type { Task } from "../core/task.ts";
 import { openLaunchOf } from "./launches.ts";
-import { messages, messagesOf } from "./messages.ts";
+import { cancelQueuedMail, messagesOf } from "./messages.ts";
 import { questionsOf, withdrawQuestions } from "./questions.ts";
 import { redirectTask } from "./redirect.ts";
 import type { Store } from "./store.ts";
@@ -29,8 +29,7 @@ const RECORDS: Record<ArchiveMode, string> = {
 export function archiveTask(store: Store, task: Task, how: ArchiveMode): void {
   redirectTask(store, task, { status: "archived", archived: { how, at: store.now() } }, RECORDS[how]);
   withdrawQuestions(store, task.id);
-  for (const { id, state } of messagesOf(store, task.id))
-    if (state === "queued") messages.update(store, id, { state: "cancelled", note: "Its task was archived." });
+  cancelQueuedMail(store, task.id, "Its task was archived.");
 }
 
 /** The worktrees of the tasks that have not been removed. */

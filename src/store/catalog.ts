@@ -2,6 +2,7 @@ import { CATEGORIES, type Category, type Ref } from "../core/catalog.ts";
 import type { Instant, TaskStatus } from "../core/task.ts";
 import type { Condition } from "./sight.ts";
 import type { Store } from "./store.ts";
+import { AMONG } from "./table.ts";
 
 /** The part of the catalog that a reader may see. With neither, it is the whole home. */
 export interface Sight {
@@ -111,7 +112,7 @@ function plansOwnJobs(store: Store, { projects, plan }: Sight): number {
       UNION ALL SELECT plan FROM worktrees INDEXED BY worktrees_owed WHERE owed IS NOT NULL AND warning IS NULL AND task IS NULL
       UNION ALL SELECT plan FROM requests INDEXED BY requests_open WHERE outcome IS NULL AND wish ->> '$.kind' = 'open'
     ) AS jobs WHERE coalesce(plan = ?, 1) AND (? IS NULL OR NOT EXISTS
-      (SELECT 1 FROM bases WHERE bases.plan = jobs.plan AND project NOT IN (SELECT value FROM json_each(?))))`;
+      (SELECT 1 FROM bases WHERE bases.plan = jobs.plan AND project NOT ${AMONG}))`;
   const own = projects ? JSON.stringify(projects) : null;
   return store.all<{ count: number }>(sql, plan ?? null, own, own)[0]?.count ?? 0;
 }

@@ -1,7 +1,7 @@
 import type { Instant, Task } from "../core/task.ts";
 import { ANCESTORS, DESCENDANTS } from "./edges.ts";
 import type { Store } from "./store.ts";
-import { Table } from "./table.ts";
+import { AMONG, Table } from "./table.ts";
 
 /** The newest commit that is known of a task's work, which may be a running worker's draft. */
 export interface Tip {
@@ -61,7 +61,7 @@ export function tipsBeside(store: Store, task: string, limit: number): Tip[] {
 
 /** Those of the files that the task changes. */
 export function touchedBy(store: Store, task: string, paths: readonly string[]): string[] {
-  const sql = "SELECT path FROM touches WHERE task = ? AND path IN (SELECT value FROM json_each(?))";
+  const sql = `SELECT path FROM touches WHERE task = ? AND path ${AMONG}`;
   return store.all<{ path: string }>(sql, task, JSON.stringify(paths)).map(({ path }) => path);
 }
 

@@ -3,7 +3,7 @@ import { type Combination, explainOutcome } from "../core/combination.ts";
 import type { Base, Plan } from "../core/plan.ts";
 import type { Task } from "../core/task.ts";
 import { hashOf } from "../system/hash.ts";
-import { basesOf } from "./plans.ts";
+import { basesOf, isFirstInProject } from "./plans.ts";
 import type { Store } from "./store.ts";
 import { Table } from "./table.ts";
 import { tasksWithStatus } from "./tasks.ts";
@@ -50,9 +50,8 @@ export function forgetFailedCombinations(store: Store, plan: string): void {
 }
 
 /** Where the user's repository has the plan's combined commit. A branch cannot have the name of its tasks' folder. */
-export function combinedRef(store: Store, { id, plan, project }: Base): string {
-  const isFirst = basesOf(store, plan).find((base) => base.project === project)?.id === id;
-  return `refs/towline/combined/${plan}${isFirst ? "" : `@${id}`}`;
+export function combinedRef(store: Store, base: Base): string {
+  return `refs/towline/combined/${base.plan}${isFirstInProject(store, base) ? "" : `@${base.id}`}`;
 }
 
 /** Why the plan's delivered tasks do not pass together, if that has been found. */

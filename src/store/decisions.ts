@@ -2,7 +2,7 @@ import type { Decision } from "../core/decision.ts";
 import { describeDecision } from "../core/decision.ts";
 import { recordEvent } from "./events.ts";
 import type { Store } from "./store.ts";
-import { Table } from "./table.ts";
+import { AMONG, Table } from "./table.ts";
 
 export const decisions = new Table<Decision>("decisions", []);
 
@@ -19,7 +19,5 @@ export function recordDecision(store: Store, decision: Omit<Decision, "id" | "at
 
 /** The newest, oldest first. */
 export function decisionsOn(store: Store, plans: readonly string[], limit: number): Decision[] {
-  return decisions
-    .all(store, "WHERE plan IN (SELECT value FROM json_each(?)) ORDER BY id DESC LIMIT ?", JSON.stringify(plans), limit)
-    .reverse();
+  return decisions.all(store, `WHERE plan ${AMONG} ORDER BY id DESC LIMIT ?`, JSON.stringify(plans), limit).reverse();
 }

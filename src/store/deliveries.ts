@@ -7,7 +7,7 @@ import type { Base } from "../core/plan.ts";
 import type { Task } from "../core/task.ts";
 import { shortCommit } from "../core/text.ts";
 import { currentCombination, deliveredOn } from "./combinations.ts";
-import { bases, basesOf, plans } from "./plans.ts";
+import { bases, isFirstInProject, plans } from "./plans.ts";
 import { readings } from "./readings.ts";
 import type { Store } from "./store.ts";
 import { Table } from "./table.ts";
@@ -68,9 +68,9 @@ export function wholeValues(store: Store, plan: string): TemplateValues {
 
 function wholeBranch(store: Store, { plan, base, spec }: Task): string {
   const name = branchName(spec.settings.branch, wholeValues(store, plan));
-  const { id, project } = bases.get(store, base);
-  const isFirst = basesOf(store, plan).find((each) => each.project === project)?.id === id;
-  return isFirst && tasksOnBranch(store, project, name).length === 0 ? name : `${name}-${id}`;
+  const own = bases.get(store, base);
+  const isFree = isFirstInProject(store, own) && tasksOnBranch(store, own.project, name).length === 0;
+  return isFree ? name : `${name}-${base}`;
 }
 
 /** Changes a delivery as it is now, since a command may have changed it while the forge was being asked. */

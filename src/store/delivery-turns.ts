@@ -25,6 +25,10 @@ export function leaveDelivered(store: Store, task: Task, change: TaskChange, tex
   nudgePlan(store, task.plan);
 }
 
+function blockingMismatch({ block }: Task): Mismatch | undefined {
+  return block?.cause.kind === "delivery" ? block.cause.mismatch : undefined;
+}
+
 export function isBlockedByForge({ block }: Task): boolean {
   return block?.cause.kind === "delivery" || (block?.cause.kind === "failed" && block.cause.failure.kind === "ci");
 }
@@ -92,7 +96,7 @@ export function restackOnBase(store: Store, task: Task, text: string): void {
 export function consentToMend(store: Store, task: Task): void {
   const delivery = deliveryOf(store, task);
   if (!delivery) return;
-  const mismatch = task.block?.cause.kind === "delivery" ? task.block.cause.mismatch : undefined;
+  const mismatch = blockingMismatch(task);
   changeDelivery(store, delivery.id, {
     ci: { ...delivery.ci, repairs: 0 },
     ...(mismatch?.kind === "base" && { target: mismatch.found }),
@@ -104,7 +108,7 @@ export function consentToMend(store: Store, task: Task): void {
 /** Gives the task a pull request that exists, or with null a new one from a new branch. */
 export function namePull(store: Store, task: Task, number: number | null): void {
   const delivery = ensureDelivery(store, task);
-  const mismatch = task.block?.cause.kind === "delivery" ? task.block.cause.mismatch : undefined;
+  const mismatch = blockingMismatch(task);
   const rivals = mismatch?.kind === "duplicate" ? [mismatch.number, ...mismatch.others] : [];
   const dismissed = [...delivery.dismissed, ...rivals, delivery.number ?? []].flat().filter((each) => each !== number);
   const stem = isWhole(delivery) ? delivery.branch.replace(/-\d+$/, "") : task.branch;
@@ -127,8 +131,8 @@ export function republish(store: Store, base: Base): void {
   }
 }
 
-export function isBlockedByClosing({ block }: Task): boolean {
-  return block?.cause.kind === "delivery" && block.cause.mismatch.kind === "closed";
+export function isBlockedByClosing(task: Task): boolean {
+  return blockingMismatch(task)?.kind === "closed";
 }
 
 /** Has the closed pull requests that block a base's tasks read once more, since a person may have reopened one. */

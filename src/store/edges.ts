@@ -1,6 +1,6 @@
 import type { Edge, Task } from "../core/task.ts";
 import type { Store } from "./store.ts";
-import { Table } from "./table.ts";
+import { AMONG, Table } from "./table.ts";
 
 const edges = new Table<Edge>("edges", [], ["parent"]);
 
@@ -12,14 +12,21 @@ export const DESCENDANTS = `WITH RECURSIVE later (id) AS
 
 export type EdgeWithStatus = Edge & Pick<Task, "status" | "landed">;
 
+function edgesWithStatus(store: Store, condition: string, value: string): EdgeWithStatus[] {
+  const sql = `SELECT edges.*, status, landed FROM edges JOIN tasks ON tasks.id = need WHERE task ${condition} ORDER BY edges.rowid`;
+  return store
+    .all<Omit<EdgeWithStatus, "parent"> & { parent: number }>(sql, value)
+    .map((edge) => ({ ...edge, parent: edge.parent === 1 }));
+}
+
 /** What the task comes after, each with the status of the task at the other end. */
 export function edgesFrom(store: Store, task: string): EdgeWithStatus[] {
-  return store
-    .all<Omit<EdgeWithStatus, "parent"> & { parent: number }>(
-      "SELECT edges.*, status, landed FROM edges JOIN tasks ON tasks.id = need WHERE task = ? ORDER BY edges.rowid",
-      task,
-    )
-    .map((edge) => ({ ...edge, parent: edge.parent === 1 }));
+  return edgesWithStatus(store, "= ?", task);
+}
+
+/** The same for many tasks at once. `ids` is a JSON list. */
+export function edgesFromAll(store: Store, ids: string): EdgeWithStatus[] {
+  return edgesWithStatus(store, AMONG, ids);
 }
 
 export function edgesOfPlan(store: Store, plan: string): Edge[] {

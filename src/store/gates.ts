@@ -3,7 +3,7 @@ import type { Base } from "../core/plan.ts";
 import type { Task } from "../core/task.ts";
 import { recordEvent } from "./events.ts";
 import type { Store } from "./store.ts";
-import { Table } from "./table.ts";
+import { AMONG, Table } from "./table.ts";
 import { tasks } from "./tasks.ts";
 import { moveTask } from "./transitions.ts";
 
@@ -37,7 +37,7 @@ export function addGate(store: Store, { id: task, plan }: Pick<Task, "id" | "pla
 
 export function replaceGates(store: Store, task: Pick<Task, "id" | "plan">, wanted: readonly WantedGate[]): void {
   const keys = JSON.stringify(wanted.map(({ key }) => key));
-  store.run("DELETE FROM gates WHERE task = ? AND key NOT IN (SELECT value FROM json_each(?))", task.id, keys);
+  store.run(`DELETE FROM gates WHERE task = ? AND key NOT ${AMONG}`, task.id, keys);
   for (const gate of wanted) addGate(store, task, gate);
 }
 

@@ -71,6 +71,11 @@ export function messagesOf(store: Store, task: string): Message[] {
   return messages.all(store, "WHERE task = ? ORDER BY number", task);
 }
 
+export function cancelQueuedMail(store: Store, task: string, note: string): void {
+  for (const { id, state } of messagesOf(store, task))
+    if (state === "queued") messages.update(store, id, { state: "cancelled", note });
+}
+
 export function newestMessages(
   store: Store,
   { reader = USER, ...filter }: { task?: string; state?: string; reader?: Identity },

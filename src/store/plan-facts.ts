@@ -8,6 +8,7 @@ import { edgesOfPlan } from "./edges.ts";
 import { gates } from "./gates.ts";
 import { usageOfAttempts } from "./meters.ts";
 import type { Store } from "./store.ts";
+import { AMONG } from "./table.ts";
 import { tasks, tasksOfPlan } from "./tasks.ts";
 
 /** Takes the plan and its lead's seat. */
@@ -78,7 +79,7 @@ export function stackFacts(store: Store, plan: string): StackFacts {
   );
   const own = tasksOfPlan(store, plan);
   const ids = [...own.map(({ id }) => id), ...bases.map(({ id }) => idOfWhole(id))];
-  const found = deliveries.all(store, "WHERE id IN (SELECT value FROM json_each(?))", JSON.stringify(ids));
+  const found = deliveries.all(store, `WHERE id ${AMONG}`, JSON.stringify(ids));
   return {
     bases: bases.map((base) => ({ ...base, whole: found.find(({ id }) => id === idOfWhole(base.id)) })),
     tasks: own,

@@ -2,7 +2,7 @@ import { type Identity, USER } from "../core/identity.ts";
 import type { Base, Plan } from "../core/plan.ts";
 import { plansInSight } from "./sight.ts";
 import type { Store } from "./store.ts";
-import { Table } from "./table.ts";
+import { AMONG, Table } from "./table.ts";
 
 export const plans = new Table<Plan>(
   "plans",
@@ -42,7 +42,7 @@ export function movingPlans(store: Store): Plan[] {
 
 /** Those of the plans that have a `notify` command. */
 export function plansThatNotify(store: Store, among: readonly string[]): string[] {
-  const sql = "SELECT id FROM plans WHERE id IN (SELECT value FROM json_each(?)) AND notify IS NOT NULL";
+  const sql = `SELECT id FROM plans WHERE id ${AMONG} AND notify IS NOT NULL`;
   return store.all<{ id: string }>(sql, JSON.stringify(among)).map(({ id }) => id);
 }
 
@@ -63,6 +63,11 @@ export function nudgePlan(store: Store, id: string): void {
 
 export function basesOf(store: Store, plan: string): Base[] {
   return bases.all(store, "WHERE plan = ? ORDER BY id", plan);
+}
+
+/** Whether it is its plan's first base in its project. The others need their ids in their refs and branches. */
+export function isFirstInProject(store: Store, { id, plan, project }: Base): boolean {
+  return basesOf(store, plan).find((base) => base.project === project)?.id === id;
 }
 
 /** Forgets the bases that a revision has left without a task or a worktree. */

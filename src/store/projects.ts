@@ -41,6 +41,6 @@ export function moveProject(store: Store, from: Project, { root, gitDir }: Pick<
   store.run("UPDATE drafts SET command = replace(command, ?, ?) WHERE project = ?", before ?? "", after ?? "", from.id);
 }
 
-export function recordConsent(store: Store, project: Project, kinds: readonly string[]): void {
-  projects.update(store, project.id, { consents: [...new Set([...project.consents, ...kinds])] });
+export function recordConsent(store: Store, project: Project, keys: readonly string[]): void {
+  projects.update(store, project.id, { consents: [...new Set([...project.consents, ...keys])] });
 }

@@ -5,7 +5,7 @@ import type { Fate, Replication } from "../core/replication.ts";
 import { isClosed, type Task, type TaskChange } from "../core/task.ts";
 import { shortCommit } from "../core/text.ts";
 import { attempts, BY_HAND, openAttempt } from "./attempts.ts";
-import { messages, messagesOf } from "./messages.ts";
+import { cancelQueuedMail } from "./messages.ts";
 import { withdrawQuestions } from "./questions.ts";
 import { openReplicasOf } from "./replicas.ts";
 import type { Store } from "./store.ts";
@@ -38,8 +38,7 @@ export function cancelTask(store: Store, task: Task, text: string): void {
 export function endReplica(store: Store, replica: Task, fate: Fate): void {
   tasks.update(store, replica.id, { fate });
   if (!isClosed(replica.status)) cancelTask(store, { ...replica, fate }, `${fate.kind}: ${fate.reason}`);
-  for (const { id, state } of messagesOf(store, replica.id))
-    if (state === "queued") messages.update(store, id, { state: "cancelled", note: "Its replica had ended." });
+  cancelQueuedMail(store, replica.id, "Its replica had ended.");
 }
 
 /** Has a task go on without the replicas that it is waiting for, if it has any. */

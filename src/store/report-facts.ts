@@ -2,7 +2,7 @@ import { groupBy } from "../core/groups.ts";
 import type { Launch } from "../core/launch.ts";
 import type { Plan } from "../core/plan.ts";
 import { isUndecided } from "../core/replica.ts";
-import type { Mail, PlanFacts, Standing, StoredFacts, Turn, Verified } from "../core/report/facts.ts";
+import type { Mail, PlanFacts, StoredFacts, Turn, Verified } from "../core/report/facts.ts";
 import type { SeatFacts } from "../core/seat.ts";
 import type { Instant, Task, TaskStatus } from "../core/task.ts";
 import { withDefaults } from "../core/thresholds.ts";
@@ -10,6 +10,7 @@ import { allAccounts } from "./accounts.ts";
 import { homeCap } from "./cap.ts";
 import { combinationKey, combinations } from "./combinations.ts";
 import { deliveries, idOfWhole } from "./deliveries.ts";
+import { edgesFromAll } from "./edges.ts";
 import { gates } from "./gates.ts";
 import { launches, openLaunches } from "./launches.ts";
 import { bases, plans } from "./plans.ts";
@@ -20,12 +21,12 @@ import { requests } from "./requests.ts";
 import { allLocks, allWaiters } from "./resources.ts";
 import { heldSeats, OF_ENDED_PLAN } from "./seats.ts";
 import type { Store } from "./store.ts";
+import { AMONG } from "./table.ts";
 import { countsOfPlans, readyQueues, slotsInUse, tasks } from "./tasks.ts";
 import { watches } from "./watches.ts";
 
 // Each query here reads one subject for all the plans at once, so their number does not grow with the rows.
 
-const AMONG = "IN (SELECT value FROM json_each(?))";
 const UNDELIVERED = `state IN ('queued', 'sending', 'unknown') AND (state != 'unknown' OR doubt IS NOT NULL)
   AND mode != 'notice' AND (state != 'queued' OR coalesce(expiresAt > ?, 1))`;
 
@@ -49,13 +50,6 @@ function tasksToReport(store: Store, ids: string, mail: readonly Mail[]): Task[]
   return [...open, ...tasks.all(store, sql, JSON.stringify(wanted), JSON.stringify(waiting))].sort(
     (a, b) => a.position - b.position,
   );
-}
-
-function needsOf(store: Store, ids: string): Standing["needs"] {
-  const sql = `SELECT edges.*, status, landed FROM edges JOIN tasks ON tasks.id = need WHERE task ${AMONG} ORDER BY edges.rowid`;
-  return store
-    .all<Omit<Standing["needs"][number], "parent"> & { parent: number }>(sql, ids)
-    .map((edge) => ({ ...edge, parent: edge.parent === 1 }));
 }
 
 /** By task: the open launch that has a turn, and for a task that is at rest its worker's last. */
@@ -108,7 +102,7 @@ function addTasks(store: Store, all: ReadonlyMap<string, PlanFacts>, ids: string
   const byTask = <Row extends { task: string | null }>(rows: readonly Row[]): Map<string | null, Row[]> =>
     groupBy(rows, ({ task }) => task);
   const of = {
-    needs: byTask(needsOf(store, taskIds)),
+    needs: byTask(edgesFromAll(store, taskIds)),
     questions: byTask(
       questions.all(store, `WHERE task ${AMONG} AND (state = 'open' OR permit IS NOT NULL) ORDER BY id`, taskIds),
     ),

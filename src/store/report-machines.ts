@@ -6,6 +6,7 @@ import type { Task } from "../core/task.ts";
 import { isUnknown } from "../core/whereabouts.ts";
 import { allMachines } from "./machines.ts";
 import type { Store } from "./store.ts";
+import { AMONG } from "./table.ts";
 
 type Whereabouts = Pick<Standing, "machine" | "away" | "leftOn">;
 
@@ -14,7 +15,7 @@ export function whereaboutsOf(store: Store, ids: string): (task: Task, open: Lau
   const records = new Map(allMachines(store).map((record) => [record.id, record]));
   if (records.size === 0) return () => ({ machine: LOCAL, away: undefined, leftOn: [] });
   const sql = `SELECT task, epoch, machine, owed FROM worktrees
-    WHERE task IN (SELECT value FROM json_each(?)) AND NOT removed`;
+    WHERE task ${AMONG} AND NOT removed`;
   const byTask = groupBy(
     store.all<Pick<Worktree, "task" | "epoch" | "machine" | "owed">>(sql, ids),
     ({ task }) => task,

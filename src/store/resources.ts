@@ -4,12 +4,11 @@ import type { Lock, Waiter } from "../core/resource.ts";
 import type { Task } from "../core/task.ts";
 import { nudgePlan, plans } from "./plans.ts";
 import type { Store } from "./store.ts";
-import { Table } from "./table.ts";
+import { AMONG, Table } from "./table.ts";
 
 export const locks = new Table<Lock>("locks", ["doubts"]);
 export const waiters = new Table<Waiter>("waiters", ["resources"], ["granted"]);
 
-const AMONG = "IN (SELECT value FROM json_each(?))";
 const WANTS = `EXISTS (SELECT 1 FROM json_each(resources) WHERE value ${AMONG})`;
 
 export function allLocks(store: Store): Lock[] {

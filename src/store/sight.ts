@@ -1,11 +1,10 @@
 import type { Identity } from "../core/identity.ts";
 import type { Store, Value } from "./store.ts";
+import { AMONG } from "./table.ts";
 
 // What each role may see, as conditions for a query, so that nothing else is ever counted.
 
 export type Condition = [sql: string, ...values: Value[]];
-
-const AMONG = "IN (SELECT value FROM json_each(?))";
 
 /** For a query that has a task's id in `column`. A seat's task goes with its plan or project. */
 export function tasksInSight(identity: Identity, column: string): Condition {

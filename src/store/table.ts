@@ -1,5 +1,8 @@
 import type { Store, Value } from "./store.ts";
 
+/** Follows a column. Its one parameter is a JSON list, so the statement is the same for lists of any length. */
+export const AMONG = "IN (SELECT value FROM json_each(?))";
+
 type Column<Row> = keyof Row & string;
 
 /** The rows of one table as objects. A column is named as its field, and holds JSON or a flag where listed. */

@@ -4,7 +4,7 @@ import type { Plan } from "../core/plan.ts";
 import type { Instant, Task } from "../core/task.ts";
 import { isHere } from "../core/whereabouts.ts";
 import type { Store } from "./store.ts";
-import { Table } from "./table.ts";
+import { AMONG, Table } from "./table.ts";
 
 /** A private ref, in the mirror and in the user's repository, that holds a worktree's commits and dirty files. */
 export interface Save {
@@ -79,7 +79,7 @@ export function sparesPastKeeping(store: Store): Worktree[] {
 
 /** Those of these local check worktrees that are on record as removed. */
 export function removedSparesAt(store: Store, paths: readonly string[]): Worktree[] {
-  const sql = "WHERE removed AND pool IS NOT NULL AND machine = ? AND path IN (SELECT value FROM json_each(?))";
+  const sql = `WHERE removed AND pool IS NOT NULL AND machine = ? AND path ${AMONG}`;
   return paths.length === 0 ? [] : worktrees.all(store, sql, LOCAL, JSON.stringify(paths));
 }
 
