@@ -1,3 +1,4 @@
+import { BUDGET_KINDS } from "./budget.ts";
 import type { AgentSpec, Contract, TaskSettings } from "./definition.ts";
 import { ACP_PRESETS } from "./definition.ts";
 import { oneLine } from "./text.ts";
@@ -73,7 +74,7 @@ export function without(wanted: readonly Grant[], approved: readonly Grant[]): G
 /** Whether it allows more than the user has. Theirs is the stored one, or else that of the settings. */
 export function isRaised(wanted: Budget, settings: Budget, stored: Budget | undefined): boolean {
   const limits = stored ?? settings;
-  return (["cost", "tokens", "time"] as const).some((kind) => {
+  return BUDGET_KINDS.some((kind) => {
     const asked = wanted[kind] ?? Infinity;
     // A limit that the user has since written in the settings is their word too.
     return asked > (limits[kind] ?? Infinity) && wanted[kind] !== (settings[kind] ?? undefined);

@@ -4,7 +4,7 @@ import type { Budget } from "./usage.ts";
 export type Spent = { [Kind in keyof Budget]: number };
 
 export const NO_BUDGET: Budget = { cost: null, tokens: null, time: null };
-const KINDS = ["cost", "tokens", "time"] as const;
+export const BUDGET_KINDS = ["cost", "tokens", "time"] as const;
 
 export interface Overrun {
   kind: keyof Budget;
@@ -13,7 +13,7 @@ export interface Overrun {
 }
 
 export function isLimited(budget: Budget): boolean {
-  return KINDS.some((kind) => budget[kind] !== null);
+  return BUDGET_KINDS.some((kind) => budget[kind] !== null);
 }
 
 /** Each limit that `raised` has takes the place of the written one. */
@@ -26,7 +26,7 @@ export function withRaise(written: Budget, raised: Budget | null): Budget {
 }
 
 export function overrunOf(budget: Budget, spent: Spent): Overrun | undefined {
-  return KINDS.flatMap((kind) => {
+  return BUDGET_KINDS.flatMap((kind) => {
     const limit = budget[kind];
     return limit !== null && spent[kind] >= limit ? { kind, limit, spent: spent[kind] } : [];
   })[0];

@@ -6,7 +6,7 @@ import { oneLine, shellWord } from "./text.ts";
 
 export const PAGE_ROWS = { usual: 20, most: 100 };
 export const TITLE_BYTES = 256;
-export const SUMMARY_BYTES = 512;
+const SUMMARY_BYTES = 512;
 export const ATTENTION_REFS = 4;
 
 /** The names that `--attention` takes. */

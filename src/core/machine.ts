@@ -1,4 +1,5 @@
 import type { Instant } from "./task.ts";
+
 /** The name of the machine that the controller is on. */
 export const LOCAL = "local";
 

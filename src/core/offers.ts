@@ -3,6 +3,7 @@ import type { Plan } from "./plan.ts";
 import { isSeat } from "./seat.ts";
 import type { Task, TaskStatus } from "./task.ts";
 import { isClosed, isLive } from "./task.ts";
+
 /** The commands that make sense for a task as it stands. Each still checks the facts when it is run. */
 export function offersFor(task: Task, plan: Pick<Plan, "status">): string[] {
   const { id, status, held, head, fate, replicaOf, block, conflict, clash } = task;

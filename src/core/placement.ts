@@ -2,6 +2,7 @@ import { groupBy } from "./groups.ts";
 import type { MachineState } from "./machine.ts";
 import { LOCAL } from "./machine.ts";
 import { listOf } from "./text.ts";
+
 /** One machine, as it stands for one piece of work. */
 export interface Candidate {
   name: string;

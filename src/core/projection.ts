@@ -1,3 +1,4 @@
+import { groupBy } from "./groups.ts";
 import type { AttemptKind, Instant } from "./task.ts";
 import type { Counted, Tokens, UsageDelta } from "./usage.ts";
 
@@ -99,12 +100,7 @@ function splitByModel(attempt: AttemptUsage): AttemptUsage[] {
 }
 
 export function groupUsage(attempts: readonly AttemptUsage[], by: Grouping): (Usage & { name: string })[] {
-  const groups = new Map<string, AttemptUsage[]>();
-  for (const attempt of by === "model" ? attempts.flatMap(splitByModel) : attempts) {
-    const name = attempt[by] ?? "unknown";
-    const group = groups.get(name) ?? [];
-    groups.set(name, group);
-    group.push(attempt);
-  }
+  const parts = by === "model" ? attempts.flatMap(splitByModel) : attempts;
+  const groups = groupBy(parts, (attempt) => attempt[by] ?? "unknown");
   return [...groups].map(([name, group]) => ({ name, ...projectUsage(group) }));
 }

@@ -15,7 +15,7 @@ export interface Pulse {
   exit: { code: number | null; signal: string | null; lastLine: string; killed: string | null; at: Instant } | null;
 }
 
-type OpenCall = Pulse["open"][number];
+export type OpenCall = Pulse["open"][number];
 
 /** The part of a journal that makes the pulse. */
 export type PulseEvent =

@@ -19,6 +19,22 @@ export interface Difference {
 /** A change to one of these gives the task another parent. */
 const FOOTING = ["needs", "project", "base", "layout"];
 const CONTRACT_KEYS: (keyof Contract)[] = ["title", "goal", "scope", "acceptance", "checks", "smoke"];
+/** Settings that are not compared even where the task's own entry sets them. `base` is, by the branch that it names. */
+const UNCOMPARED: (keyof TaskSettings)[] = [
+  "base",
+  "taskBudget",
+  "resume",
+  "usageCeiling",
+  "extraUsage",
+  "review",
+  "reviewer",
+  "synthesis",
+  "restack",
+  "branch",
+  "prTitle",
+  "reviews",
+  "ciTimeout",
+];
 
 function show(value: unknown): string {
   return typeof value === "string" ? value : JSON.stringify(value ?? null);
@@ -37,22 +53,7 @@ export function frozenDifferences(before: Terms, after: Terms): Difference[] {
   const settings = new Set<keyof TaskSettings>([...old.overrides, ...next.overrides]);
   if (old.settings.agent.name === next.settings.agent.name) settings.add("agent");
   if (namesOf(old.settings.replicas) === namesOf(next.settings.replicas)) settings.add("replicas");
-  for (const loose of [
-    "base",
-    "taskBudget",
-    "resume",
-    "usageCeiling",
-    "extraUsage",
-    "review",
-    "reviewer",
-    "synthesis",
-    "restack",
-    "branch",
-    "prTitle",
-    "reviews",
-    "ciTimeout",
-  ] as const)
-    settings.delete(loose);
+  for (const key of UNCOMPARED) settings.delete(key);
   const pairs: [string, unknown, unknown][] = [
     ...CONTRACT_KEYS.map((key): [string, unknown, unknown] => [key, old.contract[key], next.contract[key]]),
     ["needs", before.needs.toSorted(), after.needs.toSorted()],

@@ -90,13 +90,18 @@ export function isOutOfWakes({ holder, wakesLeft }: Seat): boolean {
   return holder?.kind === "spent" || (holder?.kind === "resident" && wakesLeft === 0);
 }
 
-/** A plan's own seat if that has a live holder, and otherwise its project's. */
-export function coveringSeat(
+/** A plan's own seat if that is among these, and otherwise its project's. */
+export function nearestSeat(
   seats: readonly SeatFacts[],
   { id, project }: Pick<Plan, "id" | "project">,
 ): SeatFacts | undefined {
+  return seats.find(({ plan }) => plan === id) ?? seats.find((seat) => seat.plan === null && seat.project === project);
+}
+
+/** The nearest of those that have a live holder. */
+export function coveringSeat(seats: readonly SeatFacts[], plan: Pick<Plan, "id" | "project">): SeatFacts | undefined {
   const live = seats.filter(({ isLive }) => isLive);
-  return live.find(({ plan }) => plan === id) ?? live.find((seat) => seat.plan === null && seat.project === project);
+  return nearestSeat(live, plan);
 }
 
 /** A worker or reviewer can hold none. */

@@ -1,11 +1,9 @@
 import { isNativeKind } from "../definition.ts";
-import type { Pulse } from "../pulse.ts";
+import type { OpenCall, Pulse } from "../pulse.ts";
 import type { Instant } from "../task.ts";
 import { oneLine } from "../text.ts";
 import type { Standing, Turn } from "./facts.ts";
 import { sentence } from "./finding.ts";
-
-type OpenCall = Pulse["open"][number];
 
 /** A turn that was held for a permit could do nothing until the answer. */
 export function lastActivity({ task, questions }: Standing, turn: Turn | undefined): Instant {

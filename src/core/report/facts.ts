@@ -132,6 +132,10 @@ export function tasksIn({ tasks }: PlanFacts, ...statuses: TaskStatus[]): Standi
   return [...tasks.values()].filter(({ task }) => statuses.includes(task.status));
 }
 
+export function hasUnfinishedTask(of: PlanFacts): boolean {
+  return tasksIn(of, "waiting", "ready", "working", "verifying", "blocked").length > 0;
+}
+
 export function isUnderWay({ plan: { status } }: PlanFacts): boolean {
   return status === "active" || status === "stopped";
 }

@@ -1,6 +1,7 @@
 import type { Delivery } from "../delivery.ts";
 import { landingSince } from "../delivery.ts";
 import type { Checks, PullRequestState, Unavailable } from "../forge.ts";
+import { isUnavailable } from "../forge-error.ts";
 import { FORGES } from "../forge-kinds.ts";
 import type { Request } from "../request.ts";
 import { listOf, oneLine } from "../text.ts";
@@ -46,7 +47,7 @@ function landingOf(
       waiting: "A failed read proves nothing. The next report reads it again.",
     },
   ];
-  if ("unavailable" in pull) return isKnownToLand(standing, delivery) ? unreadable(pull.unavailable) : undefined;
+  if (isUnavailable(pull)) return isKnownToLand(standing, delivery) ? unreadable(pull.unavailable) : undefined;
   if (pull.state !== "open") return undefined;
   const queue = pull.queue && "isQueued" in pull.queue ? pull.queue : undefined;
   if (queue?.isQueued) {
@@ -84,9 +85,7 @@ function landingOf(
         waiting: "Towline merges it once it is green, and those below it have landed.",
       },
     ];
-  const unread = [pull.queue, pull.autoMerge].find(
-    (each) => each !== null && typeof each === "object" && "unavailable" in each,
-  );
+  const unread = [pull.queue, pull.autoMerge].find(isUnavailable);
   if (unread) return unreadable(unread.unavailable);
   const why = queue?.lastRemoval ? ` The queue's reason: ${sentence(oneLine(queue.lastRemoval, 200))}` : "";
   return [

@@ -3,7 +3,7 @@ import { explainPlan } from "../explain.ts";
 import { oneLine } from "../text.ts";
 import { WATCH_LATE } from "../watch.ts";
 import type { Facts, PlanFacts } from "./facts.ts";
-import { tasksIn } from "./facts.ts";
+import { hasUnfinishedTask, tasksIn } from "./facts.ts";
 import type { Finding } from "./finding.ts";
 import { namesOf, planFinding, sentence } from "./finding.ts";
 import type { Moment } from "./moment.ts";
@@ -72,7 +72,7 @@ function pausedForge(of: PlanFacts, moment: Moment): Finding[] {
 
 /** A clash is told on its task. */
 function failedCombinations(of: PlanFacts): Finding[] {
-  if (tasksIn(of, "waiting", "ready", "working", "verifying", "blocked").length > 0) return [];
+  if (hasUnfinishedTask(of)) return [];
   return of.bases.flatMap(({ combination, name }) => {
     const outcome = combination?.outcome;
     if (outcome?.kind !== "failed" && outcome?.kind !== "error") return [];

@@ -1,12 +1,21 @@
-import { coveringSeat, describeHolder, isHeldBy, isOutOfWakes, isSeat, roleOfSeat, seatOfPlan } from "../seat.ts";
+import {
+  coveringSeat,
+  describeHolder,
+  isHeldBy,
+  isOutOfWakes,
+  isSeat,
+  nearestSeat,
+  roleOfSeat,
+  seatOfPlan,
+} from "../seat.ts";
 import { renewalOf } from "../seat-rest.ts";
 import type { Facts, PlanFacts, Standing } from "./facts.ts";
-import { tasksIn } from "./facts.ts";
+import { hasUnfinishedTask, tasksIn } from "./facts.ts";
 import type { Finding, Row } from "./finding.ts";
 import { planFinding } from "./finding.ts";
 
 function isUnfinished(of: PlanFacts): boolean {
-  return !isSeat(of.plan.id) && tasksIn(of, "waiting", "ready", "working", "verifying", "blocked").length > 0;
+  return !isSeat(of.plan.id) && hasUnfinishedTask(of);
 }
 
 /** Only once some seat has been taken, since until then all work is the user's as a matter of course. */
@@ -14,9 +23,7 @@ export function unattendedPlan(of: PlanFacts, { seats }: Facts): Finding[] {
   const { plan } = of;
   const isInUse = seats.some(({ isLive, holder }) => isLive || holder?.kind === "process");
   if (!isInUse || !isUnfinished(of) || coveringSeat(seats, plan)) return [];
-  const left =
-    seats.find((seat) => seat.plan === plan.id) ??
-    seats.find((seat) => seat.plan === null && seat.project === plan.project);
+  const left = nearestSeat(seats, plan);
   // Its seat has a row of its own.
   if (left?.holder?.kind === "spent") return [];
   const fix = `towline seat take ${left?.id ?? seatOfPlan(plan.id)}`;
@@ -35,10 +42,10 @@ export function spentWakes(of: PlanFacts, { plans, seats }: Facts): Finding[] {
   const isMissed = seat.isLive
     ? [...of.tasks.values()].some(({ mail }) => mail.length > 0)
     : plans.some((each) => isItsWork(each) && isUnfinished(each) && !coveringSeat(seats, each.plan));
-  const since = seat.isLive ? "Only the user's mail reaches it." : "It has left its seat.";
+  const consequence = seat.isLive ? "Only the user's mail reaches it." : "It has left its seat.";
   return [
     planFinding("wakes-spent", of, [], {
-      evidence: `The ${roleOfSeat(seat)} has been woken \`leadWakes\` times. ${since}`,
+      evidence: `The ${roleOfSeat(seat)} has been woken \`leadWakes\` times. ${consequence}`,
       fix: renewalOf(seat),
       waiting: isMissed ? null : "Nothing waits for it now.",
     }),
