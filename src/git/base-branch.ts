@@ -11,8 +11,7 @@ export async function checkoutOf(repository: Git, branch: string): Promise<Git |
   const records = await repository.records(["worktree", "list", "--porcelain", "-z"]);
   const at = records.indexOf(`branch refs/heads/${branch}`);
   const path = records.slice(0, Math.max(at, 0)).findLast((record) => record.startsWith("worktree "));
-  const { GIT_DIR: _repository, ...env } = repository.env;
-  return path === undefined ? undefined : new Git(path.slice("worktree ".length), env);
+  return path === undefined ? undefined : new Git(path.slice("worktree ".length), repository.envWithoutGitDir);
 }
 
 /** The user's uncommitted and ignored files that a change would overwrite. */

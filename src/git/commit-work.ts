@@ -3,7 +3,7 @@ import type { Failure } from "../core/cause.ts";
 import { looseRef } from "./delivery.ts";
 import type { Git } from "./git.ts";
 import { stageWork } from "./setup-output.ts";
-import { nestedRepositories, readStatus } from "./status.ts";
+import { nestedRepositories, REBASE_FOLDERS, readStatus } from "./status.ts";
 import { hasSubmodules, workBehindLinks } from "./submodules.ts";
 import type { WorktreeFolder } from "./worktree.ts";
 
@@ -19,8 +19,9 @@ export interface CommitRequest {
 
 const MERGE = ["merge", "--ff", "--commit", "--no-edit", "--no-verify-signatures", "--allow-unrelated-histories"];
 
-function refusal(problem: string, excerpt: string): Failure {
-  return { kind: "commit", command: "git status", problem, excerpt, log: null };
+/** Why work is not committed, with the command that shows it to the worker. */
+export function refusal(command: string, problem: string, excerpt = ""): Failure {
+  return { kind: "commit", command, problem, excerpt, log: null };
 }
 
 /** Brings all of a worker's work onto the task's branch. With a failure, the rest is left as it is for a repair. */
@@ -39,20 +40,21 @@ export async function commitWork(
 async function gather(folder: WorktreeFolder, request: CommitRequest): Promise<Failure | undefined> {
   const { git } = folder;
   const status = await readStatus(git);
-  if (
-    status.unmerged.length > 0 ||
-    ["rebase-merge", "rebase-apply"].some((name) => existsSync(folder.file(`.git/${name}`)))
-  ) {
-    return refusal("shows a merge or rebase that was left unfinished", status.unmerged.join("\n"));
+  if (status.unmerged.length > 0 || REBASE_FOLDERS.some((name) => existsSync(folder.file(`.git/${name}`)))) {
+    return refusal("git status", "shows a merge or rebase that was left unfinished", status.unmerged.join("\n"));
   }
   const stayed = status.branch === request.branch && status.head === request.start;
   const mayHaveLinks = !stayed || status.links.length > 0 || hasSubmodules(git);
   const linked = mayHaveLinks ? await workBehindLinks(folder) : { nested: [], submodules: [] };
   const nested = [...nestedRepositories(status), ...linked.nested];
   if (nested.length > 0)
-    return refusal("shows a nested repository, whose files cannot be committed", nested.join("\n"));
+    return refusal("git status", "shows a nested repository, whose files cannot be committed", nested.join("\n"));
   if (linked.submodules.length > 0)
-    return refusal("shows work inside a submodule, which a task cannot deliver", linked.submodules.join("\n"));
+    return refusal(
+      "git status",
+      "shows work inside a submodule, which a task cannot deliver",
+      linked.submodules.join("\n"),
+    );
 
   const committed = await commitFiles(folder, request);
   if (committed.failure) return committed.failure;
@@ -65,18 +67,22 @@ async function gather(folder: WorktreeFolder, request: CommitRequest): Promise<F
   if (aside.length === 0) return dropIncluded(folder, request);
   // Only the worker knows whether that is part of its work or an experiment.
   const problem = "shows commits that are not on the task's branch; merge or delete each of these branches";
-  return { ...refusal(problem, aside.join("\n")), command: "git branch --no-merged" };
+  return refusal("git branch --no-merged", problem, aside.join("\n"));
 }
 
 async function branchesAside(folder: WorktreeFolder, { parent }: CommitRequest): Promise<string[]> {
   const { git } = folder;
   if (readdirSync(folder.file(".git/refs/heads")).join() === "towline") return [];
   const format = "--format=%(objectname) %(refname:lstrip=2)";
-  const bases = await git.lines(["for-each-ref", "--format=%(objectname)", "refs/remotes"]);
+  const bases = await remoteTips(git);
   const branches = await git.lines(["for-each-ref", format, "--no-merged=HEAD", `--no-merged=${parent}`, "refs/heads"]);
   return branches
     .filter((line) => !bases.some((base) => line.startsWith(base)))
     .map((line) => line.slice(line.indexOf(" ") + 1));
+}
+
+function remoteTips(git: Git): Promise<string[]> {
+  return git.lines(["for-each-ref", "--format=%(objectname)", "refs/remotes"]);
 }
 
 async function tipOf(git: Git, { branch, start }: CommitRequest): Promise<string> {
@@ -114,7 +120,7 @@ async function returnToBranch(
     // It did all its work on another branch, and came back without it.
     const beyond = ["for-each-ref", "--sort=-committerdate", "--format=%(objectname)", `--contains=${start}`];
     const { stdout } = await git.run([...beyond, "--no-merged=HEAD", "refs/heads"]);
-    const bases = await git.lines(["for-each-ref", "--format=%(objectname)", "refs/remotes"]);
+    const bases = await remoteTips(git);
     head = stdout.split("\n").find((tip) => tip && !bases.includes(tip)) ?? head;
   }
   await git.text(["checkout", "--quiet", "-B", branch, head]);

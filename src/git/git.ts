@@ -50,6 +50,12 @@ export class Git {
     return new Git(path, { ...env, GIT_CEILING_DIRECTORIES: dirname(path) });
   }
 
+  /** For a git that is to find its repository by itself. */
+  get envWithoutGitDir(): Environment {
+    const { GIT_DIR: _own, ...env } = this.env;
+    return env;
+  }
+
   with(env: Environment): Git {
     return new Git(this.cwd, { ...this.env, ...env });
   }

@@ -41,7 +41,7 @@ export async function copyHooks(folder: WorktreeFolder): Promise<void> {
     const copy = folder.file(path);
     const isKnown = Object.hasOwn(known, path);
     // The commit may have a file of that name, or a link on the way to it that leads out of the worktree.
-    const isTaken = !isKnown && !path.startsWith(".git/") && stampOf(copy) !== "";
+    const isTaken = !isKnown && !path.startsWith(".git/") && folder.stamp(path) !== "";
     if (isTaken || realPath(dirname(copy)) !== dirname(copy)) continue;
     hooks[path] = `${stampOf(realPath(original))}:${statSync(original).mode}`;
     if (hooks[path] === known[path] && existsSync(copy)) continue;

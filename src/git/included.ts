@@ -28,8 +28,7 @@ export async function copyIncluded(folder: WorktreeFolder): Promise<boolean> {
   const files = ignored.filter(
     (path) =>
       // The commit may have a file of that name, or a link on the way to it that leads out of the worktree.
-      (isKnown(path) || !stampOf(folder.file(path))) &&
-      realPath(dirname(folder.file(path))) === dirname(folder.file(path)),
+      (isKnown(path) || !folder.stamp(path)) && realPath(dirname(folder.file(path))) === dirname(folder.file(path)),
   );
   // Noted before they are copied, so that no crash can leave one to be committed.
   const fresh = files.filter((path) => !isKnown(path));

@@ -7,6 +7,10 @@ import { readIfPresent } from "../system/files.ts";
 import { checkoutOf, filesInTheWay } from "./base-branch.ts";
 import type { Git } from "./git.ts";
 import { holdsAll } from "./history.ts";
+import { REBASE_FOLDERS } from "./status.ts";
+
+/** By the ref that a checkout has meanwhile. */
+const UNDER_WAY = { MERGE_HEAD: "merge", CHERRY_PICK_HEAD: "cherry-pick", REVERT_HEAD: "revert" };
 
 export async function refuseIfInTheWay(
   repository: Git,
@@ -36,13 +40,11 @@ async function refuseIfBusy(repository: Git, checkout: Git | undefined, branch: 
       `${branch} is checked out in ${checkout.cwd}, which is gone.`,
       `git --git-dir ${shellWord(repository.cwd)} worktree prune`,
     );
-  for (const [ref, name] of checkout
-    ? Object.entries({ MERGE_HEAD: "merge", CHERRY_PICK_HEAD: "cherry-pick", REVERT_HEAD: "revert" })
-    : [])
-    if (await checkout?.commitOf(ref))
+  for (const [ref, name] of Object.entries(UNDER_WAY))
+    if (checkout && (await checkout.commitOf(ref)))
       refuse(
         `a ${name} is under way in ${branch}. Finish or abort it first.`,
-        `git -C ${shellWord(checkout?.cwd ?? "")} status`,
+        `git -C ${shellWord(checkout.cwd)} status`,
       );
   // While a branch is being rebased, no checkout is on it.
   const linked = join(repository.cwd, "worktrees");
@@ -51,7 +53,7 @@ async function refuseIfBusy(repository: Git, checkout: Git | undefined, branch: 
     ...(existsSync(linked) ? readdirSync(linked).map((name) => join(linked, name)) : []),
   ];
   const rebased = gitDirs.flatMap((folder) =>
-    ["rebase-merge", "rebase-apply"].map((kind) => readIfPresent(join(folder, kind, "head-name"))),
+    REBASE_FOLDERS.map((kind) => readIfPresent(join(folder, kind, "head-name"))),
   );
   if (rebased.includes(`refs/heads/${branch}\n`))
     refuse(

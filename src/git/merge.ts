@@ -61,8 +61,12 @@ export async function merge(git: Git, { base, ours, theirs }: Merge): Promise<Me
   return { tree, conflicts: result.code === 1 && conflicts.length === 0 ? ["."] : conflicts };
 }
 
+export function keptRef(commit: string): string {
+  return `refs/towline/kept/${commit}`;
+}
+
 /** Gives a commit of Towline's own making a ref, so that nothing in the mirror is ever unreachable. */
 export async function keep(mirror: Git, commit: string): Promise<string> {
-  await effect("mirror.keep", () => mirror.text(["update-ref", `refs/towline/kept/${commit}`, commit]));
+  await effect("mirror.keep", () => mirror.text(["update-ref", keptRef(commit), commit]));
   return commit;
 }

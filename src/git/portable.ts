@@ -39,11 +39,10 @@ export async function whyNotPortable(mirror: Git, commit: string): Promise<strin
 }
 
 export async function setupOf(mirror: Git, source: Source, { included }: { included: boolean }): Promise<ProjectSetup> {
-  const { GIT_DIR: _mirror, ...env } = mirror.env;
   const isTracked = ([key, value]: ConfigEntry): boolean =>
     key === "core.hookspath" && !isAbsolute(value) && !/^(~|\.git\/)/.test(value);
   const config = (await configOf(mirror)).filter((entry) => PORTABLE.test(entry[0]) || isTracked(entry));
-  const paths = included ? await listIncluded(new Git(source.checkout, env)) : [];
+  const paths = included ? await listIncluded(new Git(source.checkout, mirror.envWithoutGitDir)) : [];
   const files = paths.map((path) => ({
     path,
     from: join(source.checkout, path),

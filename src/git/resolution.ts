@@ -1,8 +1,7 @@
 import { existsSync, writeFileSync } from "node:fs";
 import type { Failure } from "../core/cause.ts";
 import type { Merge } from "../core/stack.ts";
-import { stampOf } from "../system/files.ts";
-import { type CommitRequest, commitWork } from "./commit-work.ts";
+import { type CommitRequest, commitWork, refusal } from "./commit-work.ts";
 import { GitError } from "./git.ts";
 import { stageWork } from "./setup-output.ts";
 import { readStatus } from "./status.ts";
@@ -50,7 +49,7 @@ export async function beginMerge(
   if (result.code > 1) throw new GitError(args, result);
   const state = { MERGE_MSG: `${work.message}\n`, MERGE_MODE: "no-ff", MERGE_HEAD: `${work.theirs}\n` };
   for (const [name, text] of Object.entries(state)) writeFileSync(folder.file(`.git/${name}`), text);
-  const stamps = (await readStatus(git)).unmerged.map((path) => [path, stampOf(folder.file(path))]);
+  const stamps = (await readStatus(git)).unmerged.map((path) => [path, folder.stamp(path)]);
   folder.note({ merging: false, conflicted: Object.fromEntries(stamps) });
   return null;
 }
@@ -83,19 +82,10 @@ export async function commitMerge(
   work: MergeWork,
   request: CommitRequest,
 ): Promise<{ head: string; failure: Failure | null }> {
-  const refusal = (command: string, problem: string, excerpt = ""): Failure => ({
-    kind: "commit",
-    command,
-    problem,
-    excerpt,
-    log: null,
-  });
   const markers = await markersLeft(folder, work);
   // A binary file, or one that a side has deleted, has no markers to show that nobody has decided about it.
   const { conflicted = {} } = folder.notes;
-  const undecided = (await readStatus(folder.git)).unmerged.filter(
-    (path) => conflicted[path] === stampOf(folder.file(path)),
-  );
+  const undecided = (await readStatus(folder.git)).unmerged.filter((path) => conflicted[path] === folder.stamp(path));
   if (markers.length > 0 || undecided.length > 0) {
     const head = (await folder.git.commitOf(`refs/heads/${request.branch}`)) ?? work.ours;
     const failure =

@@ -1,5 +1,4 @@
 import { existsSync } from "node:fs";
-import { stampOf } from "../system/files.ts";
 import { hashOf } from "../system/hash.ts";
 import { readStatus, type Status } from "./status.ts";
 import { hasSubmodules, submoduleStates, workBehindLinks } from "./submodules.ts";
@@ -55,7 +54,7 @@ export async function setOutputAside(folder: WorktreeFolder): Promise<void> {
   );
   const files = fresh.filter((path) => !whole.some((name) => path.startsWith(name)));
   const stamps = (paths: string[]): Record<string, string> =>
-    Object.fromEntries(paths.map((path) => [path, stampOf(folder.file(path))]));
+    Object.fromEntries(paths.map((path) => [path, folder.stamp(path)]));
   folder.exclude([...whole, ...files]);
   folder.note({
     made: stamps([...Object.keys(made), ...files.filter((path) => !path.endsWith("/"))]),
@@ -65,6 +64,11 @@ export async function setOutputAside(folder: WorktreeFolder): Promise<void> {
   });
 }
 
+/** Those of the files that `setup` made which are still there, and have changed since. */
+function editedOutput(folder: WorktreeFolder, made: Record<string, string>): string[] {
+  return Object.keys(made).filter((path) => folder.stamp(path) && folder.stamp(path) !== made[path]);
+}
+
 /** Stages the worker's work: every change, less what is still as `setup` left it and what was copied in. */
 export async function stageWork(
   folder: WorktreeFolder,
@@ -72,19 +76,15 @@ export async function stageWork(
   leftOut: readonly string[] = [],
 ): Promise<void> {
   const { made, altered, included } = folder.notes;
-  const stampNow = (path: string): string => stampOf(folder.file(path));
   const onPaths = async (args: string[], paths: string[]): Promise<void> => {
     const fromStdin = ["--pathspec-from-file=-", "--pathspec-file-nul"];
     if (paths.length > 0) await git.text(["--literal-pathspecs", ...args, ...fromStdin], { input: paths.join("\0") });
   };
   await git.text(["add", "--all", "--", ".", ...leftOut.map((path) => `:(exclude,literal)${path}`)]);
-  await onPaths(
-    ["add", "--force"],
-    Object.keys(made).filter((path) => stampNow(path) && stampNow(path) !== made[path]),
-  );
+  await onPaths(["add", "--force"], editedOutput(folder, made));
   await onPaths(
     ["reset", "--quiet"],
-    Object.keys(altered).filter((path) => stampNow(path) === altered[path]),
+    Object.keys(altered).filter((path) => folder.stamp(path) === altered[path]),
   );
   await onPaths(["rm", "--quiet", "--cached", "--force", "--ignore-unmatch"], Object.keys(included));
 }
@@ -95,10 +95,9 @@ export async function workIn(
   { changed, unmerged, untracked, links }: Status,
 ): Promise<string[]> {
   const { made, altered, included, submodules } = folder.notes;
-  const stampNow = (path: string): string => stampOf(folder.file(path));
   const isSetups = (path: string): boolean =>
-    stampNow(path) === altered[path] || path in included || (links.includes(path) && path in submodules);
-  const edited = Object.keys(made).filter((path) => stampNow(path) && stampNow(path) !== made[path]);
+    folder.stamp(path) === altered[path] || path in included || (links.includes(path) && path in submodules);
+  const edited = editedOutput(folder, made);
   const tracked = new Set(edited.length > 0 ? await folder.git.records(["ls-files", "-z"]) : []);
   return [
     ...[...changed, ...unmerged, ...untracked].filter((path) => !isSetups(path)),

@@ -1,4 +1,5 @@
 import { copyFileSync, existsSync, rmSync, statSync, utimesSync } from "node:fs";
+import { treeOf } from "./history.ts";
 import { scratchCommit } from "./merge.ts";
 import { stageWork } from "./setup-output.ts";
 import { nestedRepositories, readStatus } from "./status.ts";
@@ -47,7 +48,7 @@ export async function takeSnapshot(folder: WorktreeFolder): Promise<{ commit: st
   const tips = [status.head ?? [], branches.filter((tip) => tip !== folder.spec.base.commit), stashes].flat();
   const independent = tips.length > 0 ? await git.lines(["merge-base", "--independent", ...tips]) : [];
   const parents = [...new Set(tips)].filter((tip) => tip === status.head || independent.includes(tip));
-  const isClean = parents.join() === status.head && tree === (await git.text(["rev-parse", "HEAD^{tree}"]));
+  const isClean = parents.join() === status.head && tree === (await treeOf(git, "HEAD"));
   const commit = isClean ? parents.join() : await scratchCommit(git, tree, parents, "Save unfinished work");
   await git.text(["update-ref", SNAPSHOT_REF, commit]);
   const linked = await workBehindLinks(folder);

@@ -12,6 +12,9 @@ export interface Status {
   untracked: string[];
 }
 
+/** A git folder has one of these while a rebase is under way. */
+export const REBASE_FOLDERS = ["rebase-merge", "rebase-apply"];
+
 /** How many fields come before the path, by kind of entry. */
 const FIELDS = { changed: 8, unmerged: 10, untracked: 1 };
 

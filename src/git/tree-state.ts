@@ -3,6 +3,7 @@ import { lstat, readFile, readlink } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { hashOf } from "../system/hash.ts";
 import { Git } from "./git.ts";
+import { treeOf } from "./history.ts";
 import { passiveStatus } from "./status.ts";
 
 /** Beyond these, a file's size and time stand for its content. */
@@ -36,7 +37,7 @@ async function fileState(git: Git, name: string, mayRead: boolean): Promise<Tree
 /** Writes nothing and runs no hook or filter, so it is safe beside a worker. Only files that differ from HEAD are read. */
 export async function readTreeState(git: Git): Promise<TreeState> {
   const { head, changed, unmerged, untracked } = await passiveStatus(git);
-  const parts: unknown[] = [head && (await git.text(["rev-parse", `${head}^{tree}`]))];
+  const parts: unknown[] = [head && (await treeOf(git, head))];
   // A commit or a checkout leaves no changed file to tell its time.
   let writtenAt = (await statOf(join(git.cwd, ".git/index")))?.ctimeMs ?? 0;
   for (const [index, name] of [...new Set([...changed, ...unmerged, ...untracked])].sort().entries()) {

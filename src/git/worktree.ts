@@ -12,7 +12,7 @@ import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import type { Environment } from "../core/plan.ts";
 import { effect } from "../system/effect.ts";
-import { readIfPresent, replaceFile } from "../system/files.ts";
+import { readIfPresent, replaceFile, stampOf } from "../system/files.ts";
 import { renderConfig } from "./carried-config.ts";
 import { Git } from "./git.ts";
 import { removeLocks } from "./locks.ts";
@@ -76,6 +76,11 @@ export class WorktreeFolder {
 
   file(path: string): string {
     return join(this.spec.path, path);
+  }
+
+  /** Changes whenever the file does. Empty for one that is missing. */
+  stamp(path: string): string {
+    return stampOf(this.file(path));
   }
 
   get state(): "missing" | "ours" | "foreign" {
