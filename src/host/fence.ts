@@ -1,6 +1,7 @@
 import type { Instant } from "../core/task.ts";
 import { readIfPresent } from "../system/files.ts";
 import type { Home } from "../system/home.ts";
+
 /** A joined machine's lease, as its hosts read it. */
 export interface LeaseFile {
   /** Tells this machine from another that takes its name. */

@@ -1,7 +1,7 @@
-import { appendFileSync, statSync } from "node:fs";
+import { appendFileSync } from "node:fs";
 import { join } from "node:path";
 import type { HostEvent } from "../core/launch.ts";
-import { readFrom } from "../system/files.ts";
+import { readFrom, sizeOf } from "../system/files.ts";
 import { LAUNCH_FILES } from "./protocol.ts";
 
 const NEWLINE = 0x0a;
@@ -40,8 +40,7 @@ export class Journal {
   /** A power cut can leave the file shorter than `offset`, which was read. What is added must come after that. */
   static takeOver(folder: string, offset = 0): { journal: Journal; events: HostEvent[] } {
     const file = join(folder, LAUNCH_FILES.journal);
-    const size = statSync(file, { throwIfNoEntry: false })?.size ?? 0;
-    appendFileSync(file, "\n".repeat(Math.max(1, offset - size)));
+    appendFileSync(file, "\n".repeat(Math.max(1, offset - sizeOf(file))));
     const events = readJournal(folder, 0).events.filter(({ type }) => type !== "torn");
     return { journal: new Journal(folder, events.length), events };
   }

@@ -1,4 +1,4 @@
-import { appendFileSync, closeSync, openSync, readSync, truncateSync } from "node:fs";
+import { appendFileSync, truncateSync } from "node:fs";
 import { redact } from "../core/secrets.ts";
 import { oneLine, printable } from "../core/text.ts";
 import { readFrom, sizeOf } from "../system/files.ts";
@@ -40,11 +40,7 @@ export function keepBounded(path: string): () => void {
 /** The log, or its two ends when it is large. */
 export function readLog(path: string): string {
   if (sizeOf(path) <= 2 * KEPT_END) return readFrom(path, 0).bytes.toString();
-  const start = Buffer.alloc(KEPT_END);
-  const file = openSync(path, "r");
-  readSync(file, start);
-  closeSync(file);
-  return `${start}\n[… cut …]\n${readFrom(path, -KEPT_END).bytes}`;
+  return `${readFrom(path, 0, KEPT_END).bytes}\n[… cut …]\n${readFrom(path, -KEPT_END).bytes}`;
 }
 
 /** With no secret in it, whole or in part. `isTail` says that the text's start is missing. */

@@ -2,6 +2,7 @@ import { rmSync } from "node:fs";
 import { listOf } from "../core/text.ts";
 import { inspectWorktree, surprisesIn } from "../git/inspection.ts";
 import { takeSnapshot } from "../git/snapshot.ts";
+import { REBASE_FOLDERS } from "../git/status.ts";
 import { effect } from "../system/effect.ts";
 import type { Host } from "./host.ts";
 import { runJob } from "./job.ts";
@@ -43,8 +44,7 @@ async function isSaved(host: Host, { saved, collected, remove, only, update }: R
 }
 
 async function reset({ worktree }: Host, { branch, commit }: NonNullable<ReleaseWork["update"]>): Promise<void> {
-  for (const name of ["rebase-merge", "rebase-apply"])
-    rmSync(worktree.file(`.git/${name}`), { recursive: true, force: true });
+  for (const name of REBASE_FOLDERS) rmSync(worktree.file(`.git/${name}`), { recursive: true, force: true });
   await worktree.checkOut(commit, branch);
   await worktree.git.text(["clean", "--quiet", "--force", "-d"]);
 }

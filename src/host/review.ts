@@ -4,9 +4,9 @@ import { discardOutput } from "../git/pool.ts";
 import { LAUNCH_MARKER } from "../system/process-tree.ts";
 import { scriptOf } from "../system/programs.ts";
 import type { Host } from "./host.ts";
-import type { SeatWork, TurnRequest } from "./protocol.ts";
+import type { ReviewWork, SeatWork } from "./protocol.ts";
 import { takeTurn } from "./turn.ts";
-import { becomeWriter } from "./workplace.ts";
+import { enterPooled } from "./workplace.ts";
 
 /** Before any text is clipped, which could leave half a secret that no longer matches. */
 function redacted(host: Host, answer: unknown): unknown {
@@ -20,17 +20,13 @@ function redacted(host: Host, answer: unknown): unknown {
 async function prepare(host: Host, commit: string, what: string): Promise<void> {
   const { worktree } = host;
   host.activity(`preparing the ${what}`);
-  const isNew = (await becomeWriter(host)) === "missing";
-  if (isNew) await worktree.create();
+  const isNew = await enterPooled(host);
   await worktree.checkOut(commit);
   if (!isNew) await discardOutput(worktree);
 }
 
 /** Has a reviewer judge a commit. */
-export async function review(
-  host: Host,
-  { commit, turn, acceptance }: { commit: string; turn: TurnRequest; acceptance: string[] },
-): Promise<void> {
+export async function review(host: Host, { commit, turn, acceptance }: Omit<ReviewWork, "kind">): Promise<void> {
   await prepare(host, commit, "review");
   if (host.inbox.interrupted) return;
   const criteria = acceptance.map((criterion) => host.redact(criterion));

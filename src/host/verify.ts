@@ -1,20 +1,19 @@
 import { isTestCommand } from "../core/diagnosis.ts";
 import type { JobRun } from "../core/evidence.ts";
-import { discardOutput, keepOutput, restoreOutput } from "../git/pool.ts";
+import { setUpAt } from "./check-worktree.ts";
 import type { Host } from "./host.ts";
 import { runJob } from "./job.ts";
 import type { CheckJob, VerifyWork } from "./protocol.ts";
-import { becomeWriter, dueSetup, include, Obstacle } from "./workplace.ts";
+import { enterPooled, Obstacle } from "./workplace.ts";
 
 type Trial = JobRun["trial"];
 
 /** Runs the jobs, and then whatever else it takes to tell whose a failure is, and whether tests have gone missing. */
 export async function verify(host: Host, { commit, jobs, parent }: VerifyWork): Promise<void> {
   host.activity("preparing the checks");
-  const isNew = (await becomeWriter(host)) === "missing";
-  if (isNew) await host.worktree.create();
-  if (!(await prepare(host, commit, isNew)) && !(await prepare(host, commit, false, "again"))) {
-    if (parent) await prepare(host, parent.commit, false, "parent");
+  const isNew = await enterPooled(host);
+  if (!(await setUpAt(host, commit, isNew)) && !(await setUpAt(host, commit, false, "again"))) {
+    if (parent) await setUpAt(host, parent.commit, false, "parent");
     return;
   }
 
@@ -40,7 +39,7 @@ export async function verify(host: Host, { commit, jobs, parent }: VerifyWork): 
  */
 async function rerun(host: Host, commit: string, jobs: readonly CheckJob[], trial: Trial): Promise<JobRun | undefined> {
   let last: JobRun | undefined;
-  if (await prepare(host, commit, false, trial)) for (const job of jobs) last = await run(host, job, trial);
+  if (await setUpAt(host, commit, false, trial)) for (const job of jobs) last = await run(host, job, trial);
   return last;
 }
 
@@ -50,25 +49,4 @@ async function run(host: Host, { kind, command, env }: CheckJob, trial?: Trial):
   if (host.worktree.state === "missing")
     throw new Obstacle({ kind: "disagreement", message: `${host.spec.worktree.path} was deleted under a check` });
   return job;
-}
-
-/** Leaves the commit and what `setup` makes of it, and nothing else. Says whether `setup` passed. */
-export async function prepare(host: Host, commit: string, isNew: boolean, trial?: Trial): Promise<boolean> {
-  const { worktree } = host;
-  await worktree.checkOut(commit);
-  if (!isNew && (await reuseSetup(host))) return true;
-  if (!isNew) await discardOutput(worktree);
-
-  await include(host);
-  const setup = await dueSetup(host);
-  if (!setup) return true;
-  if ((await runJob(host, { kind: "setup", command: setup.command, trial })).problem) return false;
-  if (await keepOutput(worktree)) worktree.note({ setupKey: setup.key });
-  return true;
-}
-
-/** Brings a check worktree back to how its last `setup` left it, if that still holds and can be done. */
-async function reuseSetup(host: Host): Promise<boolean> {
-  if (host.spec.settings.setup === null || (await dueSetup(host))) return false;
-  return (await restoreOutput(host.worktree)) && !(await include(host));
 }

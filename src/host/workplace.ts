@@ -47,6 +47,13 @@ export async function becomeWriter(host: Host): Promise<"ours" | "missing"> {
   return state;
 }
 
+/** Becomes the writer of a pooled worktree, which is made if it is missing. Says whether it is new. */
+export async function enterPooled(host: Host): Promise<boolean> {
+  const isNew = (await becomeWriter(host)) === "missing";
+  if (isNew) await host.worktree.create();
+  return isNew;
+}
+
 /** Copies the included files, and says whether any was new or renewed. */
 export async function include(host: Host): Promise<boolean> {
   const copied = await copyIncluded(host.worktree);
