@@ -83,9 +83,9 @@ function ownObstacle({ store }: Controller, task: Task): TaskChange | undefined 
 
 function accountObstacle(controller: Controller, plan: Plan, machine: string, task: Task): TaskChange | undefined {
   const { store } = controller;
-  // Each replica is admitted by itself, so that one closed account does not hold up the others.
-  if (agentOf(task).kind === "command" || isDueReplicas(task)) return undefined;
   const agent = agentOf(task);
+  // Each replica is admitted by itself, so that one closed account does not hold up the others.
+  if (agent.kind === "command" || isDueReplicas(task)) return undefined;
   const profile = agentFactsOn(controller, machine, task);
   if (!profile) return unslotted(task);
   const { account } = profile;

@@ -2,8 +2,9 @@ import { type Attempt, isWorkers } from "../core/attempt.ts";
 import type { Worktree } from "../core/launch.ts";
 import type { Message } from "../core/message.ts";
 import { buildPacket, buildSequel, type DeliveredNeed, type PacketFacts } from "../core/packet.ts";
+import type { Environment } from "../core/plan.ts";
 import { MAX_RETRIES } from "../core/retry.ts";
-import { redact, secretsOf } from "../core/secrets.ts";
+import { redact } from "../core/secrets.ts";
 import { type AttemptKind, agentOf, commitMessageOf, holdsUncollectedWork, type Task } from "../core/task.ts";
 import { isHere, onMachine } from "../core/whereabouts.ts";
 import type { TurnRequest } from "../host/protocol.ts";
@@ -44,7 +45,7 @@ export function attemptOf(controller: Controller, task: Task, rules: PacketFacts
     task,
     attempt: id,
     account: turn ? accountOn(controller, worktree.machine, task) : undefined,
-    variables: { TOWLINE_ATTEMPT: String(number), TOWLINE_ATTEMPT_KIND: kind },
+    variables: attemptVariables(number, kind),
     mail,
     use: attemptUse(task),
     work: {
@@ -59,6 +60,10 @@ export function attemptOf(controller: Controller, task: Task, rules: PacketFacts
       commitMessage: commitMessageOf(task, kind, number),
     },
   };
+}
+
+export function attemptVariables(number: number, kind: AttemptKind): Environment {
+  return { TOWLINE_ATTEMPT: String(number), TOWLINE_ATTEMPT_KIND: kind };
 }
 
 export function beginAttempt(
@@ -127,7 +132,7 @@ function turnOf(
     hasTools: agent.kind !== "command",
     isJoined: !isHere(worktree),
   };
-  const secrets = secretsOf({ ...environments.of(task.plan), ...task.spec.settings.env });
+  const secrets = environments.secretsFor(task);
   const whole = redact(buildPacket(facts), secrets);
   const session = sessionToResume(store, task);
   return {

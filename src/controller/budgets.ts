@@ -9,7 +9,7 @@ import type { Store } from "../store/store.ts";
 import { countAtWork } from "../store/tasks.ts";
 
 /** The budgets that a task's turns count against. What is spent is summed only when asked for. */
-export function budgetsOf(store: Store, task: Task): { of: "plan" | "task"; budget: Budget; spent(): Spent }[] {
+function budgetsOf(store: Store, task: Task): { of: "plan" | "task"; budget: Budget; spent(): Spent }[] {
   const { budget, raisedBudget } = plans.get(store, task.plan);
   const owner = ownerOf(store, task);
   return [

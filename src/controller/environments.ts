@@ -1,4 +1,6 @@
 import type { Environment } from "../core/plan.ts";
+import { secretsOf } from "../core/secrets.ts";
+import type { Task } from "../core/task.ts";
 import { plans, wakePlan } from "../store/plans.ts";
 import type { Store } from "../store/store.ts";
 import type { Supply } from "../system/doorbell.ts";
@@ -11,6 +13,11 @@ export class Environments {
 
   of(plan: string): Environment | undefined {
     return this.held.get(plan);
+  }
+
+  /** What must be kept out of any text that is written about the task. */
+  secretsFor({ plan, spec }: Task): string[] {
+    return secretsOf({ ...this.of(plan), ...spec.settings.env });
   }
 
   plans(): string[] {

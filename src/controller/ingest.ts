@@ -18,6 +18,7 @@ import { nudgePlan } from "../store/plans.ts";
 import { askQuestion } from "../store/questions.ts";
 import type { Store } from "../store/store.ts";
 import { taskOf } from "./launching.ts";
+import { logError } from "./log.ts";
 
 /** These change what is shown, and no decision. */
 const QUIET: HostEvent["type"][] = [
@@ -52,7 +53,7 @@ export function ingest(store: Store, id: string, events: readonly HostEvent[], o
         ingestWhole(store, id, [event], offset);
       } catch (error) {
         if (!isFaultOfEvent(error)) throw error;
-        console.error(new Date().toISOString(), `launch ${id}: passed over a malformed "${event.type}"`, error);
+        logError(`launch ${id}: passed over a malformed "${event.type}"`, error);
         // It may have told of a failed check.
         ingestWhole(store, id, [{ type: "torn" }], offset);
       }

@@ -3,6 +3,7 @@ import { takeLock } from "../store/sqlite.ts";
 import { openStore } from "../store/store.ts";
 import { Home } from "../system/home.ts";
 import { announceStart } from "../system/programs.ts";
+import { logError } from "./log.ts";
 import { Service } from "./service.ts";
 
 /** Long enough for a controller that is leaving, or a command that is migrating the store. */
@@ -14,7 +15,7 @@ function backUp(home: Home): void {
   try {
     renewRecentBackup(home, Date.now());
   } catch (error) {
-    console.error(new Date().toISOString(), "backup", error);
+    logError("backup", error);
   }
 }
 

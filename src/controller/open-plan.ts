@@ -36,9 +36,8 @@ async function goOnWithLast(controller: Controller, { base, repository }: Site, 
 
 async function openBase(controller: Controller, plan: Plan, id: number): Promise<void> {
   const { project, mirror, source, base } = siteOf(controller, id);
-  const { GIT_DIR: _mirror, ...env } = mirror.env;
   await effect("mirror.sync", () =>
-    controller.maintenance.run(project, () => syncMirror(mirror.cwd, source, base.commit, env)),
+    controller.maintenance.run(project, () => syncMirror(mirror.cwd, source, base.commit, mirror.envWithoutGitDir)),
   );
   const problem = plan.status === "active" ? await unreadiness(mirror, base.commit) : undefined;
   if (problem) throw new Error(problem);

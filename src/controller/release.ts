@@ -26,7 +26,7 @@ export async function startRelease(controller: Controller, seen: Worktree): Prom
   const { store } = controller;
   // Most worktrees hold nothing but this, which spares them a host that only finds that out.
   const collected = (seen.owed === "update" || seen.owed === "tidy") && seen.at ? seen.at : undefined;
-  if (collected && collected !== seen.saved) await copyToUser(controller, seen, collected);
+  if (collected && collected !== seen.saved) await saveForUser(controller, seen, collected);
   await launchHost(controller, () => {
     const worktree = worktrees.get(store, seen.id);
     const { owed, saved, at } = worktree;
@@ -84,7 +84,7 @@ function savedRef({ task, plan }: Worktree, commit: string): string {
   return `refs/towline/${task ? `saved/${task}` : `saved-combined/${plan}`}/${commit.slice(0, 12)}`;
 }
 
-function copyToUser(controller: Controller, worktree: Worktree, commit: string): Promise<void> {
+function saveForUser(controller: Controller, worktree: Worktree, commit: string): Promise<void> {
   const { project, mirror, repository } = siteOf(controller, worktree.base);
   return controller.maintenance.run(project, () =>
     effect("release.copy", () => copyRef(repository, mirror, commit, savedRef(worktree, commit))),
@@ -95,7 +95,7 @@ function copyToUser(controller: Controller, worktree: Worktree, commit: string):
 async function save(controller: Controller, worktree: Worktree, commit: string): Promise<string> {
   const ref = savedRef(worktree, commit);
   if ((await collectRef(controller, worktree, SNAPSHOT_REF, ref)) !== commit) throw new Error("its snapshot changed");
-  await copyToUser(controller, worktree, commit);
+  await saveForUser(controller, worktree, commit);
   return ref;
 }
 

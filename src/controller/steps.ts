@@ -2,6 +2,7 @@ import { messageOf } from "../core/errors.ts";
 import { MachineLost } from "../core/machine.ts";
 import type { Trouble } from "../core/trouble.ts";
 import type { Store } from "../store/store.ts";
+import { logError } from "./log.ts";
 import type { Reservation } from "./machines/placer.ts";
 
 export interface Step {
@@ -59,7 +60,7 @@ export class Steps {
       .catch((error: unknown) => {
         // Whatever a lost machine was to do is decided again.
         if (error instanceof Abandoned || error instanceof MachineLost) return;
-        console.error(new Date().toISOString(), subject, error);
+        logError(subject, error);
         const { message, remedy } = this.troubleOf(error);
         this.store.write(() => fail(message, remedy));
       })

@@ -50,9 +50,9 @@ async function lookAtBranch(controller: Controller, site: ForgeSite, task: Task)
   const { store } = controller;
   const { id } = store.write(() => ensureDelivery(store, task));
   const claimed = await claim(controller, site, id);
-  const isMerged = "pull" in claimed && claimed.pull?.state === "merged" ? claimed.pull : undefined;
+  const merged = "pull" in claimed && claimed.pull?.state === "merged" ? claimed.pull : undefined;
   const mismatch =
-    "mismatch" in claimed ? claimed.mismatch : isMerged && ({ kind: "merged", number: isMerged.number } as const);
+    "mismatch" in claimed ? claimed.mismatch : merged && ({ kind: "merged", number: merged.number } as const);
   const mayTake = !mismatch && mayMove(task) && (task.head === null || !lacksFooting(store, task));
   const move = mayTake ? await findForgeCommits(controller, site, task) : undefined;
   store.write(() => {

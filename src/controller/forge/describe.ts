@@ -3,7 +3,7 @@ import type { Delivery } from "../../core/delivery.ts";
 import { isFork } from "../../core/delivery.ts";
 import type { BodyFacts, Described, Neighbour } from "../../core/pull-request-text.ts";
 import { pullRequestTitle } from "../../core/pull-request-text.ts";
-import { redact, secretsOf } from "../../core/secrets.ts";
+import { redact } from "../../core/secrets.ts";
 import type { Task } from "../../core/task.ts";
 import { isClosed } from "../../core/task.ts";
 import { closingSummary } from "../../store/attempts.ts";
@@ -15,7 +15,7 @@ import type { Controller } from "../controller.ts";
 import type { ForgeSite } from "./site.ts";
 
 export function describeTask({ store, environments }: Controller, task: Task): Described {
-  const secrets = secretsOf({ ...environments.of(task.plan), ...task.spec.settings.env });
+  const secrets = environments.secretsFor(task);
   const described = { task, evidence: currentEvidence(store, task), summary: closingSummary(store, task) };
   // A pull request may be public, and a check's command or an agent's words may hold a secret.
   return JSON.parse(JSON.stringify(described), (_key, value: unknown) =>

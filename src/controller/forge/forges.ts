@@ -10,6 +10,7 @@ import type { Store } from "../../store/store.ts";
 import { watchesOf } from "../../store/watches.ts";
 import type { Supply } from "../../system/doorbell.ts";
 import { hashOf } from "../../system/hash.ts";
+import { Turns } from "../../system/turns.ts";
 import type { Environments } from "../environments.ts";
 
 /** The forges that the controller talks to. Tokens are held here, in memory, and go nowhere else. */
@@ -18,7 +19,7 @@ export class Forges {
   private readonly tokens = new Map<number, Promise<string | null>>();
   /** Each holds its ETags and rate limits, which all plans with the same token share. */
   private readonly opened = new Map<string, Forge>();
-  private readonly turns = new Map<number, Promise<unknown>>();
+  private readonly turns = new Turns();
 
   constructor(
     private readonly store: Store,
@@ -60,11 +61,6 @@ export class Forges {
 
   /** One piece of work at a time reads or changes what a base has on its forge. */
   inTurn<Result>(base: number, work: () => Promise<Result>): Promise<Result> {
-    const result = (this.turns.get(base) ?? Promise.resolve()).then(work);
-    this.turns.set(
-      base,
-      result.catch(() => {}),
-    );
-    return result;
+    return this.turns.take(String(base), work);
   }
 }

@@ -3,14 +3,13 @@ import { explainOutcome } from "../../core/combination.ts";
 import { TowlineError } from "../../core/errors.ts";
 import type { Request } from "../../core/request.ts";
 import type { Task } from "../../core/task.ts";
-import { isClosed } from "../../core/task.ts";
 import { combinations } from "../../store/combinations.ts";
 import { nudgePlan } from "../../store/plans.ts";
 import { noteProgress, requests } from "../../store/requests.ts";
-import { inLandingOrder, tasksOfPlan } from "../../store/tasks.ts";
+import { inLandingOrder } from "../../store/tasks.ts";
 import { quickenWatch } from "../../store/watches.ts";
 import type { Controller } from "../controller.ts";
-import { addCombination, combineHeads } from "../land/combine.ts";
+import { addCombination, combineHeads, coversBase } from "../land/combine.ts";
 import type { ForgeSite } from "./site.ts";
 import { freshTip } from "./site.ts";
 
@@ -42,9 +41,8 @@ export async function passTogether(
   const built = await combineHeads(controller, site, onto, order);
   store.write(() => {
     if (requests.get(store, request.id).outcome) return;
-    const isWhole = tasksOfPlan(store, base.plan).every(
-      (task) => task.base !== base.id || isClosed(task.status) || order.some(({ id }) => id === task.id),
-    );
+    const ids = order.map(({ id }) => id);
+    const isWhole = coversBase(store, base, ids);
     noteProgress(store, request, {
       combination: addCombination(store, base, { key: null, onto, order, built, isWhole }),
       merging: undefined,

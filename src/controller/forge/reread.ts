@@ -31,7 +31,7 @@ const FRESH = 10 * 60_000;
 /** By plan. Reading a large tracker whole before each attempt would run into the forge's limits. */
 const remembered = new Map<string, Map<string, { at: Instant; answer: unknown }>>();
 
-export function forgetIssues(plan: string): void {
+function forgetIssues(plan: string): void {
   remembered.delete(plan);
 }
 

@@ -9,7 +9,7 @@ import { TASK_VARIABLES } from "../../core/diagnosis.ts";
 import { footsOf } from "../../core/landing.ts";
 import type { Base } from "../../core/plan.ts";
 import { commitsOf } from "../../core/stack.ts";
-import type { Task } from "../../core/task.ts";
+import { isClosed, type Task } from "../../core/task.ts";
 import { copyRef } from "../../git/delivery.ts";
 import { holdsAll } from "../../git/history.ts";
 import { joinHeads } from "../../git/join.ts";
@@ -21,7 +21,7 @@ import { currentEvidence } from "../../store/evidence.ts";
 import { clashOf, currentCommits, landersOf } from "../../store/landing.ts";
 import { bases } from "../../store/plans.ts";
 import type { Store } from "../../store/store.ts";
-import { inLandingOrder, tasks } from "../../store/tasks.ts";
+import { inLandingOrder, tasks, tasksOfPlan } from "../../store/tasks.ts";
 import { effect } from "../../system/effect.ts";
 import { type Controller, type Site, siteOf } from "../controller.ts";
 import { jobsOf } from "../verify/results.ts";
@@ -91,6 +91,11 @@ export interface Combined {
   built: Landed;
   /** No task of the base is left out, so the final checks are due. */
   isWhole: boolean;
+}
+
+/** Whether these are all of the base's tasks that are not closed. */
+export function coversBase(store: Store, { id, plan }: Base, ids: readonly string[]): boolean {
+  return tasksOfPlan(store, plan).every((task) => task.base !== id || isClosed(task.status) || ids.includes(task.id));
 }
 
 export function addCombination(store: Store, base: Base, { key, onto, order, built, isWhole }: Combined): number {

@@ -4,7 +4,7 @@ import { explainCause } from "../../core/explain.ts";
 import { footsOf, type Landing } from "../../core/landing.ts";
 import type { Base } from "../../core/plan.ts";
 import type { Request } from "../../core/request.ts";
-import { isClosed, releasesDependents, type Task } from "../../core/task.ts";
+import { releasesDependents, type Task } from "../../core/task.ts";
 import { listOf } from "../../core/text.ts";
 import { advanceBranch } from "../../git/base-branch.ts";
 import { branchesBeside } from "../../git/delivery.ts";
@@ -18,10 +18,10 @@ import { bases } from "../../store/plans.ts";
 import { markLanded } from "../../store/redirect.ts";
 import { grantRequest, requests, WITHDRAWN } from "../../store/requests.ts";
 import type { Store } from "../../store/store.ts";
-import { inLandingOrder, tasks, tasksOfPlan } from "../../store/tasks.ts";
+import { inLandingOrder, tasks } from "../../store/tasks.ts";
 import { effect } from "../../system/effect.ts";
 import { type Controller, fetchBaseTip, type Site, siteOf } from "../controller.ts";
-import { addCombination, type Combined } from "./combine.ts";
+import { addCombination, type Combined, coversBase } from "./combine.ts";
 
 type LandRequest = Request<"land">;
 
@@ -92,10 +92,7 @@ async function prepare(controller: Controller, request: LandRequest): Promise<vo
     if (!squash) await refuseIfRewritten(mirror, base.name, tip.commit, footsOf(order), `${request.key} --squash`);
     const built = await buildLanding(mirror, tip.commit, landersOf(order, { squash }), { squash });
     if ("to" in built) await refuseIfInTheWay(repository, mirror, base.name, tip.commit, await keep(mirror, built.to));
-    const isWhole = tasksOfPlan(store, base.plan).every(
-      (task) => task.base !== id || isClosed(task.status) || ids.includes(task.id),
-    );
-    prepared.push({ base, key: null, onto: tip.commit, order, built, isWhole });
+    prepared.push({ base, key: null, onto: tip.commit, order, built, isWhole: coversBase(store, base, ids) });
   }
   store.write(() => {
     const landings = prepared.map(({ base, ...combined }): Landing => {

@@ -1,6 +1,7 @@
 import type { HostEvent } from "../../core/launch.ts";
 import type { Store } from "../../store/store.ts";
 import { ingest } from "../ingest.ts";
+import { logError } from "../log.ts";
 
 /** Events are gathered for longer as more sessions run, up to this many milliseconds. */
 const LONGEST = 50;
@@ -43,7 +44,7 @@ export class Gatherer {
     try {
       return ingest(this.store, launch, events, offset);
     } catch (error) {
-      console.error(new Date().toISOString(), `launch ${launch}`, error);
+      logError(`launch ${launch}`, error);
       return false;
     }
   }

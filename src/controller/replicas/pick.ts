@@ -3,7 +3,7 @@ import type { Launch } from "../../core/launch.ts";
 import { stepAfter } from "../../core/replica.ts";
 import { replicaNumberOf } from "../../core/replica-id.ts";
 import { buildPickPacket, PICK_SCHEMA, readPick } from "../../core/replica-packet.ts";
-import { redact, secretsOf } from "../../core/secrets.ts";
+import { redact } from "../../core/secrets.ts";
 import type { Task } from "../../core/task.ts";
 import { readDiff } from "../../git/history.ts";
 import { launchesOf } from "../../store/launches.ts";
@@ -12,14 +12,11 @@ import { plans } from "../../store/plans.ts";
 import { candidateOf, openReplicasOf } from "../../store/replicas.ts";
 import type { Store } from "../../store/store.ts";
 import { moveTask } from "../../store/transitions.ts";
-import { beginAttempt } from "../attempt.ts";
-import { limitsOf } from "../budgets.ts";
-import { accountOn, type Controller, siteOf } from "../controller.ts";
+import { type Controller, siteOf } from "../controller.ts";
 import { closeLaunch, launchHost, unchanged } from "../launching.ts";
 import { rulesOf } from "../rules.ts";
 import { retireIfTroubled } from "../verify/results.ts";
-import { endReview, retryReview } from "../verify/review.ts";
-import { reviewWorktree } from "../worktrees.ts";
+import { beginReview, endReview, retryReview } from "../verify/reviewer-turn.ts";
 import { takeReplica } from "./choose.ts";
 
 /** For all the replicas together. */
@@ -57,13 +54,11 @@ export async function startPick(controller: Controller, task: Task, machine: str
     const step = stepAfter(settings, openReplicasOf(store, now));
     if (step.kind !== "pick" || step.passed.map(({ head }) => head).join() !== seen.map(({ head }) => head).join())
       return undefined;
-    const agent = step.picker;
     const answer = launchesOf(store, now.id).at(-1)?.progress.answer;
     const last = answer && readPick(answer.value, numbersOf(step.passed));
-    const number = now.attempts + 1;
     const packet = buildPickPacket({
       taskId: now.id,
-      number,
+      number: now.attempts + 1,
       contract,
       brief: plan.brief,
       rules,
@@ -71,18 +66,12 @@ export async function startPick(controller: Controller, task: Task, machine: str
       malformed: last && "problem" in last ? last.problem : null,
       said: saidTo(store, now.id),
     });
-    const secrets = secretsOf({ ...environments.of(now.plan), ...settings.env });
-    const turn = { agent, packet: redact(packet, secrets), resume: null, ...limitsOf(store, now) };
-    return {
-      purpose: "review",
-      worktree: reviewWorktree(controller, now, machine),
-      task: now,
-      attempt: beginAttempt(store, now, "review", turn, machine).id,
-      account: accountOn(controller, machine, { ...now, agent }),
-      variables: { TOWLINE_ATTEMPT: String(number), TOWLINE_ATTEMPT_KIND: "review" },
+    return beginReview(controller, now, machine, {
+      agent: step.picker,
+      packet: redact(packet, environments.secretsFor(now)),
       // To a host, any turn that only reads and answers through a schema is a seat's.
-      work: { kind: "seat", commit: now.parent ?? "", turn, schema: PICK_SCHEMA, steers: false },
-    };
+      work: (turn) => ({ kind: "seat", commit: now.parent ?? "", turn, schema: PICK_SCHEMA, steers: false }),
+    });
   });
 }
 

@@ -8,7 +8,7 @@ import type { Seat } from "../../core/seat.ts";
 import { AT_REST, roleOfSeat } from "../../core/seat.ts";
 import { buildSeatPacket } from "../../core/seat-packet.ts";
 import { restForPlan } from "../../core/seat-rest.ts";
-import { redact, secretsOf } from "../../core/secrets.ts";
+import { redact } from "../../core/secrets.ts";
 import type { Task } from "../../core/task.ts";
 import { agentOf } from "../../core/task.ts";
 import type { TurnRequest } from "../../host/protocol.ts";
@@ -21,7 +21,7 @@ import { dropTurn, seats, seatWithPlan } from "../../store/seats.ts";
 import type { Store } from "../../store/store.ts";
 import { moveTask } from "../../store/transitions.ts";
 import { readSkill } from "../../system/skills.ts";
-import { beginAttempt } from "../attempt.ts";
+import { attemptVariables, beginAttempt } from "../attempt.ts";
 import { limitsOf } from "../budgets.ts";
 import type { Controller } from "../controller.ts";
 import { accountOn, siteOf } from "../controller.ts";
@@ -45,7 +45,7 @@ export function startSeatTurn(controller: Controller, seen: Task): Promise<void>
     const kind = order?.kind ?? "steer";
     const mail = mailFor(store, task.id);
     const agent = agentOf(task);
-    const secrets = secretsOf({ ...environments.of(task.plan), ...task.spec.settings.env });
+    const secrets = environments.secretsFor(task);
     const { whole, sequel } = buildSeatPacket({
       seat,
       task,
@@ -72,7 +72,7 @@ export function startSeatTurn(controller: Controller, seen: Task): Promise<void>
       mail,
       attempt: id,
       account: accountOn(controller, LOCAL, task),
-      variables: { TOWLINE_ATTEMPT: String(number), TOWLINE_ATTEMPT_KIND: kind },
+      variables: attemptVariables(number, kind),
       work: {
         kind: "seat",
         commit,

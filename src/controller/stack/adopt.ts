@@ -6,7 +6,7 @@ import { looseRef } from "../../git/delivery.ts";
 import type { Git } from "../../git/git.ts";
 import { mergeBase } from "../../git/history.ts";
 import { joinHeads } from "../../git/join.ts";
-import { keep, makeCommit, merge } from "../../git/merge.ts";
+import { keep, keptRef, makeCommit, merge } from "../../git/merge.ts";
 import { attemptsOf } from "../../store/attempts.ts";
 import { deliveryOf } from "../../store/deliveries.ts";
 import { currentCommits } from "../../store/landing.ts";
@@ -100,7 +100,7 @@ async function inRepository({ repository, mirror }: Site, task: Task): Promise<F
   if (task.copied === null) return undefined;
   const tip = looseRef(repository.cwd, branch) ?? (await repository.commitOf(`refs/heads/${branch}`));
   if (!tip || tip === task.copied || tip === task.head) return undefined;
-  await effect("restack.adopt", () => mirror.fetch(repository.cwd, [`+${tip}:refs/towline/kept/${tip}`]));
+  await effect("restack.adopt", () => mirror.fetch(repository.cwd, [`+${tip}:${keptRef(tip)}`]));
   return { place: "copied", tip, fork: task.copied };
 }
 
@@ -111,7 +111,7 @@ async function inWorktree(controller: Controller, task: Task): Promise<Found | u
   if (!worktree?.at || worktree.removed || worktree.owed || task.block) return undefined;
   const seen = machines.get(worktree.machine).peek(worktree, task.branch);
   if (!seen || seen === worktree.at || ownCommits(store, task).includes(seen)) return undefined;
-  const tip = await collectRef(controller, worktree, `refs/heads/${task.branch}`, `refs/towline/kept/${seen}`);
+  const tip = await collectRef(controller, worktree, `refs/heads/${task.branch}`, keptRef(seen));
   return tip ? { place: "collected", tip, fork: worktree.at } : undefined;
 }
 

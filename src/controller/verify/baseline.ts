@@ -59,7 +59,8 @@ export async function concludeBaseline(controller: Controller, launch: Launch): 
     retireIfTroubled(store, launch);
     // It is done again, by a host that lives, on a machine that is there.
     if (launch.progress.lapse || isWorthRepeating(store, launch)) return;
-    const sample = baselineSample(store, base.plan, base.id); // They tell the first tasks how many tests their parent has.
+    const sample = baselineSample(store, base.plan, base.id);
+    // The results tell the first tasks how many tests their parent has.
     if (sample && isComplete(launch)) keepResults(store, launch, tree, planWideJobs(sample), ran);
     if (failure && base.baseline === "due")
       return stopPlan(store, base.plan, { kind: "baseline", failure, base: base.name });

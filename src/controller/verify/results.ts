@@ -30,7 +30,7 @@ export function jobsOf(task: Task): TaskJob[] {
 }
 
 /** The number that the task's checks are told. A review is an attempt, and changes nothing that they could see. */
-export function attemptNumberOf(store: Store, task: Task): number {
+function attemptNumberOf(store: Store, task: Task): number {
   return attemptsOf(store, task.id).findLast(isWorkers)?.number ?? 0;
 }
 
