@@ -1,7 +1,6 @@
 import { isUtf8 } from "node:buffer";
 import { type FileFaults, Refusal, WHOLE_FILE } from "./faults.ts";
-import { MAX_BYTES } from "./limits.ts";
-import { tooLarge } from "./source.ts";
+import { MAX_BYTES, tooLarge } from "./limits.ts";
 
 type Encoding = "UTF-8" | "UTF-16LE" | "UTF-16BE";
 

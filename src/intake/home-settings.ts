@@ -1,15 +1,11 @@
 import type { NatsSettings } from "../core/machine.ts";
 import type { Thresholds } from "../core/thresholds.ts";
 import { withDefaults } from "../core/thresholds.ts";
-import { Faults } from "./faults.ts";
-import { readSettings, readSettingsAt } from "./settings/file.ts";
+import { readHomeFile, readProjectLayer, refusingFaults, type SettingsFile } from "./settings/file.ts";
 import type { SourceFile } from "./source.ts";
 
-function readHomeSettings(file: string): ReturnType<typeof readSettingsAt> {
-  const faults = new Faults(null);
-  const settings = readSettingsAt(file, faults);
-  if (faults.count > 0) throw faults.toError("bad_settings");
-  return settings;
+function readHomeSettings(file: string): SettingsFile {
+  return refusingFaults(null, (faults) => readHomeFile(file, faults));
 }
 
 /** The `maxParallel` in the home's `towline.yaml`, which caps all plans together. */
@@ -28,7 +24,5 @@ export function readHomeThresholds(file: string): Thresholds {
 
 /** Throws with every fault of one `towline.yaml`. Its `agent` may be defined elsewhere, and is not looked up. */
 export function checkSettings(source: SourceFile, cwd: string): void {
-  const faults = new Faults(cwd);
-  readSettings(source, faults);
-  if (faults.count > 0) throw faults.toError("bad_settings");
+  refusingFaults(cwd, (faults) => readProjectLayer(source, faults));
 }

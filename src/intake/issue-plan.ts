@@ -4,7 +4,7 @@ import type { SeatSettings } from "../core/seat.ts";
 import type { IssueWork } from "../core/work.ts";
 import { Faults } from "./faults.ts";
 import type { PlanRequest } from "./read-plan.ts";
-import { readSettings, readSettingsAt } from "./settings/file.ts";
+import { readHomeFile, readProjectLayer, refusingFaults } from "./settings/file.ts";
 import { readFlags } from "./settings/flags.ts";
 import { leadSettings, planSettings, settle } from "./settings/settle.ts";
 import type { Settings } from "./settings/table.ts";
@@ -14,38 +14,39 @@ import { digest, identityOf } from "./tracker/identity.ts";
 export type IssueSources = Omit<PlanRequest, "file" | "openProject">;
 
 function settingsFor({ homeSettingsFile, project }: IssueSources, faults: Faults): Settings {
-  return applyLayers(DEFAULTS, readSettingsAt(homeSettingsFile, faults).layer, readSettings(project.settings, faults));
+  return applyLayers(
+    DEFAULTS,
+    readHomeFile(homeSettingsFile, faults).layer,
+    readProjectLayer(project.settings, faults),
+  );
+}
+
+function settingsWithFlags(sources: IssueSources, faults: Faults): Settings {
+  return applyLayers(settingsFor(sources, faults), readFlags(sources.flags).layer);
 }
 
 /** The settings that are needed before the issues have been read, or a plan drafted. */
 export function readIssueSettings(
   sources: IssueSources,
 ): Pick<Settings, "forge" | "base" | "pullRequests" | "setup" | "checks"> {
-  const faults = new Faults(sources.cwd);
-  const settings = applyLayers(settingsFor(sources, faults), readFlags(sources.flags).layer);
-  if (faults.count > 0) throw faults.toError("bad_settings");
-  return settings;
+  return refusingFaults(sources.cwd, (faults) => settingsWithFlags(sources, faults));
 }
 
 /** What the home and the project say, with no plan. */
 export function readProjectSettings(sources: IssueSources): Settings {
-  const faults = new Faults(sources.cwd);
-  const settings = settingsFor(sources, faults);
-  if (faults.count > 0) throw faults.toError("bad_settings");
-  return settings;
+  return refusingFaults(sources.cwd, (faults) => settingsFor(sources, faults));
 }
 
 /** For a seat that has no plan's file to take its settings from. */
 export function readSeatSettings(sources: IssueSources): SeatSettings {
-  const faults = new Faults(sources.cwd);
-  const settings = applyLayers(settingsFor(sources, faults), readFlags(sources.flags).layer);
-  const found = { ...planSettings(settings), lead: leadSettings(settings, sources.installed) };
-  if (faults.count > 0) throw faults.toError("bad_settings");
-  return found;
+  return refusingFaults(sources.cwd, (faults) => {
+    const settings = settingsWithFlags(sources, faults);
+    return { ...planSettings(settings), lead: leadSettings(settings, sources.installed) };
+  });
 }
 
 /** It depends on the members alone, so every way of naming them gives the same. */
-export function planIdOfWork(work: IssueWork): string {
+function planIdOfWork(work: IssueWork): string {
   const { members, repo } = work;
   const numbers = members.map(({ number }) => number);
   const [first = 0, last = 0] = [numbers[0], numbers.at(-1)];
@@ -87,7 +88,8 @@ export function defineIssuePlan(
       ...settle(entry, settings, flags.layer, sources.installed),
     };
   });
-  const lead = leadSettings(applyLayers(settings, flags.layer), sources.installed);
+  const whole = applyLayers(settings, flags.layer);
+  const lead = leadSettings(whole, sources.installed);
   if (faults.count > 0) throw faults.toError("bad_settings");
   const { tracker } = work;
   const [only, ...others] = work.tasks;
@@ -97,7 +99,7 @@ export function defineIssuePlan(
     idIsDefault: flags.id === undefined,
     title: tracker?.title || (others.length === 0 && only?.title) || id,
     brief: tracker ? `This task is one issue of the tracker "${tracker.title}", ${tracker.url}.` : "",
-    ...planSettings(applyLayers(settings, flags.layer)),
+    ...planSettings(whole),
     lead,
     tasks,
   };

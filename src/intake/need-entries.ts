@@ -2,7 +2,7 @@ import type { Need } from "../core/definition.ts";
 import { oneLine } from "../core/text.ts";
 import type { Report } from "./faults.ts";
 import { defineKeys, readKeys, type Value } from "./tree.ts";
-import { choice, readText } from "./values.ts";
+import { choice, keyReader, readText } from "./values.ts";
 
 /** One entry of `needs` as written. Its text may name several tasks. */
 export interface NeedEntry extends Omit<Need, "task"> {
@@ -21,9 +21,10 @@ const readProvenance = choice(["declared", "inferred"]);
 /** A name, or a mapping that says where the need comes from. */
 export function readNeedEntry(need: Value, report: Report): NeedEntry | undefined {
   const values = need.kind === "mapping" ? readKeys(need, NEED_KEYS, report) : new Map([["task", need]]);
-  const [task, given, written] = [values.get("task"), values.get("provenance"), values.get("evidence")];
-  const provenance = (given && readProvenance(given, "provenance", report)) ?? DECLARED.provenance;
-  const evidence = oneLine((written && readText(written, "evidence", report)) ?? "", 500);
+  const read = keyReader(values, report);
+  const task = values.get("task");
+  const provenance = read("provenance", readProvenance) ?? DECLARED.provenance;
+  const evidence = oneLine(read("evidence", readText) ?? "", 500);
   if (!task && need.kind === "mapping" && values.size === need.entries.length)
     report(need.at, "this need names no task.", 'Add "task:", with an id or a title.');
   if (provenance === "inferred" && !evidence)

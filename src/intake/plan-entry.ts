@@ -6,7 +6,7 @@ import type { PlanTree } from "./plan-file.ts";
 import { type Layer, readLayer, SETTING_NAMES } from "./settings/table.ts";
 import { readTaskEntry, type TaskEntry } from "./task-entries.ts";
 import { defineKeys, readKeys, type Value } from "./tree.ts";
-import { itemsOf, readText } from "./values.ts";
+import { itemsOf, keyReader, readText } from "./values.ts";
 
 /** A plan as written, before other files have a say. */
 export interface PlanEntry {
@@ -37,10 +37,7 @@ const ADD_TASKS = 'List them under "tasks:", each with a title. In Markdown, wri
 
 export function readPlanEntry({ root, ticked }: PlanTree, report: Report): PlanEntry {
   const values = root.kind === "mapping" ? readKeys(root, PLAN_KEYS, report) : new Map<string, Value>();
-  const text = (key: string): string => {
-    const value = values.get(key);
-    return (value && readText(value, key, report)) ?? "";
-  };
+  const read = keyReader(values, report);
 
   refuseTasksByName(values.get("tasks"));
   const items = itemsOf(values.get("tasks"));
@@ -53,11 +50,10 @@ export function readPlanEntry({ root, ticked }: PlanTree, report: Report): PlanE
     report(tasksAt, "every task in this plan is ticked, so there is nothing to run.", "Untick a task, or add one.");
   }
 
-  const id = values.get("id");
   return {
-    id: id && readId(id, "id", report),
-    title: oneLine(text("title"), Infinity),
-    brief: text("brief"),
+    id: read("id", readId),
+    title: oneLine(read("title", readText) ?? "", Infinity),
+    brief: read("brief", readText) ?? "",
     layer: readLayer(values, report),
     tasks: items.flatMap((item) => readTaskEntry(item, ticked?.has(item) ?? false, report) ?? []),
   };

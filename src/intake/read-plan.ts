@@ -7,7 +7,7 @@ import { resolveNeeds } from "./needs.ts";
 import { readPlanEntry } from "./plan-entry.ts";
 import { parsePlanFile } from "./plan-file.ts";
 import { findProjects, type ProjectSource, projectPaths } from "./projects.ts";
-import { readSettings, readSettingsAt } from "./settings/file.ts";
+import { readHomeFile, readProjectLayer } from "./settings/file.ts";
 import { readFlags } from "./settings/flags.ts";
 import { leadSettings, planSettings, settle } from "./settings/settle.ts";
 import { applyLayers, DEFAULTS, type Settings } from "./settings/table.ts";
@@ -43,10 +43,11 @@ export async function readPlan(request: PlanRequest): Promise<PlanDefinition> {
   const plan = tree && file.attempt(() => readPlanEntry(tree, file.report));
   if (!plan) throw faults.toError("bad_plan");
 
-  const home = readSettingsAt(request.homeSettingsFile, faults).layer;
+  const home = readHomeFile(request.homeSettingsFile, faults).layer;
   const settingsByRoot = new Map<string, Settings>();
   const settingsIn = ({ root, settings: source }: ProjectSource): Settings => {
-    const settings = settingsByRoot.get(root) ?? applyLayers(DEFAULTS, home, readSettings(source, faults), plan.layer);
+    const settings =
+      settingsByRoot.get(root) ?? applyLayers(DEFAULTS, home, readProjectLayer(source, faults), plan.layer);
     settingsByRoot.set(root, settings);
     return settings;
   };

@@ -2,16 +2,12 @@ import { closeSync, openSync, readdirSync, readSync, statSync } from "node:fs";
 import { basename, dirname, parse } from "node:path";
 import { hasCode, messageOf } from "../core/errors.ts";
 import { Refusal, WHOLE_FILE } from "./faults.ts";
-import { MAX_BYTES } from "./limits.ts";
+import { MAX_BYTES, tooLarge } from "./limits.ts";
 import { didYouMean, nearest } from "./suggest.ts";
 
 export interface SourceFile {
   path: string;
   bytes: Uint8Array;
-}
-
-export function tooLarge(): Refusal {
-  return new Refusal(WHOLE_FILE, "this file is larger than 16 MiB.", "Check that it is the right file, or split it.");
 }
 
 /** Undefined when nothing is there. */

@@ -5,7 +5,7 @@ import { type NeedEntry, readNeedEntry } from "./need-entries.ts";
 import { readPullNumber } from "./settings/forge.ts";
 import { type Layer, PLAN_WIDE_NAMES, readLayer, SETTING_NAMES } from "./settings/table.ts";
 import { defineKeys, readKeys, type Value } from "./tree.ts";
-import { itemsOf, readText, readTexts, readWords, wholeNumber } from "./values.ts";
+import { itemsOf, keyReader, readText, readTexts, readWords, wholeNumber } from "./values.ts";
 
 export interface Mention {
   text: string;
@@ -61,24 +61,19 @@ export function readTaskEntry(task: Value, ticked: boolean, report: Report): Tas
     return undefined;
   }
   const values = task.kind === "mapping" ? readKeys(task, TASK_KEYS, report) : new Map([["title", task]]);
-  const mention = (value: Value | undefined, key: string): Mention | undefined => {
-    const text = value && readText(value, key, report);
-    return value && text ? { text, at: value.at } : undefined;
-  };
+  const read = keyReader(values, report);
 
-  const goal = mention(values.get("goal"), "goal")?.text ?? "";
-  const title = oneLine(mention(values.get("title"), "title")?.text ?? "", Infinity) || titleFrom(goal);
-  const idValue = values.get("id");
-  const id = idValue && readId(idValue, "id", report);
+  const goal = read("goal", readText) ?? "";
+  const title = oneLine(read("title", readText) ?? "", Infinity) || titleFrom(goal);
+  const id = read("id", readId);
   const isMisshapen = ["title", "goal"].some((key) => (values.get(key)?.kind ?? "text") !== "text");
   if (title === "" && !isMisshapen) {
     const subject = id ? `task ${quote(id)}` : "this task";
     report(task.at, `${subject} has no title and no goal.`, "Give it a title that says what to do.");
   }
 
-  const [priority, pr] = [values.get("priority"), values.get("pr")];
   const entry: TaskEntry = {
-    at: idValue?.at ?? task.at,
+    at: values.get("id")?.at ?? task.at,
     id: id ?? slug(title),
     idIsDefault: id === undefined,
     title,
@@ -86,14 +81,19 @@ export function readTaskEntry(task: Value, ticked: boolean, report: Report): Tas
     scope: readWords(values.get("scope"), "scope", report),
     acceptance: readTexts(values.get("acceptance"), "acceptance", report),
     needs: itemsOf(values.get("needs")).flatMap((need) => readNeedEntry(need, report) ?? []),
-    project: mention(values.get("project"), "project"),
-    priority: (priority && readPriority(priority, "priority", report)) ?? 0,
+    project: read("project", readMention),
+    priority: read("priority", readPriority) ?? 0,
     tags: readWords(values.get("tags"), "tags", report),
-    pr: (pr && readPullNumber(pr, "pr", report)) ?? null,
+    pr: read("pr", readPullNumber) ?? null,
     layer: readLayer(values, report),
     ticked,
   };
   return id || title ? entry : undefined;
+}
+
+function readMention(value: Value, key: string, report: Report): Mention | undefined {
+  const text = readText(value, key, report);
+  return text ? { text, at: value.at } : undefined;
 }
 
 function titleFrom(goal: string): string {

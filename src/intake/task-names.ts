@@ -1,3 +1,4 @@
+import { groupBy } from "../core/groups.ts";
 import { quote, type Report } from "./faults.ts";
 import { foldName } from "./ids.ts";
 import { didYouMean, nearest } from "./suggest.ts";
@@ -8,10 +9,11 @@ export class TaskNames {
   /** The tasks whose id is their own, in the plan's order. */
   readonly byId = new Map<string, TaskEntry>();
   private readonly byFoldedId = new Map<string, TaskEntry>();
-  private readonly byTitle = new Map<string, TaskEntry[]>();
+  private readonly byTitle: ReadonlyMap<string, TaskEntry[]>;
 
   /** Reports each id that is taken already. */
   constructor(tasks: readonly TaskEntry[], report: Report) {
+    this.byTitle = groupBy(tasks, ({ title }) => foldName(bare(title)));
     for (const task of tasks) {
       const folded = foldName(task.id);
       const first = this.byFoldedId.get(folded);
@@ -20,10 +22,6 @@ export class TaskNames {
         this.byFoldedId.set(folded, task);
         this.byId.set(task.id, task);
       }
-      const title = foldName(bare(task.title));
-      const namesakes = this.byTitle.get(title);
-      if (namesakes) namesakes.push(task);
-      else this.byTitle.set(title, [task]);
     }
   }
 

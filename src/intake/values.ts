@@ -41,6 +41,12 @@ export function readWords(value: Value | undefined, key: string, report: Report)
   return [...new Set(value?.kind === "text" ? texts.flatMap(splitAtCommas) : texts)];
 }
 
+/** Like `itemsOf`, but one value may hold several between commas. */
+export function splitItems(value: Value, key: string, report: Report): Value[] {
+  if (value.kind !== "text") return itemsOf(value);
+  return splitAtCommas(readText(value, key, report) ?? "").map((text) => ({ kind: "text", at: value.at, text }));
+}
+
 /** The commas of a glob, as in `*.{ts,tsx}`, do not split. */
 export function splitAtCommas(text: string): string[] {
   return (text.match(/(?:\{[^{}]*\}|[^,{]+|\{)+/g) ?? []).map((part) => part.trim()).filter(Boolean);
@@ -50,6 +56,17 @@ export function readMapping(value: Value, key: string, report: Report, example: 
   if (value.kind === "mapping") return value;
   report(value.at, `${quote(key)} must be a mapping, but this is ${SHAPES[value.kind]}.`, `Write it as ${example}.`);
   return undefined;
+}
+
+/** Reads `values` one key at a time. A key that is not given is undefined, with no fault. */
+export function keyReader(
+  values: ReadonlyMap<string, Value>,
+  report: Report,
+): <T>(key: string, reader: Reader<T>) => T | undefined {
+  return (key, reader) => {
+    const value = values.get(key);
+    return value && reader(value, key, report);
+  };
 }
 
 /** A reader of text that `parse` turns into something else, or turns down. */

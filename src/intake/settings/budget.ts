@@ -1,7 +1,7 @@
 import { NO_BUDGET } from "../../core/budget.ts";
 import type { Budget } from "../../core/usage.ts";
 import { defineKeys, readKeys } from "../tree.ts";
-import { parsed, type Reader } from "../values.ts";
+import { keyReader, parsed, type Reader } from "../values.ts";
 import { parseDuration, readDuration } from "./duration.ts";
 
 function parseCost(text: string): number | undefined {
@@ -16,12 +16,9 @@ function parseTokens(text: string): number | undefined {
 
 const PARSERS = { cost: parseCost, tokens: parseTokens, time: parseDuration };
 const KINDS = ["cost", "tokens", "time"] as const;
-export const BUDGET_KEYS = defineKeys("a budget", KINDS, {});
-const READERS: Record<keyof Budget, Reader<number>> = {
-  cost: parsed("an amount of US dollars above zero", parseCost, () => "Write it as 5 or 0.50."),
-  tokens: parsed("a number above zero", parseTokens, () => "Write it as 200000, 200k or 2M."),
-  time: readDuration,
-};
+export const BUDGET_KEYS = defineKeys("a budget", KINDS);
+const readCost = parsed("an amount of US dollars above zero", parseCost, () => "Write it as 5 or 0.50.");
+const readTokens = parsed("a number above zero", parseTokens, () => "Write it as 200000, 200k or 2M.");
 
 /** A budget on one line: "cost=5,tokens=2M,time=1h", or "$5". */
 export function parseBudget(text: string): Budget | undefined {
@@ -44,12 +41,12 @@ const readLine = parsed(
 
 export const readBudget: Reader<Budget> = (value, key, report) => {
   if (value.kind !== "mapping") return readLine(value, key, report);
-  const values = readKeys(value, BUDGET_KEYS, report);
-  const read = (kind: keyof Budget): number | null => {
-    const amount = values.get(kind);
-    return (amount && READERS[kind](amount, kind, report)) ?? null;
+  const read = keyReader(readKeys(value, BUDGET_KEYS, report), report);
+  return {
+    cost: read("cost", readCost) ?? null,
+    tokens: read("tokens", readTokens) ?? null,
+    time: read("time", readDuration) ?? null,
   };
-  return { cost: read("cost"), tokens: read("tokens"), time: read("time") };
 };
 
 export const readPercentage: Reader<number> = parsed(

@@ -1,6 +1,6 @@
 import type { NatsSettings } from "../../core/machine.ts";
 import { decode } from "../decode.ts";
-import type { Faults } from "../faults.ts";
+import { Faults } from "../faults.ts";
 import { parseYaml } from "../formats/yaml.ts";
 import { readSource, type SourceFile } from "../source.ts";
 import { defineKeys, readKeys } from "../tree.ts";
@@ -12,12 +12,17 @@ export const FILE_KEYS = defineKeys("a settings file", [...SETTING_NAMES, "nats"
   advice: Object.fromEntries(["id", "title", "brief", "tasks"].map((key) => [key, "Move it to a plan file."])),
 });
 
+export interface SettingsFile {
+  layer: Layer;
+  nats?: NatsSettings;
+}
+
 /** The settings in a `towline.yaml`. What has a fault is left out. Only the home's may have `nats`. */
 export function readSettingsFile(
   source: SourceFile | undefined,
   faults: Faults,
   { isHome }: { isHome: boolean },
-): { layer: Layer; nats?: NatsSettings } {
+): SettingsFile {
   if (!source) return { layer: {} };
   const file = faults.in(source.path);
   const root = file.attempt(() => parseYaml(decode(source.bytes, file), file.report));
@@ -38,13 +43,20 @@ export function readSettingsFile(
   };
 }
 
-/** A project's. */
-export function readSettings(source: SourceFile | undefined, faults: Faults): Layer {
+export function readProjectLayer(source: SourceFile | undefined, faults: Faults): Layer {
   return readSettingsFile(source, faults, { isHome: false }).layer;
 }
 
-/** The home's. A file that does not exist sets nothing. */
-export function readSettingsAt(path: string, faults: Faults): ReturnType<typeof readSettingsFile> {
+/** A file that does not exist sets nothing. */
+export function readHomeFile(path: string, faults: Faults): SettingsFile {
   const source = faults.in(path).attempt(() => readSource(path));
   return readSettingsFile(source, faults, { isHome: true });
+}
+
+/** Runs `read`, and throws `bad_settings` with every fault that it recorded. */
+export function refusingFaults<Result>(cwd: string | null, read: (faults: Faults) => Result): Result {
+  const faults = new Faults(cwd);
+  const result = read(faults);
+  if (faults.count > 0) throw faults.toError("bad_settings");
+  return result;
 }

@@ -2,7 +2,7 @@ import type { ForgeAddress } from "../../core/forge.ts";
 import { FORGE_KINDS } from "../../core/forge-kinds.ts";
 import { defineKeys, readKeys } from "../tree.ts";
 import type { Reader } from "../values.ts";
-import { choice, parsed, readMapping } from "../values.ts";
+import { choice, keyReader, parsed, readMapping } from "../values.ts";
 
 export const FORGE_KEYS = defineKeys("a forge", ["kind", "url", "repo"], {
   advice: {
@@ -29,11 +29,7 @@ const readRepo = parsed(
 export const readForge: Reader<Partial<ForgeAddress>> = (value, key, report) => {
   const mapping = readMapping(value, key, report, `${key}: ${EXAMPLE}`);
   if (!mapping) return undefined;
-  const values = readKeys(mapping, FORGE_KEYS, report);
-  const read = <T>(name: string, reader: Reader<T>): T | undefined => {
-    const given = values.get(name);
-    return given && reader(given, name, report);
-  };
+  const read = keyReader(readKeys(mapping, FORGE_KEYS, report), report);
   const [kind, url, repo] = [read("kind", readKind), read("url", readRoot), read("repo", readRepo)];
   return { ...(kind && { kind }), ...(url && { url }), ...(repo && { repo }) };
 };

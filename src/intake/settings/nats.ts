@@ -7,7 +7,7 @@ import { quote } from "../faults.ts";
 import type { Value } from "../tree.ts";
 import { defineKeys, readKeys } from "../tree.ts";
 import type { Reader } from "../values.ts";
-import { readBoolean, readMapping, readText, readWords, wholeNumber } from "../values.ts";
+import { keyReader, readBoolean, readMapping, readText, readWords, wholeNumber } from "../values.ts";
 
 export const NATS_KEYS = defineKeys(
   "the NATS settings",
@@ -40,10 +40,7 @@ export function readNats(value: Value, file: string, report: Report): NatsSettin
   const mapping = readMapping(value, "nats", report, "nats: { url: nats://127.0.0.1:4222 }");
   if (!mapping) return undefined;
   const values = readKeys(mapping, NATS_KEYS, report);
-  const read = <T>(name: string, reader: Reader<T>): T | undefined => {
-    const given = values.get(name);
-    return given && reader(given, name, report);
-  };
+  const read = keyReader(values, report);
   const path = (name: string): string | undefined => {
     const text = read(name, readText);
     return text ? resolve(dirname(file), text.replace(/^~(?=\/)/, homedir)) : undefined;

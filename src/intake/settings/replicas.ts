@@ -1,16 +1,13 @@
 import { quote, type Report } from "../faults.ts";
 import type { Value } from "../tree.ts";
-import { itemsOf, readText, splitAtCommas } from "../values.ts";
+import { splitItems } from "../values.ts";
 import { type AgentName, readAgentName } from "./agents.ts";
 
 const MOST_REPLICAS = 8;
 
 /** A name may stand more than once. An empty list undoes what a lower layer has set. */
 export function readReplicas(value: Value, key: string, report: Report): AgentName[] | undefined {
-  const items: Value[] =
-    value.kind === "text"
-      ? splitAtCommas(readText(value, key, report) ?? "").map((text) => ({ kind: "text", at: value.at, text }))
-      : itemsOf(value);
+  const items = splitItems(value, key, report);
   const names = items.flatMap((item) => readAgentName(item, key, report) ?? []);
   if (names.length < items.length) return undefined;
   if (names.length === 1 || names.length > MOST_REPLICAS) {

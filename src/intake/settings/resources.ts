@@ -2,7 +2,7 @@ import { type ResourceSettings, resourceSettings } from "../../core/resource.ts"
 import { quote, type Report } from "../faults.ts";
 import { nearest } from "../suggest.ts";
 import { defineKeys, readKeys, uniqueEntries, type Value } from "../tree.ts";
-import { itemsOf, parsed, readMapping, readText, splitAtCommas } from "../values.ts";
+import { itemsOf, parsed, readMapping, splitItems } from "../values.ts";
 import { CHECK_KEYS, readChecks, readScript, readSmoke } from "./commands.ts";
 
 /** A name with its place. It may be declared in another layer, so a slip can only be seen once all are merged. */
@@ -36,11 +36,7 @@ export function readResourceNames(value: Value, key: string, report: Report): Re
     report(value.at, `${quote(key)} must be a name, or a list of names.`, 'Give it its reset under "resources".');
     return undefined;
   }
-  const items: Value[] =
-    value.kind === "text"
-      ? splitAtCommas(readText(value, key, report) ?? "").map((text) => ({ kind: "text", at: value.at, text }))
-      : itemsOf(value);
-  return items.flatMap((item) => {
+  return splitItems(value, key, report).flatMap((item) => {
     const name = readName(item, key, report);
     return name === undefined ? [] : { name, at: item.at, report };
   });

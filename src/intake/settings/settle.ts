@@ -123,6 +123,6 @@ export function leadSettings(settings: Settings, installed: readonly NativeKind[
     stays: lead,
     wakes: leadWakes,
     budget: leadBudget,
-    settings: { ...task, ...bare, agent: own, replicas: [] },
+    settings: { ...task, ...bare, agent: own },
   };
 }

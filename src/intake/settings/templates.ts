@@ -2,7 +2,7 @@ import { isBranchName } from "../../core/branch-name.ts";
 import { quote, type Report } from "../faults.ts";
 import { suggestChoice } from "../suggest.ts";
 import { uniqueEntries, type Value } from "../tree.ts";
-import { readMapping, readText, readVerbatim } from "../values.ts";
+import { type Reader, readMapping, readText, readVerbatim } from "../values.ts";
 
 const ENV_PLACEHOLDERS = ["port", "worktree"];
 const NAME_PLACEHOLDERS = ["title", "task", "plan", "issue"];
@@ -26,19 +26,17 @@ export function readEnv(value: Value, key: string, report: Report): Record<strin
   );
 }
 
-export function readCommitMessage(value: Value, key: string, report: Report): string | undefined {
-  const text = readText(value, key, report);
-  if (text === "") report(value.at, `${quote(key)} is empty.`, 'Remove it, or write one such as "feat: {{title}}".');
-  if (text) checkPlaceholders(text, value.at, COMMIT_PLACEHOLDERS, report);
-  return text || undefined;
+function template(placeholders: readonly string[]): Reader<string> {
+  return (value, key, report) => {
+    const text = readText(value, key, report);
+    if (text === "") report(value.at, `${quote(key)} is empty.`, 'Remove it, or write one such as "feat: {{title}}".');
+    if (text) checkPlaceholders(text, value.at, placeholders, report);
+    return text || undefined;
+  };
 }
 
-export function readPullTitle(value: Value, key: string, report: Report): string | undefined {
-  const text = readText(value, key, report);
-  if (text === "") report(value.at, `${quote(key)} is empty.`, 'Remove it, or write one such as "feat: {{title}}".');
-  if (text) checkPlaceholders(text, value.at, NAME_PLACEHOLDERS, report);
-  return text || undefined;
-}
+export const readCommitMessage = template(COMMIT_PLACEHOLDERS);
+export const readPullTitle = template(NAME_PLACEHOLDERS);
 
 export function readBranch(value: Value, key: string, report: Report): string | undefined {
   const text = readText(value, key, report);

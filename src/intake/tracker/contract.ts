@@ -2,7 +2,7 @@ import { oneLine } from "../../core/text.ts";
 import type { IssueTask } from "../../core/work.ts";
 import { bare } from "./body/inline.ts";
 import { NOTHING } from "./body/keywords.ts";
-import type { Body, Line } from "./body/lines.ts";
+import { type Body, LIST_MARKER, type Line } from "./body/lines.ts";
 import { roleOf, sectionOf } from "./body/roles.ts";
 import { offeredChecksIn } from "./checks.ts";
 
@@ -29,7 +29,7 @@ export function contractOf({ source, lines }: Body): Pick<IssueTask, "goal" | "a
   let previous: Line | undefined;
   for (const line of criteria) {
     const written = source.slice(line.first, line.last + 1).join(" ");
-    const text = oneLine(written.replace(/^\s*(?:(?:[-*+]|\d{1,9}[.)])\s+)?(?:\[[ xX]\]\s+)?/, ""), written.length);
+    const text = oneLine(written.replace(LIST_MARKER, ""), written.length);
     const isWrapped = line.kind === "text" && previous?.last === line.first - 1;
     previous = line;
     acceptance.push(isWrapped ? `${acceptance.pop()} ${text}` : text);

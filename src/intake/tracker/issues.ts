@@ -31,6 +31,12 @@ export class Issues {
     return this.known.get(keyOf(ref));
   }
 
+  /** Like `peek`, but one that could not be read is undefined too. */
+  readable(ref: IssueRef): Issue | undefined {
+    const found = this.peek(ref);
+    return found && !("unreadable" in found) ? found : undefined;
+  }
+
   /** `remedy` is the way out when the issue is not meant to be there. */
   async require(ref: IssueRef, remedy: string): Promise<Issue> {
     const found = await this.read(ref);

@@ -7,7 +7,8 @@ import { type Declared, declaredIn } from "./body/declared.ts";
 import type { Body, Line } from "./body/lines.ts";
 import { sectionOf } from "./body/roles.ts";
 import type { Issues } from "./issues.ts";
-import { MAX_EVIDENCE_LENGTH, MAX_MEMBERS, readEach, tooManyMembers } from "./limits.ts";
+import { MAX_EVIDENCE_LENGTH, MAX_MEMBERS, tooManyMembers } from "./limits.ts";
+import { readEach } from "./read-each.ts";
 import { distinct, refOf } from "./refs.ts";
 
 /** An issue, with what it says of others. */

@@ -5,10 +5,11 @@ import { listOf, oneLine } from "../../core/text.ts";
 import type { Choice, Gate, Grounds, IssueNeed, WorkQuestion } from "../../core/work.ts";
 import { taskIdOf } from "./identity.ts";
 import type { Issues } from "./issues.ts";
-import { MAX_EVIDENCE_LENGTH, MAX_OUTSIDE, readEach, tooMuch } from "./limits.ts";
+import { MAX_EVIDENCE_LENGTH, MAX_OUTSIDE, tooMuch } from "./limits.ts";
 import type { Link } from "./links/link.ts";
 import { type Members, rowsOf } from "./members.ts";
 import { ask, choice } from "./questions.ts";
+import { readEach } from "./read-each.ts";
 import { compareText, distinct, refOf } from "./refs.ts";
 
 /** One statement that a task needs another. */
@@ -94,8 +95,7 @@ class Ends {
   }
 
   issueOf(ref: IssueRef): Issue | undefined {
-    const found = this.issues.peek(ref);
-    return found && !("unreadable" in found) ? found : undefined;
+    return this.issues.readable(ref);
   }
 
   taskOf(ref: IssueRef): string | undefined {

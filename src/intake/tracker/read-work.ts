@@ -9,13 +9,14 @@ import { contractOf } from "./contract.ts";
 import { settleDisputes } from "./disputes.ts";
 import { taskIdOf } from "./identity.ts";
 import { Issues } from "./issues.ts";
-import { MAX_EVIDENCE_LENGTH, readEach } from "./limits.ts";
+import { MAX_EVIDENCE_LENGTH } from "./limits.ts";
 import { asEndpoints, type Link, Links } from "./links/link.ts";
 import { readMemberLinks } from "./links/member.ts";
 import { namesIn, type Resolve } from "./links/names.ts";
 import { readTrackerLinks } from "./links/tracker.ts";
 import { type Members, readMembers } from "./members.ts";
 import { settleLinks } from "./prerequisites.ts";
+import { readEach } from "./read-each.ts";
 import { compareRefs, compareText, distinct, refOf } from "./refs.ts";
 
 /** Reads a tracker, an issue, a list of issues or a board's items as tasks. There are none if all are closed. */
@@ -96,8 +97,7 @@ function ignoredOf({ ignored, tracker }: Members, tasks: readonly IssueTask[], i
   const used = new Set([...tasks.map(({ issue }) => issue), ...(tracker ? [tracker.issue] : [])].map(keyOf));
   const gated = new Set(tasks.flatMap(({ gates }) => gates.map(keyOfGate)));
   const kept = ignored.filter(({ ref, reason }) => {
-    const found = ref && issues.peek(ref);
-    const key = ref ? keyOf(found && !("unreadable" in found) ? found : ref) : "";
+    const key = ref ? keyOf(issues.readable(ref) ?? ref) : "";
     return !used.has(key) && !(reason === "mentioned" && gated.has(key));
   });
   const weak = ["excluded", "design", "example", "not-declared", "quoted", "mentioned"];

@@ -24,7 +24,7 @@ export function parseBoard(text: string): Board {
   throw new TowlineError("usage", message, "towline run --help");
 }
 
-export async function readSelection(reader: WorkReader, selection: Selection): Promise<IssueWork> {
+async function readSelection(reader: WorkReader, selection: Selection): Promise<IssueWork> {
   if (selection.kind !== "board") return readWork(reader, selection);
   const items = await reader.boardItems(selection.board);
   if (!isUnavailable(items)) return readWork(reader, { kind: "board", items });

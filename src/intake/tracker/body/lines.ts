@@ -40,7 +40,8 @@ export interface Body {
   lines: Line[];
 }
 
-const MARKER = /^\s*(?:(?:[-*+]|\d{1,9}[.)])\s+)?(?:\[[ xX]\]\s+)?/;
+/** What stands before an item's words: its indentation, its bullet or number, and its box. */
+export const LIST_MARKER = /^\s*(?:(?:[-*+]|\d{1,9}[.)])\s+)?(?:\[[ xX]\]\s+)?/;
 const CHECKBOX = /^\[[ xX✓✔~-]?\] ?/;
 /** Markers that Markdown does not know, and its readers do. */
 const TYPED_MARKER = /^(?:[•・·◦▪●]|\d{1,3}[)、]) ?/;
@@ -213,7 +214,7 @@ class LineReader {
 
   private add(kind: Line["kind"], words: string, at: number, under: Line[], more?: Partial<Line>): Line {
     const text = plain(words, this.targets.repository);
-    const evidence = oneLine((this.source[at] ?? "").replace(MARKER, ""), MAX_EVIDENCE_LENGTH);
+    const evidence = oneLine((this.source[at] ?? "").replace(LIST_MARKER, ""), MAX_EVIDENCE_LENGTH);
     const line = { kind, text, evidence, under, role: roleOf(text), first: at, last: at, code: [], ...more };
     this.lines.push(line);
     return line;

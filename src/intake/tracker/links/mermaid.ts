@@ -1,6 +1,7 @@
 import type { Line } from "../body/lines.ts";
 import { groupsIn } from "../refs.ts";
 import { type Endpoint, endpointsOf, type Links } from "./link.ts";
+import type { Resolve } from "./names.ts";
 
 const NODE =
   /([\p{L}\p{N}_]{1,80}(?:[.-][\p{L}\p{N}_]{1,80}){0,4}) ?(?:[[({]{1,3}("[^"]{0,300}"|[^\])}]{0,300})[\])}]{1,3})?(?::::[\w-]{1,80})? ?/uy;
@@ -19,12 +20,7 @@ interface Edge {
  * Reads a flowchart. Only a solid arrow is a dependency, and only a node's label or an alias says which issue it is:
  * the digits of an id such as `T12` do not.
  */
-export function readDiagram(
-  lines: readonly Line[],
-  repo: string,
-  resolve: (text: string) => string,
-  links: Links,
-): void {
+export function readDiagram(lines: readonly Line[], repo: string, resolve: Resolve, links: Links): void {
   if (!lines.some(({ text }) => /^(?:flowchart|graph)\b/.test(text))) return;
   const labels = new Map<string, string>();
   const edges = lines.flatMap(({ text, evidence }) =>
