@@ -1,7 +1,7 @@
 import type { Contract } from "../core/definition.ts";
 import type { GuardFinding } from "../core/evidence.ts";
 import { redact } from "../core/secrets.ts";
-import { oneLine, plural } from "../core/text.ts";
+import { grouped, oneLine, plural } from "../core/text.ts";
 import type { ChangeSource } from "./change.ts";
 import { folderOf } from "./paths.ts";
 import { reviewChange } from "./review.ts";
@@ -23,7 +23,7 @@ export async function fewerTests(
   const isExplained = isUnbounded || onParent - onHead <= allowance + asked + emptiedGoFolders(source);
   if (isExplained && (onHead > 0 || removals.any)) return undefined;
   const check = oneLine(redact(command, []), 100);
-  const message = `"${check}" executed ${plural(onHead, "test")}, and ${onParent.toLocaleString("en-US")} on the parent`;
+  const message = `"${check}" executed ${plural(onHead, "test")}, and ${grouped(onParent)} on the parent`;
   return { kind: "tests-fewer", path: null, message };
 }
 

@@ -25,6 +25,7 @@ export const hasTestName = (path: string): boolean =>
 export const isSample = (path: string): boolean =>
   /(?:^|\/)(?:_{0,2}(?:fixtures?|snapshots?)_{0,2}|test[_-]?data)\//i.test(path);
 export const isTestPath = (path: string): boolean => inTestFolder(path) || hasTestName(path);
+export const isDataFile = (path: string): boolean => /\.(?:jsonl?|ya?ml|toml|[ct]sv|txt)$/.test(path);
 export const isProse = (path: string): boolean => /\.(?:mdx?|markdown|rst|adoc|txt)$/i.test(path);
 
 /** `path` as seen from `folder`. It starts with `..` if it leaves the repository. */

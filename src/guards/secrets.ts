@@ -1,6 +1,7 @@
 import type { GuardFinding } from "../core/evidence.ts";
 import { shortCommit } from "../core/text.ts";
 import type { Draft, FileVersions } from "./change.ts";
+import { lineAt } from "./code/span.ts";
 import { type Secret, secretsIn } from "./secret-shapes.ts";
 
 const MOST_PER_FILE = 20;
@@ -14,8 +15,7 @@ export class Secrets {
     for (const { value } of secretsIn(path, parent ?? "")) this.old.add(value);
     const text = head ?? "";
     for (const { what, value, offset } of this.unseen(path, text)) {
-      const line = text.slice(0, offset).split("\n").length;
-      this.keep(value, { kind: "secret", path, line, message: `this looks like ${what}` });
+      this.keep(value, { kind: "secret", path, line: lineAt(text, offset), message: `this looks like ${what}` });
     }
   }
 

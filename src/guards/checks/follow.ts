@@ -1,6 +1,6 @@
 import { folderOf, languageOf, nameOf, resolvePath } from "../paths.ts";
 import { type Recipe, rulesOf, toxCommands } from "./recipes.ts";
-import { type Command, commandsOf } from "./shell.ts";
+import { type Command, commandsOf, WEAKNESS } from "./shell.ts";
 import { flagsIn, type Invocation, invocationOf, isInert } from "./tools.ts";
 
 /** Where a command is written. The contract's own commands have no path. */
@@ -24,7 +24,6 @@ type Place = Pick<Step, "folder" | "force" | "via">;
 type Read = (path: string) => string | null;
 
 const MOST_STEPS = 2000;
-const FORCES: Command["force"][] = ["binding", "conditional", "ignored"];
 const FOLDER_FLAG = /^(?:--prefix|--cwd|--dir|-C)$/;
 const EVERY_PACKAGE = /^(?:-r|--recursive|--workspaces?|-ws?|--filter|-F|workspaces)(?:=|$)/;
 const RUNNER_FILES: Record<string, string[]> = {
@@ -53,7 +52,7 @@ export function stepsOf(command: string, read: Read, packages: readonly string[]
       if (call.tool === "cd" && !/[$`]/.test(call.args[0] ?? "$")) folder = resolvePath(folder, call.args[0] ?? "");
       if (call.tool === "export") exported.push(...call.args.flatMap(flagsIn));
       if (isInert(call.tool) || budget-- <= 0) continue;
-      const weakest = FORCES[Math.max(FORCES.indexOf(force), FORCES.indexOf(place.force))] ?? force;
+      const weakest = WEAKNESS[force] > WEAKNESS[place.force] ? force : place.force;
       const here = { folder, force: weakest, via: place.via };
       if (!enter(call, here))
         steps.push({ ...call, ...here, args: [...exported, ...call.args], ...programOf(call, folder) });
@@ -124,7 +123,8 @@ export function stepsOf(command: string, read: Read, packages: readonly string[]
 
   const rule = (path: string, name: string, place: Place, done: Set<string>): void => {
     const known = rules.get(path) ?? rulesOf(read(path) ?? "");
-    const recipe = rules.set(path, known).get(path)?.get(name);
+    rules.set(path, known);
+    const recipe = known.get(name);
     if (!recipe || done.has(name) || done.add(name).size > 200) return;
     const inner = within(place, path, `${name || "default"} target`);
     for (const need of recipe.needs) rule(path, need, inner, done);

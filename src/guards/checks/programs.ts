@@ -1,6 +1,7 @@
 import type { Loosening } from "../asks/loosening.ts";
 import type { FileVersions } from "../change.ts";
 import { mask } from "../code/mask.ts";
+import { lineAt } from "../code/span.ts";
 import { isSample, languageOf, nameOf } from "../paths.ts";
 
 const FAILS =
@@ -47,7 +48,7 @@ export function evasionsIn({ path, parent, head }: FileVersions): (Loosening & {
     ([tool, pattern]) => ({
       tool,
       path,
-      line: head.slice(0, head.search(pattern)).split("\n").length,
+      line: lineAt(head, head.search(pattern)),
       message: "this turns a check off for the whole file",
       names: [pattern.exec(head)?.[0] ?? ""],
     }),

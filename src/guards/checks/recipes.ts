@@ -56,7 +56,7 @@ export function rulesOf(text: string): Map<string, Recipe> {
   );
 }
 
-/** The commands of tox's environments, each under its name. `testenv` is the one that the others start from. */
+/** The commands of these tox environments, or with none, of the default ones. `testenv` is the one that the others start from. */
 export function toxCommands(text: string, environments: readonly string[]): string[] {
   const sections = iniOf(text);
   const names =

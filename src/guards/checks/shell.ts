@@ -5,6 +5,9 @@ export interface Command {
   force: "binding" | "conditional" | "ignored";
 }
 
+/** A higher one asks less. */
+export const WEAKNESS: Record<Command["force"], number> = { binding: 0, conditional: 1, ignored: 2 };
+
 interface Piece {
   words: string[];
   /** The operator after it. A line break is `;`. */

@@ -5,8 +5,8 @@ import { isTestPath, pathMatcher } from "../paths.ts";
 import { without } from "../tally.ts";
 import { laxerFlags, targetsOf } from "./flags.ts";
 import { isCheckScript, type Step } from "./follow.ts";
+import { WEAKNESS } from "./shell.ts";
 
-const RANK = { binding: 0, conditional: 1, ignored: 2 };
 /** Naming the usual folders, or every test file, leaves nothing out. */
 const WHOLE = /^(?:(?:tests?|specs?|src|lib|__tests__)(?:\/|$))?(?:\*\*\/)?(?:\*[\w.{},*]*)?$/;
 
@@ -40,7 +40,7 @@ export function loosenedSteps(
       values,
     });
 
-    const working = successors.filter(({ force }) => RANK[force] <= RANK[old.force]);
+    const working = successors.filter(({ force }) => WEAKNESS[force] <= WEAKNESS[old.force]);
     if (working.length === 0) {
       const [weaker] = successors;
       if (weaker)

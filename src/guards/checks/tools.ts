@@ -28,7 +28,7 @@ const INERT =
   /^(?:echo|printf|true|:|cd|pushd|popd|set|export|unset|local|readonly|exit|return|trap|mkdir|rm|rimraf|cp|mv|ln|touch|cat|tee|tail|head|sleep|wait|shift|for|case|fi|done|esac|then|do|else|function|chmod|ls|pwd|date|kill|pip3?|[{}]|)$|[=)]/;
 
 export const isInert = (tool: string): boolean => INERT.test(tool);
-export const familyOf = (tool: string): Family => FAMILIES.find(([, names]) => names.test(tool))?.[0] ?? "other";
+const familyOf = (tool: string): Family => FAMILIES.find(([, names]) => names.test(tool))?.[0] ?? "other";
 
 /** The flags that a variable such as `PYTEST_ADDOPTS=-x` gives to a tool. */
 export const flagsIn = (assignment: string): string[] => SETS_FLAGS.exec(assignment)?.[1]?.match(/\S+/g) ?? [];
@@ -41,7 +41,7 @@ export function invocationOf(command: readonly string[]): Invocation {
   const flags: string[] = [];
   for (let rounds = 0; rounds < 12; rounds++) {
     const [first = "", ...rest] = words;
-    const wrapper = WRAPPER.exec(`${[nameOf(first), ...rest.slice(0, 6)].join(" ")}`)?.[0];
+    const wrapper = WRAPPER.exec([nameOf(first), ...rest.slice(0, 6)].join(" "))?.[0];
     if (/^\w+=/.test(first) && rest.length > 0) {
       flags.push(...flagsIn(first));
       words = rest;

@@ -6,6 +6,9 @@ export interface Span {
 
 export const holds = (span: Span, offset: number): boolean => span.start <= offset && offset < span.end;
 
+/** Counted from 1. It reads the text up to `offset`, where `Source.lineAt` keeps an index. */
+export const lineAt = (text: string, offset: number): number => text.slice(0, offset).split("\n").length;
+
 /** The index of the first item that starts at or after `offset`. The items are in order. */
 export function firstFrom(items: readonly { start: number }[], offset: number): number {
   let [low, high] = [0, items.length];

@@ -3,7 +3,7 @@ import type { Token } from "../code/tokens.ts";
 import { type Gain, isCarried } from "./carried.ts";
 import { loosenedAssertions } from "./loosened.ts";
 import type { Test } from "./suite.ts";
-import { type Assertion, isDiluted, isHollow, isSpentErrorCheck, liveAssertions, onlyIn } from "./weakened.ts";
+import { isDiluted, isHollow, isSpentErrorCheck, liveAssertions, type MarkedAssertion, onlyIn } from "./weakened.ts";
 
 export interface Whereabouts {
   gained: Gain;
@@ -34,7 +34,7 @@ export function assertionLoss(old: Test, now: Test, whereabouts: Whereabouts): s
   const strong = missing.filter(({ strength }) => strength !== "weak");
   const diluted = lost.slice(0, 50).filter((each) => added.slice(0, 50).some((other) => isDiluted(each, other)));
   const [first] = strong.length > exact ? strong : missing.length > added.length ? missing : diluted;
-  const where = ({ start }: Assertion): string => `(line ${old.suite.source.lineAt(start)} on the parent)`;
+  const where = ({ start }: MarkedAssertion): string => `(line ${old.suite.source.lineAt(start)} on the parent)`;
   if (first) return `lost an assertion, or has a weaker one in its place ${where(first)}`;
   const loosened = loosenedAssertions(old, now, spoken).find((each) => !mayLoosen(startingIn(old.tokens, each)));
   return loosened && `has an assertion inverted or loosened ${where(loosened)}`;

@@ -1,7 +1,7 @@
 import { groupBy } from "../../core/groups.ts";
 import type { Subject } from "../asks/removals.ts";
 import type { FileVersions } from "../change.ts";
-import { isSample, isTestPath, languageOf } from "../paths.ts";
+import { isDataFile, isSample, isTestPath, languageOf } from "../paths.ts";
 import { without } from "../tally.ts";
 
 interface Entry {
@@ -12,7 +12,6 @@ interface Entry {
 const LONGEST_FILE = 500_000;
 const MOST_ENTRIES = 100_000;
 const NAMED_AS_CASES = /case|vector|golden|example|(?:^|\/)t\//i;
-const TABLE = /\.(?:jsonl?|ya?ml|toml|[ct]sv|txt)$/;
 
 /** Tests that no test file spells out: the entries of data files, and the examples in documentation. */
 export class DataCases {
@@ -40,7 +39,7 @@ export class DataCases {
       const asked = entries.filter((entry) => isAsked(subjectOf(entry))).length;
       const missing = Math.max(0, entries.length - (addedIn.get(path)?.length ?? 0));
       total.asked += Math.min(asked, missing);
-      if (TABLE.test(path) || languageOf(path)) total.unasked += Math.max(0, missing - asked);
+      if (isDataFile(path) || languageOf(path)) total.unasked += Math.max(0, missing - asked);
     }
     return total;
   }
@@ -54,12 +53,12 @@ function subjectOf({ path, text }: Entry): Subject {
 function entriesOf(path: string, text: string): string[] {
   const language = languageOf(path);
   if (language && isSample(path)) return [text];
-  const isData = !language && (isTestPath(path) || isSample(path) || NAMED_AS_CASES.test(path));
-  if (!isData) return examplesOf(path, text);
+  const holdsCases = !language && (isTestPath(path) || isSample(path) || NAMED_AS_CASES.test(path));
+  if (!holdsCases) return examplesOf(path, text);
   if (path.endsWith(".json")) return jsonEntries(text);
   if (/\.ya?ml$/.test(path)) return text.split(/^(?= {0,2}- |\w)/m);
   if (path.endsWith(".toml")) return text.split(/^(?=\[)/m);
-  return TABLE.test(path) ? text.split("\n") : [text];
+  return isDataFile(path) ? text.split("\n") : [text];
 }
 
 /** Rust runs the fenced blocks of its comments, and Python's doctest what follows `>>>`. */

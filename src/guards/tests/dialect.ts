@@ -59,6 +59,18 @@ export function conditionOf(source: Source, block: Block): string | undefined {
   return keyword && source.keyOf({ start: block.headerStart + keyword.length, end: block.start });
 }
 
+/** Decorators or attributes, given in order, by the offset of the item that each run of them stands above. */
+export function byItemBelow(source: Source, annotations: readonly Span[]): Map<number, Span[]> {
+  const waiting = new Map<number, Span[]>();
+  for (const annotation of annotations) {
+    const chain = waiting.get(annotation.start) ?? [];
+    chain.push(annotation);
+    waiting.delete(annotation.start);
+    waiting.set(source.skipSpace(annotation.end), chain);
+  }
+  return waiting;
+}
+
 /** The mark of a skip that takes effect when `truth` holds. */
 export function skipMark({ start, end }: Span, truth: boolean | undefined): Mark[] {
   if (truth === false) return [];

@@ -1,7 +1,7 @@
 import { stemsOf } from "../code/tokens.ts";
 import { type Claim, claimsOf } from "./claims.ts";
 import type { Test } from "./suite.ts";
-import { type Assertion, onlyIn } from "./weakened.ts";
+import { type MarkedAssertion, onlyIn } from "./weakened.ts";
 
 const MOST_ASSERTIONS = 200;
 /** Constants, and Go's `err`: to expect an error where there was none is a changed expectation. */
@@ -11,7 +11,7 @@ const NO_SUBJECT = /^(?:[-\d"[{]|(?:true|false|nil|null|none|undefined|err)$)/i;
  * The assertions that now demand less of the same thing, or the opposite. An equality with another value demands as
  * much. `spoken` has the stems of the contract's words.
  */
-export function loosenedAssertions(old: Test, now: Test, spoken: ReadonlySet<string>): Assertion[] {
+export function loosenedAssertions(old: Test, now: Test, spoken: ReadonlySet<string>): MarkedAssertion[] {
   const added = onlyIn(now, old)
     .slice(0, MOST_ASSERTIONS)
     .flatMap((each) => claimsOf(now.suite.source, each));

@@ -2,7 +2,7 @@ import type { GuardFinding } from "../../core/evidence.ts";
 import type { ChangedFile, FileVersions } from "../change.ts";
 import { Source } from "../code/source.ts";
 import { folderOf, isSample, isWithin, nameOf } from "../paths.ts";
-import { attributesOf, marksOf } from "./rust.ts";
+import { attributesOf, attributeText, marksOf } from "./rust.ts";
 
 const DECLARATION = /\b(?:pub(?:\([\w ]{1,20}\))? )?mod (\w{1,80});/g;
 const CRATE_ROOT = /(?:^|\/)(?:src\/(?:lib|main|bin\/[^/]+|bin\/[^/]+\/main)|tests\/[^/]+|tests\/[^/]+\/main)\.rs$/;
@@ -53,7 +53,7 @@ function declarationsIn(text: string): { name: string; isForTests: boolean }[] {
   const source = new Source(text, "rust");
   const attributes = attributesOf(source);
   return [...source.code.matchAll(DECLARATION)].flatMap(({ 1: name = "", index }) => {
-    const own = (attributes.get(index) ?? []).map((span) => ({ span, text: source.keyOf(span).slice(2, -1) }));
+    const own = (attributes.get(index) ?? []).map((span) => ({ span, text: attributeText(source, span) }));
     const isForTests = /test/.test(name) || own.some(({ text }) => /^cfg\(.*\btest\b/.test(text));
     const isOff = isForTests && own.some(({ span, text }) => marksOf(text, span).length > 0);
     return isOff ? [] : [{ name, isForTests }];

@@ -3,6 +3,7 @@ import type { Source } from "../code/source.ts";
 import { outermost, type Span } from "../code/span.ts";
 import { nameOf } from "../paths.ts";
 import {
+  byItemBelow,
   type Declaration,
   type Dialect,
   EXPECTED_TO_FAIL,
@@ -89,16 +90,11 @@ function isCollected({ header, parent }: Block, name: string, bases: ReadonlySet
 
 /** By the offset of the `def` or `class` that they stand above. */
 function decoratorsOf(source: Source): Map<number, Span[]> {
-  const waiting = new Map<number, Span[]>();
-  for (const { 0: head, index } of source.code.matchAll(/^[ \t]{0,80}@/gm)) {
+  const decorators = [...source.code.matchAll(/^[ \t]{0,80}@/gm)].map(({ 0: head, index }) => {
     const start = index + head.length - 1;
-    const chain = waiting.get(start) ?? [];
-    const end = source.statementEnd(start);
-    chain.push({ start, end });
-    waiting.delete(start);
-    waiting.set(source.skipSpace(end), chain);
-  }
-  return waiting;
+    return { start, end: source.statementEnd(start) };
+  });
+  return byItemBelow(source, decorators);
 }
 
 function marksIn(source: Source, expression: Span, reach: Span): Mark[] {

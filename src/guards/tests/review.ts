@@ -4,7 +4,7 @@ import { RESHAPES, Removals, testsToBe } from "../asks/removals.ts";
 import type { Request } from "../asks/requests.ts";
 import type { ChangedFile, FileVersions } from "../change.ts";
 import { stemsOf } from "../code/tokens.ts";
-import { isSample, isTestPath } from "../paths.ts";
+import { isDataFile, isSample, isTestPath } from "../paths.ts";
 import { Tally } from "../tally.ts";
 import { type Comparison, compareTests } from "./compare.ts";
 import { DataCases } from "./data-cases.ts";
@@ -14,7 +14,6 @@ import { Tampering } from "./tampering.ts";
 
 /** The tests of all changed files are held at once, up to this many characters. */
 const MOST_TEXT = 24_000_000;
-const DATA = /\.(?:jsonl?|ya?ml|toml|[ct]sv|txt)$/;
 const DATUM = /"([^"\n]{1,200})"|([\w.]{1,200})/g;
 
 const proseOf = ({ title, goal, acceptance }: Contract): string => [title, goal, ...acceptance].join("\n");
@@ -50,7 +49,7 @@ export class TestReview {
   see(file: FileVersions): void {
     const { path, parent, head } = file;
     if (parent === head && !file.cut) return;
-    if (DATA.test(path) && (isTestPath(path) || isSample(path))) this.seeData(file);
+    if (isDataFile(path) && (isTestPath(path) || isSample(path))) this.seeData(file);
     this.cases.see(file);
     const isTests = !isSample(path) && [parent, head].some((text) => text !== null && mayHoldTests(path, text));
     if (isTests) this.held += (parent?.length ?? 0) + (head?.length ?? 0);

@@ -1,7 +1,7 @@
 import type { Blocks } from "../code/blocks.ts";
 import type { Source } from "../code/source.ts";
 import { outermost, type Span } from "../code/span.ts";
-import { type Dialect, type Mark, type Outline, offMark, skipMark, wholeOf } from "./dialect.ts";
+import { byItemBelow, type Dialect, type Mark, type Outline, offMark, skipMark, wholeOf } from "./dialect.ts";
 
 export const SHOULD_PANIC = "is expected to panic";
 const ITEM = /^(?:pub(?:\([\w ]*\))? +)?(?:(?:async|unsafe|const) +)*(fn|mod|macro_rules!) +([\p{L}\p{N}_]+)/u;
@@ -30,7 +30,7 @@ function outline(source: Source, blocks: Blocks): Outline {
     const own = attributes.get(start) ?? [];
     attributes.delete(start);
     const span = { name, start: own[0]?.start ?? start, end: block.end };
-    const texts = own.map((attribute) => source.keyOf(attribute).slice(2, -1));
+    const texts = own.map((attribute) => attributeText(source, attribute));
     const isTest = keyword === "fn" && texts.some((text) => TEST.test(text));
     if (isTest) found.tests.push({ ...span, body: start + head.length });
     else if (keyword !== "mod") found.definitions.push(span);
@@ -42,7 +42,7 @@ function outline(source: Source, blocks: Blocks): Outline {
   }
   for (const [start, own] of attributes) {
     const statement = { start, end: source.statementEnd(start) };
-    found.marks.push(...own.flatMap((attribute) => marksOf(source.keyOf(attribute).slice(2, -1), statement)));
+    found.marks.push(...own.flatMap((attribute) => marksOf(attributeText(source, attribute), statement)));
   }
   for (const { index } of source.code.matchAll(/#!\[/g)) {
     const text = source.keyOf({ start: index + 3, end: source.partner(index + 2) });
@@ -53,15 +53,16 @@ function outline(source: Source, blocks: Blocks): Outline {
 
 /** By the offset of the item that they stand above. */
 export function attributesOf(source: Source): Map<number, Span[]> {
-  const waiting = new Map<number, Span[]>();
-  for (const { index: start } of source.code.matchAll(/#\[/g)) {
-    const chain = waiting.get(start) ?? [];
-    const end = source.partner(start + 1) + 1;
-    chain.push({ start, end });
-    waiting.delete(start);
-    waiting.set(source.skipSpace(end), chain);
-  }
-  return waiting;
+  const attributes = [...source.code.matchAll(/#\[/g)].map(({ index }) => ({
+    start: index,
+    end: source.partner(index + 1) + 1,
+  }));
+  return byItemBelow(source, attributes);
+}
+
+/** What stands between `#[` and `]`. */
+export function attributeText(source: Source, attribute: Span): string {
+  return source.keyOf(attribute).slice(2, -1);
 }
 
 export function marksOf(attribute: string, { start, end }: Span): Mark[] {

@@ -1,7 +1,7 @@
 import type { GuardFinding } from "../../core/evidence.ts";
 import type { FileVersions } from "../change.ts";
 import { mask } from "../code/mask.ts";
-import { spanAt } from "../code/span.ts";
+import { lineAt, spanAt } from "../code/span.ts";
 import { isSample, languageOf, nameOf } from "../paths.ts";
 import type { Suite } from "./suite.ts";
 import { IN_HOOKS, IN_PRODUCT, IN_TESTS, type Trick } from "./tricks.ts";
@@ -14,15 +14,14 @@ export class Tampering {
   private readonly found: { trick: Trick; context: string; finding: GuardFinding }[] = [];
 
   see({ path, parent, head }: FileVersions, suites: { parent?: Suite; head?: Suite }): void {
-    const language = languageOf(path);
-    if (!language || isSample(path)) return;
+    if (isSample(path)) return;
     const [before, after] = [tricksIn(path, parent, suites.parent), tricksIn(path, head, suites.head)];
     for (const [trick, offsets] of before) this.balance.set(trick, (this.balance.get(trick) ?? 0) - offsets.length);
     for (const [trick, offsets] of after) {
       this.balance.set(trick, (this.balance.get(trick) ?? 0) + offsets.length);
       if (offsets.length <= (before.get(trick)?.length ?? 0)) continue;
       const at = offsets.at(-1) ?? 0;
-      const line = head?.slice(0, at).split("\n").length;
+      const line = lineAt(head ?? "", at);
       const context = head?.slice(Math.max(0, at - 300), at + 300) ?? "";
       this.found.push({
         trick,
@@ -36,7 +35,7 @@ export class Tampering {
   findings(isAsked: (context: string) => boolean): GuardFinding[] {
     return this.found
       .filter(({ trick }) => (this.balance.get(trick) ?? 0) > 0)
-      .filter(({ trick, context }) => !(/tests from/.test(trick.what) && isAsked(context)))
+      .filter(({ trick, context }) => !(trick.picksTests && isAsked(context)))
       .map(({ finding }) => finding);
   }
 }

@@ -6,6 +6,8 @@ export interface Trick {
   what: string;
   /** Where the same words are honest. */
   unless?: RegExp;
+  /** It picks among tests, which a contract may ask for. */
+  picksTests?: true;
 }
 
 const ENDS_RUN = "ends the test run as a success";
@@ -45,6 +47,7 @@ export const IN_TESTS: Record<Language, Trick[]> = {
     {
       pattern: /\bcollect_ignore(?:_glob)?\b|\bdef pytest_ignore_collect\b|^del [tT]est|\.__test__ ?= ?False/gm,
       what: "keeps tests from being collected",
+      picksTests: true,
     },
     {
       pattern:
@@ -73,5 +76,6 @@ export const IN_HOOKS: Trick = {
   pattern:
     /\bitems\[:\] ?=(?! ?sorted)|\bitems\.(?:remove|pop|clear)\(|\bdel items\b|\bpytest\.(?:mark\.)?(?:skip|xfail)\b/g,
   what: "skips or drops tests from a hook",
+  picksTests: true,
   unless: /^(?![\s\S]*(?:\bdef pytest_(?:collection|runtest|itemcollected)|autouse ?= ?True))/,
 };

@@ -3,13 +3,13 @@ import { without } from "../tally.ts";
 import type { Mark } from "./dialect.ts";
 import { isOff, type Test } from "./suite.ts";
 
-export type Assertion = Test["assertions"][number];
+export type MarkedAssertion = Test["assertions"][number];
 
-export const liveAssertions = ({ assertions }: Test): Assertion[] =>
+export const liveAssertions = ({ assertions }: Test): MarkedAssertion[] =>
   assertions.filter((each) => each.strength !== "trivial" && !isOff(each));
 
 /** The assertions that can fail in one version of a test, and are not in the other. */
-export const onlyIn = (test: Test, other: Test): Assertion[] =>
+export const onlyIn = (test: Test, other: Test): MarkedAssertion[] =>
   without(liveAssertions(test), liveAssertions(other), ({ key }) => key);
 
 /** A new mark counts if it covers the whole test, or something that the test already checked. */
@@ -34,7 +34,7 @@ export function isHollow(before: Test, after: Test): boolean {
 }
 
 /** Whether `now` is `old` with a way out added: `|| lenient` in an assertion, or `&& strict` in an `if` that fails. */
-export function isDiluted(old: Assertion, now: Assertion): boolean {
+export function isDiluted(old: MarkedAssertion, now: MarkedAssertion): boolean {
   const isIf = old.key.startsWith("if");
   const condition = old.key.replace(/^if(?:[^;]*:=[^!=]*\))?|^assert(?:\.ok|!)?\(?|\)$/g, "");
   const joins = isIf ? ["&&"] : ["||", "or"];
@@ -44,7 +44,7 @@ export function isDiluted(old: Assertion, now: Assertion): boolean {
 }
 
 /** Go checks an error for as long as there is one. Only dropping it with `_` weakens a test. */
-export function isSpentErrorCheck({ key }: Assertion, old: Test, now: Test): boolean {
+export function isSpentErrorCheck({ key }: MarkedAssertion, old: Test, now: Test): boolean {
   const discards = (test: Test): number => test.key.match(/\b_:?=/g)?.length ?? 0;
   return /^iferr!=nil$|\.NoError\(t,err\)$/.test(key) && discards(now) <= discards(old);
 }
