@@ -1,8 +1,7 @@
-import type * as z from "zod/mini";
 import { asUnavailable, ForgeError, isUnavailable } from "../core/forge-error.ts";
 import type { Issue, IssueComment, IssueRef, NativeList } from "../core/issue.ts";
 import type { Forge } from "./forge.ts";
-import { issuePath, type Rest, repoPath } from "./rest.ts";
+import { issuePath, type Rest, repoPath, type Shape } from "./rest.ts";
 import * as shapes from "./shapes.ts";
 
 const LONGEST_NOTE = 60_000;
@@ -69,7 +68,7 @@ export async function nativeList(
   rest: Rest,
   ref: IssueRef,
   name: string,
-  countOf?: z.ZodMiniType<number | undefined>,
+  countOf?: Shape<number | undefined>,
 ): Promise<NativeList> {
   try {
     const issues = await rest.list(`${issuePath(ref)}/${name}`, shapes.issue);

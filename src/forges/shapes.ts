@@ -23,6 +23,9 @@ export const repository: Shape<ForgeRepository> = mapped(
   }),
 );
 
+/** The repository in the link to an issue or a pull request. */
+export const repoOfLink = (url: string): string => url.split("/").slice(-4, -2).join("/").toLowerCase();
+
 const CLOSED_AS: Record<string, Issue["closedAs"]> = {
   completed: "completed",
   not_planned: "not-planned",
@@ -42,7 +45,7 @@ export const issue: Shape<Issue> = mapped(
   }),
   (raw) => ({
     // The link has the present name of an issue that was transferred.
-    repo: raw.html_url.split("/").slice(-4, -2).join("/").toLowerCase(),
+    repo: repoOfLink(raw.html_url),
     number: raw.number,
     url: raw.html_url,
     title: raw.title,

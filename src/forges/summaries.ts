@@ -1,4 +1,5 @@
 import type { ReviewThread } from "../core/forge.ts";
+import type { CanWrite } from "./write-access.ts";
 
 export interface Review {
   id: string;
@@ -9,13 +10,8 @@ export interface Review {
   isDismissed: boolean;
 }
 
-type Access = ReviewThread["comments"][number]["authorCanWrite"];
-
 /** The texts of submitted reviews, given oldest first, as threads on no file. */
-export async function summaryThreads(
-  reviews: Review[],
-  canWrite: (login: string) => Promise<Access>,
-): Promise<ReviewThread[]> {
+export async function summaryThreads(reviews: Review[], canWrite: CanWrite): Promise<ReviewThread[]> {
   const threads: ReviewThread[] = [];
   for (const [index, { author, body, url, ...review }] of reviews.entries()) {
     if (review.approves || !body.trim()) continue;

@@ -1,6 +1,7 @@
 import { CLAIMS } from "../core/identity.ts";
 import { dial } from "./channel.ts";
 import type { Home } from "./home.ts";
+
 /** The socket on which `machine join` takes its workers' `towline` commands, for the controller's home to run. */
 export const RELAY = "relay";
 

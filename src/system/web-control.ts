@@ -1,5 +1,6 @@
 import { stampOf } from "./files.ts";
 import { scriptOf } from "./programs.ts";
+
 /** The name of the socket on which the dashboard's server takes these requests. */
 export const WEB_CONTROL = "web";
 

@@ -25,7 +25,7 @@ const comment = z.object({
   original_position: maybe(z.number()),
 });
 
-export async function submittedReviews(rest: Rest, path: string, number: number): Promise<z.infer<typeof review>[]> {
+async function submittedReviews(rest: Rest, path: string, number: number): Promise<z.infer<typeof review>[]> {
   const all = await rest.list(`${path}/pulls/${number}/reviews`, review);
   return all.filter(({ state }) => state !== "PENDING" && state !== "REQUEST_REVIEW").sort((a, b) => a.id - b.id);
 }

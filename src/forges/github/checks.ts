@@ -36,6 +36,7 @@ export const checkedCommit = z.object({
   statusCheckRollup: z.nullable(z.object({ contexts: pageOf(context) })),
 });
 type CheckedCommit = z.infer<typeof checkedCommit>;
+const commitReply = z.object({ repository: z.object({ object: checkedCommit }) });
 
 const NO_CONTEXTS: Page<Context> = { nodes: [], pageInfo: { hasNextPage: false, endCursor: "" } };
 
@@ -72,9 +73,8 @@ export async function checksOf(
     `object(oid: $head) { ... on Commit { ${rollup("$after")} } }`,
     "$head: GitObjectID, $after: String",
   );
-  const shape = z.object({ repository: z.object({ object: checkedCommit }) });
   const contexts = await allPages(async (after) => {
-    const { repository } = await graphql.run(query, { ...names, head, after }, shape);
+    const { repository } = await graphql.run(query, { ...names, head, after }, commitReply);
     return repository.object.statusCheckRollup?.contexts ?? NO_CONTEXTS;
   }, commit.statusCheckRollup?.contexts ?? NO_CONTEXTS);
   return summarise(head, newest(contexts), required);
@@ -116,8 +116,7 @@ export async function branchChecks(client: Client, branch: string): Promise<Chec
     z.object({ commit: z.object({ sha: z.string() }) }),
   );
   const query = inRepository(`object(oid: $head) { ... on Commit { ${rollup()} } }`, "$head: GitObjectID");
-  const shape = z.object({ repository: z.object({ object: checkedCommit }) });
-  const read = await client.graphql.run(query, { ...client.names, head: commit.sha }, shape).catch(asUnavailable);
+  const read = await client.graphql.run(query, { ...client.names, head: commit.sha }, commitReply).catch(asUnavailable);
   if (isUnavailable(read)) return { state: "unreadable", commit: commit.sha, why: read.unavailable };
   return checksOf(client, commit.sha, read.repository.object, await requiredChecks(client, branch));
 }

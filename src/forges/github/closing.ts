@@ -3,7 +3,7 @@ import { ForgeError } from "../../core/forge-error.ts";
 import type { IssueRef } from "../../core/issue.ts";
 import { claimedCommit, mergedCommit, saysCloses } from "../closing.ts";
 import { issuePath, maybe, splitRepo } from "../rest.ts";
-import { issue as issueShape, mapped, text } from "../shapes.ts";
+import { issue as issueShape, mapped, repoOfLink, text } from "../shapes.ts";
 import { type Client, inRepository } from "./client.ts";
 
 const CLOSER = inRepository(
@@ -44,7 +44,7 @@ export async function closingCommit({ rest, graphql }: Client, ref: IssueRef): P
   const claims = events.flatMap(({ source }) => {
     if (!source) return [];
     const { number, html_url, body, pull_request } = source.issue;
-    const repo = html_url.split("/").slice(-4, -2).join("/").toLowerCase();
+    const repo = repoOfLink(html_url);
     return saysCloses(body, repo, issue) ? [{ repo, number, mergedAt: pull_request.merged_at }] : [];
   });
   const times = { closedAt: last("closed")?.created_at, reopenedAt: last("reopened")?.created_at };
