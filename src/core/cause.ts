@@ -2,7 +2,7 @@ import type { Closure } from "./account.ts";
 import type { Overrun } from "./budget.ts";
 import type { AgentSpec } from "./definition.ts";
 import type { Mismatch } from "./mismatch.ts";
-import { oneLine } from "./text.ts";
+import { oneLine, withoutStop } from "./text.ts";
 import type { Trouble } from "./trouble.ts";
 
 /** Something that went wrong with a worker's result, as the worker is told of it. */
@@ -75,7 +75,7 @@ export function isAcceptable(cause: Cause): boolean {
 
 export function describeFailure({ kind, command, problem, also }: Failure): string {
   if (kind === "guard") return `a guard (${command}) stops it: ${oneLine(problem, 300)}`;
-  if (kind === "review") return `${command} requests changes: ${oneLine(problem, 300).replace(/\.$/, "")}`;
+  if (kind === "review") return `${command} requests changes: ${withoutStop(oneLine(problem, 300))}`;
   if (kind === "ci") return `on the forge, ${command} ${problem}`;
   if (kind === "comments") return `it has ${problem}`;
   const what = { setup: "setup", check: "check", smoke: "smoke", agent: "agent", commit: "" }[kind];

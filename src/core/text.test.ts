@@ -1,7 +1,17 @@
 import { execFileSync } from "node:child_process";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { clip, fillTemplate, formatDuration, listOf, oneLine, plural, printable, shellWord } from "./text.ts";
+import {
+  clip,
+  fillTemplate,
+  formatDuration,
+  listOf,
+  oneLine,
+  plural,
+  printable,
+  shellWord,
+  typedFlags,
+} from "./text.ts";
 
 test("a shell reads any word back as it was", () => {
   const unit = fc.constantFrom(..."ab '\"\\$`*?[]{}()~#=%,:!-\n\té🚢");
@@ -72,4 +82,9 @@ test("a template is filled once, and only with the values given", () => {
   expect(fillTemplate("{{ title }} {{task}} {{constructor}}", { title: "{{task}} $&", task: "a" })).toBe(
     "{{task}} $& a {{constructor}}",
   );
+});
+
+test("flags are typed as they were given", () => {
+  const given = { extraUsage: true, fresh: false, until: undefined, budget: "5", approve: ["npm test", "true"] };
+  expect(typedFlags(given).join(" ")).toBe("--extra-usage --budget 5 --approve 'npm test' --approve true");
 });

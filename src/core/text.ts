@@ -70,3 +70,17 @@ export function formatSize(bytes: number): string {
   const power = Math.min(Math.floor(Math.log10(Math.max(bytes, 1)) / 3), 4);
   return `${Number((bytes / 1000 ** power).toFixed(1))} ${["B", "kB", "MB", "GB", "TB"][power]}`;
 }
+
+/** The flags that were given, as they are typed: `{ extraUsage: true, budget: "5" }` gives `--extra-usage --budget 5`. */
+export function typedFlags(given: Record<string, boolean | string | readonly string[] | undefined>): string[] {
+  return Object.entries(given).flatMap(([key, value]) => {
+    const flag = `--${key.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`)}`;
+    if (value === undefined || typeof value === "boolean") return value ? flag : [];
+    return [value].flat().map((each) => `${flag} ${shellWord(each)}`);
+  });
+}
+
+/** For a sentence that is to go on. */
+export function withoutStop(sentence: string): string {
+  return sentence.replace(/\.$/, "");
+}

@@ -3,7 +3,7 @@ import type { Pause } from "./delivery.ts";
 import type { Explanation } from "./explain.ts";
 import type { ForgeError } from "./forge-error.ts";
 import type { Instant } from "./task.ts";
-import { oneLine } from "./text.ts";
+import { oneLine, withoutStop } from "./text.ts";
 
 /** When a base's pull requests, gates and issues are next read. */
 export interface Watch {
@@ -60,7 +60,7 @@ export function isPaused(pause: Pause | null | undefined, now: Instant): boolean
 }
 
 export function explainPause(plan: string, what: string, { message, until }: Pause, now: Instant): Explanation {
-  const reason = `${what} is paused: ${oneLine(message, 300).replace(/\.$/, "")}`;
+  const reason = `${what} is paused: ${withoutStop(oneLine(message, 300))}`;
   return until === null
     ? { reason, fix: `towline plan start ${plan}` }
     : { reason: `${reason}; it is tried again at ${formatTime(until, now)}`, fix: null };

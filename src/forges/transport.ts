@@ -2,7 +2,7 @@ import * as z from "zod/mini";
 import { hasCode, messageOf } from "../core/errors.ts";
 import { type FailureKind, ForgeError } from "../core/forge-error.ts";
 import { redact } from "../core/secrets.ts";
-import { oneLine } from "../core/text.ts";
+import { oneLine, withoutStop } from "../core/text.ts";
 import type { Quota, RateLimits } from "./rate-limit.ts";
 
 const TIMEOUT = 30_000;
@@ -55,7 +55,7 @@ export class Transport {
       const reply = await this.exchange(call, url);
       if (reply.status < 300) return reply;
       const location = reply.headers.get("location");
-      if (reply.status >= 400 || !location) throw this.failureOf(call, url, reply);
+      if (reply.status >= 400 || !location || !URL.canParse(location, url.href)) throw this.failureOf(call, url, reply);
       // Followed, a write would turn into a read, or land in a repository that nobody named.
       if (call.method !== "GET") throw this.failure("refused", `${url.pathname} has moved to ${location}.`);
       url = new URL(location, url);
@@ -121,7 +121,7 @@ const complaint = z.object({
 function wordsIn(text: string): string {
   const { data } = complaint.safeParse(jsonOf(text));
   const words = data ? [data.message, ...data.errors.flatMap(({ message }) => message ?? [])].join(": ") : text;
-  return oneLine(words, 200).replace(/\.$/, "") || "The forge gave no reason";
+  return withoutStop(oneLine(words, 200)) || "The forge gave no reason";
 }
 
 function kindOf(status: number, isWrite: boolean): FailureKind {

@@ -68,8 +68,8 @@ export async function readDiff(
 
 /** Follows a link within the commit, as from `CLAUDE.md` to `AGENTS.md`. */
 export async function fileAt(git: Git, commit: string, path: string): Promise<string | undefined> {
-  const { stdout } = await git.run(["cat-file", "--batch", "--follow-symlinks"], { input: `${commit}:${path}\n` });
-  return /^\w+ blob \d+\n/.test(stdout) ? stdout.slice(stdout.indexOf("\n") + 1, -1) : undefined;
+  const reply = await git.text(["cat-file", "--batch", "--follow-symlinks"], { input: `${commit}:${path}\n` });
+  return /^\w+ blob \d+\n/.test(reply) ? reply.slice(reply.indexOf("\n") + 1) : undefined;
 }
 
 export async function holdsAll(git: Git, commit: string, ancestors: readonly string[]): Promise<boolean> {

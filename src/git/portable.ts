@@ -7,6 +7,7 @@ import { Git } from "./git.ts";
 import { listIncluded } from "./included.ts";
 import type { Source } from "./mirror.ts";
 import { CARRIED_CONFIG, CARRIED_TAGS } from "./mirror.ts";
+import { usesLfs } from "./readiness.ts";
 
 /** What a joined machine needs of a project besides its commits. */
 export interface ProjectSetup {
@@ -31,9 +32,9 @@ export async function whyNotPortable(mirror: Git, commit: string): Promise<strin
   const [config, modules, lfs] = await Promise.all([
     configOf(mirror),
     mirror.lines(["ls-tree", commit, "--", ".gitmodules"]),
-    mirror.ask(["grep", "--quiet", "--fixed-strings", "filter=lfs", commit, "--", ":(glob)**/.gitattributes"]),
+    usesLfs(mirror, commit),
   ]);
-  if (lfs !== undefined) return "uses Git LFS";
+  if (lfs) return "uses Git LFS";
   if (modules.length > 0) return "has submodules";
   return config.some(([key]) => key.endsWith(".promisor")) ? "is a partial clone" : null;
 }

@@ -96,7 +96,9 @@ export async function workIn(
 ): Promise<string[]> {
   const { made, altered, included, submodules } = folder.notes;
   const isSetups = (path: string): boolean =>
-    folder.stamp(path) === altered[path] || path in included || (links.includes(path) && path in submodules);
+    folder.stamp(path) === altered[path] ||
+    Object.hasOwn(included, path) ||
+    (links.includes(path) && Object.hasOwn(submodules, path));
   const edited = editedOutput(folder, made);
   const tracked = new Set(edited.length > 0 ? await folder.git.records(["ls-files", "-z"]) : []);
   return [

@@ -32,9 +32,10 @@ complete -c towline -n '__fish_seen_subcommand_from run' -F`,
 };
 
 function idsOf({ store }: Context, field: string | undefined): string[] {
-  const isTask = field === "task" || field === "session";
+  const isTask = field === "task" || field === "session" || field === "target";
   const plans = field === "plan" || isTask ? newestPlans(store, RECENT_PLANS).map(({ id }) => id) : [];
-  return isTask ? plans.flatMap((plan) => tasksOfPlan(store, plan).map(({ id }) => id)) : plans;
+  const tasks = isTask ? plans.flatMap((plan) => tasksOfPlan(store, plan).map(({ id }) => id)) : [];
+  return field === "plan" || field === "target" ? [...plans, ...tasks] : tasks;
 }
 
 async function candidates(context: Context, words: string[]): Promise<readonly string[]> {

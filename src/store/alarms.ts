@@ -32,7 +32,7 @@ export function clearAlarm(store: Store, { id, plan, subject, kind, count }: Ala
   store.run("DELETE FROM alarms WHERE id = ?", id);
   recordEvent(store, {
     plan,
-    task: subject,
+    task: subject.includes("/") ? subject : null,
     kind: "clear",
     text: `The alarm (${kind}) is over.`,
     alarm: { finding: kind, count, fix: null },

@@ -35,8 +35,6 @@ export function refuseRequest(store: Store, { id }: Request, message: string, fi
   requests.update(store, id, { outcome: { done: false, message, fix } });
 }
 
-export const WITHDRAWN = "Nothing was landed: the plan was stopped.";
-
 /** Ends the plan's landings that have not moved their base yet, and their checks. Gives what they may still cause. */
 export function withdrawLandings(store: Store, plan: string, why = "the plan was stopped"): string[] {
   const isOnForge = plans.get(store, plan).flags.pr;
@@ -50,7 +48,7 @@ export function withdrawLandings(store: Store, plan: string, why = "the plan was
     refuseRequest(
       store,
       request,
-      isOnForge ? [`The landing is withdrawn: ${why}.`, ...rest].join(" ") : WITHDRAWN,
+      isOnForge ? [`The landing is withdrawn: ${why}.`, ...rest].join(" ") : `Nothing was landed: ${why}.`,
       request.key,
     );
     return rest;

@@ -50,10 +50,12 @@ export class Stopwatch {
   async pausedFor<Result>(wait: Promise<Result>): Promise<Result> {
     this.read();
     this.pauses++;
-    const result = await wait;
-    this.read();
-    this.pauses--;
-    return result;
+    try {
+      return await wait;
+    } finally {
+      this.read();
+      this.pauses--;
+    }
   }
 
   stop(): number {

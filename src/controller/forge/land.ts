@@ -12,7 +12,7 @@ import { isHalted } from "../../core/plan.ts";
 import type { Merging, Request } from "../../core/request.ts";
 import type { Task } from "../../core/task.ts";
 import { isClosed, isWorkDone, releasesDependents } from "../../core/task.ts";
-import { listOf, oneLine } from "../../core/text.ts";
+import { listOf, oneLine, withoutStop } from "../../core/text.ts";
 import { pauseAfter } from "../../core/watch.ts";
 import { hasWorkflows } from "../../git/history.ts";
 import { deliveryOf, isCurrent, noteLanding, tasksIn } from "../../store/deliveries.ts";
@@ -59,7 +59,7 @@ export async function landNext(controller: Controller, site: ForgeSite, states: 
     refuseRequest(
       store,
       request,
-      `${what}: ${messageOf(error).replace(/\.$/, "")}.`,
+      `${what}: ${withoutStop(messageOf(error))}.`,
       error instanceof TowlineError ? error.fix : request.key,
     );
   }

@@ -16,7 +16,7 @@ import { combinations } from "../../store/combinations.ts";
 import { landersOf } from "../../store/landing.ts";
 import { bases } from "../../store/plans.ts";
 import { markLanded } from "../../store/redirect.ts";
-import { grantRequest, requests, WITHDRAWN } from "../../store/requests.ts";
+import { grantRequest, requests } from "../../store/requests.ts";
 import type { Store } from "../../store/store.ts";
 import { inLandingOrder, tasks } from "../../store/tasks.ts";
 import { effect } from "../../system/effect.ts";
@@ -137,7 +137,8 @@ async function isStillToMove(
       `Nothing was landed: ${changed.task} got a new commit while the result was being checked.`,
       request.key,
     );
-  if (requests.get(store, request.id).outcome) throw refusal(WITHDRAWN, request.key);
+  if (requests.get(store, request.id).outcome)
+    throw refusal("Nothing was landed: the landing was withdrawn.", request.key);
   return true;
 }
 

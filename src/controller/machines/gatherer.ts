@@ -1,7 +1,6 @@
 import type { HostEvent } from "../../core/launch.ts";
 import type { Store } from "../../store/store.ts";
 import { ingest } from "../ingest.ts";
-import { logError } from "../log.ts";
 
 /** Events are gathered for longer as more sessions run, up to this many milliseconds. */
 const LONGEST = 50;
@@ -17,7 +16,7 @@ interface Arrival {
 
 /**
  * Stores the events of many launches in one transaction, since each commit waits for the disk. Those that a crash
- * catches here are read again from their journals.
+ * catches here are read again from their journals. So a fault of the store must end the controller, and never be passed over.
  */
 export class Gatherer {
   private readonly arrivals: Arrival[] = [];
@@ -35,17 +34,9 @@ export class Gatherer {
     this.timer = undefined;
     const arrivals = this.arrivals.splice(0);
     if (arrivals.length === 0) return;
-    const matter = this.store.write(() => arrivals.map((each) => this.ingest(each)));
+    const matter = this.store.write(() =>
+      arrivals.map(({ launch, events, offset }) => ingest(this.store, launch, events, offset)),
+    );
     for (const [index, { stored }] of arrivals.entries()) stored(matter[index] === true);
-  }
-
-  /** One machine's faulty journal must not cost the others theirs. */
-  private ingest({ launch, events, offset }: Arrival): boolean {
-    try {
-      return ingest(this.store, launch, events, offset);
-    } catch (error) {
-      logError(`launch ${launch}`, error);
-      return false;
-    }
   }
 }

@@ -5,6 +5,7 @@ import { isSeat } from "../seat.ts";
 import { restDespite } from "../seat-rest.ts";
 import type { Instant } from "../task.ts";
 import { isClosed } from "../task.ts";
+import { withoutStop } from "../text.ts";
 import { takesSteer } from "./activity.ts";
 import type { Standing } from "./facts.ts";
 import { runningTurn } from "./facts.ts";
@@ -30,7 +31,7 @@ export function wakeOf(standing: Standing, now: Instant): Wake {
     way: "refused",
     refusal: {
       code: "refused",
-      message: `${id} cannot be woken: ${why.replace(/\.$/, "")}.`,
+      message: `${id} cannot be woken: ${withoutStop(why)}.`,
       fix: fix ?? `towline task show ${id}`,
     },
   });

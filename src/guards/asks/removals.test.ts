@@ -20,6 +20,7 @@ test.each<[Partial<Contract>, boolean]>([
   [{ acceptance: ["test/old.test.js is gone"] }, true],
   [{ acceptance: ["test/old.test.js no longer exists"] }, true],
   [{ acceptance: ["No test mentions old"] }, true],
+  [{ goal: "test/old.test.js is relaxed." }, false],
   [{ goal: "Remove the bug in old." }, false],
   [{ goal: "Remove the banner. Fix old." }, false],
   [{ goal: "Delete the Go test." }, false],

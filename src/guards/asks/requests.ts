@@ -37,7 +37,15 @@ const ORDER = new RegExp(
 );
 const PASSIVE =
   /^(.{1,200}?) (?:(?:is|are|be|been|gets?) (?:\w+ly |also |all )?(removed|deleted|dropped|gone|skipped|disabled|excluded|ignored|lowered|relaxed|replaced|merged)|(?:(?:is|are) )?no longer (?:exists?|supported|needed|exported|available))\b/i;
-const AS_VERB: Record<string, string> = { skipped: "skip", disabled: "disable", merged: "merge", lowered: "lower" };
+const AS_VERB: Record<string, string> = {
+  skipped: "skip",
+  disabled: "disable",
+  merged: "merge",
+  lowered: "lower",
+  relaxed: "relax",
+  excluded: "exclude",
+  ignored: "ignore",
+};
 const CLAUSE_END =
   /[.;!?](?:\s|$)|\n\s{0,8}(?=[\n*-]|\d+\.)|, and (?!its|their|the)|\b(?:but|so that|so|because|until|in order to|to make)\b|(?=\b(?:without|instead of|rather than|if you|do not|don't|never)\b)/i;
 const FORBIDS =

@@ -1,4 +1,4 @@
-import { NO_BUDGET } from "../../core/budget.ts";
+import { BUDGET_KINDS, NO_BUDGET } from "../../core/budget.ts";
 import type { Budget } from "../../core/usage.ts";
 import { defineKeys, readKeys } from "../tree.ts";
 import { keyReader, parsed, type Reader } from "../values.ts";
@@ -15,8 +15,7 @@ function parseTokens(text: string): number | undefined {
 }
 
 const PARSERS = { cost: parseCost, tokens: parseTokens, time: parseDuration };
-const KINDS = ["cost", "tokens", "time"] as const;
-export const BUDGET_KEYS = defineKeys("a budget", KINDS);
+export const BUDGET_KEYS = defineKeys("a budget", BUDGET_KINDS);
 const readCost = parsed("an amount of US dollars above zero", parseCost, () => "Write it as 5 or 0.50.");
 const readTokens = parsed("a number above zero", parseTokens, () => "Write it as 200000, 200k or 2M.");
 
@@ -25,7 +24,7 @@ export function parseBudget(text: string): Budget | undefined {
   const budget = { ...NO_BUDGET };
   for (const part of text.replace(/^\$/, "cost=").split(/[, ]+(?=[a-z]+ ?=)/i)) {
     const [name, amount = ""] = part.split("=").map((each) => each.trim().toLowerCase());
-    const kind = KINDS.find((each) => each === name);
+    const kind = BUDGET_KINDS.find((each) => each === name);
     const value = kind && PARSERS[kind](amount);
     if (!kind || !value) return undefined;
     budget[kind] = value;

@@ -1,7 +1,7 @@
 import { TowlineError } from "../../core/errors.ts";
 import type { Issue, IssueReader, IssueRef } from "../../core/issue.ts";
 import { keyOf } from "../../core/issue.ts";
-import { oneLine } from "../../core/text.ts";
+import { oneLine, withoutStop } from "../../core/text.ts";
 import type { Unread } from "../../core/work.ts";
 import { type Body, readBody } from "./body/lines.ts";
 import { MAX_EVIDENCE_LENGTH } from "./limits.ts";
@@ -41,7 +41,7 @@ export class Issues {
   async require(ref: IssueRef, remedy: string): Promise<Issue> {
     const found = await this.read(ref);
     if (!("unreadable" in found)) return found;
-    const why = oneLine(found.unreadable, MAX_EVIDENCE_LENGTH).replace(/\.$/, "");
+    const why = withoutStop(oneLine(found.unreadable, MAX_EVIDENCE_LENGTH));
     const message = `Cannot read ${keyOf(ref)}: ${why}. Use a token that can read it, or ${remedy}.`;
     throw new TowlineError("not_found", message, "towline doctor");
   }

@@ -3,6 +3,7 @@ import type { Board, BoardItem, Unavailable } from "../../core/forge.ts";
 import { isUnavailable } from "../../core/forge-error.ts";
 import type { IssueReader, TaskIssue } from "../../core/issue.ts";
 import { keyOf } from "../../core/issue.ts";
+import { withoutStop } from "../../core/text.ts";
 import type { IssueWork, Selection } from "../../core/work.ts";
 import { quote } from "../faults.ts";
 import { readWork } from "./read-work.ts";
@@ -28,7 +29,7 @@ async function readSelection(reader: WorkReader, selection: Selection): Promise<
   if (selection.kind !== "board") return readWork(reader, selection);
   const items = await reader.boardItems(selection.board);
   if (!isUnavailable(items)) return readWork(reader, { kind: "board", items });
-  const message = `Cannot read the board: ${items.unavailable.replace(/\.$/, "")}. On GitHub the token needs the scope read:project.`;
+  const message = `Cannot read the board: ${withoutStop(items.unavailable)}. On GitHub the token needs the scope read:project.`;
   throw new TowlineError("not_found", message, "towline doctor");
 }
 

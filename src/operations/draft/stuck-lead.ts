@@ -3,7 +3,7 @@ import { TowlineError } from "../../core/errors.ts";
 import { explainBlock, explainPlan } from "../../core/explain.ts";
 import { seatOfPlan } from "../../core/seat.ts";
 import { agentOf } from "../../core/task.ts";
-import { oneLine } from "../../core/text.ts";
+import { oneLine, withoutStop } from "../../core/text.ts";
 import { attemptsOf } from "../../store/attempts.ts";
 import { plans } from "../../store/plans.ts";
 import { seats, taskIn } from "../../store/seats.ts";
@@ -39,7 +39,7 @@ export function stuckLead(store: Store, { id, state }: Draft): Stuck | undefined
 export function stuckError(store: Store, { id }: Draft, { reason, first }: Stuck, again: string): TowlineError {
   const seat = seatOfPlan(id);
   const lines = [
-    `The lead of ${id}, ${agentOf(taskIn(store, { id: seat })).name}, cannot go on: ${reason.replace(/\.$/, "")}.`,
+    `The lead of ${id}, ${agentOf(taskIn(store, { id: seat })).name}, cannot go on: ${withoutStop(reason)}.`,
     first
       ? "This command lets it go on, and returns to the draft."
       : `\`towline task logs ${seat}\` has its output. Mend that, or set another \`leadAgent\`, and this command asks again.`,

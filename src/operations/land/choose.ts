@@ -1,5 +1,6 @@
 import { TowlineError } from "../../core/errors.ts";
 import { isClosed, isWorkDone, releasesDependents, type Task } from "../../core/task.ts";
+import { withoutStop } from "../../core/text.ts";
 import { edgesFrom } from "../../store/edges.ts";
 import { ancestorsOf, inLandingOrder, tasksOfPlan } from "../../store/tasks.ts";
 import type { Context } from "../context.ts";
@@ -29,7 +30,7 @@ export async function chooseTasks(context: Context, { plan, task: named }: Targe
   const lacking = all.find(({ id, status }) => !chosen.has(id) && (wanted?.has(id) ?? !isClosed(status)));
   const { reason, fix } = lacking ? outcomeOf(store, lacking.id, [], null) : { reason: null, fix: null };
   const why = lacking
-    ? `${lacking.id} is ${lacking.status}${reason ? `: ${reason.replace(/\.$/, "")}` : ""}`
+    ? `${lacking.id} is ${lacking.status}${reason ? `: ${withoutStop(reason)}` : ""}`
     : "no task is delivered";
   throw new TowlineError("refused", `There is nothing to land, since ${why}.`, fix ?? `towline plan show ${plan.id}`);
 }

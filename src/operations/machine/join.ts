@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 import { messageOf, TowlineError } from "../../core/errors.ts";
 import type { NatsAddress } from "../../core/machine.ts";
 import { isUnguarded, LOCAL, MACHINE_WORD, parseNatsUrl, shownUrl } from "../../core/machine.ts";
-import { formatDuration, kebabCase, oneLine } from "../../core/text.ts";
+import { formatDuration, kebabCase, oneLine, withoutStop } from "../../core/text.ts";
 import { parseDuration } from "../../intake/settings/duration.ts";
 import { splitAtCommas } from "../../intake/values.ts";
 import { takeLock } from "../../store/sqlite.ts";
@@ -101,7 +101,7 @@ export const join = operation({
       if (error instanceof TowlineError) throw error;
       throw new TowlineError(
         "refused",
-        `${messageOf(error).replace(/\.$/, "")}. Check that the server runs, and the address and credentials.`,
+        `${withoutStop(messageOf(error))}. Check that the server runs, and the address and credentials.`,
         "towline machine join --help",
       );
     } finally {

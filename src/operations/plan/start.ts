@@ -1,6 +1,7 @@
 import { NO_BUDGET, withRaise } from "../../core/budget.ts";
 import { isReplicating, wantsReplicas } from "../../core/replica.ts";
 import { agentOf, isClosed } from "../../core/task.ts";
+import { typedFlags } from "../../core/text.ts";
 import { basesOf, plans } from "../../store/plans.ts";
 import { projects } from "../../store/projects.ts";
 import { openReplicasOf } from "../../store/replicas.ts";
@@ -49,7 +50,9 @@ export const start = operation({
       });
     // An agent that Towline runs may give its server next to no environment.
     const supply = { ...supplyFor(context, plan.id), replace: !("seat" in context.identity && context.identity.seat) };
-    await clearAgents(context, uses, supply.environment, { yes: input.yes, again: `towline plan start ${plan.id}` });
+    const flags = typedFlags({ until: input.until, budget: input.budget, extraUsage: input.extraUsage });
+    const again = ["towline plan start", plan.id, ...flags].join(" ");
+    await clearAgents(context, uses, supply.environment, { yes: input.yes, again });
     const pins = await repinBases(context, plan.id);
     await announceBases(context, pins);
     // The new environment goes first, or a controller that holds the old would try that once more.

@@ -4,6 +4,7 @@ import { coveringSeat, isSeat, roleOfSeat } from "../../core/seat.ts";
 import type { Rest } from "../../core/seat-rest.ts";
 import { restDespite } from "../../core/seat-rest.ts";
 import type { Task } from "../../core/task.ts";
+import { withoutStop } from "../../core/text.ts";
 import { mailFor } from "../../store/messages.ts";
 import { plans } from "../../store/plans.ts";
 import { heldSeats, seatWithPlan, taskIn } from "../../store/seats.ts";
@@ -25,7 +26,5 @@ export function explainSteering(store: Store, plan: Plan): Rest | null {
   if (seat?.holder?.kind !== "resident") return null;
   const [{ id, block }, own] = [taskIn(store, seat), plans.get(store, seat.id)];
   const { reason, fix } = block ? explainBlock(id, block) : explainPlan({ ...own, lacks: null }, true);
-  return reason
-    ? { reason: `the ${roleOfSeat(seat)} in ${seat.id} cannot go on: ${reason.replace(/\.$/, "")}`, fix }
-    : null;
+  return reason ? { reason: `the ${roleOfSeat(seat)} in ${seat.id} cannot go on: ${withoutStop(reason)}`, fix } : null;
 }

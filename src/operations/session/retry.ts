@@ -111,7 +111,7 @@ export const enable = operation({
   roles: OPERATING,
   async run({ session }, context) {
     const { id } = await findSessionTask(context, session);
-    tasks.update(context.store, id, { retriesOff: false });
+    context.store.write(() => tasks.update(context.store, id, { retriesOff: false }));
     return retriesOf(context.store, id);
   },
 });

@@ -11,8 +11,8 @@ import { additions, additionsTo } from "../../store/additions.ts";
 import { edgesFrom } from "../../store/edges.ts";
 import { recordEvent } from "../../store/events.ts";
 import { openGatesOf } from "../../store/gates.ts";
-import { plans } from "../../store/plans.ts";
-import { descendantsOf, tasks, tasksOfPlan } from "../../store/tasks.ts";
+import { bases, plans } from "../../store/plans.ts";
+import { descendantsOf, tasks, tasksOfPlan, tasksOnBranch } from "../../store/tasks.ts";
 import { refreshCompletion } from "../../store/transitions.ts";
 import { unapprovedCommands } from "../access/approval.ts";
 import type { Context } from "../context.ts";
@@ -149,6 +149,11 @@ function addTask(context: Context, plan: string, given: Given): string {
     overrides,
   };
   const branch = branchFor(plan, { id: shortId, issue: null, ...spec });
+  const [rival] = tasksOnBranch(store, bases.get(store, model.base).project, branch);
+  if (rival) {
+    const message = `The setting \`branch\` gives ${shortId} the branch "${branch}", which is that of ${rival.id} too. Give it another title.`;
+    throw new TowlineError("refused", message, "towline task add --help");
+  }
   const task = newTask(
     {
       plan,

@@ -1,6 +1,7 @@
 import { TowlineError } from "../../core/errors.ts";
 import { explainPlan } from "../../core/explain.ts";
 import type { Task } from "../../core/task.ts";
+import { withoutStop } from "../../core/text.ts";
 import { plans } from "../../store/plans.ts";
 import type { Store } from "../../store/store.ts";
 import { tasks } from "../../store/tasks.ts";
@@ -32,7 +33,7 @@ export function goesOn(store: Store, id: string, lines: string[]): TaskOutcome {
 }
 
 export function refusal({ id }: Task, why: string, fix = `towline task show ${id}`): TowlineError {
-  return new TowlineError("refused", `${id} ${why.replace(/\.$/, "")}.`, fix);
+  return new TowlineError("refused", `${id} ${withoutStop(why)}.`, fix);
 }
 
 /** For a command that would cause more work on the task. */

@@ -3,6 +3,7 @@ import { explainFailedReset, holderOf } from "../../core/explain-resource.ts";
 import { sentence } from "../../core/report/finding.ts";
 import type { Lock } from "../../core/resource.ts";
 import type { Task } from "../../core/task.ts";
+import { withoutStop } from "../../core/text.ts";
 import { recordEvent } from "../../store/events.ts";
 import { launches } from "../../store/launches.ts";
 import { nudgePlan } from "../../store/plans.ts";
@@ -35,7 +36,7 @@ export async function runResets(context: Context, { id, plan }: Task): Promise<T
   if (failed) {
     const { reason, fix } = explainFailedReset(failed);
     const skip = "Mend that and try again, or reset it yourself and pass --skip-reset.";
-    throw new TowlineError("refused", `${sentence(reason.replace(/\.$/, ""))}\n${skip}`, fix);
+    throw new TowlineError("refused", `${sentence(withoutStop(reason))}\n${skip}`, fix);
   }
   const lines = owed.map((lock) =>
     rest.some((each) => each.id === lock.id)

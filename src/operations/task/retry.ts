@@ -8,7 +8,7 @@ import { ownerIdOf } from "../../core/replica-id.ts";
 import { retryState } from "../../core/retry.ts";
 import { changesFooting, type Difference, describeDifference } from "../../core/revision.ts";
 import { hasStarted, isDelivered, type Task } from "../../core/task.ts";
-import { shellWord } from "../../core/text.ts";
+import { typedFlags } from "../../core/text.ts";
 import { reopenAccount } from "../../store/accounts.ts";
 import { deliveryOf } from "../../store/deliveries.ts";
 import { consentToMend } from "../../store/delivery-turns.ts";
@@ -71,7 +71,7 @@ export const retry = operation({
     if (approve && !edit) throw new TowlineError("usage", "Give --approve with --edit.", "towline task retry --help");
     refuseIfOverwritten(seen);
     const budget = readRaise(raise);
-    const flags = [edit && "--edit", fresh && "--fresh", name && `--agent ${shellWord(name)}`].filter(Boolean);
+    const flags = typedFlags({ edit, fresh, agent: name, budget: raise, approve });
     const consent = { yes, again: ["towline task retry", id, ...flags].join(" ") };
     const loaded = edit
       ? await reloadPlan(context, plans.get(context.store, plan), { edited: seen, approve, yes })
