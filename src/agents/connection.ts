@@ -1,14 +1,15 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { messageOf } from "../core/errors.ts";
-import { clip, printable } from "../core/text.ts";
+import { printable } from "../core/text.ts";
 import type { AgentProcess, TurnHost, TurnResult } from "./driver.ts";
 import { LINE_LIMIT, readJsonLines } from "./json-lines.ts";
+import { resultText } from "./transcript.ts";
 
 /** How long an exit and the end of stdout wait for each other. A child of the agent can hold the pipe open. */
 const GRACE = 1_000;
-const TEXT_LIMIT = 8_000;
 
-export interface Launch {
+/** How an agent's process is started. */
+export interface Invocation {
   /** The agent's name in messages. */
   product: string;
   program: string;
@@ -46,9 +47,8 @@ function departureResult(product: string, exit: Exit | null, began: boolean): Tu
 }
 
 function bounded(result: TurnResult): TurnResult {
-  const tidy = (text: string): string => clip(printable(text).trim(), TEXT_LIMIT, "… (the rest is in the transcript)");
-  if ("summary" in result) return { ...result, summary: tidy(result.summary) };
-  return "message" in result ? { ...result, message: tidy(result.message) } : result;
+  if ("summary" in result) return { ...result, summary: resultText(result.summary) };
+  return "message" in result ? { ...result, message: resultText(result.message) } : result;
 }
 
 type Talk = (connection: Connection) => Promise<TurnResult>;
@@ -90,8 +90,8 @@ async function talkUntilGone(agent: AgentProcess, product: string, host: TurnHos
 }
 
 /** Starts an agent and lets a driver talk to it, until the driver has a result or the agent is gone. */
-export async function connect(launch: Launch, host: TurnHost, talk: Talk): Promise<TurnResult> {
-  const { product, program, args, env } = launch;
+export async function connect(invocation: Invocation, host: TurnHost, talk: Talk): Promise<TurnResult> {
+  const { product, program, args, env } = invocation;
   const result = await host.spawn(program, args, env).then(
     (agent) => talkUntilGone(agent, product, host, talk),
     (error): TurnResult => ({ outcome: "errored", message: `${product} could not start: ${messageOf(error)}` }),

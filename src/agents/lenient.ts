@@ -13,7 +13,18 @@ export function known<Value>(schema: z.ZodMiniType<Value>): z.ZodMiniType<Value[
   );
 }
 
+export const text = maybe(z.string());
+export const count = maybe(z.number().check(z.nonnegative()));
+
 /** Far above any real use, and low enough that sums stay exact. The store takes nothing but whole numbers of tokens. */
 const MOST = 1e12;
 export const tokenCount = z.int().check(z.gte(0), z.lte(MOST));
 export const dollars = z.number().check(z.gte(0), z.lte(MOST));
+
+/** `Tokens`, as a driver has stored them among its counters. */
+export const storedTokens = z.object({
+  input: z.number(),
+  cacheRead: z.number(),
+  cacheWrite: z.number(),
+  output: z.number(),
+});

@@ -2,7 +2,7 @@ import type { Tokens } from "../core/usage.ts";
 
 export const TOKEN_KINDS = ["input", "cacheRead", "cacheWrite", "output"] as const;
 
-export function tokensBy(count: (kind: keyof Tokens) => number): Tokens {
+function tokensBy(count: (kind: keyof Tokens) => number): Tokens {
   return {
     input: count("input"),
     cacheRead: count("cacheRead"),

@@ -4,6 +4,7 @@ import type { TurnHost } from "./driver.ts";
 const ACTIVITY_LIMIT = 120;
 const CALL_LIMIT = 2_000;
 const LINE_LIMIT = 300;
+const RESULT_LIMIT = 8_000;
 const LINES_AT_EACH_END = 8;
 
 /** The one form in which every driver tells what its agent does. */
@@ -16,6 +17,11 @@ export interface Transcript {
   notice(text: string): void;
   /** The agent is repeating a failed request. Shown as activity too, or the wait would look like a hang. */
   retry(reason: string): void;
+}
+
+/** A summary or a message as a turn's result holds it. The transcript must have the whole of it. */
+export function resultText(text: string): string {
+  return clip(printable(text).trim(), RESULT_LIMIT, "… (the rest is in the transcript)");
 }
 
 function excerpt(output: string): string[] {

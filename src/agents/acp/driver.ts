@@ -1,8 +1,9 @@
 import { RequestError } from "@agentclientprotocol/sdk";
 import { answerInMessage } from "../answer.ts";
 import type { Driver, Place, Turn, TurnHost, TurnResult } from "../driver.ts";
+import { UNCLASSIFIED } from "../http-failure.ts";
 import { transcriptFor } from "../transcript.ts";
-import { FailureSigns, UNCLASSIFIED, wordsOf } from "./failures.ts";
+import { FailureSigns, wordsOf } from "./failures.ts";
 import { CANCELLED, type Link, withAgent } from "./link.ts";
 import { Narrator } from "./narrate.ts";
 import { openCodeEnvironment, removeProjectSettings } from "./opencode.ts";

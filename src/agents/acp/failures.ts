@@ -1,11 +1,9 @@
 import type { RequestError } from "@agentclientprotocol/sdk";
 import type { ProviderFailure } from "../../core/provider.ts";
+import { THROTTLE, TRANSIENT, UNCLASSIFIED } from "../http-failure.ts";
 import { type CodexErrorInfo, readErrorData, type Update } from "./messages.ts";
 
 const AUTH_REQUIRED = -32000;
-const THROTTLE: ProviderFailure = { class: "transient", throttle: true };
-const TRANSIENT: ProviderFailure = { class: "transient", throttle: false };
-export const UNCLASSIFIED: ProviderFailure = { class: "unclassified" };
 
 const BY_NAME = new Map<string | undefined, ProviderFailure>([
   // The Claude Code bridge's `errorKind`.

@@ -1,10 +1,7 @@
 import * as z from "zod/mini";
-import { dollars, known, maybe, tokenCount } from "../lenient.ts";
+import { count, dollars, known, maybe, text, tokenCount } from "../lenient.ts";
 
 // Only what the driver reads. The SDK's stable types leave out usage, models and the extensions.
-
-const text = maybe(z.string());
-const count = maybe(z.number().check(z.nonnegative()));
 
 /** An answer that is not even an object is read as an empty one. */
 function reader<Value>(schema: z.ZodMiniType<Value>): (value: unknown) => Value {

@@ -1,10 +1,7 @@
-import { clip, printable } from "../../core/text.ts";
 import type { CallReports } from "../driver.ts";
-import type { Transcript } from "../transcript.ts";
+import { resultText, type Transcript } from "../transcript.ts";
 import { type Call, describeCall, subjectOf, updatedCall } from "./calls.ts";
 import type { ToolCallUpdate, Update } from "./messages.ts";
-
-const TEXT_LIMIT = 8_000;
 
 /** Turns a session's updates, which come in pieces, into whole lines of the transcript and whole calls. */
 export class Narrator {
@@ -46,7 +43,7 @@ export class Narrator {
     if (this.text.trim() !== "") {
       this.transcript.text(this.text);
       this.lastMessage = this.text;
-      this.closing = clip(printable(this.text).trim(), TEXT_LIMIT, "… (the rest is in the transcript)");
+      this.closing = resultText(this.text);
     }
     this.text = "";
     return this.closing;

@@ -1,11 +1,11 @@
-import { readFileSync, rmSync } from "node:fs";
+import { rmSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod/mini";
 import type { Reach } from "../../core/definition.ts";
 import type { Environment } from "../../core/plan.ts";
 import type { Place, Turn } from "../driver.ts";
+import { type Fields, readText } from "../files.ts";
 
-type Fields = Record<string, unknown>;
 type Setting = Place & Reach & Pick<Turn, "review"> & Partial<Pick<Turn, "tools">>;
 
 const fields = z.record(z.string(), z.unknown());
@@ -16,14 +16,6 @@ const STRING_OR_LAST_COMMA = /("(?:[^"\\]|\\.)*")|,(?=\s*[}\]])/g;
 function parseSettings(text: string): Fields | undefined {
   try {
     return fields.parse(JSON.parse(text.replace(STRING_OR_COMMENT, "$1").replace(STRING_OR_LAST_COMMA, "$1")));
-  } catch {
-    return undefined;
-  }
-}
-
-function readSettings(path: string): Fields | undefined {
-  try {
-    return parseSettings(readFileSync(path, "utf8"));
   } catch {
     return undefined;
   }
@@ -45,7 +37,7 @@ function userPermissions({ environment: env, worktree }: Place): Fields {
     ...[worktree, join(worktree, ".opencode"), env.HOME && join(env.HOME, ".opencode")].flatMap(inFolder),
     ...inFolder(env.OPENCODE_CONFIG_DIR),
   ];
-  const layers = [...files.map(readSettings), parseSettings(env.OPENCODE_CONFIG_CONTENT ?? "")];
+  const layers = [...files.map(readText), env.OPENCODE_CONFIG_CONTENT ?? ""].map(parseSettings);
   const merged: Fields = {};
   for (const layer of [...layers.map((layer) => layer?.permission), parseSettings(env.OPENCODE_PERMISSION ?? "")]) {
     for (const [tool, rules] of Object.entries(rulesOf(layer))) {

@@ -2,6 +2,7 @@ import { lstatSync, realpathSync } from "node:fs";
 import { basename, dirname, isAbsolute, join } from "node:path";
 import type { RequestPermissionResponse } from "@agentclientprotocol/sdk";
 import { oneLine } from "../../core/text.ts";
+import { isInside } from "../../system/home.ts";
 import type { Turn, TurnHost } from "../driver.ts";
 import { isReadingCommand } from "../reading-command.ts";
 import type { Transcript } from "../transcript.ts";
@@ -26,10 +27,11 @@ function destination(path: string): string | undefined {
   }
 }
 
-function isInside(worktree: string, path: string): boolean {
+function leadsInto(worktree: string, path: string): boolean {
   // Joining the two would take out a `..` before the link in front of it was followed.
   const target = destination(isAbsolute(path) ? path : `${worktree}/${path}`);
-  return target !== undefined && `${target}/`.startsWith(`${destination(worktree)}/`);
+  const root = destination(worktree);
+  return target !== undefined && root !== undefined && isInside(root, target);
 }
 
 /** ACP has no field for a tool's server, so each agent spells it into the title. A command can have any title. */
@@ -42,7 +44,7 @@ function isServerTool({ name, kind, input }: Call, server: string): boolean {
 }
 
 function reviewerMay({ kind, input, paths }: Call, { agent, worktree }: Turn<AcpAgent>): boolean {
-  if (kind === "read" || kind === "search") return paths.every((path) => isInside(worktree, path));
+  if (kind === "read" || kind === "search") return paths.every((path) => leadsInto(worktree, path));
   if (kind !== "execute" || presetOf(agent)?.asksToLeaveSandbox) return kind === "think";
   // A folder in the commit can pass for a bare repository, whose config would have git run programs.
   const staysHere = FOLDER_FIELDS.every((field) => [undefined, ".", worktree].some((here) => here === input[field]));
@@ -56,7 +58,7 @@ function isWithinReach(call: Call, turn: Turn<AcpAgent>): boolean {
   if (call.kind === "execute") return turn.permissions === "workspace" && !presetOf(turn.agent)?.asksToLeaveSandbox;
   if (call.kind === "fetch") return turn.network;
   return (
-    FILE_KINDS.has(call.kind) && call.paths.length > 0 && call.paths.every((path) => isInside(turn.worktree, path))
+    FILE_KINDS.has(call.kind) && call.paths.length > 0 && call.paths.every((path) => leadsInto(turn.worktree, path))
   );
 }
 

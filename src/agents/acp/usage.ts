@@ -1,15 +1,12 @@
 import * as z from "zod/mini";
 import type { Tokens } from "../../core/usage.ts";
 import type { TurnHost } from "../driver.ts";
+import { storedTokens } from "../lenient.ts";
+import { beyond, hasTokens, NO_TOKENS } from "../tokens.ts";
 import type { Update, Usage } from "./messages.ts";
 
-const NONE: Tokens = { input: 0, cacheRead: 0, cacheWrite: 0, output: 0 };
-
 /** The totals that the agent last gave for the session. */
-const counters = z.object({
-  cost: z.number(),
-  tokens: z.object({ input: z.number(), cacheRead: z.number(), cacheWrite: z.number(), output: z.number() }),
-});
+const counters = z.object({ cost: z.number(), tokens: storedTokens });
 
 /** Agents differ on whether the input includes the cache, and the output the thoughts. Their total tells. */
 function tokensOf(usage: Usage): Tokens {
@@ -35,7 +32,7 @@ export class Meter {
     private readonly fresh: boolean,
     stored: unknown,
   ) {
-    this.last = counters.safeParse(stored).data ?? { cost: 0, tokens: NONE };
+    this.last = counters.safeParse(stored).data ?? { cost: 0, tokens: NO_TOKENS };
   }
 
   /** The tokens in a `usage_update` are the context's fill, and not spend. Its cost is the session's total. */
@@ -46,21 +43,14 @@ export class Meter {
     if (amount <= 0 || amount === this.last.cost) return;
     const cost = Math.max(0, amount - this.last.cost);
     this.last = { ...this.last, cost: amount };
-    this.host.usage({ ...NONE, model: this.model, cost }, this.last);
+    this.host.usage({ ...NO_TOKENS, model: this.model, cost }, this.last);
   }
 
   answered(usage: Usage): void {
     const tokens = tokensOf(usage);
-    const before = this.fresh ? NONE : this.last.tokens;
-    const grown = (key: keyof Tokens): number => Math.max(0, tokens[key] - before[key]);
-    const delta = {
-      input: grown("input"),
-      cacheRead: grown("cacheRead"),
-      cacheWrite: grown("cacheWrite"),
-      output: grown("output"),
-    };
     // A cancelled prompt is answered with zeros, which say nothing.
-    if (Object.values(tokens).every((count) => count === 0)) return;
+    if (!hasTokens(tokens)) return;
+    const delta = this.fresh ? tokens : beyond(tokens, this.last.tokens);
     this.last = { ...this.last, tokens };
     this.host.usage({ ...delta, model: this.model, cost: null }, this.last);
   }

@@ -1,7 +1,7 @@
 import { connect } from "../connection.ts";
 import type { Driver, TurnResult } from "../driver.ts";
 import type { NativeAgent } from "../native.ts";
-import { launchOf } from "./launch.ts";
+import { invocationOf } from "./invocation.ts";
 import { clearPlaceholders, hidePlaceholders } from "./placeholders.ts";
 import { readBack } from "./read-back.ts";
 import { sandboxObstacle } from "./sandbox.ts";
@@ -15,7 +15,7 @@ export const claudeDriver: Driver<NativeAgent> = {
     if (confined) hidePlaceholders(turn.worktree);
     let talk: ClaudeTurn | undefined;
     try {
-      const result = await connect(launchOf(turn, confined), host, (connection) => {
+      const result = await connect(invocationOf(turn, confined), host, (connection) => {
         talk = new ClaudeTurn(connection, turn, host);
         return talk.run();
       });

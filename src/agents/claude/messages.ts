@@ -1,11 +1,9 @@
 import * as z from "zod/mini";
 import type { Tokens } from "../../core/usage.ts";
-import { dollars, known, maybe, tokenCount } from "../lenient.ts";
+import { count, dollars, known, maybe, text, tokenCount } from "../lenient.ts";
 import { NO_TOKENS } from "../tokens.ts";
 import { entered, type Ledger } from "./usage.ts";
 
-const text = maybe(z.string());
-const count = maybe(z.number().check(z.nonnegative()));
 const fields = maybe(z.record(z.string(), z.unknown()));
 const textBlock = z.object({ type: z.literal("text"), text: z.string() });
 

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import type { Environment } from "../../core/plan.ts";
-import { accountName, type Fields, fieldsOf, type Payer, readFields, under } from "../native.ts";
+import { type Fields, fieldsOf, readFields, under } from "../files.ts";
+import { accountName, type Payer } from "../native.ts";
 import { configFolder, userSettings, variablesOf } from "./settings.ts";
 
 const CLOUDS = [

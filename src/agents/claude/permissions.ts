@@ -1,5 +1,5 @@
 import type { Reach } from "../../core/definition.ts";
-import { fieldsOf } from "../native.ts";
+import { fieldsOf } from "../files.ts";
 import { isReadingCommand } from "../reading-command.ts";
 import type { ToolRequest } from "./messages.ts";
 import { detailOf } from "./narrate.ts";

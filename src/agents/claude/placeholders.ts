@@ -1,7 +1,7 @@
 import { lstatSync, mkdirSync, readdirSync, rmdirSync, rmSync, type Stats } from "node:fs";
 import { join } from "node:path";
 import { replaceFile } from "../../system/files.ts";
-import { readText } from "../native.ts";
+import { readText } from "../files.ts";
 
 // On Linux, the sandbox guards a path that does not exist by mounting over an empty, read-only file that it puts there.
 // These break the agent's own `git add -A`, and a kill leaves them behind, `.git/config.lock` among them.

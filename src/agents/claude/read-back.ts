@@ -3,9 +3,9 @@ import { readdir } from "node:fs/promises";
 import { join } from "node:path";
 import * as z from "zod/mini";
 import type { Place } from "../driver.ts";
+import { under } from "../files.ts";
 import { readJsonLines } from "../json-lines.ts";
 import { known } from "../lenient.ts";
-import { under } from "../native.ts";
 import { configFolder } from "./settings.ts";
 
 const content = z.union([z.string(), known(z.object({ type: z.literal("text"), text: z.string() }))]);

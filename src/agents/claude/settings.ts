@@ -1,5 +1,5 @@
 import type { Environment } from "../../core/plan.ts";
-import { type Fields, fieldsOf, readFields, under } from "../native.ts";
+import { type Fields, fieldsOf, readFields, under } from "../files.ts";
 
 export function configFolder(environment: Environment): string | undefined {
   return environment.CLAUDE_CONFIG_DIR || under(environment.HOME, ".claude");

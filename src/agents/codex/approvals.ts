@@ -2,12 +2,11 @@ import { existsSync, realpathSync } from "node:fs";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import * as z from "zod/mini";
 import type { Turn, TurnHost } from "../driver.ts";
-import { maybe } from "../lenient.ts";
+import { maybe, text } from "../lenient.ts";
 import { askUser } from "../permit.ts";
 import type { Transcript } from "../transcript.ts";
 import type { Item } from "./messages.ts";
 
-const text = maybe(z.string());
 const approval = z.object({
   itemId: text,
   command: text,

@@ -2,13 +2,13 @@ import { connect } from "../connection.ts";
 import type { Driver, TurnResult } from "../driver.ts";
 import type { NativeAgent } from "../native.ts";
 import { readBack } from "./read-back.ts";
-import { launchOf } from "./thread.ts";
+import { invocationOf } from "./thread.ts";
 import { CodexTurn } from "./turn.ts";
 
 export const codexDriver: Driver<NativeAgent> = {
   async run(turn, host): Promise<TurnResult> {
     let talk: CodexTurn | undefined;
-    const result = await connect(launchOf(turn.agent), host, (connection) => {
+    const result = await connect(invocationOf(turn.agent), host, (connection) => {
       talk = new CodexTurn(connection, turn, host);
       return talk.run();
     });

@@ -1,8 +1,6 @@
 import * as z from "zod/mini";
-import { known, maybe, tokenCount } from "../lenient.ts";
+import { count, known, maybe, text, tokenCount } from "../lenient.ts";
 
-const text = maybe(z.string());
-const count = maybe(z.number().check(z.nonnegative()));
 const flag = maybe(z.boolean());
 
 const turnError = z.object({

@@ -1,7 +1,8 @@
 import type { Reach } from "../../core/definition.ts";
 import type { Environment } from "../../core/plan.ts";
 import { oneLine } from "../../core/text.ts";
-import { accountName, fieldsOf, type NativeAgent, type Payer, readFields, readText, under } from "../native.ts";
+import { fieldsOf, readFields, readText, under } from "../files.ts";
+import { accountName, type NativeAgent, type Payer } from "../native.ts";
 import type { Profile, Profiler } from "../profile.ts";
 
 function payer(account: string, billing: string, loginAdvice = "Run `codex login`"): Payer {

@@ -1,6 +1,6 @@
 import type { LimitReport, LimitWindow, ProviderFailure } from "../../core/provider.ts";
 import { oneLine, plural } from "../../core/text.ts";
-import { failureOfStatus, THROTTLE, TRANSIENT } from "../http-failure.ts";
+import { failureOfStatus, THROTTLE, TRANSIENT, UNCLASSIFIED } from "../http-failure.ts";
 import type { RateLimits, TurnError } from "./messages.ts";
 
 const BY_NAME = new Map<string, ProviderFailure>([
@@ -66,8 +66,5 @@ export function failureOf(error: TurnError, windows: readonly LimitWindow[]): Pr
   const [name = "other", details] = typeof info === "string" ? [info] : (Object.entries(info)[0] ?? []);
   if (name === "usageLimitExceeded") return exhaustion(error, windows);
   if (details?.httpStatusCode) return failureOfStatus(details.httpStatusCode);
-  return (
-    BY_NAME.get(name) ??
-    (CONNECTION_FAILURES.includes(name) || wasCutOff(error) ? TRANSIENT : { class: "unclassified" })
-  );
+  return BY_NAME.get(name) ?? (CONNECTION_FAILURES.includes(name) || wasCutOff(error) ? TRANSIENT : UNCLASSIFIED);
 }

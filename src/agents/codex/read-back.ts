@@ -3,7 +3,7 @@ import type { Place, TurnHost } from "../driver.ts";
 import type { NativeAgent } from "../native.ts";
 import { itemsResponse } from "./messages.ts";
 import { type Rpc, RpcError, rpcOver } from "./rpc.ts";
-import { initialize, launchOf } from "./thread.ts";
+import { initialize, invocationOf } from "./thread.ts";
 
 const PAGE_SIZE = 100;
 const PAGE_LIMIT = 1_000;
@@ -31,7 +31,7 @@ export async function readBack(
   host: TurnHost,
 ): Promise<string[] | null> {
   let standing: string[] | null = null;
-  await connect(launchOf(agent), host, async (connection) => {
+  await connect(invocationOf(agent), host, async (connection) => {
     const rpc = rpcOver(connection, { notification: () => {}, request: async () => undefined });
     try {
       await initialize(rpc);

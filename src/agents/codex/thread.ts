@@ -1,5 +1,5 @@
 import * as z from "zod/mini";
-import type { Launch } from "../connection.ts";
+import type { Invocation } from "../connection.ts";
 import type { Turn } from "../driver.ts";
 import { maybe } from "../lenient.ts";
 import type { NativeAgent } from "../native.ts";
@@ -24,7 +24,7 @@ const userConfig = z.object({
   features: maybe(z.object({ unbounded_connection_retries: maybe(z.boolean()) })),
 });
 
-export function launchOf({ command }: NativeAgent): Launch {
+export function invocationOf({ command }: NativeAgent): Invocation {
   return { product: "Codex", program: command ?? "codex", args: ["app-server"] };
 }
 

@@ -3,6 +3,7 @@ import type { LimitWindow } from "../../core/provider.ts";
 import { answerInMessage } from "../answer.ts";
 import type { Connection } from "../connection.ts";
 import { PACKET, type Turn, type TurnHost, type TurnOutcome, type TurnResult } from "../driver.ts";
+import { UNCLASSIFIED } from "../http-failure.ts";
 import type { NativeAgent } from "../native.ts";
 import { type Transcript, transcriptFor } from "../transcript.ts";
 import { Approvals } from "./approvals.ts";
@@ -16,11 +17,11 @@ import {
   parseNotification,
   turnResponse,
 } from "./messages.ts";
-import { Meter } from "./meter.ts";
 import { narrate } from "./narrate.ts";
 import { failureOf, limitsOf } from "./provider.ts";
 import { type Rpc, RpcError, rpcOver } from "./rpc.ts";
 import { initialize, openThread } from "./thread.ts";
+import { Meter } from "./usage.ts";
 
 interface Message {
   id: string;
@@ -112,8 +113,7 @@ export class CodexTurn {
         };
       }
       if (status === "interrupted") return { outcome: "died", message: "Codex was interrupted." };
-      if (!error)
-        return { outcome: "errored", message: `Codex ended its turn: ${status}`, provider: { class: "unclassified" } };
+      if (!error) return { outcome: "errored", message: `Codex ended its turn: ${status}`, provider: UNCLASSIFIED };
       return { outcome: "errored", message: errorText(error), provider: failureOf(error, this.windows) };
     }
   }

@@ -1,8 +1,9 @@
 import { randomUUID } from "node:crypto";
 import { join } from "node:path";
-import type { Launch } from "../connection.ts";
+import type { Invocation } from "../connection.ts";
 import type { Turn } from "../driver.ts";
-import { fieldsOf, type NativeAgent, readFields } from "../native.ts";
+import { fieldsOf, readFields } from "../files.ts";
+import type { NativeAgent } from "../native.ts";
 import { READING_TOOLS } from "./permissions.ts";
 import { variablesOf } from "./settings.ts";
 
@@ -64,7 +65,7 @@ function reviewerArgs({ tools }: Turn<NativeAgent>, schema: object): string[] {
   ];
 }
 
-export function launchOf(turn: Turn<NativeAgent>, confined: boolean): Launch {
+export function invocationOf(turn: Turn<NativeAgent>, confined: boolean): Invocation {
   const { agent, resume, costLimit, review } = turn;
   return {
     product: "Claude Code",
