@@ -40,16 +40,14 @@ export async function runCommand(args: string[], version: string): Promise<void>
   const wantsHelp = flags.some((word) => HELP.includes(word)) || (words[0] === "help" && words.shift() !== undefined);
   const name = operationIn(words);
   const answer = (data: unknown, text: string): void => print(json ? JSON.stringify({ ok: true, data }) : text);
+  const answerHelp = (help: string): void => answer({ help }, help);
 
   try {
     if (words.join() === "--version") return answer({ version }, version);
-    if (!name) {
-      const help = helpWithoutCommand(words, wantsHelp);
-      return answer({ help }, help);
-    }
+    if (!name) return answerHelp(helpWithoutCommand(words, wantsHelp));
     const entry: Entry = OPERATIONS[name];
     const operation = await entry.load();
-    if (wantsHelp) return answer({ help: commandHelp(name, operation) }, commandHelp(name, operation));
+    if (wantsHelp) return answerHelp(commandHelp(name, operation));
     const input = parseInput(name, operation, words.slice(name.split(" ").length));
     const emit = json ? undefined : async (result: unknown): Promise<void> => print(await render(name, result));
     const surface = { ...terminalSurface(json), emit };

@@ -2,10 +2,9 @@ import { kebabCase } from "../core/text.ts";
 import { USERS_FLAGS } from "../operations/access/admit.ts";
 import { onlyReads } from "../operations/access/call.ts";
 import type { Reply } from "../operations/reply.ts";
-import type { OperationName } from "../operations/table.ts";
-import { OPERATIONS } from "../operations/table.ts";
-import type { Step } from "./steps.ts";
-import { stepsOf } from "./steps.ts";
+import { OPERATIONS, type OperationName } from "../operations/table.ts";
+import { type Step, stepsOf } from "./steps.ts";
+
 /** How a page may offer a command line as a button. */
 export interface Action {
   label: string;

@@ -12,8 +12,7 @@ import { FIX_FIELDS, runFix } from "./fix.ts";
 import { openApiDocument, pathOf } from "./openapi.ts";
 import { Recall } from "./recall.ts";
 import { bodyOf, departureOf, queryOf } from "./request.ts";
-import type { Exchange } from "./respond.ts";
-import { refuse, statusOf } from "./respond.ts";
+import { type Exchange, refuse, statusOf } from "./respond.ts";
 
 async function respond(c: Exchange, call: () => Promise<unknown>, notes?: string[]): Promise<Response> {
   const reply = await replyTo(call(), notes);

@@ -1,17 +1,14 @@
 import { type SSEStreamingApi, streamSSE } from "hono/streaming";
 import { StoreChanges } from "../operations/report/changes.ts";
-import type { PlanEvent } from "../store/events.ts";
-import { homeEventsAfter, lastHomeEventId } from "../store/events.ts";
+import { homeEventsAfter, lastHomeEventId, type PlanEvent } from "../store/events.ts";
 import { openLaunches } from "../store/launches.ts";
 import { openStore, type Store } from "../store/store.ts";
 import { dial } from "../system/channel.ts";
-import type { Line } from "../system/doorbell.ts";
-import { DOORBELL } from "../system/doorbell.ts";
+import { DOORBELL, type Line } from "../system/doorbell.ts";
 import { stampOf } from "../system/files.ts";
 import type { Home } from "../system/home.ts";
 import { LogWatch } from "./log-watch.ts";
-import type { Exchange } from "./respond.ts";
-import { refuse } from "./respond.ts";
+import { type Exchange, refuse } from "./respond.ts";
 
 /** By name, the data of what the stream carries. `event` and `ready` have ids. */
 export interface StreamEvents {
@@ -27,6 +24,7 @@ export interface StreamEvents {
 }
 
 const MOST_REPLAYED = 1000;
+const PAGE_SIZE = 200;
 const SETTLING = 100;
 const PING = 15_000;
 
@@ -55,9 +53,9 @@ async function follow(stream: SSEStreamingApi, home: Home, store: Store, after: 
       state = `${store.version()} ${line !== undefined} ${stampOf(home.controllerMark)}`;
       if (state !== before) logs.follow(openLaunches(store));
       for (
-        let page = homeEventsAfter(store, seen, 200);
+        let page = homeEventsAfter(store, seen, PAGE_SIZE);
         page.length > 0 && !stream.aborted;
-        page = homeEventsAfter(store, seen, 200)
+        page = homeEventsAfter(store, seen, PAGE_SIZE)
       ) {
         for (const event of page) await send("event", event, event.id);
         seen = page.at(-1)?.id ?? seen;

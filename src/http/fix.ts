@@ -1,4 +1,5 @@
 import { render } from "../cli/views/index.ts";
+import { isFields } from "../core/answer.ts";
 import { TowlineError } from "../core/errors.ts";
 import { invoke } from "../operations/invoke.ts";
 import { flag, type Input, type Outcome, requiredText, text } from "../operations/operation.ts";
@@ -6,8 +7,7 @@ import { notingSurface, replyTo } from "../operations/reply.ts";
 import { hashOf } from "../system/hash.ts";
 import type { Shell } from "../system/web-control.ts";
 import { hasPreview } from "./actions.ts";
-import type { Step } from "./steps.ts";
-import { stepsOf } from "./steps.ts";
+import { type Step, stepsOf } from "./steps.ts";
 
 export const FIX_FIELDS = {
   command: requiredText("A command line from a `fix`, made only of `towline` commands and `cd`. No shell runs it"),
@@ -20,9 +20,7 @@ export const FIX_FIELDS = {
 export type FixResult = Outcome & { digest: string };
 
 function nextOf(result: unknown): string | null {
-  return typeof result === "object" && result !== null && "next" in result && typeof result.next === "string"
-    ? result.next
-    : null;
+  return isFields(result) && typeof result.next === "string" ? result.next : null;
 }
 
 async function runSteps(steps: readonly Step[], shell: Shell, extra: Record<string, unknown>): Promise<FixResult> {

@@ -1,3 +1,4 @@
+import { isFields } from "../core/answer.ts";
 import { messageOf, TowlineError } from "../core/errors.ts";
 import { oneLine } from "../core/text.ts";
 import type { Field, Operation } from "../operations/operation.ts";
@@ -31,7 +32,7 @@ export async function bodyOf(c: Exchange): Promise<Record<string, unknown>> {
   } catch (error) {
     throw new TowlineError("usage", `The body is not JSON: ${oneLine(messageOf(error), 200)}`);
   }
-  if (typeof body !== "object" || body === null || Array.isArray(body))
+  if (!isFields(body))
     throw new TowlineError("usage", 'The body must be a JSON object, such as {"task": "tags/search"}.');
   return { ...body };
 }

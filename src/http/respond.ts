@@ -1,7 +1,6 @@
 import type { Context as Exchange } from "hono";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
-import type { ErrorCode } from "../core/errors.ts";
-import { TowlineError } from "../core/errors.ts";
+import { type ErrorCode, TowlineError } from "../core/errors.ts";
 import type { Reply } from "../operations/reply.ts";
 
 export type { Exchange };

@@ -2,8 +2,7 @@ import { isAbsolute } from "node:path";
 import { parseInput } from "../cli/arguments.ts";
 import { splitCommands } from "../core/command-line.ts";
 import type { Call } from "../operations/access/call.ts";
-import type { OperationName } from "../operations/table.ts";
-import { type Entry, OPERATIONS, operationIn } from "../operations/table.ts";
+import { type Entry, OPERATIONS, type OperationName, operationIn } from "../operations/table.ts";
 
 /** One of the commands of a fix. */
 export interface Step extends Call {

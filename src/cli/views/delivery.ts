@@ -1,5 +1,4 @@
-import type { CiVerdict } from "../../core/ci.ts";
-import { describeVerdict } from "../../core/ci.ts";
+import { type CiVerdict, describeVerdict } from "../../core/ci.ts";
 import { formatTime } from "../../core/clock-time.ts";
 import type { Verification } from "../../core/delivery.ts";
 import { oneLine, shortCommit } from "../../core/text.ts";

@@ -3,7 +3,7 @@ import { oneLine, plural } from "../../core/text.ts";
 import type { Asking } from "../../operations/draft/put-question.ts";
 import type { DraftReview } from "../../operations/draft/review.ts";
 import { indented, labelled, paint } from "../layout.ts";
-import { describeParent, resourceRows } from "./preview.ts";
+import { describeParent, resourceRows, uncheckedRow, withPullRequests } from "./preview.ts";
 
 const LONGEST_PROSE = 600;
 
@@ -31,7 +31,7 @@ function taskLines(task: DraftReview["tasks"][number]): string[] {
       "reset",
       (task.resets ?? []).map(({ resource, command }) => `${resource}: ${command}`),
     ),
-    ["checks", checks.length === 0 && !smoke ? "none, so it will be delivered as unchecked" : ""],
+    uncheckedRow(task),
   ];
   return [`${paint("bold", shortIdOf(id))}: ${title}`, ...labelled(rows), ""];
 }
@@ -46,11 +46,8 @@ export function reviewView({
   pullRequests,
   file,
 }: DraftReview): string[] {
-  const published = pullRequests
-    ? `, with ${pullRequests === "each" ? "a pull request for each" : "one pull request for all"}`
-    : "";
   return [
-    `${paint("bold", title)} (${id}: ${plural(tasks.length, "task")}${published})`,
+    `${paint("bold", title)} (${id}: ${plural(tasks.length, "task")}${withPullRequests(pullRequests)})`,
     ...(brief ? [oneLine(brief, LONGEST_PROSE)] : []),
     ...(layout ? [`Layout: ${layout.name}. ${oneLine(layout.reasons, LONGEST_PROSE)}`] : []),
     "",

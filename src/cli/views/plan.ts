@@ -56,14 +56,17 @@ function describeReplica({ agent, reason, activity }: TaskSummary["replicas"][nu
 
 const where = ({ machine }: Pick<TaskSummary, "machine">): string => onMachine(machine).trim();
 
+function describeDelivered({ verdict, branch, pullRequest, reason, fix }: TaskSummary): string {
+  const place = pullRequest ? `in ${describePull(pullRequest)}` : `on ${branch}`;
+  const isWorthTelling = fix || (verdict === "verified" && pullRequest?.checks !== "pending");
+  return `${verdict}, ${place}${reason && isWorthTelling ? `; ${reason}` : ""}`;
+}
+
 function taskRows(task: TaskSummary, plan: PlanSummary): string[][] {
-  const { id, status, verdict, branch, pullRequest, activity, reason, fix } = task;
+  const { id, status, activity, reason, fix } = task;
   // What holds up the whole plan is said once, below.
   const own = reason === plan.reason ? null : reason;
-  const said =
-    status === "delivered"
-      ? `${verdict}, ${pullRequest ? `in ${describePull(pullRequest)}` : `on ${branch}`}${reason && (fix || (verdict === "verified" && pullRequest?.checks !== "pending")) ? `; ${reason}` : ""}`
-      : (own ?? activity ?? "");
+  const said = status === "delivered" ? describeDelivered(task) : (own ?? activity ?? "");
   return [
     [`  ${shortIdOf(id)}`, paintStatus(status), where(task), oneLine(said, 600)],
     ...task.replicas.map((replica) => [
@@ -89,23 +92,19 @@ function summaryLines(plan: PlanSummary): string[] {
     "",
     ...(plan.usage.tokens.total ? [`Used: ${describeUsage(plan.usage)}.`] : []),
     ...watchingLines(plan),
-    ...steeringLines(plan),
+    ...(plan.steering ? [warningLine(plan.steering)] : []),
     ...(plan.landing ? [`Its pull requests are merged as they turn green, until \`towline plan stop ${id}\`.`] : []),
     ...closing(plan),
   ];
 }
 
-function watchingLines({ watching, running, reason: said }: PlanSummary): string[] {
-  if (!watching || (running && !watching.reason) || said?.includes("is paused")) return [];
-  const { reason, fix } = watching;
-  if (!reason) return ["Towline goes on watching the forge in the background."];
-  return [`${paint("yellow", "Warning:")} ${reason}.${fix ? ` Fix: ${fix}` : ""}`];
+function warningLine({ reason, fix }: Pick<PlanSummary, "reason" | "fix">): string {
+  return `${paint("yellow", "Warning:")} ${reason}.${fix ? ` Fix: ${fix}` : ""}`;
 }
 
-function steeringLines({ steering }: PlanSummary): string[] {
-  if (!steering) return [];
-  const { reason, fix } = steering;
-  return [`${paint("yellow", "Warning:")} ${reason}.${fix ? ` Fix: ${fix}` : ""}`];
+function watchingLines({ watching, running, reason: said }: PlanSummary): string[] {
+  if (!watching || (running && !watching.reason) || said?.includes("is paused")) return [];
+  return [watching.reason ? warningLine(watching) : "Towline goes on watching the forge in the background."];
 }
 
 function closing({ id, status, bases, tasks, counts, running, done, reason, fix, failure }: PlanSummary): string[] {

@@ -20,6 +20,15 @@ export function resourceRows({ resource = [], checkResources = [] }: TaskPreview
   ];
 }
 
+export function uncheckedRow({ checks, smoke }: TaskPreview): string[] {
+  return ["checks", checks.length === 0 && !smoke ? "none, so it will be delivered as unchecked" : ""];
+}
+
+export function withPullRequests(pullRequests: PlanPreview["pullRequests"]): string {
+  if (!pullRequests) return "";
+  return `, with ${pullRequests === "each" ? "a pull request for each" : "one pull request for all"}`;
+}
+
 function describeChoice({ kind, by }: NonNullable<TaskPreview["choice"]>): string {
   if (kind === "synthesis") return `${by} combines those that pass`;
   return by
@@ -27,51 +36,51 @@ function describeChoice({ kind, by }: NonNullable<TaskPreview["choice"]>): strin
     : "the first in this list that passes is taken, for want of a `reviewer`";
 }
 
+function taskLines(task: TaskPreview, severalProjects: boolean, pullRequests: PlanPreview["pullRequests"]): string[] {
+  const rows = [
+    ["project", severalProjects ? task.project : ""],
+    ...(task.issue === null && task.needs.every(({ provenance }) => provenance === "declared")
+      ? [["needs", task.needs.map((need) => shortIdOf(need.task)).join(", ")]]
+      : task.needs.map(({ task, provenance, evidence }) => [
+          "needs",
+          `${shortIdOf(task)} (${provenance}: ${evidence})`,
+        ])),
+    ...task.gates.map(({ reason, provenance, evidence }) => ["gate", `${reason} (${provenance}: ${evidence})`]),
+    ...task.satisfied.map(({ reason }) => ["satisfied", reason]),
+    [
+      "after",
+      task.order.length > 0 ? `${task.order.map(shortIdOf).join(", ")} (ordering added by the chain, not a need)` : "",
+    ],
+    ["parent", describeParent(task)],
+    ["branch", pullRequests === "each" ? task.branch : ""],
+    task.choice
+      ? ["replicas", `${task.replicas.join(", ")}; then ${describeChoice(task.choice)}`]
+      : ["agent", task.agent],
+    // Who reviews may depend on whose work is picked.
+    ["reviewer", task.choice?.kind === "pick" ? "" : (task.reviewer ?? "")],
+    ["setup", task.setup ?? ""],
+    ...task.checks.map((check) => ["check", check]),
+    ["smoke", task.smoke ?? ""],
+    ...resourceRows(task),
+    ...(task.resets ?? []).map(({ resource, command }) => ["reset", `${resource}: ${command}`]),
+    uncheckedRow(task),
+  ];
+  const lines = table(
+    rows.flatMap(([label, value]) => (value ? [[`  ${paint("dim", label ?? "")}`, oneLine(value, 300)]] : [])),
+  );
+  return [`${paint("bold", shortIdOf(task.id))}: ${task.title}`, ...lines, ""];
+}
+
 export function previewView(plan: PlanPreview): string[] {
   const { id, tasks, maxParallel, finalChecks, pullRequests } = plan;
   const severalProjects = new Set(tasks.map(({ project }) => project)).size > 1;
-  const blocks = tasks.slice(0, MOST_ROWS).flatMap((task) => {
-    const rows = [
-      ["project", severalProjects ? task.project : ""],
-      ...(task.issue === null && task.needs.every(({ provenance }) => provenance === "declared")
-        ? [["needs", task.needs.map((need) => shortIdOf(need.task)).join(", ")]]
-        : task.needs.map(({ task, provenance, evidence }) => [
-            "needs",
-            `${shortIdOf(task)} (${provenance}: ${evidence})`,
-          ])),
-      ...task.gates.map(({ reason, provenance, evidence }) => ["gate", `${reason} (${provenance}: ${evidence})`]),
-      ...task.satisfied.map(({ reason }) => ["satisfied", reason]),
-      [
-        "after",
-        task.order.length > 0
-          ? `${task.order.map(shortIdOf).join(", ")} (ordering added by the chain, not a need)`
-          : "",
-      ],
-      ["parent", describeParent(task)],
-      ["branch", pullRequests === "each" ? task.branch : ""],
-      task.choice
-        ? ["replicas", `${task.replicas.join(", ")}; then ${describeChoice(task.choice)}`]
-        : ["agent", task.agent],
-      // Who reviews may depend on whose work is picked.
-      ["reviewer", task.choice?.kind === "pick" ? "" : (task.reviewer ?? "")],
-      ["setup", task.setup ?? ""],
-      ...task.checks.map((check) => ["check", check]),
-      ["smoke", task.smoke ?? ""],
-      ...resourceRows(task),
-      ...(task.resets ?? []).map(({ resource, command }) => ["reset", `${resource}: ${command}`]),
-      ["checks", task.checks.length === 0 && !task.smoke ? "none, so it will be delivered as unchecked" : ""],
-    ];
-    const lines = table(
-      rows.flatMap(([label, value]) => (value ? [[`  ${paint("dim", label ?? "")}`, oneLine(value, 300)]] : [])),
-    );
-    return [`${paint("bold", shortIdOf(task.id))}: ${task.title}`, ...lines, ""];
-  });
+  const blocks = tasks.slice(0, MOST_ROWS).flatMap((task) => taskLines(task, severalProjects, pullRequests));
   return [
     ...blocks,
     ...(tasks.length > MOST_ROWS ? [`… and ${tasks.length - MOST_ROWS} more, which --json lists.`, ""] : []),
     ...finalChecks.map((check) => `Final check: ${oneLine(check, 300)}`),
     ...leftLines(plan),
-    `${id} has ${plural(tasks.length, "task")}, and would run up to ${maxParallel} at once${pullRequests ? `, with ${pullRequests === "each" ? "a pull request for each" : "one pull request for all"}` : ""}. Nothing was changed.`,
+    `${id} has ${plural(tasks.length, "task")}, and would run up to ${maxParallel} at once${withPullRequests(pullRequests)}. Nothing was changed.`,
   ];
 }
 
