@@ -1,8 +1,7 @@
 import { execFile } from "node:child_process";
 import { findProgram } from "../../agents/installed.ts";
 import { profileOf } from "../../agents/profiles.ts";
-import type { AcpPreset, AgentSpec, Reach } from "../../core/definition.ts";
-import { ACP_PRESETS, NATIVE_KINDS } from "../../core/definition.ts";
+import { ACP_PRESETS, type AcpPreset, type AgentSpec, NATIVE_KINDS, type Reach } from "../../core/definition.ts";
 import type { MachineProfile } from "../../core/machine.ts";
 import type { Environment } from "../../core/plan.ts";
 

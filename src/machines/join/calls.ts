@@ -1,6 +1,5 @@
 import { LAUNCH_MARKER } from "../../system/process-tree.ts";
-import type { RelayedCall, RelayedOutput } from "../../system/relay.ts";
-import { relayFailure } from "../../system/relay.ts";
+import { type RelayedCall, type RelayedOutput, relayFailure } from "../../system/relay.ts";
 import { newId } from "../nats/link.ts";
 import type { Commands } from "./commands.ts";
 

@@ -5,8 +5,7 @@ import type { Home } from "../../system/home.ts";
 import { Turns } from "../../system/turns.ts";
 import type { LocalMachine } from "../local.ts";
 import { type Link, LinkError } from "../nats/link.ts";
-import type { Command, Event, Request, SentSpec } from "../nats/wire.ts";
-import { SUBJECTS } from "../nats/wire.ts";
+import { type Command, type Event, type Request, type RequestOf, type SentSpec, SUBJECTS } from "../nats/wire.ts";
 import { Depot } from "./depot.ts";
 import type { Lease } from "./lease.ts";
 import { Shipper } from "./shipper.ts";
@@ -53,28 +52,36 @@ export class Commands {
   /** Returns at once. A command that is lost with this process is sent again by its controller. */
   take(command: Exclude<Command, { type: "output" }>): void {
     if (command.type === "request") {
-      const { id, request } = command;
-      const answer =
-        this.answers.get(id) ??
-        this.perform(request).then(
-          (value): Event => ({ type: "answer", id, value }),
-          (error: unknown): Event => ({
-            type: "failure",
-            id,
-            message: messageOf(error),
-            mayPass: error instanceof LinkError,
-          }),
-        );
-      this.answers.set(id, answer);
-      for (const old of this.answers.keys()) if (this.answers.size <= ANSWERS_KEPT || !this.answers.delete(old)) break;
-      answer.then((event) => this.emit(event)).catch(() => {});
-    } else
-      void this.turns.take(command.launch, async () => {
-        if (command.type === "host") return this.shippers.get(command.launch)?.send(command.command);
-        const shipper = this.shipperOf(command.launch);
-        shipper.from(command.sizes);
-        for (const each of command.commands) shipper.send(each);
-      });
+      this.answerTo(command.id, command.request)
+        .then((event) => this.emit(event))
+        .catch(() => {});
+      return;
+    }
+    void this.turns.take(command.launch, async () => {
+      if (command.type === "host") return this.shippers.get(command.launch)?.send(command.command);
+      const shipper = this.shipperOf(command.launch);
+      shipper.resumeFrom(command.sizes);
+      for (const each of command.commands) shipper.send(each);
+    });
+  }
+
+  /** A request that comes again gets the answer of its first time. */
+  private answerTo(id: string, request: Request): Promise<Event> {
+    const answer =
+      this.answers.get(id) ??
+      this.perform(request).then(
+        (value): Event => ({ type: "answer", id, value }),
+        (error: unknown): Event => ({
+          type: "failure",
+          id,
+          message: messageOf(error),
+          mayPass: error instanceof LinkError,
+        }),
+      );
+    this.answers.set(id, answer);
+    const [oldest] = this.answers.keys();
+    if (oldest !== undefined && this.answers.size > ANSWERS_KEPT) this.answers.delete(oldest);
+    return answer;
   }
 
   private shipperOf(launch: string): Shipper {
@@ -116,14 +123,7 @@ export class Commands {
   }
 
   /** The host itself refuses a term that is over, so a launch that a partition has held back starts nothing. */
-  private async launch({
-    id,
-    term,
-    setup,
-    place,
-    name,
-    spec: sent,
-  }: Extract<Request, { type: "launch" }>): Promise<null> {
+  private async launch({ id, term, setup, place, name, spec: sent }: RequestOf<"launch">): Promise<null> {
     const { local, environment, note } = this.self;
     const spec = typeof sent === "string" ? await this.depot.fetchJson<SentSpec>(sent) : sent;
     await this.depot.markBase(place);

@@ -22,13 +22,11 @@ import { type Home, isInside } from "../../system/home.ts";
 import { Turns } from "../../system/turns.ts";
 import type { LocalMachine } from "../local.ts";
 import type { Link } from "../nats/link.ts";
-import type { Answer, Place, Request } from "../nats/wire.ts";
+import type { Answer, Place, RequestOf } from "../nats/wire.ts";
 
 /** In a mirror: the commits that its controller has sent last, which the next bundles start from. */
 const RECENT = "recent";
 const MOST_RECENT = 40;
-
-type Of<Type> = Extract<Request, { type: Type }>;
 
 /** What a joined machine keeps of one home's projects: a mirror of each, and a stand-in for the user's checkout. */
 export class Depot {
@@ -52,7 +50,7 @@ export class Depot {
     };
   }
 
-  offer({ project, setup, commits }: Of<"offer">): Promise<Answer<"offer">> {
+  offer({ project, setup, commits }: RequestOf<"offer">): Promise<Answer<"offer">> {
     return this.turns.take(project, async () => {
       const mirror = this.mirrorOf(project);
       const checkout = this.checkoutOf(project, setup);
@@ -65,7 +63,7 @@ export class Depot {
     });
   }
 
-  receive({ project, setup: hash, commits, objects }: Of<"receive">): Promise<null> {
+  receive({ project, setup: hash, commits, objects }: RequestOf<"receive">): Promise<null> {
     return this.turns.take(project, async () => {
       const mirror = this.mirrorOf(project);
       const [first = ""] = commits;
@@ -95,7 +93,7 @@ export class Depot {
       await this.turns.take(project, () => mirror.text(["update-ref", baseRef(commit), commit]));
   }
 
-  async collect({ place, ref, known }: Of<"collect">): Promise<Answer<"collect">> {
+  async collect({ place, ref, known }: RequestOf<"collect">): Promise<Answer<"collect">> {
     const { local, name, home } = this.machine;
     const mirror = this.mirrorOf(place.project);
     const commit = await this.turns.take(place.path, () =>

@@ -2,21 +2,17 @@ import { openSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { version } from "../../../package.json";
 import { TowlineError } from "../../core/errors.ts";
-import type { MachineProfile, NatsAddress } from "../../core/machine.ts";
-import { beatOf, shownUrl } from "../../core/machine.ts";
+import { beatOf, type MachineProfile, type NatsAddress, shownUrl } from "../../core/machine.ts";
 import { listOf, oneLine, plural, shellWord } from "../../core/text.ts";
 import { listen } from "../../system/channel.ts";
-import type { RelayedCall, RelayedOutput } from "../../system/relay.ts";
-import { RELAY } from "../../system/relay.ts";
+import { RELAY, type RelayedCall, type RelayedOutput } from "../../system/relay.ts";
 import { Turns } from "../../system/turns.ts";
 import { LocalMachine } from "../local.ts";
 import { Link, LinkError, newId } from "../nats/link.ts";
-import type { Status } from "../nats/wire.ts";
-import { COMMAND, COMMAND_STREAM, decode, ROLL, SUBJECTS, WIRE_VERSION } from "../nats/wire.ts";
+import { COMMAND, COMMAND_STREAM, decode, ROLL, type Roll, type Status, SUBJECTS, WIRE_VERSION } from "../nats/wire.ts";
 import { surveyAgents } from "./agents.ts";
 import { Calls } from "./calls.ts";
-import type { Self } from "./commands.ts";
-import { Commands } from "./commands.ts";
+import { Commands, type Self } from "./commands.ts";
 import { Lease } from "./lease.ts";
 import { sweep } from "./sweep.ts";
 
@@ -130,7 +126,7 @@ class Membership {
     return commands;
   }
 
-  private hearRoll(roll: { wire: number; version: string; isBinding: boolean; only?: string } | undefined): void {
+  private hearRoll(roll: Roll | undefined): void {
     if (!roll || (roll.only ?? this.joining.name) !== this.joining.name) return;
     if (roll.wire === WIRE_VERSION || !roll.isBinding) {
       // A renewal can take seconds to fail.
@@ -166,15 +162,19 @@ class Membership {
     const { name, home, slots, labels, lease: length } = this.joining;
     const { lease, local } = this.self;
     const status: Status = {
-      ...{ wire: WIRE_VERSION, version, root: home.root, slots, labels, lease: length, agents: this.agents },
-      ...{
-        boot: this.boot,
-        term: lease.term,
-        revision: lease.revision,
-        at: Date.now(),
-        free: local.freeSpace(),
-        isLeaving,
-      },
+      wire: WIRE_VERSION,
+      version,
+      root: home.root,
+      slots,
+      labels,
+      lease: length,
+      agents: this.agents,
+      boot: this.boot,
+      term: lease.term,
+      revision: lease.revision,
+      at: Date.now(),
+      free: local.freeSpace(),
+      isLeaving,
       shipping: Object.fromEntries([...this.homes].map(([id, commands]) => [id, commands.shipping])),
     };
     this.link?.announce(SUBJECTS.status(name), status);

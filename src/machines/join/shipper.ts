@@ -1,7 +1,6 @@
 import type { FSWatcher } from "node:fs";
 import { join } from "node:path";
-import type { HostCommand } from "../../host/protocol.ts";
-import { LAUNCH_FILES } from "../../host/protocol.ts";
+import { type HostCommand, LAUNCH_FILES } from "../../host/protocol.ts";
 import { readFrom, sizeOf } from "../../system/files.ts";
 import { watchWrites } from "../../system/watch.ts";
 import type { HostHandle, Machine } from "../machine.ts";
@@ -46,7 +45,8 @@ export class Shipper {
     return this.isStalled ? Number.MAX_SAFE_INTEGER : (this.sent[LAUNCH_FILES.journal] ?? 0);
   }
 
-  from(sizes: Record<string, number>): void {
+  /** `sizes` are those of the controller's copies. */
+  resumeFrom(sizes: Record<string, number>): void {
     [this.sent, this.isStalled] = [{ ...sizes }, false];
     this.ship();
   }

@@ -2,8 +2,7 @@ import { appendFileSync, existsSync, mkdirSync, readdirSync, writeFileSync } fro
 import { join } from "node:path";
 import { LAUNCH_FILES } from "../../host/protocol.ts";
 import { sizeOf } from "../../system/files.ts";
-import type { Event } from "./wire.ts";
-import { SHIPPED_FILE } from "./wire.ts";
+import { type Event, SHIPPED_FILE } from "./wire.ts";
 
 /** Of a launch's journal and logs, by name. */
 export function sizesIn(folder: string): Record<string, number> {

@@ -1,8 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { version } from "../../../package.json";
 import { messageOf } from "../../core/errors.ts";
-import type { MachineProfile, MachineRecord, NatsAddress } from "../../core/machine.ts";
-import { shownUrl } from "../../core/machine.ts";
+import { type MachineProfile, type MachineRecord, type NatsAddress, shownUrl } from "../../core/machine.ts";
 import { oneLine } from "../../core/text.ts";
 import type { Home } from "../../system/home.ts";
 import { isOvertaken, Link } from "./link.ts";
@@ -10,8 +9,7 @@ import { NatsMachine } from "./nats-machine.ts";
 import { Presence } from "./presence.ts";
 import { HEARING, profileIn, readStatus } from "./roll.ts";
 import { ensureMachineStreams, ensureStreams } from "./streams.ts";
-import type { Event } from "./wire.ts";
-import { decode, EVENT, EVENT_STREAM, SUBJECTS, senderOfSubject, WIRE_VERSION } from "./wire.ts";
+import { decode, EVENT, EVENT_STREAM, type Event, SUBJECTS, senderOfSubject, WIRE_VERSION } from "./wire.ts";
 
 const TICK = 250;
 const RECONNECT = 1000;

@@ -14,8 +14,7 @@ import {
   nkeyAuthenticator,
 } from "@nats-io/transport-node";
 import { hasCode, messageOf } from "../../core/errors.ts";
-import type { NatsAddress } from "../../core/machine.ts";
-import { parseNatsUrl, shownUrl } from "../../core/machine.ts";
+import { type NatsAddress, parseNatsUrl, shownUrl } from "../../core/machine.ts";
 import { oneLine } from "../../core/text.ts";
 import { LEASE_BUCKET, SUBJECTS } from "./wire.ts";
 

@@ -5,18 +5,15 @@ import { bytesOf } from "../../core/bytes.ts";
 import type { AgentSpec, Reach, TaskSettings } from "../../core/definition.ts";
 import { messageOf } from "../../core/errors.ts";
 import type { HostEvent } from "../../core/launch.ts";
-import type { AgentFacts } from "../../core/machine.ts";
-import { holdsPath, MachineLost } from "../../core/machine.ts";
+import { type AgentFacts, holdsPath, MachineLost } from "../../core/machine.ts";
 import { commitsAmong, readBundle, takeCommit, writeBundle } from "../../git/bundle.ts";
 import { Git } from "../../git/git.ts";
-import type { ProjectSetup } from "../../git/portable.ts";
-import { setupOf } from "../../git/portable.ts";
+import { type ProjectSetup, setupOf } from "../../git/portable.ts";
 import type { WorktreeSpec } from "../../git/worktree.ts";
 import type { LaunchSpec } from "../../host/protocol.ts";
 import { withScratchFile } from "../../system/files.ts";
 import { hashOf } from "../../system/hash.ts";
-import type { Folders } from "../../system/home.ts";
-import { foldersIn, type Home } from "../../system/home.ts";
+import { type Folders, foldersIn, type Home } from "../../system/home.ts";
 import { Shared } from "../../system/shared.ts";
 import { Turns } from "../../system/turns.ts";
 import type { Collectable, Follower, HostHandle, Machine } from "../machine.ts";
@@ -24,8 +21,7 @@ import { sizesIn } from "./copies.ts";
 import { type Link, LinkError } from "./link.ts";
 import { RemoteHost } from "./remote-host.ts";
 import { Requests } from "./requests.ts";
-import type { CommandBody, Event, Place, Request, Status } from "./wire.ts";
-import { SUBJECTS } from "./wire.ts";
+import { type CommandBody, type Event, type Place, type RequestOf, type Status, SUBJECTS } from "./wire.ts";
 
 /** Clocks that are closer than this are taken to agree, since a message's own time on the way is unknown. */
 const LEAST_SKEW = 2000;
@@ -166,7 +162,7 @@ export class NatsMachine implements Machine {
     agent: AgentSpec,
     { permissions, network, env }: Reach & Pick<TaskSettings, "env">,
   ): AgentFacts | undefined {
-    const request: Request & { type: "agent" } = { type: "agent", agent, settings: { permissions, network, env } };
+    const request: RequestOf<"agent"> = { type: "agent", agent, settings: { permissions, network, env } };
     const key = JSON.stringify(request);
     const known = this.agents.get(key) ?? { heardAt: -Infinity };
     this.agents.set(key, known);

@@ -1,5 +1,4 @@
-import type { MachineState } from "../../core/machine.ts";
-import { beatOf, marginOf } from "../../core/machine.ts";
+import { beatOf, type MachineState, marginOf } from "../../core/machine.ts";
 import type { Status } from "./wire.ts";
 
 /** An outage that lasts longer is told to the user, however long the lease. */

@@ -1,7 +1,6 @@
 import { oneLine } from "../../core/text.ts";
 import { LinkError, newId } from "./link.ts";
-import type { Answer, CommandBody, Event, Request } from "./wire.ts";
-import { ANSWERS } from "./wire.ts";
+import { ANSWERS, type Answer, type CommandBody, type Event, type Request } from "./wire.ts";
 
 /** A request that has no answer by then is sent again. The machine does each only once. */
 const REPEAT_AFTER = 5000;
@@ -40,8 +39,9 @@ export class Requests {
   }
 
   take(event: Extract<Event, { type: "answer" | "failure" }>): void {
-    const fault = event.type === "failure" && new (event.mayPass ? LinkError : Error)(oneLine(event.message, 600));
-    this.open.get(event.id)?.settle(fault || { value: event.type === "answer" ? event.value : null });
+    const open = this.open.get(event.id);
+    if (event.type === "answer") open?.settle({ value: event.value });
+    else open?.settle(new (event.mayPass ? LinkError : Error)(oneLine(event.message, 600)));
   }
 
   /** With `all`, the link or the machine is new. */

@@ -1,7 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { version } from "../../../package.json";
-import type { MachineProfile, NatsAddress } from "../../core/machine.ts";
-import { LOCAL, MACHINE_WORD } from "../../core/machine.ts";
+import { LOCAL, MACHINE_WORD, type MachineProfile, type NatsAddress } from "../../core/machine.ts";
 import { Link } from "./link.ts";
 import { decode, GREETING, STATUS, type Status, SUBJECTS, senderOfSubject, WIRE_VERSION } from "./wire.ts";
 

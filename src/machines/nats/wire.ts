@@ -39,6 +39,7 @@ const own = <Value>(): z.ZodType<Value> => z.custom<Value>((value) => typeof val
 
 /** `isBinding` is false for a command that only looks. With `only`, no other machine answers. */
 export const ROLL = z.object({ wire: z.number(), version: text, isBinding: z.boolean(), only: text.optional() });
+export type Roll = z.infer<typeof ROLL>;
 
 /** What every version says, so that one which does not fit can be named. */
 export const GREETING = z.object({ wire: z.number(), version: text });
@@ -98,6 +99,7 @@ export const REQUEST = z.discriminatedUnion("type", [
   z.object({ type: z.literal("discard"), place }),
 ]);
 export type Request = z.infer<typeof REQUEST>;
+export type RequestOf<Type extends Request["type"]> = Extract<Request, { type: Type }>;
 
 export const ANSWERS = {
   agent: z.object({
