@@ -1,3 +1,5 @@
+import { QueryClientProvider } from "@tanstack/react-query";
+import { createRoot } from "react-dom/client";
 import { goLive } from "./api/live.ts";
 import { queryClient } from "./api/queries.ts";
 import { App } from "./shell/app.tsx";
@@ -5,8 +7,6 @@ import "./styles/base.css";
 import "./styles/controls.css";
 import "./styles/parts.css";
 import "./styles/shell.css";
-import { QueryClientProvider } from "@tanstack/react-query";
-import { createRoot } from "react-dom/client";
 
 goLive();
 createRoot(document.getElementById("root") ?? document.body).render(

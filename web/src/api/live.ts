@@ -1,6 +1,7 @@
 import type { StreamEvents } from "../../../src/http/events.ts";
 import { Observed } from "./observed.ts";
 import { refresh } from "./queries.ts";
+
 export const link = new Observed<"connecting" | "live" | "down" | "signed-out">("connecting");
 
 /** The tasks whose logs have just grown. Null when any may have. */

@@ -7,8 +7,7 @@ import {
   useQuery,
 } from "@tanstack/react-query";
 import type { OperationName, ResultOf } from "../../../src/operations/table.ts";
-import type { InputOf } from "./client.ts";
-import { ApiError, change, read } from "./client.ts";
+import { ApiError, change, type InputOf, read } from "./client.ts";
 
 export const queryClient = new QueryClient({
   defaultOptions: {
@@ -20,6 +19,9 @@ export const queryClient = new QueryClient({
 
 /** The first part of the key of a query that is read again when the store changes. */
 export const LIVE = "live";
+
+/** The input of `plan list` for both the sidebar and the overview, so that they make one request. */
+export const NEWEST_PLANS = { limit: 20 };
 
 export interface ReadOptions {
   /** What the answer depends on, such as a commit. It is then read again only when that changes. */

@@ -1,3 +1,6 @@
+import { Maximize2, X } from "lucide-react";
+import type { ReactNode } from "react";
+import { Link } from "wouter";
 import { useRead } from "../api/queries.ts";
 import { catalogUrl, taskUrl, useQueryState } from "../routes.ts";
 import { TaskView } from "../task/task-page.tsx";
@@ -7,9 +10,6 @@ import { AttentionLinks, Filters } from "./filters.tsx";
 import { listQueryOf, NO_FILTERS } from "./list-query.ts";
 import { TaskRows } from "./task-rows.tsx";
 import "./catalog.css";
-import { Maximize2, X } from "lucide-react";
-import type { ReactNode } from "react";
-import { Link } from "wouter";
 
 const ROWS = 25;
 

@@ -8,8 +8,7 @@ import type { Report } from "../../../src/operations/report/result.ts";
 import { useQueryState } from "../routes.ts";
 import { Card } from "../ui/parts.tsx";
 import { Empty } from "../ui/states.tsx";
-import type { FindingShown } from "./finding-row.tsx";
-import { FindingRow } from "./finding-row.tsx";
+import { FindingRow, type FindingShown } from "./finding-row.tsx";
 
 const PAGE = 25;
 

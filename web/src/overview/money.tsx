@@ -4,11 +4,11 @@ import { Link } from "wouter";
 import { formatTime } from "../../../src/core/clock-time.ts";
 import { sentence } from "../../../src/core/report/finding.ts";
 import { isSeat } from "../../../src/core/seat.ts";
-import { formatDuration, plural } from "../../../src/core/text.ts";
+import { plural } from "../../../src/core/text.ts";
 import type { UsageReport } from "../../../src/operations/usage.ts";
 import { useRead } from "../api/queries.ts";
 import { planUrl, useQueryState } from "../routes.ts";
-import { costOf, tokensOf } from "../ui/figures.ts";
+import { costOf, usageRows } from "../ui/figures.ts";
 import { Card, Facts } from "../ui/parts.tsx";
 import { Loaded } from "../ui/states.tsx";
 import { Badge } from "../ui/status.tsx";
@@ -22,14 +22,7 @@ function Spend({ usage: { total, by } }: { usage: UsageReport }): ReactNode {
   const { groups = [], count = 0 } = by.plan ?? {};
   return (
     <>
-      <Facts
-        className="figures"
-        rows={[
-          ["Cost", costOf(total)],
-          ["Tokens", tokensOf(total)],
-          ["Agent time", formatDuration(total.time.agent)],
-        ]}
-      />
+      <Facts className="figures" rows={usageRows(total)} />
       {groups.map((group) => (
         <Meter
           key={group.name}

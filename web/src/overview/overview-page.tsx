@@ -1,9 +1,11 @@
+import { Anchor } from "lucide-react";
+import type { ReactNode } from "react";
 import { isSeat } from "../../../src/core/seat.ts";
 import { TASK_STATUSES } from "../../../src/core/task.ts";
 import { plural } from "../../../src/core/text.ts";
-import { useRead } from "../api/queries.ts";
+import type { Report } from "../../../src/operations/report/result.ts";
+import { NEWEST_PLANS, useRead } from "../api/queries.ts";
 import { useQueryState } from "../routes.ts";
-import { NEWEST_PLANS } from "../shell/sidebar.tsx";
 import { Command } from "../ui/command.tsx";
 import { useTitle } from "../ui/parts.tsx";
 import { Empty, Loaded } from "../ui/states.tsx";
@@ -13,9 +15,6 @@ import { Machines } from "./machines.tsx";
 import { Money } from "./money.tsx";
 import { Plans } from "./plans.tsx";
 import "./overview.css";
-import { Anchor } from "lucide-react";
-import type { ReactNode } from "react";
-import type { Report } from "../../../src/operations/report/result.ts";
 
 function FirstRun(): ReactNode {
   return (

@@ -1,9 +1,8 @@
 import type { ReactNode } from "react";
 import { Link } from "wouter";
 import { grouped } from "../../../src/core/text.ts";
-import { useRead } from "../api/queries.ts";
+import { NEWEST_PLANS, useRead } from "../api/queries.ts";
 import { planUrl, useQueryState } from "../routes.ts";
-import { NEWEST_PLANS } from "../shell/sidebar.tsx";
 import { Card } from "../ui/parts.tsx";
 import { Loaded } from "../ui/states.tsx";
 import { Progress } from "../ui/status.tsx";

@@ -2,10 +2,10 @@ import { CircleCheck, Info, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
 import { shortIdOf } from "../../../src/core/task.ts";
-import { formatDuration, plural, shortCommit } from "../../../src/core/text.ts";
+import { plural, shortCommit } from "../../../src/core/text.ts";
 import type { ResultOf } from "../../../src/operations/table.ts";
 import { catalogUrl } from "../routes.ts";
-import { costOf, tokensOf } from "../ui/figures.ts";
+import { usageRows } from "../ui/figures.ts";
 import { Fix, FixButton } from "../ui/fix.tsx";
 import { Facts } from "../ui/parts.tsx";
 import { Reason } from "../ui/sentence.tsx";
@@ -28,7 +28,6 @@ function Notice({ reason, fix, excerpt }: { reason: string; fix: string | null; 
 
 export function PlanHeader({ plan }: { plan: ResultOf<"plan show"> }): ReactNode {
   const { id, title, status, done, revision, bases, tasks, counts, usage, offers, reason, fix, watching } = plan;
-  const hasRun = usage.attempts > 0;
   // With no reason of the plan's own, its fix is that of a task.
   const stuck = !reason && fix ? tasks.find((task) => task.fix === fix) : undefined;
   return (
@@ -67,14 +66,7 @@ export function PlanHeader({ plan }: { plan: ResultOf<"plan show"> }): ReactNode
       </div>
       <div className="plan-standing">
         <Progress counts={counts} />
-        <Facts
-          className="figures"
-          rows={[
-            ["Cost", hasRun && costOf(usage)],
-            ["Tokens", hasRun && tokensOf(usage)],
-            ["Agent time", hasRun && formatDuration(usage.time.agent)],
-          ]}
-        />
+        <Facts className="figures" rows={usage.attempts > 0 ? usageRows(usage) : []} />
       </div>
       {reason && <Notice reason={reason} fix={fix} excerpt={plan.failure?.excerpt} />}
       {stuck && <Notice reason={`${shortIdOf(stuck.id)}: ${stuck.reason ?? stuck.status}`} fix={fix} />}

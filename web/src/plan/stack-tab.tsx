@@ -3,10 +3,11 @@ import { memo, type ReactNode } from "react";
 import { Link } from "wouter";
 import type { PlanStack, Stacked } from "../../../src/core/plan-stack.ts";
 import { shortIdOf } from "../../../src/core/task.ts";
-import { grouped, listOf, plural, shortCommit } from "../../../src/core/text.ts";
+import { listOf, plural, shortCommit } from "../../../src/core/text.ts";
 import type { CombinedSummary, PlanSummary, TaskSummary } from "../../../src/operations/plan/summary.ts";
 import { taskUrl } from "../routes.ts";
 import { Fix } from "../ui/fix.tsx";
+import { LineCounts } from "../ui/line-counts.tsx";
 import { Card } from "../ui/parts.tsx";
 import { Reason } from "../ui/sentence.tsx";
 import { Badge, Status, type Tone, toneOf } from "../ui/status.tsx";
@@ -57,12 +58,7 @@ const Row = memo(function Row({ place, base, entry, task }: RowProps): ReactNode
           {size && (
             <span>
               <Link href={taskUrl(id, { tab: "diff" })}>{plural(size.files, "file")}</Link>{" "}
-              {size.lines && (
-                <>
-                  <span className="toned tone-good">+{grouped(size.lines.added)}</span>{" "}
-                  <span className="toned tone-bad">−{grouped(size.lines.removed)}</span>
-                </>
-              )}
+              {size.lines && <LineCounts {...size.lines} />}
             </span>
           )}
         </p>

@@ -3,14 +3,11 @@ import type { ReactNode } from "react";
 import { Link, useLocation } from "wouter";
 import { link } from "../api/live.ts";
 import { useObserved } from "../api/observed.ts";
-import { useRead } from "../api/queries.ts";
+import { NEWEST_PLANS, useRead } from "../api/queries.ts";
 import icon from "../icon.svg";
 import { catalogUrl, planUrl } from "../routes.ts";
 import { Badge, StatusIcon } from "../ui/status.tsx";
 import { ThemeSwitch } from "./theme.tsx";
-
-/** Shared with the overview, so that both make one request. */
-export const NEWEST_PLANS = { limit: 20 };
 
 function Item({ url, below, children }: { url: string; below?: string; children: ReactNode }): ReactNode {
   const [path] = useLocation();

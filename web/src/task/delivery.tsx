@@ -9,17 +9,8 @@ import { OutsideLink } from "../ui/outside-link.tsx";
 import { Card, Facts } from "../ui/parts.tsx";
 import { Loaded } from "../ui/states.tsx";
 import { Age } from "../ui/time.tsx";
-import { Word } from "../ui/word.tsx";
 import type { Shown } from "./shown.ts";
-
-function Row({ word, children }: { word: string; children: ReactNode }): ReactNode {
-  return (
-    <li>
-      <Word word={word} />
-      <div>{children}</div>
-    </li>
-  );
-}
+import { WordRow } from "./word-row.tsx";
 
 function ForgeReport({ reported, verdict }: { reported: Reported; verdict: DeliveryShown["checks"] }): ReactNode {
   const { state, isDraft, head, base, mergedCommit, checks, at } = reported;
@@ -35,23 +26,23 @@ function ForgeReport({ reported, verdict }: { reported: Reported; verdict: Deliv
       flush
     >
       <ul className="rows task-rows">
-        <Row word={isDraft && state === "open" ? "draft" : state}>
+        <WordRow word={isDraft && state === "open" ? "draft" : state}>
           <code>{shortCommit(head.commit)}</code> on {head.branch} of {head.repo ?? "a deleted fork"}, into {base}
           {mergedCommit && `, merged as ${shortCommit(mergedCommit)}`}
           {checks && (
             <p className="muted small">{verdict ? describeVerdict(verdict, base) : `checks: ${checks.state}`}</p>
           )}
-        </Row>
+        </WordRow>
         {listed?.checks.map(({ name, state, url, summary, job }) => (
-          <Row key={`${name} ${job}`} word={state}>
+          <WordRow key={`${name} ${job}`} word={state}>
             <OutsideLink url={url}>{name}</OutsideLink>
             <p className="muted small">{summary}</p>
-          </Row>
+          </WordRow>
         ))}
         {listed?.absent.map((name) => (
-          <Row key={name} word="not started">
+          <WordRow key={name} word="not started">
             {name}, which is required
-          </Row>
+          </WordRow>
         ))}
       </ul>
     </Card>
@@ -62,22 +53,22 @@ function Verified({ delivery: { verified, earlier, adoptions } }: { delivery: De
   return (
     <Card title="Verified by Towline" flush>
       <ul className="rows task-rows">
-        {!verified && <Row word="pending">Nothing has been read back yet.</Row>}
+        {!verified && <WordRow word="pending">Nothing has been read back yet.</WordRow>}
         {[...earlier, ...(verified ? [verified] : [])]
           .toReversed()
           .map(({ number, head, target, at, voidedBy }, index) => (
-            <Row key={`${at} ${head}`} word={voidedBy ? "void" : index === 0 ? "verified" : "earlier"}>
+            <WordRow key={`${at} ${head}`} word={voidedBy ? "void" : index === 0 ? "verified" : "earlier"}>
               #{number} at <code>{shortCommit(head)}</code>, into {target}
               <p className="meta">
                 <Age at={at} />
                 {voidedBy && <span>{voidedBy}</span>}
               </p>
-            </Row>
+            </WordRow>
           ))}
         {adoptions.map(({ candidate, by, at, reason, state }) => (
-          <Row key={at} word={state}>
+          <WordRow key={at} word={state}>
             {by} adopted <code>{shortCommit(candidate)}</code> <Age at={at} />: {reason}
-          </Row>
+          </WordRow>
         ))}
       </ul>
     </Card>

@@ -1,10 +1,10 @@
 import type { ReactNode } from "react";
 import { Link } from "wouter";
 import { shortIdOf } from "../../../src/core/task.ts";
-import { formatDuration, grouped, listOf, plural, shortCommit } from "../../../src/core/text.ts";
+import { grouped, listOf, plural, shortCommit } from "../../../src/core/text.ts";
 import { describePath, joinedName } from "../../../src/core/whereabouts.ts";
 import { taskUrl } from "../routes.ts";
-import { costOf, tokensOf } from "../ui/figures.ts";
+import { usageRows } from "../ui/figures.ts";
 import { Card, Facts } from "../ui/parts.tsx";
 import { Status } from "../ui/status.tsx";
 import { Word } from "../ui/word.tsx";
@@ -16,14 +16,7 @@ export function Usage({ task: { usage } }: { task: Shown }): ReactNode {
   const kinds = { input, "cache read": cacheRead, "cache write": cacheWrite, output };
   return (
     <Card title="Usage" aside={<span className="muted small">{plural(usage.attempts, "attempt")}</span>}>
-      <Facts
-        className="figures"
-        rows={[
-          ["Cost", costOf(usage)],
-          ["Tokens", tokensOf(usage)],
-          ["Agent time", formatDuration(usage.time.agent)],
-        ]}
-      />
+      <Facts className="figures" rows={usageRows(usage)} />
       {Boolean(total) && (
         <p className="meta">
           {Object.entries(kinds).map(([kind, count]) => (

@@ -1,6 +1,7 @@
 import { ChevronRight, MessageSquarePlus } from "lucide-react";
 import type { KeyboardEvent, ReactNode } from "react";
 import { grouped } from "../../../src/core/text.ts";
+import { LineCounts } from "../ui/line-counts.tsx";
 import { Badge } from "../ui/status.tsx";
 import type { DiffFile, DiffLine } from "./diff-files.ts";
 import { tokensOf } from "./highlight.ts";
@@ -13,8 +14,7 @@ export function Counts({ added, removed }: { added: number; removed: number }): 
   if (added + removed === 0) return null;
   return (
     <span className="diff-counts small">
-      <span className="toned tone-good">+{grouped(added)}</span>{" "}
-      <span className="toned tone-bad">−{grouped(removed)}</span>
+      <LineCounts added={added} removed={removed} />
     </span>
   );
 }

@@ -5,9 +5,8 @@ import { shortCommit } from "../../../src/core/text.ts";
 import { useRead } from "../api/queries.ts";
 import { useQueryState } from "../routes.ts";
 import { Empty, Loaded } from "../ui/states.tsx";
-import { withCommits } from "./attempts.tsx";
 import { DiffView } from "./diff-view.tsx";
-import type { Shown } from "./shown.ts";
+import { type Shown, withCommits } from "./shown.ts";
 import "./diff.css";
 
 export default function DiffTab({ task }: { task: Shown }): ReactNode {

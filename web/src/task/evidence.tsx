@@ -8,6 +8,7 @@ import { Card } from "../ui/parts.tsx";
 import { Word } from "../ui/word.tsx";
 import { useLogs } from "./log-tabs.tsx";
 import { type Shown, tabQuery } from "./shown.ts";
+import { WordRow } from "./word-row.tsx";
 
 export function Criteria({ task: { criteria, evidence, reviewer } }: { task: Shown }): ReactNode {
   if (criteria.length === 0) return null;
@@ -23,17 +24,14 @@ export function Criteria({ task: { criteria, evidence, reviewer } }: { task: Sho
       <ul className="rows task-rows">
         {criteria.map(({ criterion, state, evidence }, index) => (
           // biome-ignore lint/suspicious/noArrayIndexKey: criteria are known by their number
-          <li key={index}>
-            <Word word={state} />
-            <div>
-              <Markdown text={criterion} />
-              {evidence && (
-                <div className="muted small">
-                  <Markdown text={evidence} />
-                </div>
-              )}
-            </div>
-          </li>
+          <WordRow key={index} word={state}>
+            <Markdown text={criterion} />
+            {evidence && (
+              <div className="muted small">
+                <Markdown text={evidence} />
+              </div>
+            )}
+          </WordRow>
         ))}
         {review && (
           <li>
@@ -59,18 +57,15 @@ function Job({ task, job }: { task: string; job: JobResult }): ReactNode {
   const { changed } = useQueryState();
   const log = useLogs(task).data?.logs.find(({ path }) => path === job.log);
   return (
-    <li>
-      <Word word={job.problem ? "failed" : "passed"} />
-      <div>
-        <code>{job.command}</code>
-        <p className="meta">
-          {[job.kind, job.problem, formatDuration(job.duration), ...notesOn(job)].map(
-            (note) => note && <span key={note}>{note}</span>,
-          )}
-          {log && <Link href={changed(tabQuery("checks", { log: log.id }))}>Log</Link>}
-        </p>
-      </div>
-    </li>
+    <WordRow word={job.problem ? "failed" : "passed"}>
+      <code>{job.command}</code>
+      <p className="meta">
+        {[job.kind, job.problem, formatDuration(job.duration), ...notesOn(job)].map(
+          (note) => note && <span key={note}>{note}</span>,
+        )}
+        {log && <Link href={changed(tabQuery("checks", { log: log.id }))}>Log</Link>}
+      </p>
+    </WordRow>
   );
 }
 
@@ -92,45 +87,32 @@ export function Evidence({ task: { id, evidence, contract } }: { task: Shown }):
     <Card title="Evidence" aside={aside} flush>
       <ul className="rows task-rows">
         {acceptance && (
-          <li>
-            <Word word="accepted" />
-            <div>
-              By {acceptance.by}, although {acceptance.despite}.
-              {acceptance.note && <p className="task-quote prewrap">{acceptance.note}</p>}
-            </div>
-          </li>
+          <WordRow word="accepted">
+            By {acceptance.by}, although {acceptance.despite}.
+            {acceptance.note && <p className="task-quote prewrap">{acceptance.note}</p>}
+          </WordRow>
         )}
         {jobs.map((job) => (
           <Job key={job.log} task={id} job={job} />
         ))}
         {jobs.length === 0 && (
-          <li>
-            <Word word="not run" />
-            <div>{hasChecks ? "The checks were not run." : "The task has no checks."}</div>
-          </li>
+          <WordRow word="not run">{hasChecks ? "The checks were not run." : "The task has no checks."}</WordRow>
         )}
         {guards?.map((finding) => (
-          <li key={describeFinding(finding)}>
-            <Word word={finding.accepted ? "accepted" : "failed"} />
-            <div>
-              {describeFinding(finding)}
-              <p className="meta">guard: {finding.kind}</p>
-            </div>
-          </li>
+          <WordRow key={describeFinding(finding)} word={finding.accepted ? "accepted" : "failed"}>
+            {describeFinding(finding)}
+            <p className="meta">guard: {finding.kind}</p>
+          </WordRow>
         ))}
         {!guards?.length && (
-          <li>
-            <Word word={guards ? "passed" : "not run"} />
-            <div>{guards ? "The guards found nothing." : "The guards were not run."}</div>
-          </li>
+          <WordRow word={guards ? "passed" : "not run"}>
+            {guards ? "The guards found nothing." : "The guards were not run."}
+          </WordRow>
         )}
         {review && (
-          <li>
-            <Word word={review.approved ? "passed" : "failed"} />
-            <div>
-              {review.by} {review.approved ? "approves" : "requests changes"}.
-            </div>
-          </li>
+          <WordRow word={review.approved ? "passed" : "failed"}>
+            {review.by} {review.approved ? "approves" : "requests changes"}.
+          </WordRow>
         )}
       </ul>
     </Card>

@@ -1,3 +1,4 @@
+import { isWorkers } from "../../../src/core/attempt.ts";
 import type { ResultOf } from "../../../src/operations/table.ts";
 
 export type Shown = ResultOf<"task show">;
@@ -9,3 +10,7 @@ export function tabQuery(
 ): Record<string, unknown> {
   return { tab: tab === "summary" ? undefined : tab, log: undefined, from: undefined, to: undefined, ...rest };
 }
+
+/** The attempts that a diff can begin or end at. */
+export const withCommits = ({ attempts }: Shown): Shown["attempts"] =>
+  attempts.filter((attempt) => attempt.head && isWorkers(attempt));

@@ -1,9 +1,11 @@
 import type { ReactNode } from "react";
 import { Markdown } from "../ui/markdown.tsx";
 import { Card, Facts } from "../ui/parts.tsx";
-import { Attempts, History, Replicas } from "./attempts.tsx";
+import { Attempts } from "./attempts.tsx";
 import { Details, Needs, Usage } from "./details.tsx";
 import { Criteria, Evidence } from "./evidence.tsx";
+import { History } from "./history.tsx";
+import { Replicas } from "./replicas.tsx";
 import type { Shown } from "./shown.ts";
 
 const codes = (texts: readonly string[]): ReactNode =>

@@ -1,5 +1,4 @@
-import type { ReactNode } from "react";
-import { useSyncExternalStore } from "react";
+import { type ReactNode, useSyncExternalStore } from "react";
 import { Observed, useObserved } from "../api/observed.ts";
 
 const clock = new Observed(Date.now());

@@ -14,7 +14,7 @@ import { StatusIcon } from "../../ui/status.tsx";
 import { clockOf, durationOf, lookOf, timeOf } from "./looks.ts";
 import type { Scale } from "./scale.ts";
 
-export function extentOf({ from, to }: Interval, { placeOf }: Scale): CSSProperties {
+function extentOf({ from, to }: Interval, { placeOf }: Scale): CSSProperties {
   return { left: `${placeOf(from) * 100}%`, width: `${(placeOf(to) - placeOf(from)) * 100}%` };
 }
 
