@@ -41,7 +41,7 @@ export function parseInput(
       const key = free.shift();
       if (!key)
         throw refuse(
-          `"${oneLine(token.value, 80)}" is one argument too many for \`towline ${name}\`. Put words that belong together in quotes.`,
+          `"${oneLine(args[token.index] ?? "", 80)}" is one argument too many for \`towline ${name}\`. Put words that belong together in quotes.`,
         );
       given.set(key, args[token.index] ?? "");
     } else if (token.kind === "option" && token.name !== "json") {

@@ -1,5 +1,6 @@
 import type { RequestError } from "@agentclientprotocol/sdk";
 import type { ProviderFailure } from "../../core/provider.ts";
+import { CODEX_FAILURES } from "../codex/provider.ts";
 import { THROTTLE, TRANSIENT, UNCLASSIFIED } from "../http-failure.ts";
 import { type CodexErrorInfo, readErrorData, type Update } from "./messages.ts";
 
@@ -15,10 +16,7 @@ const BY_NAME = new Map<string | undefined, ProviderFailure>([
   ["model_not_found", { class: "model" }],
   // The Codex bridge's `codexErrorInfo`.
   ["usageLimitExceeded", { class: "limit", resetsAt: null }],
-  ["serverOverloaded", TRANSIENT],
-  ["internalServerError", TRANSIENT],
-  ["modelNotFound", { class: "model" }],
-  ["contextWindowExceeded", { class: "overflow" }],
+  ...CODEX_FAILURES,
   // OpenCode's `errorName`. Nearly all its failures are an `APIError`, and differ only in their text.
   ["ContextOverflowError", { class: "overflow" }],
 ]);

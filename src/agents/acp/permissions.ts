@@ -1,9 +1,7 @@
-import { lstatSync, realpathSync } from "node:fs";
-import { basename, dirname, isAbsolute, join } from "node:path";
 import type { RequestPermissionResponse } from "@agentclientprotocol/sdk";
-import { oneLine } from "../../core/text.ts";
-import { isInside } from "../../system/home.ts";
 import type { Turn, TurnHost } from "../driver.ts";
+import { leadsInto } from "../paths.ts";
+import { questionLine } from "../permit.ts";
 import { isReadingCommand } from "../reading-command.ts";
 import type { Transcript } from "../transcript.ts";
 import { type Call, describeCall } from "./calls.ts";
@@ -11,28 +9,9 @@ import { CANCELLED } from "./link.ts";
 import type { PermissionRequest } from "./messages.ts";
 import { type AcpAgent, presetOf } from "./presets.ts";
 
-const REQUEST_LIMIT = 2_000;
 const FILE_KINDS = new Set(["edit", "delete", "move", "read", "search"]);
 /** Where agents name the folder that a command runs in. */
 const FOLDER_FIELDS = ["cwd", "workdir", "directory", "dir_path"];
-
-/** Where a path leads, whether or not its last parts exist yet. Undefined for a link that leads nowhere. */
-function destination(path: string): string | undefined {
-  try {
-    if (lstatSync(path, { throwIfNoEntry: false })) return realpathSync.native(path);
-    const folder = destination(dirname(path));
-    return folder && join(folder, basename(path));
-  } catch {
-    return undefined;
-  }
-}
-
-function leadsInto(worktree: string, path: string): boolean {
-  // Joining the two would take out a `..` before the link in front of it was followed.
-  const target = destination(isAbsolute(path) ? path : `${worktree}/${path}`);
-  const root = destination(worktree);
-  return target !== undefined && root !== undefined && isInside(root, target);
-}
 
 /** ACP has no field for a tool's server, so each agent spells it into the title. A command can have any title. */
 function isServerTool({ name, kind, input }: Call, server: string): boolean {
@@ -93,7 +72,7 @@ export class Permissions {
   }
 
   private async ask(call: Call): Promise<boolean | undefined> {
-    const request = oneLine(describeCall(call).filter(Boolean).join(": "), REQUEST_LIMIT);
+    const request = questionLine(describeCall(call).filter(Boolean).join(": "));
     const allowed = await new Promise<boolean | undefined>((resolve, reject) => {
       if (this.turn.review) return resolve(false);
       this.waiting.add(resolve);

@@ -1,8 +1,7 @@
-import { existsSync, realpathSync } from "node:fs";
-import { basename, dirname, join, relative, resolve } from "node:path";
 import * as z from "zod/mini";
 import type { Turn, TurnHost } from "../driver.ts";
 import { maybe, text } from "../lenient.ts";
+import { placeIn } from "../paths.ts";
 import { askUser } from "../permit.ts";
 import type { Transcript } from "../transcript.ts";
 import type { Item } from "./messages.ts";
@@ -24,15 +23,11 @@ const REFUSALS = new Map<string, object>([
 ]);
 
 /** Codex's sandbox keeps these read-only. */
-const GUARDED = ["..", ".git", ".codex", ".agents", ".aws"];
-
-function realPathOf(path: string): string {
-  return existsSync(path) ? realpathSync(path) : join(realPathOf(dirname(path)), basename(path));
-}
+const GUARDED = [".git", ".codex", ".agents", ".aws"];
 
 function isWritable(worktree: string, path: string): boolean {
-  const [first = ""] = relative(realPathOf(worktree), realPathOf(resolve(worktree, path))).split("/");
-  return !GUARDED.includes(first);
+  const first = placeIn(worktree, path)?.split("/")[0];
+  return first !== undefined && !GUARDED.includes(first);
 }
 
 /** Answers Codex's requests, each of which it waits for. */

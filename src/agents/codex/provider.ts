@@ -3,7 +3,7 @@ import { oneLine, plural } from "../../core/text.ts";
 import { failureOfStatus, THROTTLE, TRANSIENT, UNCLASSIFIED } from "../http-failure.ts";
 import type { RateLimits, TurnError } from "./messages.ts";
 
-const BY_NAME = new Map<string, ProviderFailure>([
+export const CODEX_FAILURES = new Map<string, ProviderFailure>([
   ["contextWindowExceeded", { class: "overflow" }],
   ["modelNotFound", { class: "model" }],
   ["unauthorized", { class: "credentials" }],
@@ -66,5 +66,7 @@ export function failureOf(error: TurnError, windows: readonly LimitWindow[]): Pr
   const [name = "other", details] = typeof info === "string" ? [info] : (Object.entries(info)[0] ?? []);
   if (name === "usageLimitExceeded") return exhaustion(error, windows);
   if (details?.httpStatusCode) return failureOfStatus(details.httpStatusCode);
-  return BY_NAME.get(name) ?? (CONNECTION_FAILURES.includes(name) || wasCutOff(error) ? TRANSIENT : UNCLASSIFIED);
+  return (
+    CODEX_FAILURES.get(name) ?? (CONNECTION_FAILURES.includes(name) || wasCutOff(error) ? TRANSIENT : UNCLASSIFIED)
+  );
 }
