@@ -1,6 +1,7 @@
 import * as z from "zod/mini";
 import { hasCode, messageOf } from "../core/errors.ts";
 import { type FailureKind, ForgeError } from "../core/forge-error.ts";
+import { jsonOf } from "../core/json.ts";
 import { redact } from "../core/secrets.ts";
 import { oneLine, withoutStop } from "../core/text.ts";
 import type { Quota, RateLimits } from "./rate-limit.ts";
@@ -130,12 +131,4 @@ function kindOf(status: number, isWrite: boolean): FailureKind {
   if (status < 500) return "refused";
   // A gateway may give up on a write that the server then finishes.
   return isWrite ? "outcome-unknown" : "outage";
-}
-
-export function jsonOf(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }

@@ -15,9 +15,10 @@ export function asTowlineError(error: unknown): TowlineError {
     const message = `A file of Towline's has gone, as after an upgrade: ${messageOf(error).split("\n")[0]}`;
     return new TowlineError("internal", `${message}\nYour plans go on. Start this command again.`, "towline report");
   }
-  const isStore =
-    (error instanceof Error && error.name === "SqliteError") ||
-    hasCode(error, "EACCES", "EROFS", "ENOSPC", "ENOTDIR", "EEXIST");
-  if (isStore) return new TowlineError("store", `Towline's home cannot be used: ${messageOf(error)}`, "towline doctor");
+  if (error instanceof Error && error.name === "SqliteError")
+    return new TowlineError("store", `Towline's store cannot be used: ${error.message}`, "towline doctor");
+  // The system's message names the path, which need not be in the home.
+  if (hasCode(error, "EACCES", "EROFS", "ENOSPC", "ENOTDIR", "EEXIST"))
+    return new TowlineError("store", `A file or folder cannot be used: ${messageOf(error)}`, "towline doctor");
   return new TowlineError("internal", messageOf(error), "towline doctor");
 }

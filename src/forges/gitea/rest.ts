@@ -1,6 +1,7 @@
 import * as z from "zod/mini";
+import { jsonOf } from "../../core/json.ts";
 import { decode, MOST_PAGES, type Rest, type Shape, tooManyPages } from "../rest.ts";
-import { jsonOf, type Reply, type Transport } from "../transport.ts";
+import type { Reply, Transport } from "../transport.ts";
 
 const PAGE_SIZE = 50;
 

@@ -1,8 +1,9 @@
 import * as z from "zod/mini";
 import { type FailureKind, ForgeError } from "../../core/forge-error.ts";
+import { jsonOf } from "../../core/json.ts";
 import { decode, MOST_PAGES, maybe, type Shape, tooManyPages } from "../rest.ts";
 import { text } from "../shapes.ts";
-import { jsonOf, type Transport } from "../transport.ts";
+import type { Transport } from "../transport.ts";
 import { API_HEADERS } from "./rest.ts";
 
 const fault = z.object({ type: text, message: text, path: maybe(z.array(z.union([z.string(), z.number()]))) });
