@@ -61,7 +61,9 @@ export function seeded(seed) {
 
 /** Runs a command in the scratch home, and gives its `data`. */
 export function towlineIn({ options }) {
-  return (...args) => JSON.parse(execFileSync(process.execPath, [CLI, ...args, "--json"], options)).data;
+  // The reply for a plan of 10,000 tasks is larger than the default buffer.
+  const unbounded = { ...options, maxBuffer: Number.POSITIVE_INFINITY };
+  return (...args) => JSON.parse(execFileSync(process.execPath, [CLI, ...args, "--json"], unbounded)).data;
 }
 
 /** Gives the first truthy result of `look`. */
