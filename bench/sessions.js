@@ -6,7 +6,8 @@ import { usageOf } from "./process-usage.js";
 import { inScratch, median, towlineIn, until } from "./support.js";
 
 const SESSIONS = 100;
-const QUIET = 20;
+/** In seconds. Even a quiet session reports its time twice in that. */
+const QUIET = 60;
 const AGENT = fileURLToPath(new URL("listening-agent.js", import.meta.url));
 
 /** In MiB: what no other process shares, and so what one more costs. Only Linux tells. */
@@ -36,14 +37,18 @@ export function sessions() {
         every: 500,
       });
       const { pid } = towline("controller", "status");
+      const launches = join(options.env.TOWLINE_HOME, "launches");
+      const ofEach = (file) => readdirSync(launches).map((id) => readFileSync(join(launches, id, file), "utf8"));
+      // A draft follows a session's last activity. Only then is it quiet.
+      await until("every draft", () => ofEach("journal.jsonl").every((text) => text.includes('"draft"')), {
+        patience: 120_000,
+        every: 500,
+      });
       await sleep(3000);
       const before = usageOf(pid);
       await sleep(QUIET * 1000);
       const after = usageOf(pid);
-      const launches = join(options.env.TOWLINE_HOME, "launches");
-      const hosts = readdirSync(launches).map(
-        (id) => JSON.parse(readFileSync(join(launches, id, "claim"), "utf8")).pid,
-      );
+      const hosts = ofEach("claim").map((claim) => JSON.parse(claim).pid);
       if (towline("plan", "show").counts.working !== SESSIONS) throw new Error("Not every session is live");
       const rows = [
         {

@@ -38,6 +38,10 @@ export function spentBudget(
   return undefined;
 }
 
+export function hasTimeBudget(store: Store, task: Task): boolean {
+  return budgetsOf(store, task).some(({ budget }) => budget.time !== null);
+}
+
 /** What a task's next turn is told of its budgets. */
 export function limitsOf(store: Store, task: Task): Pick<TurnRequest, "costLimit" | "timed"> {
   const budgets = budgetsOf(store, task).filter(({ budget }) => isLimited(budget));
@@ -47,7 +51,7 @@ export function limitsOf(store: Store, task: Task): Pick<TurnRequest, "costLimit
   );
   return {
     costLimit: costsLeft.length > 0 ? Math.min(...costsLeft) : null,
-    timed: budgets.some(({ budget }) => budget.time !== null),
+    timed: hasTimeBudget(store, task),
   };
 }
 

@@ -132,7 +132,7 @@ export class Hosts {
         events: (events, end) => {
           const stored = (matters: boolean): void => {
             host.ended ||= events.some(({ type }) => type === "ended");
-            if (matters && machine !== LOCAL && isOnlyMetering(events)) this.wakeForMeters();
+            if (matters && isOnlyMetering(events)) this.wakeForMeters();
             else if (matters || host.ended) this.watcher.wake();
             else this.watcher.changed();
           };

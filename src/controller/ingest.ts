@@ -17,6 +17,7 @@ import { addUsage, meters } from "../store/meters.ts";
 import { nudgePlan } from "../store/plans.ts";
 import { askQuestion } from "../store/questions.ts";
 import type { Store } from "../store/store.ts";
+import { hasTimeBudget } from "./budgets.ts";
 import { taskOf } from "./launching.ts";
 import { logError } from "./log.ts";
 
@@ -78,10 +79,17 @@ function ingestWhole(store: Store, id: string, events: readonly HostEvent[], off
     for (const event of launch.attempt === null ? [] : events) {
       for (const apply of [applyToAttempt, applyToMeter, applyToAccount, applyToMail]) apply(store, launch, event);
     }
-    const matters = events.some(({ type }) => !QUIET.includes(type));
+    const matters = events.some((event) => mayDecide(store, launch, event));
     if (matters) nudgePlan(store, launch.plan);
     return matters;
   });
+}
+
+function mayDecide(store: Store, launch: Launch, { type }: HostEvent): boolean {
+  if (type !== "worked") return !QUIET.includes(type);
+  // Even a quiet session tells its time, which only a budget can act on.
+  const task = taskOf(store, launch);
+  return task !== undefined && hasTimeBudget(store, task);
 }
 
 /** A limit that has reset already cannot be waited for, and retrying at once would spin. */
