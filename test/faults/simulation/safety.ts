@@ -62,8 +62,8 @@ export class Safety {
     }
     for (const attempt of store.all("SELECT id, task, number, parent FROM attempts WHERE id > ?", this.seen.attempt)) {
       this.seen.attempt = attempt.id;
-      for (const { id: need, status, head } of this.needsOf(attempt.task, tasks)) {
-        if (status !== "delivered") violate("needs come first", `${attempt.task} starts while ${need} is ${status}`);
+      for (const { id: need, status, head, isMet } of this.needsOf(attempt.task, tasks)) {
+        if (!isMet) violate("needs come first", `${attempt.task} starts while ${need} is ${status}`);
         // A later attempt may finish uncollected work on the old parent, and the task is restacked before its delivery.
         else if (attempt.number === 1 && !ancestorsOf(attempt.parent).has(head))
           violate("needs come first", `${attempt.task} starts without the head of ${need}`);
@@ -75,9 +75,16 @@ export class Safety {
       if (!hasArrived(markOf(message))) violate("a message arrives once", `${markOf(message)} has not arrived`);
   }
 
+  /** A need that is reopened stays met while the task stands on a delivered one that holds its head. */
   private needsOf(task: string, tasks) {
-    const { needs } = this.project.tasks.find(({ id }) => `${PLAN}/${id}` === task);
-    return needs.map((need) => tasks.find(({ id }) => id === `${PLAN}/${need}`));
+    const find = (wanted: string) => tasks.find(({ id }) => id === wanted);
+    const parents = store.all("SELECT need FROM edges WHERE task = ? AND parent", task).map(({ need }) => find(need));
+    const isHeld = (need) =>
+      parents.some(({ status, head }) => status === "delivered" && ancestorsOf(head).has(need.head));
+    return this.project.tasks
+      .find(({ id }) => `${PLAN}/${id}` === task)
+      .needs.map((need) => find(`${PLAN}/${need}`))
+      .map((need) => ({ ...need, isMet: need.status === "delivered" || isHeld(need) }));
   }
 
   private checkDelivery({ id, head, parent, branch }, needs) {
@@ -89,7 +96,7 @@ export class Safety {
     if (!ledger.passed.has(treeIdOf(head))) refuse("no check has passed on its tree");
     if (!ancestorsOf(head).has(parent)) refuse("it is not built on its parent");
     for (const need of needs)
-      if (need.status !== "delivered" || !ancestorsOf(parent).has(need.head)) refuse(`it is not built on ${need.id}`);
+      if (!need.isMet || !ancestorsOf(parent).has(need.head)) refuse(`it is not built on ${need.id}`);
     if (users.ref(`refs/heads/${branch}`) !== head) refuse("the user's repository lacks its branch");
     if (!this.project.publishes || treeIdOf(head) === treeIdOf(parent)) return;
     if (remote.ref(`refs/heads/${branch}`) !== head) refuse("it is not pushed");

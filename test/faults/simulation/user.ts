@@ -1,5 +1,5 @@
 import { parseInput } from "../../../src/cli/arguments.ts";
-import { TowlineError } from "../../../src/core/errors.ts";
+import { asTowlineError } from "../../../src/operations/failure.ts";
 import { invoke } from "../../../src/operations/invoke.ts";
 import { OPERATIONS, operationIn } from "../../../src/operations/table.ts";
 import { Process, processesOf } from "./machine/processes.ts";
@@ -34,8 +34,7 @@ export function command(line: string) {
     } catch (error) {
       if (!self.isAlive) return;
       note(`${self} is refused: ${error.message}`);
-      if (!(error instanceof TowlineError) || error.code === "internal")
-        violate("no error of programming", error.stack);
+      if (["internal", "store"].includes(asTowlineError(error).code)) violate("no error of programming", error.stack);
     }
     self.exit(0);
   });
