@@ -20,7 +20,8 @@ const BLOWS: Partial<Record<Fault, () => void>> = {
   "host death": () => doom("host death", "host"),
   stall() {
     const victim = pick(processesOf("controller", "host"));
-    if (!victim) return;
+    // A second stall would reorder the steps that wait, and could close a connection before it is accepted.
+    if (!victim || victim.stalledUntil > world.steady) return;
     victim.stalledUntil = world.steady + pick([between(100, 3000), between(3000, 25_000)]);
     count("stall", String(victim));
   },
