@@ -15,8 +15,9 @@ import type { Store } from "../../store/store.ts";
 import { moveTask } from "../../store/transitions.ts";
 import { repairNote } from "../collect.ts";
 import { type Controller, siteOf } from "../controller.ts";
-import { closeLaunch, launchHost, unchanged } from "../launching.ts";
+import { closeLaunch, launchHost } from "../launching.ts";
 import { rulesOf } from "../rules.ts";
+import { stillDue } from "../stack/footing.ts";
 import { retireIfTroubled } from "./results.ts";
 import { beginReview, endReview, retryReview } from "./reviewer-turn.ts";
 
@@ -33,7 +34,7 @@ export async function startReview(controller: Controller, task: Task, machine: s
     rulesOf(site),
   ]);
   await launchHost(controller, () => {
-    const now = unchanged(store, task);
+    const now = stillDue(store, task);
     const agent = now && reviewerOf(now);
     if (!now || !agent || now.held || plans.get(store, now.plan).status !== "active") return undefined;
     const earlier = lastReview(store, task.id);
