@@ -1,14 +1,25 @@
 import { defineConfig } from "vitest/config";
+import { BaseSequencer } from "vitest/node";
 
 const MINUTE = 60_000;
 const project = (name, include, testTimeout, rest) => ({
   test: { name, include, testTimeout, hookTimeout: testTimeout, ...rest },
 });
 
+/** Vitest guesses a file's time from its size. These take far longer, and would be left to run alone at the end. */
+const LONG = /test\/(real\/(gitea-story|install)|pulls\/story)\.test\.ts$/;
+
+class LongFirst extends BaseSequencer {
+  async sort(files) {
+    return (await super.sort(files)).toSorted((a, b) => LONG.test(b.moduleId) - LONG.test(a.moduleId));
+  }
+}
+
 export default defineConfig({
   test: {
     // Scenarios mostly wait for other processes, so more workers than cores still pays.
     maxWorkers: 3,
+    sequence: { sequencer: LongFirst },
     projects: [
       project("unit", ["{src,web}/**/*.test.ts"], MINUTE),
       project("forges", ["test/forges/**/*.test.ts"], MINUTE),

@@ -35,7 +35,7 @@ export function tellStory(test: ForgeTest, dropped?: WriteKind) {
   const name = dropped
     ? `the story holds when the reply to ${dropped} is lost`
     : "a tracker of seven issues is delivered, repaired and landed";
-  test(name, { timeout: 360_000 }, async ({ forge, towline, sandbox }) => {
+  test(name, { timeout: 600_000 }, async ({ forge, towline, sandbox }) => {
     const bodies = ["", "", "", "## Blocked by\n- #2\n- #3", "", "", ""];
     for (const [index, body] of bodies.entries()) await forge.addIssue({ title: `Part ${index + 1}`, body });
     await forge.addIssue({ title: "Design" });
