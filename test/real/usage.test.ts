@@ -65,7 +65,7 @@ test("Claude Code is held to a plan's budget of cost within one turn", async ({ 
   server.script({ attempt: 1 }, Array(200).fill(WORKS));
   const plan = await towline.runStuck(repo.plan({ agent: "claude", budget: { cost: 0.002 }, tasks: ["a"] }), "--yes");
 
-  expect(plan.reason).toContain("budget of $0.0020 is spent");
+  expect(plan.reason ?? "", JSON.stringify(plan.tasks)).toContain("budget of $0.0020 is spent");
   expect(server.requests.length).toBeLessThan(20);
   await towline.paste(plan.fix);
   await towline.settled();
