@@ -65,7 +65,7 @@ test("what cannot be committed goes back to the agent as a repair", async ({ san
   const nests = `git init -q inner; (cd inner; ${X})`;
   const unnests = "git rm -rf --cached --ignore-unmatch inner; rm -rf inner/.git";
   const cases = {
-    merge: [`${clash}; git merge side; true`, "echo both > x; git add x", "left unfinished", "x"],
+    merge: [`${clash}; git merge side; true`, "echo other > x; git add x", "left unfinished", "x"],
     rebase: [`${clash}; git rebase side; true`, "git rebase --abort; git branch -D side", "left unfinished", "x"],
     nested: [nests, unnests, "nested repository", "inner/x"],
     staged: [`${nests}; git add .`, unnests, "nested repository", "inner/x"],
