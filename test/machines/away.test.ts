@@ -1,7 +1,8 @@
 import { randomBytes } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
 import { Objm } from "@nats-io/obj";
 import { Link } from "../../src/machines/nats/link.ts";
-import { LEASE_BUCKET, SUBJECTS } from "../../src/machines/nats/wire.ts";
+import { LEASE_BUCKET, SUBJECTS, WIRE_VERSION } from "../../src/machines/nats/wire.ts";
 import { test } from "../support/nats.ts";
 import { expect, isRunning, kill, until } from "../support/scenario.ts";
 
@@ -108,13 +109,20 @@ test("a server that takes no lease has cut its machines off, and says why", asyn
   towline,
   cluster,
 }) => {
-  await cluster.join("one", { lease: "8s" });
+  const one = await cluster.join("one", { lease: "8s" });
   await towline.ok("run", repo.plan({ run: waiting(sandbox), tasks: ["a"] }), "--detach");
   await firstWorker(sandbox);
   const link = await Link.open({ url: cluster.server.url });
   const { streams } = await link.streams.jetstreamManager();
+  // The last renewal comes just after a beat, so the lease lapses with most of a beat to go until the next status.
+  const renewal = () => new Promise((resolve) => link.hear(SUBJECTS.status("one"), resolve));
+  await renewal();
+  await sleep(100);
+  link.announce(SUBJECTS.roll, { wire: WIRE_VERSION, version: "", isBinding: false });
+  await renewal();
   await streams.update(`KV_${LEASE_BUCKET}`, { max_msg_size: 1 });
-  await until(async () => /one is cut off \(the server takes no lease/.test((await towline.task("a")).reason), 1000);
+  expect((await towline.reaches("a", "blocked")).reason).toContain("one is cut off (the server takes no lease");
+  expect(one.seen.output.match(/p\/a: attempt/g)).toHaveLength(1);
   sandbox.open("go");
   await streams.update(`KV_${LEASE_BUCKET}`, { max_msg_size: -1 });
   await link.close();

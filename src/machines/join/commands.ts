@@ -5,7 +5,7 @@ import type { Home } from "../../system/home.ts";
 import { Turns } from "../../system/turns.ts";
 import type { LocalMachine } from "../local.ts";
 import { type Link, LinkError } from "../nats/link.ts";
-import { type Command, type Event, type Request, type RequestOf, type SentSpec, SUBJECTS } from "../nats/wire.ts";
+import type { Command, Event, Request, RequestOf, SentSpec } from "../nats/wire.ts";
 import { Depot } from "./depot.ts";
 import type { Lease } from "./lease.ts";
 import { Shipper } from "./shipper.ts";
@@ -23,6 +23,8 @@ export interface Self {
   lease: Lease;
   /** Throws while the link is down. */
   link(): Link;
+  /** Returns once the server has the event for that home's controller. */
+  emit(home: string, event: Event): Promise<void>;
   note(text: string): void;
 }
 
@@ -45,8 +47,8 @@ export class Commands {
     return Object.fromEntries([...this.shippers].map(([id, shipper]) => [id, shipper.journalSent]));
   }
 
-  async emit(event: Event): Promise<void> {
-    await this.self.link().publish(SUBJECTS.events(this.self.name, this.home), event);
+  emit(event: Event): Promise<void> {
+    return this.self.emit(this.home, event);
   }
 
   /** Returns at once. A command that is lost with this process is sent again by its controller. */

@@ -9,7 +9,17 @@ import { RELAY, type RelayedCall, type RelayedOutput } from "../../system/relay.
 import { Turns } from "../../system/turns.ts";
 import { LocalMachine } from "../local.ts";
 import { Link, LinkError, newId } from "../nats/link.ts";
-import { COMMAND, COMMAND_STREAM, decode, ROLL, type Roll, type Status, SUBJECTS, WIRE_VERSION } from "../nats/wire.ts";
+import {
+  COMMAND,
+  COMMAND_STREAM,
+  decode,
+  type Event,
+  ROLL,
+  type Roll,
+  type Status,
+  SUBJECTS,
+  WIRE_VERSION,
+} from "../nats/wire.ts";
 import { surveyAgents } from "./agents.ts";
 import { Calls } from "./calls.ts";
 import { Commands, type Self } from "./commands.ts";
@@ -34,6 +44,7 @@ class Membership {
   private readonly renewals = new Turns();
   private agents: MachineProfile["agents"] = [];
   private link: Link | undefined;
+  private announced: { link: Link | undefined; term: string | null } | undefined;
   private isBeatDue = false;
   private hadLease: boolean | undefined;
   private fail: (error: unknown) => void = () => {};
@@ -44,9 +55,10 @@ class Membership {
       if (!this.link) throw new LinkError("The link is down.");
       return this.link;
     };
+    const emit = (to: string, event: Event): Promise<void> => this.emit(to, event);
     // Hosts outlive this process, and must not hold its terminal or pipe.
     const local = new LocalMachine(home, { errors: openSync(home.controllerLog, "a", 0o600) });
-    this.self = { ...joining, local, lease: new Lease(home, name, lease), link };
+    this.self = { ...joining, local, lease: new Lease(home, name, lease), link, emit };
   }
 
   async run(left: Promise<void>): Promise<void> {
@@ -126,6 +138,14 @@ class Membership {
     return commands;
   }
 
+  /** A controller that heard of a stopped host before it heard of the lapse would launch into the dead term, again and again. */
+  private async emit(home: string, event: Event): Promise<void> {
+    const { name, lease } = this.self;
+    const link = this.self.link();
+    if (this.announced && (this.announced.link !== link || this.announced.term !== lease.term)) this.announce();
+    await link.publish(SUBJECTS.events(name, home), event);
+  }
+
   private hearRoll(roll: Roll | undefined): void {
     if (!roll || (roll.only ?? this.joining.name) !== this.joining.name) return;
     if (roll.wire === WIRE_VERSION || !roll.isBinding) {
@@ -178,6 +198,7 @@ class Membership {
       shipping: Object.fromEntries([...this.homes].map(([id, commands]) => [id, commands.shipping])),
     };
     this.link?.announce(SUBJECTS.status(name), status);
+    this.announced = { link: this.link, term: status.term };
   }
 }
 
