@@ -1,9 +1,8 @@
 import { describe } from "vitest";
 import { expect, test, until } from "../support/forge/scenario.ts";
 import { kindsOf, statuses } from "../support/scenario.ts";
-import { becomes, GREEN, pullOf, wake } from "./support.ts";
+import { becomes, CHAIN, GREEN, pullOf, wake } from "./support.ts";
 
-const CHAIN = ["a", { id: "b", needs: ["a"] }];
 const COUNTS = 'echo "$TOWLINE_ATTEMPT" > "$TOWLINE_TASK.txt"';
 const red = (log: string) => ({ outcome: "failed", log }) as const;
 const refused = (words: string) => ({ code: 1, error: { message: expect.stringContaining(words) } });

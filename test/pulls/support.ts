@@ -3,6 +3,8 @@ import { until } from "../support/sandbox.ts";
 import { WRITES_OWN_FILE } from "../support/scenario.ts";
 import type { Towline } from "../support/towline.ts";
 
+export const CHAIN = ["a", { id: "b", needs: ["a"] }];
+
 export const GREEN: Judge = () => ({});
 
 /** Makes `command` the agent of plans that come from issues. */

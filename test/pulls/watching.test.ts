@@ -2,9 +2,8 @@ import { describe } from "vitest";
 import { expect, test, until } from "../support/forge/scenario.ts";
 import { secondaryLimit } from "../support/github/stand-in.ts";
 import { kindsOf, statuses, WRITES_OWN_FILE } from "../support/scenario.ts";
-import { becomes, GREEN, pullOf, wake } from "./support.ts";
+import { becomes, CHAIN, GREEN, pullOf, wake } from "./support.ts";
 
-const CHAIN = ["a", { id: "b", needs: ["a"] }];
 const COUNTS = 'echo "$TOWLINE_ATTEMPT" > "$TOWLINE_TASK.txt"';
 const red = (log: string) => ({ outcome: "failed", log }) as const;
 
